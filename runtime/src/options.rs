@@ -1,0 +1,88 @@
+//! What the command line tells the runtime.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+/// What to run.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Launch {
+    /// Boot, do what [`Options::queries`] asks, and end.
+    #[default]
+    Nothing,
+    /// A class by its binary name.
+    Class(OsString),
+    Jar(OsString),
+    /// `module` or `module/class`.
+    Module(OsString),
+    /// A source file, which is also the first of [`Options::arguments`].
+    Source(OsString),
+}
+
+/// What the library's launcher prints before the program runs.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Query {
+    /// The whole option, as in `-XshowSettings:vm`.
+    ShowSettings(String),
+    ShowResolvedModules,
+    ListModules,
+    DescribeModule(String),
+}
+
+/// Which classes are verified.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Verification {
+    None,
+    /// All that the bootstrap loader does not define.
+    #[default]
+    Remote,
+    All,
+}
+
+/// One `-ea` or `-da` option.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Assertions {
+    User(bool),
+    System(bool),
+    /// A package and its subpackages, without the trailing `...`.
+    Package(String, bool),
+    Class(String, bool),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// The value of `java.home`: on JDK 8, the `jre` folder.
+    pub java_home: PathBuf,
+    pub launch: Launch,
+    /// Load the main class but do not run it.
+    pub dry_run: bool,
+    pub queries: Vec<Query>,
+    /// The program's arguments.
+    pub arguments: Vec<OsString>,
+    /// System properties in order, later ones winning. The class path and module options arrive here.
+    pub properties: Vec<(OsString, OsString)>,
+    /// The VM's options as they were typed, for `RuntimeMXBean.getInputArguments`.
+    pub input_arguments: Vec<OsString>,
+    pub boot_class_path_append: Vec<PathBuf>,
+    /// `--patch-module`: a module and its extra class path.
+    pub patched_modules: Vec<(String, Vec<PathBuf>)>,
+    /// `-javaagent`: a jar and its options.
+    pub agents: Vec<(PathBuf, Option<String>)>,
+    pub assertions: Vec<Assertions>,
+    pub verification: Verification,
+    pub enable_preview: bool,
+    /// Bytes; the launcher works out the default.
+    pub max_heap: usize,
+    /// Bytes, or 0 to start small.
+    pub initial_heap: usize,
+    /// Bytes, for threads that ask for no size.
+    pub stack_size: usize,
+    pub processors: usize,
+    pub exit_on_out_of_memory: bool,
+    pub disable_explicit_gc: bool,
+    /// Whether a `NullPointerException` says what was null; unset, as the JDK's own VM does.
+    pub explain_null_pointers: Option<bool>,
+    /// `-Xrs`: leave signals alone.
+    pub reduce_signals: bool,
+    /// Collect at every Nth allocation, and verify the heap each time.
+    pub stress_gc: Option<u32>,
+}
