@@ -5,3 +5,5 @@ pub mod classfile;
 pub mod code;
 
 pub mod options;
+
+pub mod jdk;

@@ -52,7 +52,13 @@ pub enum Assertions {
 pub struct Options {
     /// The value of `java.home`: on JDK 8, the `jre` folder.
     pub java_home: PathBuf,
+    /// The JDK's feature version: 8, 17, 21 or 25.
+    pub jdk_feature: u32,
+    /// The JDK's `java.runtime.version`, as in `17.0.9+9`; empty if a JDK 8 does not tell.
+    pub jdk_version: String,
     pub launch: Launch,
+    /// A class file outside its package's folder, to define in the application loader before launching.
+    pub main_class_file: Option<PathBuf>,
     /// Load the main class but do not run it.
     pub dry_run: bool,
     pub queries: Vec<Query>,
@@ -83,6 +89,8 @@ pub struct Options {
     pub explain_null_pointers: Option<bool>,
     /// `-Xrs`: leave signals alone.
     pub reduce_signals: bool,
+    /// `-Xshare:off`: neither read nor write a cache.
+    pub no_cache: bool,
     /// Collect at every Nth allocation, and verify the heap each time.
     pub stress_gc: Option<u32>,
 }
