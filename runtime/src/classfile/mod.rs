@@ -1,8 +1,24 @@
 //! Class files (JVMS chapter 4): parsing, format checks, descriptors and the opcode table.
 //!
 //! Everything borrows from the class's bytes. Names are modified UTF-8 and are never interned.
+//! [`parse`] checks the whole file once and keeps only offsets; attributes are decoded on demand.
 #![forbid(unsafe_code)]
 
+pub mod access;
+mod attributes;
+mod class;
+mod code;
+pub mod descriptor;
+pub mod mutf8;
+pub mod opcode;
+mod parser;
+mod pool;
+pub(crate) mod reader;
 mod types;
 
+pub use attributes::*;
+pub use class::*;
+pub use code::*;
+pub use parser::{FormatError, FormatErrorKind, ParseOptions, parse};
+pub use pool::*;
 pub use types::*;
