@@ -105,53 +105,170 @@ pub struct RegList {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Instr {
     /// A number, or null. An `int` or `float` is zero-extended.
-    Const { dst: Reg, kind: Kind, bits: u64 },
+    Const {
+        dst: Reg,
+        kind: Kind,
+        bits: u64,
+    },
     /// A string, class, method type, method handle or dynamic constant.
-    Ldc { dst: Reg, kind: Kind, index: CpIndex },
+    Ldc {
+        dst: Reg,
+        kind: Kind,
+        index: CpIndex,
+    },
     /// The mirror of the method's own class, which a static synchronized method locks.
-    OwnClass { dst: Reg },
-    Move { dst: Reg, src: Reg },
+    OwnClass {
+        dst: Reg,
+    },
+    Move {
+        dst: Reg,
+        src: Reg,
+    },
     /// A divisor is never the immediate 0 or -1.
-    Binary { op: BinaryOp, kind: Kind, dst: Reg, lhs: Reg, rhs: Operand },
-    Negate { kind: Kind, dst: Reg, src: Reg },
-    Convert { conversion: Conversion, dst: Reg, src: Reg },
-    Compare { comparison: Comparison, dst: Reg, lhs: Reg, rhs: Reg },
+    Binary {
+        op: BinaryOp,
+        kind: Kind,
+        dst: Reg,
+        lhs: Reg,
+        rhs: Operand,
+    },
+    Negate {
+        kind: Kind,
+        dst: Reg,
+        src: Reg,
+    },
+    Convert {
+        conversion: Conversion,
+        dst: Reg,
+        src: Reg,
+    },
+    Compare {
+        comparison: Comparison,
+        dst: Reg,
+        lhs: Reg,
+        rhs: Reg,
+    },
     /// An immediate here fits in 16 bits.
-    If { comparison: Comparison, condition: Condition, lhs: Reg, rhs: Operand, target: Pc },
-    Goto { target: Pc },
+    If {
+        comparison: Comparison,
+        condition: Condition,
+        lhs: Reg,
+        rhs: Operand,
+        target: Pc,
+    },
+    Goto {
+        target: Pc,
+    },
     /// `table` indexes [`Code::switches`].
-    Switch { src: Reg, table: u32 },
+    Switch {
+        src: Reg,
+        table: u32,
+    },
     /// The value is already narrowed to the method's result type.
-    Return { src: Option<Reg> },
-    Throw { src: Reg },
+    Return {
+        src: Option<Reg>,
+    },
+    Throw {
+        src: Reg,
+    },
     /// Starts every handler, and is reached in no other way: takes the pending exception.
-    Catch { dst: Reg },
+    Catch {
+        dst: Reg,
+    },
     /// `Byte` also stands for `boolean` arrays.
-    ArrayLoad { element: BasicType, dst: Reg, array: Reg, index: Reg },
-    ArrayStore { element: BasicType, array: Reg, index: Reg, src: Reg },
-    ArrayLength { dst: Reg, array: Reg },
-    GetField { ty: BasicType, dst: Reg, object: Reg, index: CpIndex },
-    PutField { ty: BasicType, object: Reg, src: Reg, index: CpIndex },
-    GetStatic { ty: BasicType, dst: Reg, index: CpIndex },
-    PutStatic { ty: BasicType, src: Reg, index: CpIndex },
+    ArrayLoad {
+        element: BasicType,
+        dst: Reg,
+        array: Reg,
+        index: Reg,
+    },
+    ArrayStore {
+        element: BasicType,
+        array: Reg,
+        index: Reg,
+        src: Reg,
+    },
+    ArrayLength {
+        dst: Reg,
+        array: Reg,
+    },
+    GetField {
+        ty: BasicType,
+        dst: Reg,
+        object: Reg,
+        index: CpIndex,
+    },
+    PutField {
+        ty: BasicType,
+        object: Reg,
+        src: Reg,
+        index: CpIndex,
+    },
+    GetStatic {
+        ty: BasicType,
+        dst: Reg,
+        index: CpIndex,
+    },
+    PutStatic {
+        ty: BasicType,
+        src: Reg,
+        index: CpIndex,
+    },
     /// `args` starts with the receiver. `dst` is absent when there is no result.
-    Invoke { kind: InvokeKind, dst: Option<(Reg, Kind)>, args: RegList, index: CpIndex },
-    New { dst: Reg, index: CpIndex },
-    NewArray { dst: Reg, length: Reg, element: BasicType },
+    Invoke {
+        kind: InvokeKind,
+        dst: Option<(Reg, Kind)>,
+        args: RegList,
+        index: CpIndex,
+    },
+    New {
+        dst: Reg,
+        index: CpIndex,
+    },
+    NewArray {
+        dst: Reg,
+        length: Reg,
+        element: BasicType,
+    },
     /// `index` names the component class.
-    NewReferenceArray { dst: Reg, length: Reg, index: CpIndex },
-    NewMultiArray { dst: Reg, lengths: RegList, index: CpIndex },
-    CheckCast { src: Reg, index: CpIndex },
-    InstanceOf { dst: Reg, src: Reg, index: CpIndex },
+    NewReferenceArray {
+        dst: Reg,
+        length: Reg,
+        index: CpIndex,
+    },
+    NewMultiArray {
+        dst: Reg,
+        lengths: RegList,
+        index: CpIndex,
+    },
+    CheckCast {
+        src: Reg,
+        index: CpIndex,
+    },
+    InstanceOf {
+        dst: Reg,
+        src: Reg,
+        index: CpIndex,
+    },
     /// A synchronized method also locks and unlocks through these, under a catch-all handler.
-    MonitorEnter { src: Reg },
-    MonitorExit { src: Reg },
+    MonitorEnter {
+        src: Reg,
+    },
+    MonitorExit {
+        src: Reg,
+    },
     /// Only in methods whose locking is not provably structured (JVMS §2.11.10): notes how many locks are held.
-    BeginLocking { dst: Reg },
+    BeginLocking {
+        dst: Reg,
+    },
     /// Releases the locks taken since `BeginLocking`, and throws `IllegalMonitorStateException` if there were any.
-    EndLocking { src: Reg },
+    EndLocking {
+        src: Reg,
+    },
     /// The body of `Object.<init>` (JLS §12.6.1).
-    RegisterFinalizer { src: Reg },
+    RegisterFinalizer {
+        src: Reg,
+    },
 }
 
 /// Cases sorted by key.

@@ -1,6 +1,13 @@
 //! Register code: the one translation of bytecode that the interpreter runs and the compiler reads.
 #![forbid(unsafe_code)]
 
+mod analysis;
+mod display;
+mod flow;
 mod instr;
+mod locking;
+mod translate;
 
+pub use analysis::{Analysis, ReferenceMaps};
 pub use instr::*;
+pub use translate::{TranslateError, translate};

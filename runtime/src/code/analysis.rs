@@ -1,0 +1,166 @@
+//! Which registers are live at each instruction, and what they hold.
+//!
+//! Nothing here depends on verification. A register that reaches an instruction with conflicting kinds is dead.
+
+use super::{Code, Instr, Kind, Pc, Reg};
+
+/// The kind of each register, or `None` where it has none.
+type Kinds = Box<[Option<Kind>]>;
+
+pub struct Analysis {
+    /// Words in each row of `live`.
+    stride: usize,
+    live: Vec<u64>,
+    /// Known at the entry, at jump targets and at handlers.
+    kinds: Vec<Option<Kinds>>,
+}
+
+impl Analysis {
+    pub fn new(code: &Code) -> Analysis {
+        let stride = usize::from(code.registers).div_ceil(64).max(1);
+        Analysis { stride, live: liveness(code, stride), kinds: kinds_at_targets(code) }
+    }
+
+    /// Whether some path from `pc` reads `register` before writing it.
+    pub fn is_live(&self, pc: Pc, register: Reg) -> bool {
+        self.live[pc.index() * self.stride + register.index() / 64] >> (register.0 % 64) & 1 != 0
+    }
+
+    /// The registers that are live on entry to `pc`, in ascending order.
+    pub fn live(&self, pc: Pc) -> impl Iterator<Item = Reg> {
+        members(self.live[pc.index() * self.stride..][..self.stride].iter().copied(), 64)
+    }
+
+    /// The live registers at the entry, a jump target or a handler, with their kinds.
+    pub fn live_kinds(&self, target: Pc) -> impl Iterator<Item = (Reg, Kind)> {
+        let kinds = self.kinds[target.index()].as_deref();
+        self.live(target).filter_map(move |register| Some((register, kinds?[register.index()]?)))
+    }
+}
+
+fn members(words: impl Iterator<Item = u64>, width: usize) -> impl Iterator<Item = Reg> {
+    words.enumerate().flat_map(move |(index, mut word)| {
+        std::iter::from_fn(move || {
+            let bit = (word != 0).then(|| word.trailing_zeros() as usize)?;
+            word &= word - 1;
+            Some(Reg((index * width + bit) as u16))
+        })
+    })
+}
+
+fn liveness(code: &Code, stride: usize) -> Vec<u64> {
+    let mut live = vec![0u64; code.instrs.len() * stride];
+    let mut row = vec![0u64; stride];
+    loop {
+        let (mut changed, mut looks_back) = (false, false);
+        for (index, instr) in code.instrs.iter().enumerate().rev() {
+            let pc = Pc(index as u32);
+            let mut include = |row: &mut [u64], target: Pc| {
+                looks_back |= target <= pc;
+                row.iter_mut().zip(&live[target.index() * stride..]).for_each(|(word, more)| *word |= more);
+            };
+            row.fill(0);
+            code.for_each_successor(pc, |target| include(&mut row, target));
+            if let Some((dst, _)) = instr.result() {
+                row[dst.index() / 64] &= !(1 << (dst.0 % 64));
+            }
+            if instr.can_throw() {
+                code.handlers_at(pc).for_each(|handler| include(&mut row, handler.target));
+            }
+            code.for_each_operand(instr, |register| row[register.index() / 64] |= 1 << (register.0 % 64));
+            let known = &mut live[index * stride..][..stride];
+            changed |= *known != *row;
+            known.copy_from_slice(&row);
+        }
+        if !changed || !looks_back {
+            return live;
+        }
+    }
+}
+
+fn apply(instr: &Instr, kinds: &mut [Option<Kind>]) {
+    match (instr, instr.result()) {
+        (Instr::Move { dst, src }, _) => kinds[dst.index()] = kinds[src.index()],
+        (_, Some((dst, kind))) => kinds[dst.index()] = kind,
+        _ => {}
+    }
+}
+
+fn kinds_at_targets(code: &Code) -> Vec<Option<Kinds>> {
+    let mut is_target = vec![false; code.instrs.len()];
+    for pc in 0..code.instrs.len() as u32 {
+        code.for_each_target(Pc(pc), |target| is_target[target.index()] = true);
+    }
+    let mut kinds: Kinds = (0..usize::from(code.registers)).map(|index| code.arguments.get(index).copied()).collect();
+    let mut known: Vec<Option<Kinds>> = vec![None; code.instrs.len()];
+    known[0] = Some(kinds.clone());
+    let mut pending = std::collections::BTreeSet::from([Pc(0)]);
+    while let Some(mut pc) = pending.pop_first() {
+        if let Some(entry) = &known[pc.index()] {
+            kinds.copy_from_slice(entry);
+        }
+        let mut merge = |target: Pc, kinds: &Kinds| match &mut known[target.index()] {
+            Some(entry) => {
+                for (old, new) in entry.iter_mut().zip(kinds) {
+                    if old.take_if(|old| Some(*old) != *new).is_some() {
+                        pending.insert(target);
+                    }
+                }
+            }
+            unseen => {
+                *unseen = Some(kinds.clone());
+                pending.insert(target);
+            }
+        };
+        loop {
+            let instr = &code.instrs[pc.index()];
+            if instr.can_throw() {
+                code.handlers_at(pc).for_each(|handler| merge(handler.target, &kinds));
+            }
+            apply(instr, &mut kinds);
+            code.for_each_target(pc, |target| merge(target, &kinds));
+            if !instr.falls_through() {
+                break;
+            }
+            pc = pc.next();
+            if is_target[pc.index()] {
+                merge(pc, &kinds);
+                break;
+            }
+        }
+    }
+    known
+}
+
+/// The registers that the collector must visit in an interpreted frame, for every instruction.
+pub struct ReferenceMaps {
+    /// Bytes for each instruction.
+    stride: usize,
+    bits: Box<[u8]>,
+}
+
+impl ReferenceMaps {
+    pub fn new(code: &Code) -> ReferenceMaps {
+        let analysis = Analysis::new(code);
+        let stride = usize::from(code.registers).div_ceil(8);
+        let mut bits = vec![0u8; code.instrs.len() * stride].into_boxed_slice();
+        let mut kinds = vec![None; usize::from(code.registers)];
+        for (index, instr) in code.instrs.iter().enumerate() {
+            if let Some(entry) = &analysis.kinds[index] {
+                kinds.copy_from_slice(entry);
+            }
+            for register in analysis.live(Pc(index as u32)) {
+                if kinds[register.index()] == Some(Kind::Ref) {
+                    bits[index * stride + register.index() / 8] |= 1 << (register.0 % 8);
+                }
+            }
+            apply(instr, &mut kinds);
+        }
+        ReferenceMaps { stride, bits }
+    }
+
+    /// The registers that are live on entry to `pc` and hold references.
+    pub fn at(&self, pc: Pc) -> impl Iterator<Item = Reg> {
+        members(self.bits[pc.index() * self.stride..][..self.stride].iter().map(|&byte| u64::from(byte)), 8)
+    }
+}

@@ -1,0 +1,257 @@
+//! The operand stack as it exists during translation, and the registers behind it.
+
+use super::control::Subroutine;
+use super::{Result, TranslateError, Translator, scan};
+use crate::classfile::BasicType;
+use crate::classfile::opcode::{DUP, DUP2};
+use crate::code::{Instr, Kind, Reg};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Value {
+    Reg(Reg),
+    Const(u64),
+    ReturnAddress(Subroutine),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Entry {
+    pub value: Value,
+    /// Narrower than `int` where the value is known to be.
+    pub ty: BasicType,
+}
+
+impl Entry {
+    pub fn slots(self) -> usize {
+        1 + usize::from(Kind::of(self.ty).is_wide())
+    }
+
+    /// The value, if it is an `int`, `long` or null that fits in 32 bits.
+    pub fn immediate(self) -> Option<i32> {
+        match (self.value, Kind::of(self.ty)) {
+            (Value::Const(bits), Kind::Int | Kind::Ref) => Some(bits as i32),
+            (Value::Const(bits), Kind::Long) => i32::try_from(bits as i64).ok(),
+            _ => None,
+        }
+    }
+}
+
+impl Translator<'_> {
+    pub(super) fn new_register(&mut self) -> Result<Reg> {
+        if self.mentions.len() == usize::from(u16::MAX) {
+            return Err(TranslateError::TooManyRegisters);
+        }
+        self.mentions.push(0);
+        Ok(Reg(self.mentions.len() as u16 - 1))
+    }
+
+    pub(super) fn local(&mut self, slot: usize) -> Result<Reg> {
+        match self.locals.get(slot) {
+            Some(&Some(register)) => Ok(register),
+            Some(None) => self.new_register().inspect(|&register| self.locals[slot] = Some(register)),
+            None => Err(self.malformed("a local variable beyond max_locals")),
+        }
+    }
+
+    fn temporary(&mut self, depth: usize) -> Result<Reg> {
+        if self.temporaries.len() <= depth {
+            self.temporaries.resize(depth + 1, None);
+        }
+        match self.temporaries[depth] {
+            Some(register) => Ok(register),
+            None => self.new_register().inspect(|&register| self.temporaries[depth] = Some(register)),
+        }
+    }
+
+    /// The first temporary from `depth` on that no entry names.
+    fn free_temporary(&mut self, mut depth: usize) -> Result<Reg> {
+        loop {
+            let register = self.temporary(depth)?;
+            if self.mentions[register.index()] == 0 {
+                return Ok(register);
+            }
+            depth += 1;
+        }
+    }
+
+    pub(super) fn push(&mut self, value: Value, ty: BasicType) {
+        if let Value::Reg(register) = value {
+            self.mentions[register.index()] += 1;
+        }
+        self.stack.push(Entry { value, ty });
+    }
+
+    pub(super) fn pop(&mut self) -> Result<Entry> {
+        let entry = self.stack[self.base(1)?];
+        self.truncate(self.stack.len() - 1);
+        Ok(entry)
+    }
+
+    pub(super) fn truncate(&mut self, depth: usize) {
+        for entry in self.stack.drain(depth..) {
+            if let Value::Reg(register) = entry.value {
+                self.mentions[register.index()] -= 1;
+            }
+        }
+    }
+
+    /// The depth of the lowest of the top `count` entries.
+    pub(super) fn base(&self, count: usize) -> Result<usize> {
+        self.stack.len().checked_sub(count).ok_or_else(|| self.malformed("an operand stack underflow"))
+    }
+
+    /// The depth that lies `slots` bytecode slots below `depth`.
+    pub(super) fn below(&self, mut depth: usize, mut slots: usize) -> Result<usize> {
+        while slots > 0 {
+            depth = depth.checked_sub(1).ok_or_else(|| self.malformed("an operand stack underflow"))?;
+            slots =
+                slots.checked_sub(self.stack[depth].slots()).ok_or_else(|| self.malformed("a split long or double"))?;
+        }
+        Ok(depth)
+    }
+
+    /// Copies the top `slots` slots to beneath the `skipped` ones that follow them.
+    pub(super) fn duplicate(&mut self, slots: usize, skipped: usize) -> Result<()> {
+        let top = self.stack.len();
+        let from = self.below(top, slots)?;
+        let to = self.below(from, skipped)?;
+        for depth in from..top {
+            let Entry { value, ty } = self.stack[depth];
+            self.push(value, ty);
+        }
+        self.stack[to..].rotate_right(top - from);
+        Ok(())
+    }
+
+    fn rename(&mut self, depth: usize, register: Reg) {
+        if let Value::Reg(old) = std::mem::replace(&mut self.stack[depth].value, Value::Reg(register)) {
+            self.mentions[old.index()] -= 1;
+        }
+        self.mentions[register.index()] += 1;
+    }
+
+    fn rename_all(&mut self, from: Reg, to: Reg) {
+        let mut depth = self.stack.len();
+        while self.mentions[from.index()] > 0 {
+            depth -= 1;
+            if self.stack[depth].value == Value::Reg(from) {
+                self.rename(depth, to);
+            }
+        }
+    }
+
+    fn copy(&mut self, dst: Reg, entry: Entry) -> Result<()> {
+        match entry.value {
+            Value::Reg(src) => self.emit(Instr::Move { dst, src }),
+            Value::Const(bits) => self.emit(Instr::Const { dst, kind: Kind::of(entry.ty), bits }),
+            Value::ReturnAddress(_) => return Err(self.malformed("a return address used as a value")),
+        }
+        Ok(())
+    }
+
+    /// The register of the entry at `depth`, which is given one if it is a constant.
+    pub(super) fn register_at(&mut self, depth: usize) -> Result<Reg> {
+        if let Value::Reg(register) = self.stack[depth].value {
+            return Ok(register);
+        }
+        let register = self.free_temporary(depth)?;
+        self.copy(register, self.stack[depth])?;
+        self.rename(depth, register);
+        Ok(register)
+    }
+
+    /// The registers of the top entries, which stay on the stack until `produce` or `consume`.
+    pub(super) fn operands<const N: usize>(&mut self) -> Result<[Reg; N]> {
+        let base = self.base(N)?;
+        let mut registers = [Reg(0); N];
+        for (index, register) in registers.iter_mut().enumerate() {
+            *register = self.register_at(base + index)?;
+        }
+        Ok(registers)
+    }
+
+    pub(super) fn consume(&mut self, operands: usize, instr: Instr) {
+        self.truncate(self.stack.len() - operands);
+        self.emit(instr);
+    }
+
+    /// Saves the value of `register`, which is about to be overwritten, for the entries that name it.
+    pub(super) fn evacuate(&mut self, register: Reg, first_temporary: usize) -> Result<()> {
+        if self.mentions[register.index()] > 0 {
+            let dst = self.free_temporary(first_temporary)?;
+            self.emit(Instr::Move { dst, src: register });
+            self.rename_all(register, dst);
+        }
+        Ok(())
+    }
+
+    /// Whether the next bytecode is only ever reached from this one, and can be translated along with it.
+    pub(super) fn next_opcode(&self, bci: usize) -> Option<u8> {
+        self.bytecode.get(bci).copied().filter(|_| !self.survey.is_target(bci))
+    }
+
+    /// Replaces the top `operands` entries with the result of an instruction. If the bytecode goes on to store
+    /// the result, the instruction writes that local.
+    pub(super) fn produce(&mut self, operands: usize, ty: BasicType, instr: impl FnOnce(Reg) -> Instr) -> Result<()> {
+        self.truncate(self.stack.len() - operands);
+        let keeps_copy = self.next_opcode(self.next) == Some(if Kind::of(ty).is_wide() { DUP2 } else { DUP });
+        let store = self.next + usize::from(keeps_copy);
+        if let Some(slot) = self.next_opcode(store).and_then(|_| scan::stored_local(self.bytecode, store)) {
+            let dst = self.local(slot)?;
+            if self.mentions[dst.index()] == 0 {
+                self.emit(instr(dst));
+                self.next = scan::end_of(self.bytecode, store).unwrap_or(store);
+                if keeps_copy {
+                    self.push(Value::Reg(dst), ty);
+                }
+                return Ok(());
+            }
+        }
+        let dst = self.free_temporary(self.stack.len())?;
+        self.emit(instr(dst));
+        self.push(Value::Reg(dst), ty);
+        Ok(())
+    }
+
+    pub(super) fn store(&mut self, slot: usize) -> Result<()> {
+        let top = self.base(1)?;
+        let entry = self.stack[top];
+        if let Value::ReturnAddress(subroutine) = entry.value {
+            self.truncate(top);
+            self.control.note_return_address(subroutine, slot);
+            return Ok(());
+        }
+        let dst = self.local(slot)?;
+        if entry.value == Value::Reg(dst) {
+            self.truncate(top);
+            return Ok(());
+        }
+        self.evacuate(dst, 0)?;
+        self.truncate(top);
+        self.copy(dst, entry)?;
+        // After `dup; astore`, `monitorenter` should name the local that `monitorexit` will.
+        if top > 0 && self.stack[top - 1] == entry {
+            self.rename(top - 1, dst);
+        }
+        Ok(())
+    }
+
+    /// Moves each entry but the top `kept` to the temporary of its depth, as a join expects.
+    pub(super) fn settle(&mut self, kept: usize) -> Result<()> {
+        for depth in 0..self.base(kept)? {
+            let entry = self.stack[depth];
+            if matches!(entry.value, Value::ReturnAddress(_)) {
+                continue;
+            }
+            let home = self.temporary(depth)?;
+            if entry.value != Value::Reg(home) {
+                self.evacuate(home, depth + 1)?;
+                self.copy(home, entry)?;
+                self.rename(depth, home);
+            }
+            if Kind::of(entry.ty) == Kind::Int {
+                self.stack[depth].ty = BasicType::Int;
+            }
+        }
+        Ok(())
+    }
+}
