@@ -1,5 +1,7 @@
 //! A whole Java virtual machine without a compiler. A module imports only from those listed before it.
 
+pub mod archive;
+
 pub mod classfile;
 
 pub mod code;
