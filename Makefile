@@ -1,0 +1,50 @@
+# make run     build rjit and run an example      make bench   time rjit beside java (ONLY=name)
+# make test    run all tests (ONLY=name)          make dist    write an archive (TARGET=triple)
+# make lint    check formatting and lints
+# Each installs what it misses with apt.
+
+JDKS ?= 17 8 21 25
+TARGET ?= $(shell rustc --print host-tuple)
+CARGO_TARGET_DIR ?= target
+
+VERSION = $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
+ARCHIVE = rjit-$(VERSION)-$(TARGET)
+DIST = $(CARGO_TARGET_DIR)/dist
+SUDO = $(if $(filter 0,$(shell id -u)),,sudo)
+WITH_JDKS = RJIT_JDKS=$${RJIT_JDKS:-$$(tests/jdks.sh $(JDKS))} && export RJIT_JDKS &&
+
+.PHONY: run build test bench lint dist linker apt
+
+run: build
+	JAVA_HOME=$$(tests/jdks.sh 17) && export JAVA_HOME && \
+	"$$JAVA_HOME/bin/javac" -d $(CARGO_TARGET_DIR)/examples examples/Mandelbrot.java && \
+	$(CARGO_TARGET_DIR)/release/rjit $(CARGO_TARGET_DIR)/examples/Mandelbrot.class
+
+build: linker
+	cargo build --release --locked
+
+test: linker
+	$(WITH_JDKS) cargo test --release --locked --workspace --no-fail-fast $(ONLY)
+
+bench: linker
+	$(WITH_JDKS) cargo bench --locked --bench ratios -- $(ONLY)
+
+lint: linker
+	@command -v shellcheck > /dev/null || $(MAKE) apt PACKAGES=shellcheck
+	cargo fmt --all --check
+	cargo clippy --locked --workspace --all-targets -- -D warnings
+	find tests -name '*.sh' -exec shellcheck .ci/run {} +
+
+dist: linker
+	cargo build --release --locked --target $(TARGET)
+	rm -rf $(DIST)/$(ARCHIVE)
+	cargo run --release --locked --example manuals -- $(DIST)/$(ARCHIVE)
+	cp -r $(CARGO_TARGET_DIR)/$(TARGET)/release/rjit README.md LICENSE-APACHE LICENSE-MIT docs $(DIST)/$(ARCHIVE)
+	tar -C $(DIST) --owner=0 --group=0 -czf $(DIST)/$(ARCHIVE).tar.gz $(ARCHIVE)
+
+linker:
+	@command -v cc > /dev/null || $(MAKE) apt PACKAGES='gcc libc6-dev'
+
+apt:
+	$(SUDO) apt-get -q update
+	$(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get -q install -y --no-install-recommends $(PACKAGES)

@@ -1,0 +1,131 @@
+//! Times rjit and the JDK's `java` side by side on `benches/programs`, and prints the ratios.
+//!
+//! Arguments pick programs by name. `RJIT_RUNS` sets the runs of each. A program reports its warmed-up time as a line
+//! `steady MILLISECONDS` on standard error, and a run counts only if its output is java's.
+
+#[path = "../tests/support/mod.rs"]
+pub mod support;
+
+use std::env;
+use std::path::Path;
+
+use support::Result;
+use support::case::Case;
+use support::jdk::Jdk;
+use support::process::Run;
+
+/// Interpreters get this many times a program's usual limit.
+const PATIENCE: f64 = 20.0;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Figure {
+    WarmedUp,
+    WholeRun,
+    PeakMemory,
+}
+
+use Figure::*;
+
+impl Figure {
+    fn label(self) -> &'static str {
+        match self {
+            WarmedUp => "warmed-up, ms",
+            WholeRun => "whole run, ms",
+            PeakMemory => "peak memory, MB",
+        }
+    }
+
+    fn of(self, run: &Run) -> Result<f64> {
+        let steady = || run.stderr.lines().find_map(|line| line.strip_prefix("steady ")?.parse().ok());
+        match self {
+            WarmedUp => Ok(steady().ok_or("the program reports no `steady` time")?),
+            WholeRun => Ok(run.seconds * 1e3),
+            PeakMemory => Ok(run.peak_megabytes),
+        }
+    }
+}
+
+struct Table {
+    programs: &'static str,
+    /// The JDK's feature version, if not the primary one.
+    jdk: Option<u32>,
+    ours: &'static str,
+    theirs: &'static str,
+    figures: &'static [Figure],
+}
+
+const PROGRAMS: &str = "benches/programs";
+const HELLO: &str = "tests/java/startup/Hello.java";
+
+#[rustfmt::skip]
+const TABLES: [Table; 6] = [
+    Table { programs: HELLO, jdk: None, ours: "rjit -Xshare:off", theirs: "java -Xshare:off", figures: &[WholeRun, PeakMemory] },
+    Table { programs: PROGRAMS, jdk: None, ours: "rjit -Xshare:off", theirs: "java", figures: &[WarmedUp, WholeRun, PeakMemory] },
+    Table { programs: PROGRAMS, jdk: None, ours: "rjit", theirs: "java -XX:TieredStopAtLevel=1", figures: &[WarmedUp] },
+    Table { programs: PROGRAMS, jdk: None, ours: "rjit", theirs: "rjit -Xint", figures: &[WarmedUp] },
+    Table { programs: PROGRAMS, jdk: None, ours: "rjit -Xint", theirs: "java -Xint", figures: &[WholeRun] },
+    Table { programs: PROGRAMS, jdk: Some(25), ours: "rjit -Xint", theirs: "java -Xint", figures: &[WholeRun] },
+];
+
+fn main() -> Result<()> {
+    let names: Vec<_> = env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    let runs = env::var("RJIT_RUNS").map_or(Ok(3), |runs| runs.parse())?.max(1);
+    for table in TABLES {
+        let mut cases = Case::discover(&Path::new(env!("CARGO_MANIFEST_DIR")).join(table.programs))?;
+        cases.retain(|case| names.is_empty() || names.iter().any(|name| case.name().contains(name)));
+        let jdk = match table.jdk {
+            Some(feature) => Jdk::all().into_iter().find(|jdk| jdk.feature == feature).ok_or(feature),
+            None => Ok(Jdk::primary()),
+        };
+        match jdk {
+            _ if cases.is_empty() => {}
+            Ok(jdk) => table.print(&cases, &jdk, runs)?,
+            Err(feature) => println!("`{}` on JDK {feature} is left out: RJIT_JDKS has no such JDK.\n", table.ours),
+        }
+    }
+    Ok(())
+}
+
+impl Table {
+    fn print(&self, cases: &[Case], jdk: &Jdk, runs: usize) -> Result<()> {
+        let row = |name: &str, cells: Vec<String>| {
+            println!("| {name:<20} |{}", cells.iter().map(|cell| format!(" {cell:>26} |")).collect::<String>());
+        };
+        println!("`{}` / `{}` on JDK {}, medians of {runs} runs\n", self.ours, self.theirs, jdk.feature);
+        row("Program", self.figures.iter().map(|figure| figure.label().to_owned()).collect());
+        row("---", vec!["---:".to_owned(); self.figures.len()]);
+        let mut ratios = vec![Vec::new(); self.figures.len()];
+        for case in cases.iter().filter(|case| case.applies_to(jdk)) {
+            let built = case.build(jdk)?;
+            let run = |vm| {
+                built.check(&command(vm, jdk), &jdk.home, PATIENCE).map_err(|e| format!("{}, {vm}: {e}", case.name()))
+            };
+            let pairs = (0..runs).map(|_| Ok([run(self.ours)?, run(self.theirs)?])).collect::<Result<Vec<_>>>()?;
+            let mut cells = Vec::new();
+            for (figure, ratios) in self.figures.iter().zip(&mut ratios) {
+                let side =
+                    |side: usize| pairs.iter().map(|pair| figure.of(&pair[side])).collect::<Result<_>>().map(median);
+                let (ours, theirs) = (side(0)?, side(1)?);
+                ratios.push(ours / theirs);
+                cells.push(format!("{ours:.1} / {theirs:.1} = {:.2}", ours / theirs));
+            }
+            row(&case.name(), cells);
+        }
+        let summary =
+            |name, of: fn(&[f64]) -> f64| row(name, ratios.iter().map(|all| format!("{:.2}", of(all))).collect());
+        summary("Geometric mean", |all| (all.iter().map(|ratio| ratio.ln()).sum::<f64>() / all.len() as f64).exp());
+        summary("Worst", |all| all.iter().copied().fold(0.0, f64::max));
+        println!();
+        Ok(())
+    }
+}
+
+fn command(text: &str, jdk: &Jdk) -> Vec<String> {
+    let vm = if text.starts_with("java") { jdk.java() } else { support::rjit() };
+    vm.into_iter().chain(text.split(' ').skip(1).map(str::to_owned)).collect()
+}
+
+fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    (values[(values.len() - 1) / 2] + values[values.len() / 2]) / 2.0
+}

@@ -1,0 +1,348 @@
+//! Gathers the options from the command line, argument files and the environment, and hands them to clap.
+//!
+//! Later options win. Their order is java's: `JAVA_TOOL_OPTIONS`, `JDK_JAVA_OPTIONS`, the command line, `_JAVA_OPTIONS`.
+//! The first argument that is neither an option nor an option's value is the program, and nothing after it is read.
+
+use std::collections::VecDeque;
+use std::error::Error;
+use std::ffi::{OsStr, OsString};
+use std::fs::File;
+use std::io::Read;
+use std::os::unix::ffi::OsStrExt;
+
+use clap::error::ErrorKind;
+use clap::{Command, CommandFactory, FromArgMatches};
+
+use super::definition::Cli;
+use super::spelling::{self, Meaning};
+use super::text::{concat, split_assignment, strip_prefix};
+use super::{Environment, vm_not_created, words};
+
+const LARGEST_FILE: u64 = 64 << 20;
+
+/// The long options that java's launcher passes on to the VM.
+const VM_LONG_OPTIONS: &str = "module-path upgrade-module-path add-modules limit-modules add-reads add-exports \
+    add-opens patch-module enable-native-access illegal-native-access sun-misc-unsafe-memory-access enable-preview";
+
+#[derive(Debug)]
+pub struct Arguments {
+    pub cli: Cli,
+    /// The VM's options in java's spelling, for the program to read.
+    pub vm_options: Vec<OsString>,
+}
+
+/// Why parsing ended without a command.
+#[derive(Debug)]
+pub enum Stop {
+    Help,
+    Refused(String),
+}
+
+impl From<String> for Stop {
+    fn from(message: String) -> Self {
+        Self::Refused(message)
+    }
+}
+
+pub fn parse(typed: Vec<OsString>, environment: Environment) -> Result<Arguments, Stop> {
+    let mut scanner = Scanner::new();
+    scanner.scan_variable("JAVA_TOOL_OPTIONS", environment)?;
+    scanner.scan_variable("JDK_JAVA_OPTIONS", environment)?;
+    let program = scanner.scan(typed, Origin::CommandLine)?;
+    scanner.scan_variable("_JAVA_OPTIONS", environment)?;
+    scanner.finish(program)
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Origin {
+    CommandLine,
+    Variable(&'static str),
+    OptionsFile,
+}
+
+/// Arguments still to be read. An `@file` is replaced by its words when its turn comes, and files do not nest.
+struct Pending {
+    typed: std::vec::IntoIter<OsString>,
+    from_file: VecDeque<OsString>,
+    expand_files: bool,
+}
+
+impl Pending {
+    fn next(&mut self) -> Result<Option<OsString>, String> {
+        while self.from_file.is_empty() {
+            let Some(word) = self.typed.next() else { break };
+            match strip_prefix(&word, "@").filter(|name| self.expand_files && !name.is_empty()) {
+                None => return Ok(Some(word)),
+                Some(escaped) if escaped.as_bytes().starts_with(b"@") => return Ok(Some(escaped.to_owned())),
+                Some(file) => self.from_file = words::split_argument_file(&read(file)?).into(),
+            }
+        }
+        Ok(self.from_file.pop_front())
+    }
+
+    fn rest(self) -> impl Iterator<Item = OsString> {
+        self.from_file.into_iter().chain(self.typed)
+    }
+}
+
+struct Scanner {
+    command: Command,
+    long_options: Vec<OsString>,
+    vm_options: Vec<OsString>,
+    /// Refused only at the end, since `-XX:+IgnoreUnrecognizedVMOptions` may follow.
+    first_unknown: Option<OsString>,
+    ignore_unknown: bool,
+}
+
+impl Scanner {
+    fn new() -> Self {
+        let command = Cli::command();
+        Self { command, long_options: Vec::new(), vm_options: Vec::new(), first_unknown: None, ignore_unknown: false }
+    }
+
+    fn scan_variable(&mut self, name: &'static str, environment: Environment) -> Result<(), String> {
+        let Some(value) = environment(name).filter(|value| !value.is_empty()) else { return Ok(()) };
+        let note = if name == "JDK_JAVA_OPTIONS" { "NOTE: " } else { "" };
+        super::warn(&format!("{note}Picked up {name}: {}", value.display()));
+        let words = words::split_options(value.as_bytes())
+            .ok_or_else(|| format!("Error: Unmatched quote in environment variable {name}"))?;
+        match self.scan(words, Origin::Variable(name))?.is_empty() {
+            true => Ok(()),
+            false => Err(format!("Error: Cannot specify main class in environment variable {name}")),
+        }
+    }
+
+    fn scan_options_file(&mut self, file: &OsStr) -> Result<(), String> {
+        let words = words::split_options(&read(file)?)
+            .ok_or_else(|| vm_not_created(&format!("Unmatched quote in {}", file.display())))?;
+        let stray = self.scan(words, Origin::OptionsFile)?.into_iter().next();
+        self.first_unknown = self.first_unknown.take().or(stray);
+        Ok(())
+    }
+
+    /// Takes the options, and returns the program and its arguments.
+    fn scan(&mut self, words: Vec<OsString>, origin: Origin) -> Result<Vec<OsString>, String> {
+        let expand_files = matches!(origin, Origin::CommandLine | Origin::Variable("JDK_JAVA_OPTIONS"));
+        let mut pending = Pending { typed: words.into_iter(), from_file: VecDeque::new(), expand_files };
+        while let Some(word) = pending.next()? {
+            let long = spelling::launcher_option(&word).map_or(word.as_os_str(), OsStr::new);
+            let (name, value) = split_assignment(long);
+            if let Origin::Variable(variable) = origin
+                && matches!(name.to_str(), Some("--jar" | "--module" | "--help" | "--version" | "--dry-run"))
+            {
+                let option = word.display();
+                return Err(format!("Error: Option {option} is not allowed in environment variable {variable}"));
+            }
+            if !word.as_bytes().starts_with(b"-") {
+                return Ok([word].into_iter().chain(pending.rest()).collect());
+            } else if word == "--" {
+                break;
+            } else if word == "--disable-@files" {
+                pending.expand_files = false;
+            } else if let (b"--module", Some(module)) = (name.as_bytes(), value) {
+                self.long_options.push(name.to_owned());
+                return Ok([module.to_owned()].into_iter().chain(pending.rest()).collect());
+            } else if let Some(file) = strip_prefix(&word, "-XX:VMOptionsFile=") {
+                if origin == Origin::OptionsFile {
+                    return Err(vm_not_created("A VM options file may not refer to a VM options file."));
+                }
+                self.scan_options_file(file)?;
+            } else if let Some(takes_value) = self.takes_value(name) {
+                let long = match takes_value && value.is_none() {
+                    true => concat(concat(name, "="), pending.next()?.ok_or_else(|| missing_value(&word, name))?),
+                    false => long.to_owned(),
+                };
+                if VM_LONG_OPTIONS.split(' ').any(|option| strip_prefix(name, "--").is_some_and(|name| name == option))
+                {
+                    self.vm_options.push(long.clone());
+                }
+                self.long_options.push(long);
+            } else {
+                self.take_vm_option(word)?;
+            }
+        }
+        Ok(pending.rest().collect())
+    }
+
+    /// Whether the long option needs a value, or `None` if clap does not know it.
+    fn takes_value(&self, name: &OsStr) -> Option<bool> {
+        let name = name.to_str()?.strip_prefix("--")?;
+        match self.command.get_arguments().find(|argument| argument.get_long() == Some(name)) {
+            Some(argument) => Some(argument.get_action().takes_values() && !argument.is_require_equals_set()),
+            None => (name == "help").then_some(false),
+        }
+    }
+
+    fn take_vm_option(&mut self, option: OsString) -> Result<(), String> {
+        match spelling::vm_option(&option) {
+            Meaning::Long(long) => self.long_options.push(long),
+            Meaning::Ignored => self.ignore_unknown |= option == "-XX:+IgnoreUnrecognizedVMOptions",
+            Meaning::Unknown => _ = self.first_unknown.get_or_insert_with(|| option.clone()),
+            Meaning::Unsupported(feature) => {
+                return Err(vm_not_created(&format!("rjit does not support {feature}: {}", option.display())));
+            }
+        }
+        let for_launcher = ["-server", "-client", "-Djava.class.path=", "-XshowSettings"];
+        if !for_launcher.iter().any(|prefix| strip_prefix(&option, prefix).is_some()) {
+            self.vm_options.push(option);
+        }
+        Ok(())
+    }
+
+    fn finish(self, program: Vec<OsString>) -> Result<Arguments, Stop> {
+        if let Some(option) = self.first_unknown.filter(|_| !self.ignore_unknown) {
+            let option = option.to_string_lossy();
+            return Err(Stop::Refused(vm_not_created(&match option.strip_prefix("-XX:") {
+                Some(flag) => format!("Unrecognized VM option '{}'", flag.trim_start_matches(['+', '-'])),
+                None => format!("Unrecognized option: {option}"),
+            })));
+        }
+        let words = ["rjit".into()].into_iter().chain(self.long_options).chain(["--".into()]).chain(program);
+        let cli = self.command.try_get_matches_from(words).and_then(|mut found| Cli::from_arg_matches_mut(&mut found));
+        let cli = cli.map_err(|error| match (error.kind(), error.source()) {
+            (ErrorKind::DisplayHelp, _) => Stop::Help,
+            // The definition's own parsers word their errors as java does.
+            (ErrorKind::ValueValidation, Some(cause)) if cause.to_string().starts_with(char::is_uppercase) => {
+                vm_not_created(&cause.to_string()).into()
+            }
+            _ => error.render().to_string().trim_end().to_owned().into(),
+        })?;
+        Ok(Arguments { cli, vm_options: self.vm_options })
+    }
+}
+
+fn missing_value(typed: &OsStr, long: &OsStr) -> String {
+    let needed = match long.to_str().unwrap_or_default() {
+        "--class-path" => "class path specification",
+        "--module-path" => "module path specification",
+        "--upgrade-module-path" => "upgrade module path specification",
+        "--describe-module" => "module name",
+        "--source" => "source version",
+        "--add-modules" | "--limit-modules" | "--add-reads" | "--add-exports" | "--add-opens" | "--patch-module" => {
+            "modules to be specified"
+        }
+        _ => "a value",
+    };
+    format!("Error: {} requires {needed}", typed.display())
+}
+
+fn read(file: &OsStr) -> Result<Vec<u8>, String> {
+    let mut text = Vec::new();
+    match File::open(file).and_then(|file| file.take(LARGEST_FILE + 1).read_to_end(&mut text)) {
+        Err(_) => Err(format!("Error: could not open `{}'", file.display())),
+        Ok(length) if length as u64 > LARGEST_FILE => Err(format!(
+            "Error: `{}' is over {} MB, the limit for a file of options",
+            file.display(),
+            LARGEST_FILE >> 20
+        )),
+        Ok(_) => Ok(text),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::os::unix::ffi::OsStringExt;
+
+    use super::*;
+    use crate::cli::definition::Mode;
+
+    fn parse_with(line: &str, variables: &[(&str, &str)]) -> Result<Arguments, String> {
+        let environment = |name: &str| variables.iter().find(|(key, _)| *key == name).map(|(_, value)| value.into());
+        parse(line.split(' ').map(Into::into).collect(), &environment).map_err(|stop| match stop {
+            Stop::Refused(message) => message,
+            Stop::Help => "help".to_owned(),
+        })
+    }
+
+    fn cli(line: &str) -> Cli {
+        parse_with(line, &[]).unwrap().cli
+    }
+
+    #[test]
+    fn everything_after_the_main_class_is_the_programs() {
+        let cli = cli("-cp a --class-path=b -Xint -Xcomp Main -cp @file -- --help");
+        assert_eq!(cli.program.class_path.unwrap(), "b");
+        assert_eq!(cli.execution.mode, Mode::Compiled);
+        assert_eq!(cli.main.unwrap(), "Main");
+        assert_eq!(cli.arguments, ["-cp", "@file", "--", "--help"]);
+    }
+
+    #[test]
+    fn a_class_may_be_named_like_a_subcommand() {
+        for line in ["-- compare x", "-cp . compare x", "compare x"] {
+            assert_eq!(cli(line).main.unwrap(), "compare", "{line}");
+        }
+    }
+
+    #[test]
+    fn a_module_ends_the_options() {
+        for line in ["-m a/b -p", "--module a/b -p", "--module=a/b -p"] {
+            let cli = cli(line);
+            assert!(cli.modules.module);
+            assert_eq!((cli.main.unwrap(), cli.arguments), ("a/b".into(), vec!["-p".into()]));
+        }
+    }
+
+    #[test]
+    fn spellings_of_one_setting_override_each_other() {
+        assert_eq!(cli("-Xmx1g -XX:MaxHeapSize=8m M").resources.max_heap, Some(8 << 20));
+        assert_eq!(cli("-Xss1m -XX:ThreadStackSize=512 M").resources.stack_size, Some(512 << 10));
+        assert_eq!(cli("-XX:+DisableExplicitGC -XX:-DisableExplicitGC M").resources.disable_explicit_gc, Some(false));
+    }
+
+    #[test]
+    fn variables_have_javas_precedence() {
+        let variables = [("_JAVA_OPTIONS", "-D4"), ("JDK_JAVA_OPTIONS", "-D2"), ("JAVA_TOOL_OPTIONS", "-D1")];
+        assert_eq!(parse_with("-D3 Main", &variables).unwrap().cli.program.define, ["1", "2", "3", "4"]);
+        let error = parse_with("Main", &[("JDK_JAVA_OPTIONS", "-jar x")]).unwrap_err();
+        assert_eq!(error, "Error: Option -jar is not allowed in environment variable JDK_JAVA_OPTIONS");
+    }
+
+    #[test]
+    fn argument_files_expand_once_and_only_before_the_main_class() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, "-Da\r\nMain @inner").unwrap();
+        let cli = cli(&format!("-cp @@x @{} @last", file.path().display()));
+        assert_eq!(cli.program.class_path.unwrap(), "@x");
+        assert_eq!(cli.arguments, ["@inner", "@last"]);
+    }
+
+    #[test]
+    fn the_program_sees_only_vm_options() {
+        let parsed = parse_with("-server -cp x -p y -Xmx9m --stress-gc 5 -ea --add-opens a/b=c M z", &[]).unwrap();
+        assert_eq!(parsed.vm_options, ["--module-path=y", "-Xmx9m", "-ea", "--add-opens=a/b=c"]);
+    }
+
+    #[test]
+    fn bytes_that_are_not_utf8_survive() {
+        let bytes = |text: &[u8]| OsString::from_vec(text.to_vec());
+        let cli = parse(vec![bytes(b"-Da=\xe9"), bytes(b"M"), bytes(b"\xff")], &|_| None).unwrap().cli;
+        assert_eq!((cli.program.define, cli.arguments), (vec![bytes(b"a=\xe9")], vec![bytes(b"\xff")]));
+    }
+
+    #[test]
+    fn refusals_are_worded_as_javas() {
+        for (line, start) in [
+            ("--no-such M", "Unrecognized option: --no-such\nError: Could not create the Java Virtual Machine."),
+            ("-Xnosuch M", "Unrecognized option: -Xnosuch\n"),
+            ("-XX:+NoSuch M", "Unrecognized VM option 'NoSuch'\n"),
+            ("-Xmx1.5g -Xmx1g M", "Invalid maximum heap size: -Xmx1.5g\n"),
+            ("-Xmx M", "Invalid maximum heap size: -Xmx\n"),
+            ("-XX:MaxRAMPercentage=200 M", "Improperly specified VM option 'MaxRAMPercentage=200'"),
+            ("-cp", "Error: -cp requires class path specification"),
+            ("@absent", "Error: could not open `absent'"),
+            ("@/dev/zero", "Error: `/dev/zero' is over 64 MB"),
+            ("-agentlib:jdwp=server=y M", "rjit does not support debugging through JDWP"),
+            ("-XX:StartFlightRecording M", "rjit does not support Java Flight Recorder"),
+        ] {
+            let error = parse_with(line, &[]).unwrap_err();
+            assert!(error.starts_with(start), "{line}: {error}");
+        }
+    }
+
+    #[test]
+    fn tuning_flags_are_ignored() {
+        let line = "-XX:+UseG1GC -XX:NewRatio=3 -Xmn8m -Xbatch -XX:+NoSuch -XX:+IgnoreUnrecognizedVMOptions M";
+        assert_eq!(cli(line).main.unwrap(), "M");
+    }
+}

@@ -1,0 +1,141 @@
+//! Finds the JDK and reads its version, without running anything in it.
+
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use super::Environment;
+
+const SUPPORTED: [u32; 4] = [8, 17, 21, 25];
+const ADVICE: &str = "rjit runs on the class library of OpenJDK 8, 17, 21 or 25. Install one (on Debian or Ubuntu: \
+    sudo apt install openjdk-17-jdk-headless), or name one with JAVA_HOME or --java-home.";
+
+#[derive(Debug, Default)]
+pub struct Jdk {
+    /// The value of `java.home`: on JDK 8, the `jre` folder.
+    pub home: PathBuf,
+    pub feature: u32,
+    /// As in `17.0.9+9` or `1.8.0_472-b08`.
+    pub version: String,
+    date: Option<String>,
+}
+
+impl Jdk {
+    pub fn find(option: Option<&Path>, environment: Environment) -> Result<Self, String> {
+        let refuse =
+            |source: &str, home: &Path, why: String| format!("Error: {source} {}, {why}.\n{ADVICE}", home.display());
+        if let Some(home) = option {
+            return Self::open(home).map_err(|why| refuse("--java-home is", home, why));
+        }
+        if let Some(home) = environment("JAVA_HOME").filter(|home| !home.is_empty()).map(PathBuf::from) {
+            return Self::open(&home).map_err(|why| refuse("JAVA_HOME is", &home, why));
+        }
+        // Only the layout around a `java` counts, so one that is rjit under another name is passed over.
+        let path = environment("PATH").unwrap_or_default();
+        let mut homes = env::split_paths(&path)
+            .filter_map(|folder| Some(folder.join("java").canonicalize().ok()?.parent()?.parent()?.to_owned()));
+        match homes.find(|home| runtime_folder(home).is_some()) {
+            Some(home) => Self::open(&home).map_err(|why| refuse("the java on PATH belongs to", &home, why)),
+            None => Err(format!(
+                "Error: found no JDK. Neither --java-home nor JAVA_HOME is set, and no JDK's java is on PATH ({}).\n{ADVICE}",
+                path.display()
+            )),
+        }
+    }
+
+    /// An error is a relative clause about the folder.
+    fn open(home: &Path) -> Result<Self, String> {
+        let home = home.canonicalize().map_err(|error| format!("which cannot be opened: {error}"))?;
+        let home = runtime_folder(&home).ok_or("which holds no JDK: it has neither lib/modules nor jre/lib/rt.jar")?;
+        let top = if home.ends_with("jre") { home.parent().unwrap_or(&home) } else { &home };
+        let release = fs::read_to_string(home.join("release")).or_else(|_| fs::read_to_string(top.join("release")));
+        let release = release.unwrap_or_default();
+        let field = |key: &str| {
+            let value = release.lines().find_map(|line| line.strip_prefix(key)?.strip_prefix('='))?;
+            Some(value.trim().trim_matches('"').to_owned())
+        };
+        let version = field("JAVA_RUNTIME_VERSION")
+            .or_else(|| field("JAVA_VERSION"))
+            .or_else(|| version_in_libjava(&home))
+            .ok_or("whose version is unknown: it has no release file that gives one")?;
+        let digits = version.strip_prefix("1.").unwrap_or(&version).split(|c: char| !c.is_ascii_digit()).next();
+        match digits.and_then(|digits| digits.parse().ok()).filter(|feature| SUPPORTED.contains(feature)) {
+            Some(feature) => Ok(Self { date: field("JAVA_VERSION_DATE"), home, feature, version }),
+            None => Err(format!("which holds JDK {version}, a version that rjit does not support")),
+        }
+    }
+
+    /// The first line of `java -version`, or with `gnu_style` of `java --version`.
+    pub fn version_line(&self, gnu_style: bool) -> String {
+        // `java.version` is the number and any pre-release tag, without the build and what follows it.
+        let before_build = self.version.split('+').next().unwrap_or_default();
+        let is_build = |part: &&str| part.strip_prefix('b').is_some_and(|number| number.parse::<u32>().is_ok());
+        let parts = before_build.split('-').take(if self.feature == 8 { 1 } else { 2 });
+        let short = parts.filter(|part| !is_build(part)).collect::<Vec<_>>().join("-");
+        let date = self.date.as_ref().map_or(String::new(), |date| format!(" {date}"));
+        let lts = if self.version.contains("-LTS") { " LTS" } else { "" };
+        if gnu_style {
+            format!("openjdk {short}{date}{lts}")
+        } else {
+            format!("openjdk version \"{short}\"{date}{lts}")
+        }
+    }
+}
+
+fn runtime_folder(home: &Path) -> Option<PathBuf> {
+    let holds_classes = |folder: &PathBuf| folder.join("lib/modules").is_file() || folder.join("lib/rt.jar").is_file();
+    [home.to_owned(), home.join("jre")].into_iter().find(holds_classes)
+}
+
+/// Some builds of JDK 8 have no release file, but their libjava holds the version as a C string.
+fn version_in_libjava(home: &Path) -> Option<String> {
+    let cpu = if cfg!(target_arch = "x86_64") { "amd64" } else { env::consts::ARCH };
+    let library = fs::read(home.join("lib").join(cpu).join("libjava.so")).ok()?;
+    let strings = memchr::memmem::find_iter(&library, "1.8.0").filter_map(|at| library[at..].split(|&b| b == 0).next());
+    strings.max_by_key(|text| text.len()).map(|text| String::from_utf8_lossy(text).into_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn write(root: &Path, file: &str, text: &str) {
+        let path = root.join(file);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
+    }
+
+    #[test]
+    fn the_first_line_is_javas() {
+        for (feature, version, date, line) in [
+            (8, "1.8.0_472-b08", None, r#"openjdk version "1.8.0_472""#),
+            (17, "17.0.9+9-1-deb12u1", Some("2023-10-17"), r#"openjdk version "17.0.9" 2023-10-17"#),
+            (21, "21.0.10-internal-adhoc.src", Some("2026-01-20"), r#"openjdk version "21.0.10-internal" 2026-01-20"#),
+            (25, "25.0.3+9-LTS", Some("2026-04-21"), r#"openjdk version "25.0.3" 2026-04-21 LTS"#),
+        ] {
+            let jdk = Jdk { home: PathBuf::new(), feature, version: version.into(), date: date.map(Into::into) };
+            assert_eq!(jdk.version_line(false), line);
+        }
+    }
+
+    #[test]
+    fn path_is_searched_past_a_java_that_is_no_jdks() {
+        let root = tempfile::tempdir().unwrap();
+        for (file, text) in [("own/bin/java", ""), ("jdk/bin/java", ""), ("jdk/jre/lib/rt.jar", "")] {
+            write(root.path(), file, text);
+        }
+        write(root.path(), "jdk/release", "JAVA_VERSION=\"1.8.0_1\"\r\n");
+        let path = env::join_paths(["own/bin", "jdk/bin"].map(|folder| root.path().join(folder))).unwrap();
+        let jdk = Jdk::find(None, &|name| (name == "PATH").then(|| path.clone())).unwrap();
+        assert_eq!(jdk.feature, 8);
+        assert!(jdk.home.ends_with("jdk/jre"));
+    }
+
+    #[test]
+    fn other_versions_are_refused() {
+        let root = tempfile::tempdir().unwrap();
+        write(root.path(), "lib/modules", "");
+        write(root.path(), "release", "JAVA_VERSION_DATE=\"x\"\nJAVA_VERSION=\"11.0.2\"");
+        let error = Jdk::find(None, &|name| (name == "JAVA_HOME").then(|| root.path().into())).unwrap_err();
+        assert!(error.contains("JAVA_HOME") && error.contains("JDK 11.0.2"), "{error}");
+    }
+}

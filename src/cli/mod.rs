@@ -1,0 +1,138 @@
+//! The command: java's launcher, and rjit's own options and subcommands.
+
+mod arguments;
+mod class_file;
+mod compare;
+mod definition;
+mod jdk;
+mod launch;
+mod resources;
+mod spelling;
+mod text;
+mod words;
+
+use std::env;
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::path::Path;
+
+use clap::{CommandFactory, Parser};
+use rjit_runtime::options::Launch;
+
+use crate::jit;
+use arguments::Stop;
+use definition::{Cli, Execution, Mode, Stream, Tool};
+use jdk::Jdk;
+
+/// Looks up an environment variable.
+type Environment<'a> = &'a dyn Fn(&str) -> Option<OsString>;
+
+/// Under the name `java` there are no subcommands, and a class is never named by its path.
+#[derive(Clone, Copy, PartialEq)]
+enum Persona {
+    Rjit,
+    Java,
+}
+
+/// Runs the process's command line, and returns its exit status.
+pub fn main() -> i32 {
+    let mut words = env::args_os();
+    let is_java = words.next().is_some_and(|name| Path::new(&name).ends_with("java"));
+    let persona = if is_java { Persona::Java } else { Persona::Rjit };
+    let words: Vec<_> = words.collect();
+    let environment = |name: &str| env::var_os(name);
+    let result = match words.first().filter(|&first| persona == Persona::Rjit && first == "compare") {
+        Some(_) => match Cli::parse().tool.expect("the first argument is a subcommand") {
+            Tool::Compare(command) => compare::run(command, &environment),
+        },
+        None => run(words, persona, &environment),
+    };
+    result.unwrap_or_else(|stop| match stop {
+        Stop::Help => Cli::command().print_help().map_or(1, |()| 0),
+        Stop::Refused(message) => {
+            warn(&message);
+            1
+        }
+    })
+}
+
+fn run(words: Vec<OsString>, persona: Persona, environment: Environment) -> Result<i32, Stop> {
+    let arguments = arguments::parse(words, environment)?;
+    let cli = &arguments.cli;
+    if cli.main.is_none() && !launch::only_asks(cli) {
+        return Err(no_program(cli).into());
+    }
+    let jdk = Jdk::find(cli.program.java_home.as_deref(), environment)?;
+    let options = launch::options(&arguments, &jdk, persona, environment)?;
+    print_version(cli, &jdk);
+    if options.launch == Launch::Nothing && options.queries.is_empty() && !cli.modules.validate_modules {
+        return Ok(0);
+    }
+    if let Some(options) = jit_options(&cli.execution) {
+        jit::install(options);
+    }
+    Ok(rjit_runtime::jdk::run(options)?)
+}
+
+fn no_program(cli: &Cli) -> String {
+    let error = match (cli.program.jar, cli.modules.module) {
+        (true, _) => "Error: -jar requires jar file specification\n",
+        (_, true) => "Error: -m requires module id\n",
+        _ => "",
+    };
+    format!("{error}{}\n\nFor the options, try 'rjit --help'.", Cli::command().render_usage())
+}
+
+fn print_version(cli: &Cli, jdk: &Jdk) {
+    let Some(stream) = cli.full_version.or(cli.version).or(cli.show_version) else { return };
+    let text = match (cli.full_version, stream) {
+        (Some(_), Stream::Stdout) => format!("openjdk {}", jdk.version),
+        (Some(_), Stream::Stderr) => format!("openjdk full version \"{}\"", jdk.version),
+        (None, _) => {
+            let mode = match jit_options(&cli.execution) {
+                None => "interpreted",
+                Some(options) if options.compile_on_first_call => "compiled",
+                Some(_) => "mixed",
+            };
+            format!(
+                "{}\nOpenJDK Runtime Environment (build {}) at {}\nrjit 64-Bit VM (build {}, {mode} mode)",
+                jdk.version_line(stream == Stream::Stdout),
+                jdk.version,
+                jdk.home.display(),
+                env!("CARGO_PKG_VERSION"),
+            )
+        }
+    };
+    match stream {
+        Stream::Stdout => _ = writeln!(io::stdout(), "{text}"),
+        Stream::Stderr => warn(&text),
+    }
+}
+
+fn jit_options(execution: &Execution) -> Option<jit::Options> {
+    (!execution.no_jit && execution.mode != Mode::Interpreted).then(|| jit::Options {
+        compile_on_first_call: execution.mode == Mode::Compiled,
+        fail_guards: execution.fail_guards,
+        compile_only: execution.compile_only.clone(),
+        print: jit::Print {
+            compilations: execution.print_compilation,
+            register_code: execution.print_register_code,
+            ir: execution.print_ir,
+            machine_code: execution.print_machine_code,
+        },
+        perf_map: execution.perf_map,
+    })
+}
+
+/// Unlike `eprintln!`, survives a closed standard error.
+fn warn(message: &str) {
+    _ = writeln!(io::stderr(), "{message}");
+}
+
+/// Adds the two lines with which java refuses a VM option.
+fn vm_not_created(cause: &str) -> String {
+    format!(
+        "{cause}\nError: Could not create the Java Virtual Machine.\n\
+         Error: A fatal exception has occurred. Program will exit."
+    )
+}

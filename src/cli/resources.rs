@@ -1,0 +1,135 @@
+//! Works out the heap, the stacks and the processors from the options and the machine.
+
+use std::path::Path;
+use std::{fs, thread};
+
+use rjit_runtime::options::Options;
+
+use super::definition::Resources;
+use super::vm_not_created;
+
+const MB: usize = 1 << 20;
+const SMALLEST_HEAP: usize = 2 * MB;
+/// A machine whose `MinRAMPercentage` gives less is small. No other gets a default heap under this.
+const MODEST_HEAP: usize = 125 * MB;
+/// Within the reach of 32-bit references.
+const LARGEST_DEFAULT_HEAP: usize = 30 << 30;
+const DEFAULT_STACK: usize = if cfg!(target_arch = "aarch64") { 2 * MB } else { MB };
+const SMALLEST_STACK: usize = 136 << 10;
+const LARGEST_STACK: usize = 1 << 30;
+
+pub fn apply(resources: &Resources, options: &mut Options) -> Result<(), String> {
+    let in_container = resources.container_limits.unwrap_or(true);
+    let memory = || resources.max_ram.unwrap_or_else(|| machine_memory(in_container));
+    (options.initial_heap, options.max_heap) = heap_sizes(resources, memory)?;
+    options.stack_size = match resources.stack_size {
+        None | Some(0) => DEFAULT_STACK,
+        Some(size @ SMALLEST_STACK..=LARGEST_STACK) => size,
+        Some(size) => {
+            let (least, most) = (SMALLEST_STACK >> 10, LARGEST_STACK >> 30);
+            return Err(vm_not_created(&format!(
+                "Invalid thread stack size: {size} bytes. Specify {least}k to {most}g"
+            )));
+        }
+    };
+    options.processors = match resources.processors {
+        Some(count @ 1..) => count as usize,
+        _ if in_container => thread::available_parallelism().map_or(1, usize::from),
+        _ => system_value(libc::_SC_NPROCESSORS_ONLN).max(1),
+    };
+    options.exit_on_out_of_memory = resources.exit_on_out_of_memory.unwrap_or(false);
+    options.disable_explicit_gc = resources.disable_explicit_gc.unwrap_or(false);
+    if let Some(size) = resources.max_direct_memory {
+        options.properties.push(("sun.nio.MaxDirectMemorySize".into(), size.min(i64::MAX as usize).to_string().into()));
+    }
+    Ok(())
+}
+
+/// The initial and the largest heap.
+fn heap_sizes(resources: &Resources, memory: impl Fn() -> usize) -> Result<(usize, usize), String> {
+    let share = |memory: usize, percent: f64| (memory as f64 * percent / 100.0) as usize;
+    let asked_initial = resources.initial_heap.unwrap_or(0);
+    let max = resources.max_heap.unwrap_or_else(|| {
+        let memory = memory();
+        let default = match share(memory, resources.min_ram_percentage.unwrap_or(50.0)) {
+            small @ ..MODEST_HEAP => small.max(SMALLEST_HEAP),
+            _ => share(memory, resources.max_ram_percentage.unwrap_or(25.0)).clamp(MODEST_HEAP, LARGEST_DEFAULT_HEAP),
+        };
+        default.next_multiple_of(2 * MB).max(asked_initial)
+    });
+    let refuse = |why: &str| Err(format!("Error occurred during initialization of VM\n{why}"));
+    if max < SMALLEST_HEAP {
+        return refuse("Too small maximum heap");
+    }
+    if asked_initial > max {
+        return refuse("Initial heap size set to a larger value than the maximum heap size");
+    }
+    let by_share = || resources.initial_ram_percentage.map(|percent| share(memory(), percent).min(max));
+    Ok((resources.initial_heap.or_else(by_share).unwrap_or(0), max))
+}
+
+fn machine_memory(in_container: bool) -> usize {
+    let physical = system_value(libc::_SC_PHYS_PAGES) * system_value(libc::_SC_PAGESIZE);
+    let groups = in_container.then(|| fs::read_to_string("/proc/self/cgroup").ok()).flatten();
+    groups.and_then(|groups| cgroup_limit(&groups, Path::new("/sys/fs/cgroup"))).unwrap_or(physical).min(physical)
+}
+
+/// The tightest memory limit on our control group or an ancestor, under cgroup v1 or v2.
+fn cgroup_limit(groups: &str, mount: &Path) -> Option<usize> {
+    let limit_of = |line: &str| {
+        let (controllers, group) = line.split_once(':')?.1.split_once(':')?;
+        let (folder, file) = match controllers {
+            "" => (mount.to_owned(), "memory.max"),
+            "memory" => (mount.join("memory"), "memory.limit_in_bytes"),
+            _ => return None,
+        };
+        let read = |group: &Path| fs::read_to_string(folder.join(group).join(file)).ok()?.trim().parse().ok();
+        Path::new(group.trim_start_matches('/')).ancestors().filter_map(read).min()
+    };
+    groups.lines().filter_map(limit_of).min()
+}
+
+fn system_value(name: libc::c_int) -> usize {
+    // SAFETY: `sysconf` takes any number and touches no memory of ours.
+    unsafe { libc::sysconf(name) }.try_into().unwrap_or(0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_default_heap_follows_the_memory() {
+        let max = |resources: Resources, megabytes: usize| heap_sizes(&resources, || megabytes * MB).unwrap().1 / MB;
+        assert_eq!(max(Resources::default(), 8192), 2048);
+        assert_eq!(max(Resources::default(), 300), 126);
+        assert_eq!(max(Resources::default(), 100), 50);
+        assert_eq!(max(Resources::default(), 1 << 20), 30 << 10);
+        assert_eq!(max(Resources { max_ram_percentage: Some(75.0), ..Default::default() }, 1024), 768);
+        assert_eq!(max(Resources { initial_heap: Some(512 * MB), ..Default::default() }, 1024), 512);
+    }
+
+    #[test]
+    fn contradictory_heaps_are_refused() {
+        let sizes = |initial_heap, max| {
+            heap_sizes(&Resources { initial_heap, max_heap: Some(max), ..Default::default() }, || 0)
+        };
+        assert!(sizes(None, 1024).unwrap_err().ends_with("Too small maximum heap"));
+        assert!(sizes(Some(256 * MB), 64 * MB).unwrap_err().contains("larger value than the maximum"));
+    }
+
+    #[test]
+    fn an_ancestors_limit_binds() {
+        let mount = tempfile::tempdir().unwrap();
+        for (file, text) in
+            [("a/b/memory.max", "max\n"), ("a/memory.max", "1000\n"), ("memory/memory.limit_in_bytes", "7\n")]
+        {
+            let path = mount.path().join(file);
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, text).unwrap();
+        }
+        assert_eq!(cgroup_limit("0::/a/b\n", mount.path()), Some(1000));
+        assert_eq!(cgroup_limit("5:cpu:/a\n4:memory:/docker/x\n", mount.path()), Some(7));
+        assert_eq!(cgroup_limit("0::/\n", mount.path()), None);
+    }
+}

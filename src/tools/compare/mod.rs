@@ -1,0 +1,156 @@
+//! `rjit compare`: runs a program in several ways, checks that the results agree, and times them.
+
+mod input;
+mod report;
+mod run;
+mod statistics;
+
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+use input::Input;
+use report::{Column, Report};
+use run::{Difference, Outcome};
+use statistics::{Ratio, Summary};
+
+/// One way to run the program.
+pub struct Contender {
+    pub executable: PathBuf,
+    pub arguments: Vec<OsString>,
+}
+
+pub struct Plan {
+    pub interpreter: Contender,
+    pub jit: Contender,
+    pub java: Option<Contender>,
+    pub warmup: u32,
+    pub runs: u32,
+    pub json: bool,
+}
+
+/// Prints the comparison, and returns whether the interpreter and the JIT agree.
+pub fn compare(plan: &Plan) -> io::Result<bool> {
+    let report = measure(plan, &Input::from_stdin()?)?;
+    let text = if plan.json { serde_json::to_string_pretty(&report)? } else { report.to_string() };
+    writeln!(io::stdout(), "{text}")?;
+    Ok(report.same_output)
+}
+
+/// What one contender's runs have shown so far.
+#[derive(Default)]
+struct Series {
+    seconds: Vec<f64>,
+    peak_bytes: u64,
+    exit_status: i32,
+    /// The first departure from the interpreter's first run.
+    difference: Option<Difference>,
+}
+
+impl Series {
+    fn column(&self) -> Column {
+        Column {
+            time: Summary::of(&self.seconds),
+            peak_memory_bytes: self.peak_bytes,
+            exit_status: self.exit_status,
+            first_difference: self.difference.clone(),
+        }
+    }
+}
+
+fn measure(plan: &Plan, input: &Input) -> io::Result<Report> {
+    let contenders = [("interpreter", Some(&plan.interpreter)), ("JIT", Some(&plan.jit)), ("java", plan.java.as_ref())];
+    let mut series: [Series; 3] = Default::default();
+    let mut reference: Option<Outcome> = None;
+    let rounds = u64::from(plan.warmup) + u64::from(plan.runs);
+    let progress = progress_bar(rounds * (2 + u64::from(plan.java.is_some())));
+    // The contenders take turns, so that a change in the machine's load touches all alike.
+    for round in 0..rounds {
+        let timed = round >= plan.warmup.into();
+        for ((name, contender), series) in contenders.iter().zip(&mut series) {
+            let Some(contender) = contender else { continue };
+            progress.set_message(format!("{name}{}", if timed { "" } else { " (warm-up)" }));
+            let outcome = run::run(contender, input)?;
+            progress.inc(1);
+            if timed {
+                series.seconds.push(outcome.seconds);
+                series.peak_bytes = series.peak_bytes.max(outcome.peak_bytes);
+            }
+            if series.difference.is_none() {
+                series.exit_status = outcome.status;
+                series.difference = outcome.difference_from(reference.as_ref())?;
+            }
+            reference.get_or_insert(outcome);
+        }
+    }
+    let [interpreter, jit, java] = &mut series;
+    if rounds == 1 && jit.difference.is_some() {
+        // Only a second interpreted run tells a program that varies from a fault in the JIT.
+        interpreter.difference = run::run(&plan.interpreter, input)?.difference_from(reference.as_ref())?;
+    }
+    progress.finish_and_clear();
+    let (interpreter, jit) = (interpreter.column(), jit.column());
+    let speedup = Ratio::of(&interpreter.time, &jit.time);
+    Ok(Report {
+        same_output: interpreter.first_difference.is_none() && jit.first_difference.is_none(),
+        varies_by_itself: interpreter.first_difference.is_some(),
+        speedup: speedup.value,
+        speedup_uncertainty: speedup.uncertainty,
+        runs: plan.runs,
+        warmup: plan.warmup,
+        error_output: reference.filter(|first| first.status != 0).map(|first| first.error_output()).transpose()?,
+        java: plan.java.is_some().then(|| java.column()),
+        interpreter,
+        jit,
+    })
+}
+
+/// Draws only if standard error is a terminal.
+fn progress_bar(runs: u64) -> ProgressBar {
+    let style = ProgressStyle::with_template("{msg:22} {wide_bar} {pos}/{len} runs, {elapsed}");
+    let bar = ProgressBar::new(runs).with_style(style.expect("the template is constant"));
+    if !bar.is_hidden() {
+        bar.enable_steady_tick(std::time::Duration::from_millis(500));
+    }
+    bar
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn report(interpreter: &str, jit: &str, runs: u32) -> Report {
+        let shell = |script: &str| Contender { executable: "sh".into(), arguments: vec!["-c".into(), script.into()] };
+        let plan = Plan { interpreter: shell(interpreter), jit: shell(jit), java: None, warmup: 0, runs, json: false };
+        measure(&plan, &Input::new(&b"one\ntwo\n"[..]).unwrap()).unwrap()
+    }
+
+    #[test]
+    fn every_run_reads_the_same_input() {
+        let report = report("cat", "read a; read b; echo one; echo $b", 3);
+        assert!(report.same_output && !report.varies_by_itself);
+        assert_eq!(report.jit.time.times_seconds.len(), 3);
+        assert!(report.speedup > 0.0 && report.jit.peak_memory_bytes > 0);
+    }
+
+    #[test]
+    fn the_first_differing_line_is_shown() {
+        let report = report("cat", r"printf 'one\n\033[2J\n'", 1);
+        assert!(!report.same_output && !report.varies_by_itself);
+        let text = report.to_string();
+        assert!(text.contains("line 2") && text.contains(r#""two\n""#) && !text.contains('\x1b'), "{text}");
+    }
+
+    #[test]
+    fn a_status_can_differ_alone() {
+        let difference = report("exit 3", "kill -9 $$", 1).jit.first_difference;
+        assert_eq!(difference, Some(Difference::Status { expected: 3, found: 137 }));
+    }
+
+    #[test]
+    fn a_program_that_varies_is_told_from_a_fault() {
+        assert!(report("echo $$", "echo $$", 1).varies_by_itself);
+    }
+}

@@ -1,0 +1,118 @@
+//! The result of a comparison, as JSON and as text.
+
+use std::fmt::{self, Display, Formatter};
+
+use serde::Serialize;
+
+use super::run::Difference;
+use super::statistics::{Ratio, Summary};
+
+#[derive(Debug, Serialize)]
+pub struct Report {
+    /// Whether all of rjit's runs had one standard output and one exit status.
+    pub same_output: bool,
+    pub varies_by_itself: bool,
+    pub speedup: f64,
+    pub speedup_uncertainty: Option<f64>,
+    pub runs: u32,
+    pub warmup: u32,
+    /// The start of the first run's standard error, if it failed.
+    pub error_output: Option<String>,
+    pub interpreter: Column,
+    pub jit: Column,
+    pub java: Option<Column>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Column {
+    #[serde(flatten)]
+    pub time: Summary,
+    pub peak_memory_bytes: u64,
+    pub exit_status: i32,
+    /// Against the interpreter's first run.
+    pub first_difference: Option<Difference>,
+}
+
+impl Display for Report {
+    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+        self.write_table(out)?;
+        writeln!(
+            out,
+            "\nSpeed-up of the JIT over the interpreter: {}",
+            Ratio::of(&self.interpreter.time, &self.jit.time)
+        )?;
+        if let Some(java) = &self.java {
+            writeln!(out, "Speed-up of the JIT over java: {}", Ratio::of(&java.time, &self.jit.time))?;
+        }
+        self.write_verdict(out)?;
+        if let Some(text) = &self.error_output {
+            write!(out, "\nThe program failed with status {}.", self.interpreter.exit_status)?;
+            for line in text.lines() {
+                write!(out, "\n  {}", line.replace(char::is_control, " "))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Report {
+    fn write_table(&self, out: &mut Formatter) -> fmt::Result {
+        let mut row = |cells: [&str; 5]| {
+            let [name, mean, spread, range, memory] = cells;
+            writeln!(out, "{name:<12}{mean:>10}{spread:>12}{range:>24}{memory:>14}")
+        };
+        let runs = format!("{} run{}", self.runs, if self.runs == 1 { "" } else { "s" });
+        row([&runs, "mean", "spread", "range", "peak memory"])?;
+        let columns =
+            [("interpreter", Some(&self.interpreter)), ("JIT", Some(&self.jit)), ("java", self.java.as_ref())];
+        for (name, column) in columns {
+            let Some(Column { time, peak_memory_bytes, .. }) = column else { continue };
+            let spread = time.stddev_seconds.map_or(String::new(), |seconds| format!("± {}", duration(seconds)));
+            let range = format!("{} … {}", duration(time.min_seconds), duration(time.max_seconds));
+            let memory = format!("{:.1} MB", *peak_memory_bytes as f64 / f64::from(1 << 20));
+            row([name, &duration(time.mean_seconds), &spread, &range, &memory])?;
+        }
+        Ok(())
+    }
+
+    fn write_verdict(&self, out: &mut Formatter) -> fmt::Result {
+        if let Some(difference) = &self.interpreter.first_difference {
+            writeln!(out, "The program varies by itself: two interpreted runs differ, so the JIT cannot be checked.")?;
+            return write_difference(out, difference, "first run", "later run");
+        }
+        if let Some(difference) = &self.jit.first_difference {
+            writeln!(out, "The modes differ, though the interpreted runs agree with each other.")?;
+            writeln!(out, "Unless the program depends on timing, this is a fault in rjit.")?;
+            write_difference(out, difference, "interpreter", "JIT")?;
+        } else {
+            write!(out, "Both modes give the same output and exit status.")?;
+        }
+        if let Some(difference) = self.java.as_ref().and_then(|java| java.first_difference.as_ref()) {
+            writeln!(out, "\nThe result under java differs.")?;
+            write_difference(out, difference, "interpreter", "java")?;
+        }
+        Ok(())
+    }
+}
+
+fn write_difference(out: &mut Formatter, difference: &Difference, first: &str, second: &str) -> fmt::Result {
+    let quote = |text: &str| if text.is_empty() { "(end of output)".to_owned() } else { format!("{text:?}") };
+    let (place, expected, found) = match difference {
+        Difference::Output { line, expected, found } => {
+            (format!("line {line} of the output"), quote(expected), quote(found))
+        }
+        Difference::Status { expected, found } => ("the exit status".into(), expected.to_string(), found.to_string()),
+    };
+    write!(out, "First difference, in {place}:\n  {first:<13}{expected}\n  {second:<13}{found}")
+}
+
+impl Display for Ratio {
+    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+        write!(out, "{:.2}x", self.value)?;
+        self.uncertainty.map_or(Ok(()), |uncertainty| write!(out, " ± {uncertainty:.2}"))
+    }
+}
+
+fn duration(seconds: f64) -> String {
+    if seconds < 1.0 { format!("{:.1} ms", seconds * 1e3) } else { format!("{seconds:.3} s") }
+}

@@ -1,0 +1,101 @@
+//! One measured run. Its output goes to files, since a child inherits our peak memory as the start of its own.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read, Seek};
+use std::os::unix::process::ExitStatusExt;
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::time::Instant;
+
+use serde::Serialize;
+
+use super::{Contender, Input};
+
+/// How much of a differing line is kept, in bytes before the difference and in all.
+const CONTEXT: usize = 60;
+const EXCERPT: usize = 160;
+const ERROR_EXCERPT: u64 = 2000;
+
+pub struct Outcome {
+    /// As a shell gives it: 128 plus the number of a fatal signal.
+    pub status: i32,
+    pub seconds: f64,
+    pub peak_bytes: u64,
+    stdout: File,
+    stderr: File,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Difference {
+    /// An empty text means that the output had ended.
+    Output {
+        line: u64,
+        expected: String,
+        found: String,
+    },
+    Status {
+        expected: i32,
+        found: i32,
+    },
+}
+
+pub fn run(contender: &Contender, input: &Input) -> io::Result<Outcome> {
+    let (stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
+    let mut command = Command::new(&contender.executable);
+    command.args(&contender.arguments).stdin(Stdio::piped()).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
+    let start = Instant::now();
+    let mut child = command
+        .spawn()
+        .map_err(|error| io::Error::other(format!("cannot start {}: {error}", contender.executable.display())))?;
+    input.feed(child.stdin.take().expect("standard input is piped"));
+    let (status, peak_bytes) = wait(child)?;
+    let status = status.code().or(status.signal().map(|signal| 128 + signal)).unwrap_or(-1);
+    Ok(Outcome { status, seconds: start.elapsed().as_secs_f64(), peak_bytes, stdout, stderr })
+}
+
+/// Reaps the child, and returns its status and its peak resident memory.
+fn wait(child: Child) -> io::Result<(ExitStatus, u64)> {
+    let mut status = 0;
+    // SAFETY: `rusage` holds only integers, for which zero is valid.
+    let mut usage: libc::rusage = unsafe { std::mem::zeroed() };
+    // SAFETY: both pointers are to locals, and we own the child, so nobody else has reaped it.
+    match unsafe { libc::wait4(child.id() as libc::pid_t, &mut status, 0, &mut usage) } {
+        -1 => Err(io::Error::last_os_error()),
+        _ => Ok((ExitStatus::from_raw(status), usage.ru_maxrss as u64 * 1024)),
+    }
+}
+
+impl Outcome {
+    pub fn difference_from(&self, reference: Option<&Outcome>) -> io::Result<Option<Difference>> {
+        let Some(reference) = reference else { return Ok(None) };
+        let (mut expected_lines, mut found_lines) = (from_start(&reference.stdout)?, from_start(&self.stdout)?);
+        let (mut expected, mut found) = (Vec::new(), Vec::new());
+        let mut line = 1;
+        while expected_lines.read_until(b'\n', &mut expected)? + found_lines.read_until(b'\n', &mut found)? > 0 {
+            if expected != found {
+                let same = expected.iter().zip(&found).take_while(|(a, b)| a == b).count();
+                let start = same.saturating_sub(CONTEXT);
+                let excerpt =
+                    |text: &[u8]| String::from_utf8_lossy(&text[start..text.len().min(start + EXCERPT)]).into();
+                return Ok(Some(Difference::Output { line, expected: excerpt(&expected), found: excerpt(&found) }));
+            }
+            expected.clear();
+            found.clear();
+            line += 1;
+        }
+        let (expected, found) = (reference.status, self.status);
+        Ok((expected != found).then_some(Difference::Status { expected, found }))
+    }
+
+    /// The start of what the run wrote to standard error.
+    pub fn error_output(&self) -> io::Result<String> {
+        let mut text = Vec::new();
+        from_start(&self.stderr)?.take(ERROR_EXCERPT).read_to_end(&mut text)?;
+        Ok(String::from_utf8_lossy(&text).into_owned())
+    }
+}
+
+fn from_start(mut file: &File) -> io::Result<BufReader<&File>> {
+    file.rewind()?;
+    Ok(BufReader::new(file))
+}

@@ -1,0 +1,3 @@
+//! Tools that watch or measure a program without changing what it does.
+
+pub mod compare;

@@ -1,0 +1,100 @@
+//! Runs every program under `tests/java` on rjit and compares it with the JDK's `java`. See `docs/testing.md`.
+
+pub mod support;
+
+use std::path::Path;
+
+use libtest_mimic::{Arguments, Trial};
+
+use support::Result;
+use support::case::Case;
+use support::jdk::Jdk;
+
+/// Allocations between stressed collections, where the directive gives no number.
+const STRESS_INTERVAL: f64 = 1000.0;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Mode {
+    Interpreted,
+    Tiered,
+    Compiled,
+    CollectorStress,
+    FailingGuards,
+}
+
+impl Mode {
+    const ALL: [Self; 5] =
+        [Self::Interpreted, Self::Tiered, Self::Compiled, Self::CollectorStress, Self::FailingGuards];
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Interpreted => "interpreted",
+            Self::Tiered => "tiered",
+            Self::Compiled => "xcomp",
+            Self::CollectorStress => "gc-stress",
+            Self::FailingGuards => "failing-guards",
+        }
+    }
+
+    fn is_wanted_by(self, case: &Case) -> bool {
+        match self {
+            Self::CollectorStress | Self::FailingGuards => case.directive("stress").is_some(),
+            _ => case.directive("modes").is_none_or(|modes| modes.iter().any(|mode| mode == self.name())),
+        }
+    }
+
+    fn option(self, case: &Case) -> Result<Option<String>> {
+        Ok(match self {
+            Self::Interpreted => Some("-Xint".into()),
+            Self::Tiered => None,
+            Self::Compiled => Some("-Xcomp".into()),
+            Self::CollectorStress => Some(format!("--stress-gc={}", case.number("stress")?.unwrap_or(STRESS_INTERVAL))),
+            Self::FailingGuards => Some("--fail-guards=1".into()),
+        })
+    }
+}
+
+fn main() -> Result<()> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/java");
+    let (jdks, primary) = (Jdk::all(), Jdk::primary());
+    let mut trials = Vec::new();
+    for case in Case::discover(&root)? {
+        let name = case.path.strip_prefix(&root)?.with_extension("");
+        let modes: Vec<_> = Mode::ALL.into_iter().filter(|mode| mode.is_wanted_by(&case)).collect();
+        let is_unknown = |wanted: &&String| !modes.iter().any(|mode| mode.name() == *wanted);
+        if let Some(mode) = case.directive("modes").unwrap_or_default().iter().find(is_unknown) {
+            return Err(format!("{}: unknown mode `{mode}`", name.display()).into());
+        }
+        // One JDK takes every mode. The others take one, which is tiered if the case allows.
+        let mut jdks: Vec<_> = jdks.iter().filter(|jdk| case.applies_to(jdk)).collect();
+        jdks.sort_by_key(|jdk| jdk.home != primary.home);
+        let single = modes.iter().min_by_key(|&&mode| mode != Mode::Tiered);
+        for (rank, jdk) in jdks.into_iter().enumerate() {
+            for &mode in modes.iter().filter(|&mode| rank == 0 || Some(mode) == single) {
+                let name = format!("{}::jdk{}::{}", name.display(), jdk.feature, mode.name());
+                let (case, jdk) = (case.clone(), jdk.clone());
+                trials.push(Trial::test(name, move || Ok(check(&case, &jdk, mode)?)));
+            }
+        }
+    }
+    libtest_mimic::run(&Arguments::from_args(), trials).exit()
+}
+
+fn check(case: &Case, jdk: &Jdk, mode: Mode) -> Result<()> {
+    let must_compile = case.directive("compiled").filter(|_| matches!(mode, Mode::Tiered | Mode::Compiled));
+    let mut vm = support::rjit();
+    vm.extend(mode.option(case)?);
+    vm.extend(must_compile.map(|_| "--print-compilation".to_owned()));
+    let patience = if mode == Mode::Tiered { 1.0 } else { 5.0 };
+    let run = case.build(jdk)?.check(&vm, &jdk.home_for_rjit(), patience)?;
+    match must_compile.unwrap_or_default().iter().find(|method| !was_compiled(method, &run.stderr)) {
+        Some(method) => Err(format!("{method} was not compiled").into()),
+        None => Ok(()),
+    }
+}
+
+/// Whether `--print-compilation` wrote a line `compiled Class::method...` for `Class.method`.
+fn was_compiled(method: &str, log: &str) -> bool {
+    let names = log.lines().filter_map(|line| line.strip_prefix("compiled ")?.split([' ', '(']).next());
+    names.map(|name| name.replace("::", ".")).any(|name| name == method)
+}
