@@ -1,0 +1,85 @@
+//! Address space. Pages cost nothing until they are touched.
+
+use std::io;
+use std::ops::Range;
+
+pub fn page_size() -> usize {
+    // SAFETY: a query.
+    unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }
+}
+
+fn map(address: usize, length: usize, flags: i32) -> io::Result<usize> {
+    let flags = flags | libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
+    // SAFETY: without `MAP_FIXED`, no existing mapping is replaced.
+    let start = unsafe { libc::mmap(address as *mut _, length, libc::PROT_READ | libc::PROT_WRITE, flags, -1, 0) };
+    if start == libc::MAP_FAILED { Err(io::Error::last_os_error()) } else { Ok(start as usize) }
+}
+
+/// Maps zeroed memory at exactly `range`, for the life of the process.
+pub fn reserve_at(range: Range<usize>) -> io::Result<()> {
+    if map(range.start, range.len(), libc::MAP_FIXED_NOREPLACE)? == range.start {
+        Ok(())
+    } else {
+        Err(io::ErrorKind::AddrInUse.into())
+    }
+}
+
+fn advise(range: Range<usize>, advice: i32) {
+    let page = page_size();
+    let (start, end) = (range.start.next_multiple_of(page), range.end / page * page);
+    if start < end {
+        // SAFETY: the callers' contracts cover what the advice does to the contents.
+        unsafe { libc::madvise(start as *mut _, end - start, advice) };
+    }
+}
+
+/// Gives the whole pages inside `range` back to the system. They read as zero afterwards.
+///
+/// # Safety
+/// The range is anonymous memory whose contents nobody needs.
+pub unsafe fn release(range: Range<usize>) {
+    advise(range, libc::MADV_DONTNEED);
+}
+
+/// Asks for huge pages, which fault in faster where most of the range will be used.
+pub fn prefer_huge_pages(range: Range<usize>) {
+    advise(range, libc::MADV_HUGEPAGE);
+}
+
+/// Zeroed memory anywhere, unmapped on drop.
+pub struct Mapping(Range<usize>);
+
+impl Mapping {
+    pub fn new(length: usize) -> io::Result<Mapping> {
+        let length = length.max(1);
+        map(0, length, 0).map(|start| Mapping(start..start + length))
+    }
+
+    pub fn range(&self) -> Range<usize> {
+        self.0.clone()
+    }
+
+    pub fn as_ptr<T>(&self) -> *mut T {
+        self.0.start as *mut T
+    }
+}
+
+impl Drop for Mapping {
+    fn drop(&mut self) {
+        // SAFETY: the mapping is ours.
+        unsafe { libc::munmap(self.as_ptr(), self.0.len()) };
+    }
+}
+
+/// The lowest usable address of the calling thread's stack, and the one past its highest.
+pub fn current_stack() -> Range<usize> {
+    // SAFETY: the attributes are filled before they are read, and destroyed after.
+    unsafe {
+        let mut attributes = std::mem::zeroed();
+        let (mut low, mut size) = (std::ptr::null_mut(), 0);
+        libc::pthread_getattr_np(libc::pthread_self(), &mut attributes);
+        libc::pthread_attr_getstack(&attributes, &mut low, &mut size);
+        libc::pthread_attr_destroy(&mut attributes);
+        low as usize..low as usize + size
+    }
+}

@@ -1,0 +1,140 @@
+//! Compiled code as plain data, and the registry that finds it by address and by assumption.
+
+use super::{Body, Class, Method, Root};
+use crate::code::Pc;
+use parking_lot::{Mutex, MutexGuard, RwLock};
+use rustc_hash::FxHashMap;
+use std::any::Any;
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::LazyLock;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+/// Something true when the code was compiled, which a later event may make false.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Assumption {
+    /// No loaded class overrides this method of a class.
+    NoOverride(&'static Method),
+    /// `concrete` is the only subtype of `of` that can have instances.
+    SoleConcrete { of: &'static Class, concrete: &'static Class },
+    /// A `CallSite` has this target. Both roots are among the code's constants; `hash` is the site's identity hash.
+    CallSiteTarget { hash: u32, site: Root, target: Root },
+}
+
+/// What an assumption is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Subject {
+    Method(u32),
+    Class(u32),
+    CallSite(u32),
+}
+
+impl Assumption {
+    pub fn subject(&self) -> Subject {
+        match *self {
+            Self::NoOverride(method) => Subject::Method(method.id()),
+            Self::SoleConcrete { of, .. } => Subject::Class(of.id()),
+            Self::CallSiteTarget { hash, .. } => Subject::CallSite(hash),
+        }
+    }
+
+    /// Only for a running thread, or with the world stopped.
+    pub fn holds(&self) -> bool {
+        match *self {
+            Self::NoOverride(method) => !method.overridden.load(Ordering::Acquire),
+            Self::SoleConcrete { of, concrete } => of.sole_concrete_subtype() == Some(concrete),
+            Self::CallSiteTarget { site, target, .. } => {
+                // SAFETY: no collection runs, by the contract.
+                let [site, target] =
+                    [site, target].map(|root| unsafe { super::Obj::from_address(root.slot().load(Ordering::Acquire)) });
+                site.is_some_and(|site| site.get_ref(crate::field!("java/lang/invoke/CallSite", "target")) == target)
+            }
+        }
+    }
+}
+
+/// A place in a method, and the call that it was inlined at.
+#[derive(Clone, Copy)]
+pub struct Scope {
+    pub body: &'static Body,
+    pub pc: Pc,
+    /// An index into `CompiledCode::scopes`, or `NO_SCOPE`.
+    pub caller: u32,
+}
+
+pub const NO_SCOPE: u32 = u32::MAX;
+
+/// A call that may reach a safepoint.
+#[derive(Clone)]
+pub struct Safepoint {
+    pub return_offset: u32,
+    /// The innermost scope, or `NO_SCOPE` for a call that replaces the frame, as deoptimisation does.
+    pub scope: u32,
+    /// A range of `CompiledCode::reference_slots`.
+    pub references: Range<u32>,
+}
+
+pub struct CompiledCode {
+    pub body: &'static Body,
+    /// The loop at which it is entered, with a pointer to the interpreter's registers as its one argument.
+    pub osr: Option<Pc>,
+    /// The machine code, which is entered at its start.
+    pub range: Range<usize>,
+    /// Sorted by offset.
+    pub safepoints: Box<[Safepoint]>,
+    pub scopes: Box<[Scope]>,
+    /// Offsets from the frame pointer of words that hold references.
+    pub reference_slots: Box<[i32]>,
+    /// Weak roots, freed with the code. It is dropped when one is cleared, but keeps them alive while on a stack.
+    pub constants: Box<[Root]>,
+    /// Classes that it names or inlines from, treated as its constants are.
+    pub classes: Box<[&'static Class]>,
+    pub assumptions: Box<[Assumption]>,
+    /// The compiler's own: deoptimisation tables, and whatever frees the machine code when dropped.
+    pub private: Box<dyn Any + Send + Sync>,
+    /// No new calls enter it.
+    pub retired: AtomicBool,
+    /// Frames of it must not carry on.
+    pub invalidated: AtomicBool,
+    /// Found on a stack by the full collection in progress.
+    pub on_stack: AtomicBool,
+}
+
+super::identity!(CompiledCode);
+
+impl CompiledCode {
+    pub fn safepoint(&self, return_address: usize) -> &Safepoint {
+        let offset = (return_address - self.range.start) as u32;
+        match self.safepoints.binary_search_by_key(&offset, |safepoint| safepoint.return_offset) {
+            Ok(index) => &self.safepoints[index],
+            Err(_) => panic!("the code of {:?} has no safepoint at offset {offset:#x}", self.body.method),
+        }
+    }
+
+    /// From the innermost outwards.
+    pub fn scopes_at(&self, safepoint: &Safepoint) -> impl Iterator<Item = &Scope> {
+        std::iter::successors(self.scopes.get(safepoint.scope as usize), |scope| self.scopes.get(scope.caller as usize))
+    }
+}
+
+impl Drop for CompiledCode {
+    fn drop(&mut self) {
+        self.constants.iter().for_each(|root| root.free());
+    }
+}
+
+/// All code that has not been freed, by start address.
+pub static BY_ADDRESS: RwLock<BTreeMap<usize, &'static CompiledCode>> = RwLock::new(BTreeMap::new());
+
+pub fn code_at(address: usize) -> Option<&'static CompiledCode> {
+    BY_ADDRESS.read().range(..address).next_back().map(|(_, code)| *code).filter(|code| address <= code.range.end)
+}
+
+pub type Dependents = FxHashMap<Subject, Vec<&'static CompiledCode>>;
+
+/// The code that assumes something of each subject. Changing a subject and installing code both hold this lock,
+/// and neither reaches a safepoint under it.
+pub fn dependents() -> MutexGuard<'static, Dependents> {
+    static DEPENDENTS: LazyLock<Mutex<Dependents>> = LazyLock::new(Mutex::default);
+    DEPENDENTS.lock()
+}

@@ -1,0 +1,113 @@
+//! Class loaders, and the owners by which metadata is unloaded.
+
+use super::{Class, Module, Obj, Package, Root, Strength};
+use parking_lot::{Mutex, RwLock};
+use rustc_hash::FxHashMap;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{LazyLock, OnceLock};
+
+/// Classes that are unloaded together, and the references that they hold. A loader has one, and so has each hidden
+/// class that may die before its loader.
+pub struct Owner {
+    /// Its classes are never unloaded.
+    pub permanent: bool,
+    /// Found alive by the full collection in progress.
+    pub marked: AtomicBool,
+    pub classes: Mutex<Vec<&'static Class>>,
+    pub roots: Mutex<Vec<Root>>,
+    /// The loader that dies with it.
+    pub loader: OnceLock<&'static Loader>,
+}
+
+super::identity!(Owner);
+
+static OWNERS: Mutex<Vec<&'static Owner>> = Mutex::new(Vec::new());
+
+impl Owner {
+    /// A mortal owner must be reachable, through a mirror or a loader's object, by the next safepoint.
+    pub fn new(permanent: bool) -> &'static Owner {
+        let (classes, roots) = (Mutex::default(), Mutex::default());
+        let owner = Owner { permanent, marked: false.into(), classes, roots, loader: OnceLock::new() };
+        let owner = Box::leak(Box::new(owner));
+        OWNERS.lock().push(owner);
+        owner
+    }
+
+    /// Every owner that has not been unloaded.
+    pub fn all() -> &'static Mutex<Vec<&'static Owner>> {
+        &OWNERS
+    }
+
+    /// Every loaded class, array classes included. They stay valid until the next safepoint.
+    pub fn all_classes() -> Vec<&'static Class> {
+        let mut classes = Vec::new();
+        OWNERS.lock().iter().for_each(|owner| classes.extend_from_slice(&owner.classes.lock()));
+        classes
+    }
+
+    /// A root that keeps `object` alive for as long as this owner is.
+    pub fn root(&self, object: Option<Obj>) -> Root {
+        if self.permanent {
+            return Root::new(Strength::Strong, object);
+        }
+        let root = Root::new(Strength::Weak, object);
+        self.roots.lock().push(root);
+        root
+    }
+
+    /// During a full collection, once marking is over.
+    pub fn is_alive(&self) -> bool {
+        self.permanent || self.marked.load(Ordering::Relaxed)
+    }
+}
+
+/// A namespace of classes (JVMS §5.3).
+pub struct Loader {
+    pub owner: &'static Owner,
+    /// The `java.lang.ClassLoader`; the bootstrap loader has none.
+    pub object: Option<Root>,
+    /// As error messages name it: `'app'`, or `MyLoader @1b6d3586`.
+    pub name_and_id: String,
+    pub parallel_capable: bool,
+    /// The platform loader, or on JDK 8 the extension loader.
+    pub platform: bool,
+    /// The classes for which this is an initiating loader.
+    pub classes: RwLock<FxHashMap<Box<[u8]>, &'static Class>>,
+    /// The packages of its named modules.
+    pub packages: RwLock<FxHashMap<Box<[u8]>, Package>>,
+    pub modules: Mutex<Vec<&'static Module>>,
+    pub unnamed_module: Module,
+}
+
+super::identity!(Loader);
+
+static BOOTSTRAP: LazyLock<Loader> = LazyLock::new(|| Loader::new(Owner::new(true), None, "'bootstrap'".into()));
+
+impl Loader {
+    pub fn new(owner: &'static Owner, object: Option<Root>, name_and_id: String) -> Loader {
+        Loader {
+            owner,
+            object,
+            name_and_id,
+            parallel_capable: true,
+            platform: false,
+            classes: RwLock::default(),
+            packages: RwLock::default(),
+            modules: Mutex::default(),
+            unnamed_module: Module::new(None, owner.root(None)),
+        }
+    }
+
+    pub fn bootstrap() -> &'static Loader {
+        &BOOTSTRAP
+    }
+
+    pub fn is_bootstrap(&self) -> bool {
+        self.object.is_none()
+    }
+
+    /// The class recorded under `name`, without loading.
+    pub fn find_loaded(&self, name: &[u8]) -> Option<&'static Class> {
+        self.classes.read().get(name).copied()
+    }
+}

@@ -1,0 +1,314 @@
+//! Methods, and a class's table of them.
+
+use super::compiled::CompiledCode;
+use super::{Body, Class, Definition, metaspace};
+use crate::classfile::{BasicType, Bci, Member, access, descriptor, mutf8};
+use std::fmt;
+use std::hash::Hasher;
+use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU8, AtomicUsize, Ordering};
+
+/// What the JDK's annotations tell the VM about a method.
+#[derive(Clone, Copy, Debug)]
+pub struct MethodFlags(u8);
+
+impl MethodFlags {
+    pub const FORCE_INLINE: u8 = 1;
+    pub const DONT_INLINE: u8 = 2;
+    /// Left out of stack traces.
+    pub const HIDDEN: u8 = 4;
+    pub const CALLER_SENSITIVE: u8 = 8;
+    /// A lambda form, which is never a caller.
+    pub const COMPILED_LAMBDA_FORM: u8 = 16;
+    pub const RESERVED_STACK_ACCESS: u8 = 32;
+    pub const CHANGES_CURRENT_THREAD: u8 = 64;
+    const DECODED: u8 = 128;
+
+    pub fn has(self, flag: u8) -> bool {
+        self.0 & flag != 0
+    }
+
+    fn of_annotation(descriptor: &[u8]) -> u8 {
+        const PACKAGES: [&[u8]; 5] = [
+            b"Ljdk/internal/vm/annotation/",
+            b"Ljdk/internal/reflect/",
+            b"Ljava/lang/invoke/",
+            b"Lsun/reflect/",
+            b"Ljdk/internal/misc/",
+        ];
+        match PACKAGES.iter().find_map(|package| descriptor.strip_prefix(*package)).unwrap_or_default() {
+            b"ForceInline;" => Self::FORCE_INLINE,
+            b"DontInline;" => Self::DONT_INLINE,
+            b"Hidden;" | b"LambdaForm$Hidden;" => Self::HIDDEN,
+            b"CallerSensitive;" => Self::CALLER_SENSITIVE,
+            b"LambdaForm$Compiled;" => Self::COMPILED_LAMBDA_FORM,
+            b"ReservedStackAccess;" => Self::RESERVED_STACK_ACCESS,
+            b"ChangesCurrentThread;" => Self::CHANGES_CURRENT_THREAD,
+            _ => 0,
+        }
+    }
+}
+
+/// A method lies in the metaspace. Its id is its address.
+#[repr(C)]
+pub struct Method {
+    /// Machine code of the Java convention: compiled code, or the adapter into the interpreter.
+    pub entry: AtomicUsize,
+    /// The body while calls should interpret it; null before translation and while compiled code is installed.
+    pub interpreted: AtomicPtr<Body>,
+    pub body: AtomicPtr<Body>,
+    pub compiled: AtomicPtr<CompiledCode>,
+    /// For a native method: the `thread::NativeFn` that carries it out, or 0 until bound.
+    pub native: AtomicUsize,
+    /// For a JNI method: the C function.
+    pub native_code: AtomicUsize,
+    pub class: &'static Class,
+    pub member: &'static Member<'static>,
+    /// Of the name and descriptor.
+    pub hash: u32,
+    /// `NO_VTABLE_INDEX` for methods of interfaces and those that take no part in overriding.
+    pub vtable_index: u32,
+    pub access: u16,
+    /// Its place in `Class::methods`.
+    pub index: u16,
+    /// The receiver counts; `long` and `double` count once.
+    pub argument_count: u8,
+    pub result: BasicType,
+    /// Whether a class that overrides it has been loaded.
+    pub overridden: AtomicBool,
+    annotations: AtomicU8,
+}
+
+super::identity!(Method);
+
+impl Method {
+    pub const NO_VTABLE_INDEX: u32 = u32::MAX;
+
+    pub fn new(class: &'static Class, member: &'static Member<'static>, index: u16, entry: usize) -> Method {
+        let receiver = usize::from(member.access & access::STATIC == 0);
+        let result = descriptor::result(member.descriptor).first().copied().unwrap_or(b'V');
+        Method {
+            entry: entry.into(),
+            interpreted: AtomicPtr::default(),
+            body: AtomicPtr::default(),
+            compiled: AtomicPtr::default(),
+            native: 0.into(),
+            native_code: 0.into(),
+            class,
+            member,
+            hash: Method::hash_of(member.name, member.descriptor),
+            vtable_index: Method::NO_VTABLE_INDEX,
+            access: member.access,
+            index,
+            argument_count: (receiver + descriptor::parameters(member.descriptor).count()) as u8,
+            result: BasicType::from_descriptor(result),
+            overridden: false.into(),
+            annotations: 0.into(),
+        }
+    }
+
+    pub fn hash_of(name: &[u8], descriptor: &[u8]) -> u32 {
+        let mut hasher = rustc_hash::FxHasher::default();
+        hasher.write(name);
+        hasher.write(descriptor);
+        hasher.finish() as u32
+    }
+
+    /// # Safety
+    /// `id` is a method's, of a loaded class.
+    #[inline(always)]
+    pub unsafe fn from_id(id: u32) -> &'static Method {
+        // SAFETY: by the contract.
+        unsafe { &*(id as usize as *const Method) }
+    }
+
+    #[inline(always)]
+    pub fn id(&self) -> u32 {
+        std::ptr::from_ref(self) as usize as u32
+    }
+
+    pub fn name(&self) -> &'static [u8] {
+        self.member.name
+    }
+
+    pub fn descriptor(&self) -> &'static [u8] {
+        self.member.descriptor
+    }
+
+    pub fn definition(&self) -> &'static Definition {
+        self.class.definition.as_ref().expect("only classes with a class file have methods")
+    }
+
+    pub fn is_public(&self) -> bool {
+        self.access & access::PUBLIC != 0
+    }
+
+    pub fn is_private(&self) -> bool {
+        self.access & access::PRIVATE != 0
+    }
+
+    pub fn is_static(&self) -> bool {
+        self.access & access::STATIC != 0
+    }
+
+    pub fn is_abstract(&self) -> bool {
+        self.access & access::ABSTRACT != 0
+    }
+
+    pub fn is_native(&self) -> bool {
+        self.access & access::NATIVE != 0
+    }
+
+    pub fn is_synchronized(&self) -> bool {
+        self.access & access::SYNCHRONIZED != 0
+    }
+
+    pub fn is_constructor(&self) -> bool {
+        self.name() == b"<init>"
+    }
+
+    /// Whether no class can ever override it.
+    pub fn is_statically_bound(&self) -> bool {
+        self.access & (access::PRIVATE | access::STATIC | access::FINAL) != 0
+            || self.class.access & access::FINAL != 0
+            || self.is_constructor()
+    }
+
+    /// The types of the receiver, if any, and the parameters.
+    pub fn argument_types(&self) -> impl Iterator<Item = BasicType> + use<> {
+        let receiver = (!self.is_static()).then_some(BasicType::Reference);
+        let parameters = descriptor::parameters(self.descriptor());
+        receiver.into_iter().chain(parameters.map(|parameter| BasicType::from_descriptor(parameter[0])))
+    }
+
+    /// Present from the first call on.
+    #[inline]
+    pub fn body(&self) -> Option<&'static Body> {
+        // SAFETY: a body lives as long as its class.
+        unsafe { self.body.load(Ordering::Acquire).as_ref() }
+    }
+
+    /// The installed code, valid until the next safepoint.
+    pub fn compiled(&self) -> Option<&'static CompiledCode> {
+        // SAFETY: code is uninstalled before it is freed, which happens at a safepoint.
+        unsafe { self.compiled.load(Ordering::Acquire).as_ref() }
+    }
+
+    #[inline]
+    pub fn flags(&self) -> MethodFlags {
+        match self.annotations.load(Ordering::Relaxed) {
+            0 => self.decode_flags(),
+            flags => MethodFlags(flags),
+        }
+    }
+
+    #[cold]
+    fn decode_flags(&self) -> MethodFlags {
+        let mut flags = MethodFlags::DECODED | if self.class.flags.hidden { MethodFlags::HIDDEN } else { 0 };
+        if self.class.flags.privileged {
+            let annotations = self.member.annotation_types(&self.definition().file.pool);
+            flags = annotations.fold(flags, |flags, annotation| flags | MethodFlags::of_annotation(annotation));
+        }
+        self.annotations.store(flags, Ordering::Relaxed);
+        MethodFlags(flags)
+    }
+
+    pub fn line_number(&self, bci: Bci) -> Option<u16> {
+        let pool = &self.definition().file.pool;
+        self.member.code(pool)?.line_number(pool, bci)
+    }
+
+    /// As error messages name it: `int java.lang.String.indexOf(int, int)`.
+    pub fn external_name(&self) -> String {
+        Method::external_name_of(self.class, self.name(), self.descriptor())
+    }
+
+    pub fn external_name_of(class: &Class, name: &[u8], signature: &[u8]) -> String {
+        let parameters: Vec<String> = descriptor::parameters(signature).map(descriptor::external).collect();
+        let result = descriptor::external(descriptor::result(signature));
+        format!("{result} {class}.{}({})", mutf8::to_string(name), parameters.join(", "))
+    }
+}
+
+/// `java.lang.String.indexOf`; with `{:#}`, the descriptor follows.
+impl fmt::Display for Method {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}.{}", self.class, mutf8::to_string(self.name()))?;
+        if f.alternate() { f.write_str(&mutf8::to_string(self.descriptor())) } else { Ok(()) }
+    }
+}
+
+impl fmt::Debug for Method {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{self:#}")
+    }
+}
+
+/// A class's methods in class-file order, with a hash index.
+#[derive(Default)]
+pub struct MethodTable {
+    methods: &'static [Method],
+    /// Open addressing; an entry is an index plus one.
+    index: Box<[u16]>,
+}
+
+impl MethodTable {
+    /// Moves the methods into the metaspace, unless it is full.
+    pub fn new(methods: Vec<Method>) -> Option<MethodTable> {
+        if methods.is_empty() {
+            return Some(MethodTable::default());
+        }
+        let mut index = vec![0; (methods.len() * 3 / 2 + 1).next_power_of_two()].into_boxed_slice();
+        for (position, method) in methods.iter().enumerate() {
+            let mut slot = method.hash as usize & (index.len() - 1);
+            while index[slot] != 0 {
+                slot = (slot + 1) & (index.len() - 1);
+            }
+            index[slot] = position as u16 + 1;
+        }
+        let start = metaspace::allocate(size_of_val(&*methods))? as *mut Method;
+        // SAFETY: the block is fresh and large enough, and a method has nothing to drop.
+        let methods = unsafe {
+            start.copy_from_nonoverlapping(methods.as_ptr(), methods.len());
+            std::slice::from_raw_parts(start, methods.len())
+        };
+        Some(MethodTable { methods, index })
+    }
+
+    pub fn all(&self) -> &'static [Method] {
+        self.methods
+    }
+
+    pub fn find(&self, name: &[u8], descriptor: &[u8]) -> Option<&'static Method> {
+        self.find_hashed(Method::hash_of(name, descriptor), name, descriptor)
+    }
+
+    /// The method with the name and descriptor of `other`.
+    pub fn find_like(&self, other: &Method) -> Option<&'static Method> {
+        self.find_hashed(other.hash, other.name(), other.descriptor())
+    }
+
+    pub fn find_hashed(&self, hash: u32, name: &[u8], descriptor: &[u8]) -> Option<&'static Method> {
+        let mask = self.index.len().checked_sub(1)?;
+        let mut slot = hash as usize & mask;
+        loop {
+            let method = &self.methods[usize::from(self.index[slot].checked_sub(1)?)];
+            if method.hash == hash && method.name() == name && method.descriptor() == descriptor {
+                return Some(method);
+            }
+            slot = (slot + 1) & mask;
+        }
+    }
+}
+
+impl Drop for MethodTable {
+    fn drop(&mut self) {
+        for body in self.methods.iter().map(|method| method.body.load(Ordering::Relaxed)).filter(|body| !body.is_null()) {
+            // SAFETY: the method owns its body, and its class is dead.
+            drop(unsafe { Box::from_raw(body) });
+        }
+        if !self.methods.is_empty() {
+            // SAFETY: the block is from `new`.
+            unsafe { metaspace::free(self.methods.as_ptr() as usize, size_of_val(self.methods)) };
+        }
+    }
+}

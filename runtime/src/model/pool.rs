@@ -1,0 +1,93 @@
+//! The run-time constant pool (JVMS §5.1): for each entry, the first outcome of resolving it.
+
+use super::{Class, Field, Method, Root};
+use crate::classfile::{Constant, ConstantPool, CpIndex};
+use parking_lot::Mutex;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+/// A `LinkageError` that later attempts repeat (JVMS §5.4.3).
+#[derive(Clone, Copy)]
+pub struct LinkFailure {
+    /// The error that the first attempt threw.
+    pub error: Root,
+}
+
+/// A cell holds 0, `FAILED`, or an address whose low bits say what lies there.
+#[derive(Default)]
+pub struct ResolvedPool {
+    cells: OnceLock<Box<[AtomicUsize]>>,
+    failures: Mutex<Vec<(CpIndex, LinkFailure)>>,
+}
+
+const CLASS: usize = 1;
+const FIELD: usize = 2;
+const METHOD: usize = 3;
+const OBJECT: usize = 4;
+const FAILED: usize = 7;
+
+impl ResolvedPool {
+    fn cell(&self, index: CpIndex) -> Option<usize> {
+        Some(self.cells.get()?.get(usize::from(index.0))?.load(Ordering::Acquire))
+    }
+
+    fn get(&self, index: CpIndex, tag: usize) -> Option<usize> {
+        self.cell(index).filter(|cell| cell & 7 == tag).map(|cell| cell & !7)
+    }
+
+    /// The first outcome stays. Returns whether this was it.
+    fn set(&self, pool: &ConstantPool, index: CpIndex, cell: usize) -> bool {
+        debug_assert!(!matches!(pool.get(index), Constant::Invalid));
+        let cells = self.cells.get_or_init(|| (0..pool.len()).map(|_| AtomicUsize::new(0)).collect());
+        cells[usize::from(index.0)].compare_exchange(0, cell, Ordering::AcqRel, Ordering::Acquire).is_ok()
+    }
+
+    pub fn class(&self, index: CpIndex) -> Option<&'static Class> {
+        // SAFETY: the tag says so, and a class keeps those that it has resolved loaded.
+        self.get(index, CLASS).map(|address| unsafe { &*(address as *const Class) })
+    }
+
+    pub fn field(&self, index: CpIndex) -> Option<&'static Field> {
+        // SAFETY: as in `class`.
+        self.get(index, FIELD).map(|address| unsafe { &*(address as *const Field) })
+    }
+
+    pub fn method(&self, index: CpIndex) -> Option<&'static Method> {
+        // SAFETY: as in `class`.
+        self.get(index, METHOD).map(|address| unsafe { &*(address as *const Method) })
+    }
+
+    /// A string, method type, method handle or dynamic constant; a primitive one is boxed.
+    pub fn object(&self, index: CpIndex) -> Option<Root> {
+        self.get(index, OBJECT).and_then(Root::from_address)
+    }
+
+    pub fn failure(&self, index: CpIndex) -> Option<LinkFailure> {
+        self.get(index, FAILED)?;
+        self.failures.lock().iter().find(|(failed, _)| *failed == index).map(|(_, failure)| *failure)
+    }
+
+    pub fn set_class(&self, pool: &ConstantPool, index: CpIndex, class: &Class) {
+        self.set(pool, index, std::ptr::from_ref(class) as usize | CLASS);
+    }
+
+    pub fn set_field(&self, pool: &ConstantPool, index: CpIndex, field: &Field) {
+        self.set(pool, index, std::ptr::from_ref(field) as usize | FIELD);
+    }
+
+    pub fn set_method(&self, pool: &ConstantPool, index: CpIndex, method: &Method) {
+        self.set(pool, index, std::ptr::from_ref(method) as usize | METHOD);
+    }
+
+    pub fn set_object(&self, pool: &ConstantPool, index: CpIndex, object: Root) {
+        self.set(pool, index, object.address() | OBJECT);
+    }
+
+    /// Returns whether the failure is the entry's outcome.
+    pub fn set_failure(&self, pool: &ConstantPool, index: CpIndex, failure: LinkFailure) -> bool {
+        let mut failures = self.failures.lock();
+        let first = self.set(pool, index, FAILED);
+        failures.extend(first.then_some((index, failure)));
+        first
+    }
+}
