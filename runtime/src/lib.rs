@@ -1,5 +1,7 @@
 //! A whole Java virtual machine without a compiler. A module imports only from those listed before it.
 
+pub mod arch;
+
 pub mod archive;
 
 pub mod classfile;
@@ -7,5 +9,7 @@ pub mod classfile;
 pub mod code;
 
 pub mod options;
+
+pub mod model;
 
 pub mod jdk;

@@ -148,8 +148,9 @@ impl CallSite {
         self.receivers.iter().zip(&self.receiver_counts).filter_map(|(entry, count)| {
             let entry = entry.load(Relaxed);
             // SAFETY: unloading clears the entries of dead classes.
-            (entry != 0)
-                .then(|| unsafe { (Class::from_id(entry as u32), Method::from_id((entry >> 32) as u32), count.load(Relaxed)) })
+            (entry != 0).then(|| unsafe {
+                (Class::from_id(entry as u32), Method::from_id((entry >> 32) as u32), count.load(Relaxed))
+            })
         })
     }
 
@@ -268,7 +269,8 @@ impl Body {
 
     /// The site of a `Switch`, whose targets are in the order of its `SwitchTable`.
     pub fn switch_site(&self, pc: Pc) -> &SwitchSite {
-        &self.switch_sites[(self.op(pc).cell() as usize - self.switch_sites.as_ptr() as usize) / size_of::<SwitchSite>()]
+        &self.switch_sites
+            [(self.op(pc).cell() as usize - self.switch_sites.as_ptr() as usize) / size_of::<SwitchSite>()]
     }
 
     /// How often an `If` or `Goto` was taken and not taken, or a `Catch` entered.

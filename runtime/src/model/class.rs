@@ -244,7 +244,10 @@ impl Class {
     pub fn vtable(&self) -> &[u32] {
         // SAFETY: the table follows the class in its block, and is filled before the class is published.
         unsafe {
-            std::slice::from_raw_parts((self.id() as usize + Self::VTABLE_OFFSET) as *const u32, self.vtable_length as _)
+            std::slice::from_raw_parts(
+                (self.id() as usize + Self::VTABLE_OFFSET) as *const u32,
+                self.vtable_length as _,
+            )
         }
     }
 

@@ -27,19 +27,50 @@ pub enum CollectionCause {
 
 pub enum Event<'a> {
     /// A class was defined. Its `definition` has the source.
-    ClassLoaded { class: &'static Class },
-    ClassUnloaded { class: &'a Class },
-    InitialisationStarted { class: &'static Class },
-    InitialisationEnded { class: &'static Class, failed: bool },
+    ClassLoaded {
+        class: &'static Class,
+    },
+    ClassUnloaded {
+        class: &'a Class,
+    },
+    InitialisationStarted {
+        class: &'static Class,
+    },
+    InitialisationEnded {
+        class: &'static Class,
+        failed: bool,
+    },
     /// Sizes are bytes of the whole heap.
-    Collected { kind: Collection, cause: CollectionCause, before: usize, after: usize, capacity: usize, pause: Duration },
+    Collected {
+        kind: Collection,
+        cause: CollectionCause,
+        before: usize,
+        after: usize,
+        capacity: usize,
+        pause: Duration,
+    },
     /// `osr` is the loop at which the code is entered.
-    Compiled { method: &'static Method, osr: Option<Bci>, code_size: usize, time: Duration },
-    NotCompiled { method: &'static Method, reason: &'a str },
+    Compiled {
+        method: &'static Method,
+        osr: Option<Bci>,
+        code_size: usize,
+        time: Duration,
+    },
+    NotCompiled {
+        method: &'static Method,
+        reason: &'a str,
+    },
     /// Code compiled for `method` left for the interpreter at `bci` of `at`.
-    Deoptimised { method: &'static Method, at: &'static Method, bci: Bci, reason: &'a str },
+    Deoptimised {
+        method: &'static Method,
+        at: &'static Method,
+        bci: Bci,
+        reason: &'a str,
+    },
     /// The process is about to end.
-    Exit { status: i32 },
+    Exit {
+        status: i32,
+    },
 }
 
 type Listener = Box<dyn Fn(&Event) + Send + Sync>;

@@ -302,7 +302,8 @@ impl MethodTable {
 
 impl Drop for MethodTable {
     fn drop(&mut self) {
-        for body in self.methods.iter().map(|method| method.body.load(Ordering::Relaxed)).filter(|body| !body.is_null()) {
+        for body in self.methods.iter().map(|method| method.body.load(Ordering::Relaxed)).filter(|body| !body.is_null())
+        {
             // SAFETY: the method owns its body, and its class is dead.
             drop(unsafe { Box::from_raw(body) });
         }
