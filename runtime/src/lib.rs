@@ -12,4 +12,8 @@ pub mod options;
 
 pub mod model;
 
+pub mod thread;
+
+pub mod heap;
+
 pub mod jdk;

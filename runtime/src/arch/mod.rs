@@ -7,6 +7,7 @@
 
 #[cfg(target_arch = "aarch64")]
 mod aarch64;
+pub mod c;
 pub mod futex;
 pub mod memory;
 #[cfg(target_arch = "x86_64")]

@@ -1,0 +1,181 @@
+//! Allocation.
+
+use super::policy::{self, EPOCH};
+use super::scan::object_at;
+use super::spaces::{EDEN_END, EDEN_TOP, spaces};
+use crate::arch;
+use crate::model::event::{Collection, CollectionCause};
+use crate::model::layout::*;
+use crate::model::{Class, Obj, Primitive, Shape, known};
+use crate::thread::{Handle, Result, Thread, Throw};
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+const SMALLEST_BUFFER: usize = 2 << 10;
+/// Small enough that zeroing it leaves it in the first-level cache.
+const LARGEST_BUFFER: usize = 16 << 10;
+/// Larger objects go straight to the old space, since copying them would cost more than it saves.
+const LARGEST_YOUNG: usize = 512 << 10;
+pub const MAX_ARRAY_LENGTH: usize = i32::MAX as usize - 2;
+
+/// Takes zeroed memory from the thread's buffer, if it has enough, and writes the header.
+#[inline(always)]
+pub fn try_allocate<'t>(t: &'t Thread, class: &Class, size: usize) -> Option<Obj<'t>> {
+    let address = t.buffer_top.get();
+    (address + size <= t.buffer_end.get()).then(|| {
+        t.buffer_top.set(address + size);
+        // SAFETY: the memory is zeroed and ours.
+        unsafe { stamp(address, class) }
+    })
+}
+
+#[inline(always)]
+pub fn try_allocate_array<'t>(t: &'t Thread, class: &Class, length: u32) -> Option<Obj<'t>> {
+    let array = try_allocate(t, class, class.array_size(length as usize))?;
+    array.set(ARRAY_LENGTH, length);
+    arch::store_fence();
+    Some(array)
+}
+
+/// # Safety
+/// `address` is zeroed heap memory that nothing else uses.
+#[inline(always)]
+unsafe fn stamp<'t>(address: usize, class: &Class) -> Obj<'t> {
+    // SAFETY: by the contract.
+    let object = unsafe { object_at(address) };
+    object.set(CLASS_OFFSET, class.id());
+    arch::store_fence();
+    object
+}
+
+/// The caller sets whatever `Obj::size` reads before the next safepoint.
+pub fn allocate(t: &mut Thread, class: &'static Class, size: usize) -> Result<Handle> {
+    if let Some(object) = try_allocate(t, class, size) {
+        return Ok(t.local(object));
+    }
+    // The class may have no instance to keep it loaded.
+    if !class.owner.permanent {
+        t.mirror(class);
+    }
+    let address = allocate_slowly(t, size)?;
+    // SAFETY: the memory is fresh.
+    Ok(t.local(unsafe { stamp(address, class) }))
+}
+
+#[cold]
+fn allocate_slowly(t: &mut Thread, size: usize) -> Result<usize> {
+    let stress = known::options().stress_gc;
+    if let Some(period) = stress.filter(|_| known::ESSENTIALS.get().is_some()) {
+        static COUNT: AtomicU32 = AtomicU32::new(0);
+        let count = COUNT.fetch_add(1, Relaxed).wrapping_add(1);
+        if count.is_multiple_of(period) {
+            let kind = if (count / period).is_multiple_of(64) { Collection::Full } else { Collection::Nursery };
+            policy::collect(t, kind, CollectionCause::Stress);
+        }
+    }
+    loop {
+        let epoch = EPOCH.load(Relaxed);
+        let large = size > LARGEST_BUFFER && size > LARGEST_YOUNG.min(spaces().eden_size / 4);
+        let address = if large {
+            allocate_old(size)
+        } else if size > LARGEST_BUFFER / 4 || stress.is_some() {
+            allocate_young(size)
+        } else {
+            refill(t, size)
+        };
+        if let Some(address) = address {
+            return Ok(address);
+        }
+        if size > super::max_size() || !policy::make_room(t, epoch, size.max(LARGEST_BUFFER), large) {
+            return Err(out_of_memory(t, "Java heap space"));
+        }
+    }
+}
+
+pub fn out_of_memory(t: &Thread, message: &str) -> Throw {
+    t.throw("java/lang/OutOfMemoryError", message)
+}
+
+fn allocate_young(size: usize) -> Option<usize> {
+    let end = EDEN_END.load(Relaxed);
+    let address = EDEN_TOP.fetch_update(Relaxed, Relaxed, |top| Some(top + size).filter(|&top| top <= end)).ok()?;
+    // SAFETY: the block is ours now.
+    unsafe { (address as *mut u8).write_bytes(0, size) };
+    Some(address)
+}
+
+fn refill(t: &Thread, size: usize) -> Option<usize> {
+    let length = (t.buffer_size.get() * 2).clamp(SMALLEST_BUFFER, LARGEST_BUFFER).max(size);
+    let address = allocate_young(length)?;
+    t.buffer_size.set(length);
+    t.buffer_top.set(address + size);
+    t.buffer_end.set(address + length);
+    Some(address)
+}
+
+fn allocate_old(size: usize) -> Option<usize> {
+    let mut spaces = spaces();
+    if spaces.old_size() + size > spaces.old_threshold || spaces.used() + size > spaces.max_size {
+        return None;
+    }
+    let address = spaces.allocate_old(size);
+    let touched = spaces.old_touched.saturating_sub(address).min(size);
+    spaces.old_touched = spaces.old_touched.max(address + size);
+    drop(spaces);
+    // SAFETY: the block is ours now, and its untouched part reads as zero.
+    unsafe { (address as *mut u8).write_bytes(0, touched) };
+    Some(address)
+}
+
+/// An instance of an initialised class, with no constructor run.
+pub fn new_object(t: &mut Thread, class: &'static Class) -> Result<Handle> {
+    allocate(t, class, class.instance_size as usize)
+}
+
+pub fn new_array(t: &mut Thread, class: &'static Class, length: usize) -> Result<Handle> {
+    if length > MAX_ARRAY_LENGTH {
+        return Err(out_of_memory(t, "Requested array size exceeds VM limit"));
+    }
+    let array = allocate(t, class, class.array_size(length))?;
+    t.obj(array).set(ARRAY_LENGTH, length as u32);
+    arch::store_fence();
+    Ok(array)
+}
+
+/// A length from Java code.
+pub fn array_length(t: &Thread, length: i32) -> Result<usize> {
+    let message = || (known::jdk() > 8).then(|| length.to_string());
+    usize::try_from(length).map_err(|_| t.throw_caused("java/lang/NegativeArraySizeException", message(), None))
+}
+
+/// `multianewarray`.
+pub fn new_multi_array(t: &mut Thread, class: &'static Class, lengths: &[i32]) -> Result<Handle> {
+    lengths.iter().try_for_each(|&length| array_length(t, length).map(drop))?;
+    let array = new_array(t, class, lengths[0] as usize)?;
+    if let Some(component) = class.component.filter(|_| lengths.len() > 1) {
+        for index in 0..lengths[0] as usize {
+            t.scope(|t| new_multi_array(t, component, &lengths[1..]).map(|row| t.set_element(array, index, row)))?;
+        }
+    }
+    Ok(array)
+}
+
+pub fn array_from<T: Primitive>(t: &mut Thread, values: &[T]) -> Result<Handle> {
+    let array = new_array(t, known::array_class(T::TYPE), values.len())?;
+    t.obj(array).write_elements(0, values);
+    Ok(array)
+}
+
+/// A shallow copy with a header of its own.
+pub fn clone(t: &mut Thread, original: Handle) -> Result<Handle> {
+    let (class, size) = (t.class_of(original), t.obj(original).size());
+    let copy = allocate(t, class, size)?;
+    let (from, to) = (t.obj(original).address(), t.obj(copy).address());
+    let header = HEADER_SIZE as usize;
+    // SAFETY: both objects have this size.
+    unsafe { ((to + header) as *mut u8).copy_from_nonoverlapping((from + header) as *const u8, size - header) };
+    if class.shape != Shape::PrimitiveArray {
+        mark_cards(to..to + size);
+    }
+    arch::store_fence();
+    Ok(copy)
+}

@@ -1,0 +1,20 @@
+//! The heap: a copying nursery and a compacting old space, both precise.
+//!
+//! Threads bump-allocate in zeroed buffers from the eden. A nursery collection copies survivors once, then promotes
+//! them. A full collection empties the nursery, marks the old space and slides it down. Both stop the world and run
+//! on the thread that asked.
+
+mod allocate;
+mod full;
+mod nursery;
+mod policy;
+pub mod references;
+mod scan;
+mod spaces;
+pub mod strings;
+mod verify;
+
+pub use allocate::*;
+pub use policy::{Statistics, UNLOAD, collect, note_metadata, statistics};
+pub use scan::for_each_reference;
+pub use spaces::{max_size, reserve};

@@ -1,0 +1,143 @@
+//! When to collect what, and how large the spaces are.
+
+use super::spaces::{EDEN_END, FIRST_FULL_COLLECTION, Spaces, spaces};
+use super::{full, nursery, references, strings, verify};
+use crate::arch::memory;
+use crate::model::event::{self, Collection, CollectionCause, Event};
+use crate::model::layout::{EDEN, OLD_SPACE, SURVIVORS};
+use crate::model::{DispatchCache, known};
+use crate::thread::safepoint::World;
+use crate::thread::{Thread, installed};
+use parking_lot::Mutex;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+/// Frees the classes that a full collection has found dead, and returns the bytes of class files still loaded.
+pub static UNLOAD: OnceLock<fn(&World) -> usize> = OnceLock::new();
+
+#[derive(Clone, Copy, Default)]
+pub struct Statistics {
+    pub used: usize,
+    pub capacity: usize,
+    /// Counts and total pauses, by `Collection`.
+    pub collections: [(u64, Duration); 2],
+    pub last_full: Option<Instant>,
+    last_end: Option<Instant>,
+    /// The recent share of time spent in nursery collections.
+    overhead: f64,
+}
+
+static HISTORY: Mutex<Option<Statistics>> = Mutex::new(None);
+pub(super) static EPOCH: AtomicU64 = AtomicU64::new(0);
+const FIRST_METADATA_LIMIT: usize = 4 << 20;
+/// Bytes of unloadable classes that may be defined before the next full collection.
+static METADATA_ALLOWANCE: AtomicUsize = AtomicUsize::new(FIRST_METADATA_LIMIT);
+
+pub fn statistics() -> Statistics {
+    let spaces = spaces();
+    Statistics { used: spaces.used(), capacity: spaces.capacity(), ..HISTORY.lock().unwrap_or_default() }
+}
+
+/// Accounts for a class that may be unloaded, since its metadata fills no space that triggers a collection.
+pub fn note_metadata(t: &mut Thread, bytes: usize) {
+    if METADATA_ALLOWANCE.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(bytes)).is_err() {
+        METADATA_ALLOWANCE.store(FIRST_METADATA_LIMIT, Relaxed);
+        collect(t, Collection::Full, CollectionCause::Metadata);
+    }
+}
+
+pub fn collect(t: &mut Thread, kind: Collection, cause: CollectionCause) {
+    t.stop_the_world(|world| run(world, &mut spaces(), kind, cause, false));
+}
+
+/// Collects until `wanted` more bytes fit, unless another thread has collected since `epoch`. Returns whether they do.
+pub(super) fn make_room(t: &mut Thread, epoch: u64, wanted: usize, in_old_space: bool) -> bool {
+    t.stop_the_world(|world| {
+        if EPOCH.load(Relaxed) != epoch {
+            return true;
+        }
+        let spaces = &mut spaces();
+        // With less than this free, a program would do little but collect.
+        let fits = |spaces: &Spaces| spaces.used() + wanted + spaces.max_size / 50 <= spaces.max_size;
+        let kind = if in_old_space { Collection::Full } else { Collection::Nursery };
+        run(world, spaces, kind, CollectionCause::AllocationFailure, false);
+        if !fits(spaces) {
+            run(world, spaces, Collection::Full, CollectionCause::AllocationFailure, true);
+        }
+        if in_old_space && fits(spaces) {
+            spaces.old_threshold = spaces.old_threshold.max(spaces.old_size() + wanted + wanted / 2);
+            spaces.old_threshold = spaces.old_threshold.min(spaces.max_size);
+        }
+        fits(spaces)
+    })
+}
+
+fn run(world: &World, spaces: &mut Spaces, mut kind: Collection, cause: CollectionCause, clear_soft: bool) {
+    let (start, before) = (Instant::now(), spaces.used());
+    let mut history = HISTORY.lock().unwrap_or_default();
+    references::prepare();
+    if kind == Collection::Nursery {
+        nursery::collect(world, spaces, false);
+        size_eden(spaces, &mut history, start);
+        if spaces.old_size() > spaces.old_threshold {
+            kind = Collection::Full;
+        }
+    }
+    if kind == Collection::Full {
+        nursery::collect(world, spaces, true);
+        full::collect(world, spaces, clear_soft);
+        strings::sweep();
+        installed::sweep(world);
+        let metadata = UNLOAD.get().map_or(0, |unload| unload(world));
+        METADATA_ALLOWANCE.store(FIRST_METADATA_LIMIT.max(metadata), Relaxed);
+        size_old_space(spaces, cause);
+        history.last_full = Some(Instant::now());
+    }
+    // SAFETY: the world is stopped.
+    unsafe { DispatchCache::free_outgrown() };
+    EDEN_END.store(EDEN + spaces.eden_size.min(spaces.max_size.saturating_sub(spaces.used())), Relaxed);
+    EPOCH.fetch_add(1, Relaxed);
+    if known::options().stress_gc.is_some() {
+        verify::verify(world, spaces, kind);
+    }
+    references::announce();
+    let pause = start.elapsed();
+    history.collections[kind as usize].0 += 1;
+    history.collections[kind as usize].1 += pause;
+    history.last_end = Some(Instant::now());
+    *HISTORY.lock() = Some(history);
+    event::emit(|| Event::Collected { kind, cause, before, after: spaces.used(), capacity: spaces.capacity(), pause });
+}
+
+/// A small eden stays in the cache and in few pages, so it grows only while collecting it takes a real share of time.
+fn size_eden(spaces: &mut Spaces, history: &mut Statistics, start: Instant) {
+    let Some(last_end) = history.last_end else {
+        return memory::prefer_huge_pages(EDEN..EDEN + spaces.eden_size);
+    };
+    history.overhead = 0.7 * history.overhead + 0.3 * start.elapsed().div_duration_f64(last_end.elapsed());
+    if history.overhead > 0.06 && spaces.eden_size < spaces.largest_eden {
+        spaces.eden_size = (spaces.eden_size * 2).min(spaces.largest_eden);
+        history.overhead /= 2.0;
+    } else if history.overhead < 0.002 && spaces.eden_size / 2 >= spaces.smallest_eden {
+        spaces.eden_size /= 2;
+        history.overhead = 0.02;
+        // SAFETY: the eden is empty.
+        unsafe { memory::release(EDEN + spaces.eden_size..EDEN + spaces.largest_eden) };
+    }
+}
+
+fn size_old_space(spaces: &mut Spaces, cause: CollectionCause) {
+    let live = spaces.old_size();
+    let wanted = (live * 2).max(live + spaces.eden_size).max(FIRST_FULL_COLLECTION).max(known::options().initial_heap);
+    // Near the limit, each full collection waits for half of the room that is left.
+    spaces.old_threshold = wanted.min(live + spaces.max_size.saturating_sub(live) / 2);
+    let kept = if cause == CollectionCause::Explicit { live } else { spaces.old_threshold.max(live) };
+    let kept = (OLD_SPACE + kept).next_multiple_of(1 << 16);
+    // SAFETY: nothing lives above the top of the old space, or in the survivor spaces.
+    unsafe {
+        memory::release(kept..spaces.old_touched.next_multiple_of(1 << 16));
+        SURVIVORS.iter().for_each(|&start| memory::release(start..start + spaces.largest_eden));
+    }
+    spaces.old_touched = spaces.old_touched.min(kept);
+}

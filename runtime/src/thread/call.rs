@@ -1,0 +1,218 @@
+//! Calls between Rust and Java.
+
+use super::frames::Activation;
+use super::{Handle, Result, Thread, monitor};
+use crate::arch::{self, Outcome};
+use crate::classfile::BasicType;
+use crate::model::{Method, Obj};
+use smallvec::SmallVec;
+use std::sync::OnceLock;
+use std::sync::atomic::Ordering;
+
+/// An argument or result that survives a safepoint.
+#[derive(Clone, Copy, Debug)]
+pub enum Value {
+    /// A primitive as a register holds it: an `int` or `float` is zero-extended.
+    Bits(u64),
+    Ref(Option<Handle>),
+}
+
+impl Value {
+    pub const NULL: Value = Value::Ref(None);
+
+    pub fn bits(self, t: &Thread) -> u64 {
+        match self {
+            Value::Bits(bits) => bits,
+            Value::Ref(handle) => Obj::bits(t.get(handle)),
+        }
+    }
+
+    pub fn reference(self) -> Option<Handle> {
+        match self {
+            Value::Bits(_) => None,
+            Value::Ref(handle) => handle,
+        }
+    }
+
+    /// # Safety
+    /// For a reference, `bits` is 0 or an object's present address.
+    pub unsafe fn from_bits(t: &Thread, ty: BasicType, bits: u64) -> Value {
+        // SAFETY: by the contract.
+        if ty == BasicType::Reference { Value::Ref(unsafe { t.local_from_bits(bits) }) } else { Value::Bits(bits) }
+    }
+}
+
+/// A type that Rust code passes to Java and takes from it.
+pub trait JavaType: Copy {
+    fn into_value(self) -> Value;
+
+    /// # Safety
+    /// `slot` holds a value of this type, and the collector updates it if that is a reference.
+    unsafe fn from_slot(slot: *const u64) -> Option<Self>;
+}
+
+macro_rules! primitive_types {
+    ($($type:ty: $to:expr, $from:expr;)*) => {$(
+        impl JavaType for $type {
+            #[inline(always)]
+            fn into_value(self) -> Value {
+                Value::Bits($to(self))
+            }
+
+            #[inline(always)]
+            unsafe fn from_slot(slot: *const u64) -> Option<Self> {
+                // SAFETY: by the contract.
+                Some($from(unsafe { *slot }))
+            }
+        }
+    )*};
+}
+
+primitive_types! {
+    (): |()| 0, |_| ();
+    bool: u64::from, |bits| bits as u8 != 0;
+    u8: u64::from, |bits| bits as u8;
+    i8: |value| value as u32 as u64, |bits| bits as i8;
+    u16: u64::from, |bits| bits as u16;
+    i16: |value| value as u32 as u64, |bits| bits as i16;
+    i32: |value| value as u32 as u64, |bits| bits as i32;
+    i64: |value| value as u64, |bits| bits as i64;
+    f32: |value: f32| value.to_bits().into(), |bits| f32::from_bits(bits as u32);
+    f64: f64::to_bits, f64::from_bits;
+}
+
+impl JavaType for Option<Handle> {
+    #[inline(always)]
+    fn into_value(self) -> Value {
+        Value::Ref(self)
+    }
+
+    #[inline(always)]
+    unsafe fn from_slot(slot: *const u64) -> Option<Self> {
+        // SAFETY: by the contract.
+        Some(unsafe { Handle::of_slot(slot) })
+    }
+}
+
+impl JavaType for Handle {
+    #[inline(always)]
+    fn into_value(self) -> Value {
+        Value::Ref(Some(self))
+    }
+
+    #[inline(always)]
+    unsafe fn from_slot(slot: *const u64) -> Option<Self> {
+        // SAFETY: by the contract.
+        unsafe { Handle::of_slot(slot) }
+    }
+}
+
+impl<T: JavaType> From<T> for Value {
+    #[inline(always)]
+    fn from(value: T) -> Value {
+        value.into_value()
+    }
+}
+
+/// The arguments of a native method, receiver first. The collector updates them in place.
+#[derive(Clone, Copy)]
+pub struct Arguments(*mut u64);
+
+impl Arguments {
+    /// The argument, which the caller knows to be a `T`; `None` if that is `Handle` and it is null.
+    #[inline(always)]
+    pub fn get<T: JavaType>(self, index: usize) -> Option<T> {
+        // SAFETY: natives are bound by descriptor, and the activation exposes the slots to the collector.
+        unsafe { T::from_slot(self.0.add(index)) }
+    }
+
+    #[inline(always)]
+    pub fn bits(self, index: usize) -> u64 {
+        self.get::<i64>(index).unwrap_or_default() as u64
+    }
+}
+
+pub type NativeFn = fn(&mut Thread, &'static Method, Arguments) -> Result<u64>;
+
+pub type Binder = fn(&mut Thread, &'static Method) -> Result<NativeFn>;
+
+/// Finds the code of a native method. Boot installs it.
+pub static BIND_NATIVE: OnceLock<Binder> = OnceLock::new();
+
+/// The entry of every method that has no compiled code. Boot installs it.
+pub static INTERPRETER_ENTRY: OnceLock<usize> = OnceLock::new();
+
+pub fn interpreter_entry() -> usize {
+    *INTERPRETER_ENTRY.get().expect("boot installs the entry first")
+}
+
+impl Thread {
+    /// Runs exactly `method`, whose class needs no initialising.
+    pub fn call(&mut self, method: &'static Method, arguments: &[Value]) -> Result<Value> {
+        debug_assert_eq!(arguments.len(), usize::from(method.argument_count), "{method:?}");
+        self.check_stack()?;
+        let mut bits: SmallVec<[u64; 8]> = arguments.iter().map(|argument| argument.bits(self)).collect();
+        bits.resize(bits.len().max(arch::REGISTER_ARGUMENTS), 0);
+        // SAFETY: the arguments are fresh, and padded.
+        let outcome = unsafe { self.call_entry(method, bits.as_ptr(), arguments.len()) };
+        if outcome.status & Outcome::THREW != 0 {
+            return Err(self.thrown());
+        }
+        // SAFETY: the result is fresh.
+        Ok(unsafe { Value::from_bits(self, method.result, outcome.value) })
+    }
+
+    /// # Safety
+    /// As for [`arch::call_java`], with arguments that suit the method.
+    #[inline(always)]
+    pub unsafe fn call_entry(&mut self, method: &'static Method, arguments: *const u64, count: usize) -> Outcome {
+        let (entry, thread) = (method.entry.load(Ordering::Acquire), std::ptr::from_ref(self.0) as usize);
+        // SAFETY: by the contract.
+        unsafe { arch::call_java(entry, method.id() as usize, arguments, count, thread) }
+    }
+
+    /// Runs a native method.
+    ///
+    /// # Safety
+    /// `arguments` suit the method, are fresh, and may be overwritten.
+    #[inline]
+    pub unsafe fn call_native(&mut self, method: &'static Method, arguments: *mut u64) -> Outcome {
+        let activation = Activation::native(method, arguments);
+        self.activate(&activation, |t| {
+            t.scope(|t| {
+                let result = run_native(t, method, Arguments(arguments));
+                t.outcome(result)
+            })
+        })
+    }
+
+    #[inline(always)]
+    pub fn outcome(&mut self, result: Result<u64>) -> Outcome {
+        match result {
+            Ok(value) => Outcome { value, status: 0 },
+            Err(throw) => {
+                self.materialise(throw);
+                Outcome { value: 0, status: Outcome::THREW }
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn run_native(t: &mut Thread, method: &'static Method, arguments: Arguments) -> Result<u64> {
+    let function = match method.native.load(Ordering::Acquire) {
+        0 => {
+            let function = BIND_NATIVE.get().expect("boot installs the hook first")(t, method)?;
+            method.native.store(function as usize, Ordering::Release);
+            function
+        }
+        // SAFETY: only a `NativeFn` is stored there.
+        address => unsafe { std::mem::transmute::<usize, NativeFn>(address) },
+    };
+    if !method.is_synchronized() {
+        return function(t, method, arguments);
+    }
+    let locked = if method.is_static() { Some(t.mirror(method.class)) } else { arguments.get(0) };
+    let locked = t.non_null(locked)?;
+    monitor::synchronized(t, locked, |t| function(t, method, arguments))
+}
