@@ -16,4 +16,8 @@ pub mod thread;
 
 pub mod heap;
 
+pub mod lifecycle;
+
+pub mod interpreter;
+
 pub mod jdk;

@@ -34,6 +34,11 @@ impl Conversion {
 }
 
 impl Condition {
+    /// Whether it holds for a comparison that gave `order`.
+    pub fn holds(self, order: i32) -> bool {
+        [order == 0, order != 0, order < 0, order >= 0, order > 0, order <= 0][self as usize]
+    }
+
     /// The condition that holds with the operands exchanged.
     pub fn swapped(self) -> Condition {
         match self {

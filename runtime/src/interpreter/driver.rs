@@ -1,0 +1,239 @@
+//! The loop around the handlers, which does what may throw, block or collect.
+
+use super::handlers::{HANDLERS, Opcode};
+use super::machine::{Machine, Step, Stop};
+use super::{calls, encode, linking};
+use crate::arch::{self, Outcome};
+use crate::heap;
+use crate::lifecycle::{method_handles, resolve, select, throws};
+use crate::model::body::{Dispatch, Op, bump};
+use crate::model::{Class, Method, Obj};
+use crate::thread::installed::{CALL_STEP, COMPILER};
+use crate::thread::{Handle, Result, Thread, monitor};
+use std::sync::atomic::Ordering::{Acquire, Relaxed};
+
+/// What to do once a stop has been dealt with.
+enum Then {
+    Run(Machine),
+    RunAs(Opcode),
+    Call(&'static Method),
+    /// Compiled code has finished the frame's work.
+    Leave(Outcome),
+}
+
+/// # Safety
+/// `op` belongs to the thread's innermost interpreter frame.
+pub unsafe fn machine(t: &Thread, op: *const Op) -> Machine {
+    // SAFETY: by the contract.
+    unsafe { Machine::new(op, t.frame.get(), t.state(), HANDLERS.as_ptr().cast()) }
+}
+
+/// Runs until the base frame is reached, and leaves that as the thread's innermost.
+pub fn drive(t: &mut Thread, mut step: Step) -> Outcome {
+    loop {
+        // SAFETY: a stop saves the frame.
+        let m = unsafe { machine(t, step.op) };
+        step = match step.stop {
+            Stop::Next => run(m),
+            Stop::Done => return Outcome { value: m.get(0), status: 0 },
+            Stop::Threw => match unwind(t, m) {
+                Some(handler) => run(handler),
+                None => return Outcome { value: 0, status: Outcome::THREW },
+            },
+            stop => {
+                m.save();
+                match t.scope(|t| serve(t, m, stop)) {
+                    Ok(Then::Run(m)) => run(m),
+                    Ok(Then::RunAs(opcode)) => m.run_as(opcode as u16),
+                    Ok(Then::Call(method)) => calls::call(m, method),
+                    Ok(Then::Leave(outcome)) if outcome.status & Outcome::THREW != 0 => m.pop().stop(Stop::Threw),
+                    Ok(Then::Leave(outcome)) => m.pop().result(outcome.value),
+                    Err(throw) => {
+                        t.materialise(throw);
+                        // A frame that could not be entered has no handlers.
+                        if stop == Stop::Entered { m.pop() } else { m }.stop(Stop::Threw)
+                    }
+                }
+            }
+        };
+    }
+}
+
+#[inline(always)]
+fn run(m: Machine) -> Step {
+    m.run_as(m.op().opcode.load(Acquire))
+}
+
+/// Pops frames until one handles the thread's exception.
+fn unwind(t: &mut Thread, mut m: Machine) -> Option<Machine> {
+    loop {
+        m.save();
+        if m.is_base() {
+            return None;
+        }
+        let (body, pc) = (m.body(), m.body().pc_of(m.op()));
+        for handler in body.handlers.iter().filter(|handler| handler.start <= pc && pc < handler.end) {
+            let matches = handler.class.is_none_or(|index| {
+                let class = body.definition.resolved.class(index).or_else(|| {
+                    t.scope(|t| {
+                        let exception = t.catch(t.thrown());
+                        let class = resolve::class(t, body.method.class, index);
+                        // An error in resolving the class replaces the exception.
+                        let (class, throw) = class.map_or_else(|throw| (None, throw), |class| (Some(class), t.rethrow(exception)));
+                        t.materialise(throw);
+                        class
+                    })
+                });
+                class.zip(t.load(&t.exception)).is_some_and(|(class, thrown)| thrown.class().is_subtype_of(class))
+            });
+            if matches {
+                return Some(m.offset(handler.target.0 as isize - pc.0 as isize));
+            }
+        }
+        m = m.pop();
+    }
+}
+
+fn handle(t: &Thread, m: Machine, register: u16) -> Result<Handle> {
+    t.non_null(t.nullable(m.object(register)))
+}
+
+fn serve(t: &mut Thread, m: Machine, stop: Stop) -> Result<Then> {
+    let (op, body) = (m.op(), m.body());
+    match stop {
+        Stop::NullPointer => return Err(t.null_pointer()),
+        Stop::DivisionByZero => return Err(throws::division_by_zero(t)),
+        Stop::OutOfBounds => return Err(throws::index_out_of_bounds(t, m.c(), m.object(op.b).map_or(0, Obj::length))),
+        Stop::NotOwner => return Err(t.throw_bare("java/lang/IllegalMonitorStateException")),
+        Stop::Link => return linking::link(t, body, body.pc_of(op)).map(Then::RunAs),
+        Stop::Call => return select_callee(t, m).map(Then::Call),
+        Stop::Entered => return entered(t, m),
+        Stop::Looped => return Ok(looped(t, m)),
+        Stop::Allocate => {
+            let object = allocate(t, m)?;
+            m.set(op.a, t.obj(object).address() as u64);
+        }
+        Stop::Cast => cast(t, m)?,
+        Stop::StoreCheck => {
+            let (array, value) = (t.obj(handle(t, m, op.b)?), t.obj(handle(t, m, op.a)?));
+            if !array.class().component.is_some_and(|component| select::is_subtype(value.class(), component)) {
+                return Err(throws::array_store(t, value.class()));
+            }
+            array.set_element(m.c::<u32>() as usize, Some(value));
+        }
+        Stop::Lock => monitor::enter(t, handle(t, m, op.a)?)?,
+        Stop::Finalizer => throws::register_finalizer(t, handle(t, m, op.a)?)?,
+        Stop::Next | Stop::Done | Stop::Threw => unreachable!("the loop serves these"),
+    }
+    Ok(Then::Run(m.offset(1)))
+}
+
+fn class(m: Machine) -> &'static Class {
+    // SAFETY: linking stored the id.
+    unsafe { Class::from_id(m.low()) }
+}
+
+fn allocate(t: &mut Thread, m: Machine) -> Result<Handle> {
+    match encode::opcode(m.op()) {
+        Opcode::LinkNew | Opcode::New => heap::new_object(t, class(m)),
+        Opcode::NewMultiArray => {
+            let registers = &m.body().lists[m.high() as usize..][..usize::from(m.op().b)];
+            let lengths: Vec<i32> = registers.iter().map(|register| m.get(register.0)).collect();
+            heap::new_multi_array(t, class(m), &lengths)
+        }
+        _ => heap::new_array(t, class(m), heap::array_length(t, m.b())?),
+    }
+}
+
+fn cast(t: &Thread, m: Machine) -> Result<()> {
+    let actual = t.class_of(handle(t, m, m.op().b)?);
+    let passed = select::is_subtype(actual, class(m));
+    let seen = match m.high() {
+        0 => actual.id() | if passed { Op::SEEN_PASSED } else { 0 },
+        seen if seen & !7 == actual.id() => seen,
+        seen => seen | Op::SEEN_OTHERS,
+    };
+    m.op().high.store(seen, Relaxed);
+    if encode::opcode(m.op()) == Opcode::InstanceOf {
+        m.set(m.op().a, u32::from(passed));
+    } else if !passed {
+        return Err(throws::class_cast(t, actual, class(m)));
+    }
+    Ok(())
+}
+
+fn select_callee(t: &Thread, m: Machine) -> Result<&'static Method> {
+    let site = calls::site(m);
+    let linkage = site.linkage().expect("only a linked site is called");
+    if linkage.dispatch == Dispatch::LinkToNative {
+        return Err(t.throw("java/lang/UnsupportedOperationException", "rjit does not support foreign-function calls"));
+    }
+    let receiver = m.object(m.op().b).ok_or_else(|| t.null_pointer())?.class();
+    if let Some(interface) = linkage.interface.filter(|interface| !select::is_subtype(receiver, interface)) {
+        if linkage.dispatch == Dispatch::Direct && interface == m.body().method.class && !linkage.method.is_private() {
+            let message = format!("Receiver class {receiver} must be the current class or a subtype of interface {interface}");
+            return Err(t.throw(resolve::ILLEGAL_ACCESS, message));
+        }
+        return Err(select::not_implemented(t, receiver, interface));
+    }
+    let resolved = match linkage.dispatch {
+        Dispatch::Virtual | Dispatch::Interface => {
+            let selected = select::select(t, receiver, linkage.method)?;
+            let entry = u64::from(receiver.id()) | u64::from(selected.id()) << 32;
+            let free = site.receivers.iter().position(|slot| slot.compare_exchange(0, entry, Relaxed, Relaxed).is_ok());
+            bump(free.map_or(&site.count, |index| &site.receiver_counts[index]));
+            return Ok(selected);
+        }
+        Dispatch::Direct => Some(linkage.method),
+        _ => calls::last_argument(m).and_then(method_handles::target),
+    };
+    bump(&site.count);
+    let resolved = resolved.ok_or_else(|| t.null_pointer())?;
+    if linkage.dispatch == Dispatch::Direct { Ok(resolved) } else { select::select(t, receiver, resolved) }
+}
+
+fn entered(t: &mut Thread, m: Machine) -> Result<Then> {
+    if m.frame() as usize > t.frame_limit.load(Relaxed) || arch::stack_pointer() < t.stack_limit.load(Relaxed) {
+        t.limit_reached()?;
+    }
+    let (body, calls) = (m.body(), m.body().calls.load(Relaxed));
+    if let Some(compiler) = COMPILER.get().filter(|_| calls == 1 || calls.is_multiple_of(CALL_STEP)) {
+        compiler.called(t, body);
+        if body.method.compiled().is_some() {
+            // The frame gives way to the compiled code, which takes its arguments before anything overwrites them.
+            m.pop().save();
+            // SAFETY: the registers hold the arguments.
+            return Ok(Then::Leave(unsafe { call_in_place(t, m, body.method.entry.load(Acquire), m.frame(), body.method.argument_count.into()) }));
+        }
+    }
+    Ok(Then::Run(m))
+}
+
+fn looped(t: &mut Thread, m: Machine) -> Then {
+    if t.poll_requested() {
+        t.poll();
+    }
+    let body = m.body();
+    bump(&body.back_edges);
+    let code = COMPILER.get().and_then(|compiler| compiler.looped(t, body, body.pc_of(m.op())));
+    let Some(code) = code.filter(|_| arch::stack_pointer() > t.stack_limit.load(Relaxed)) else { return Then::Run(m) };
+    let mut arguments = [0; arch::REGISTER_ARGUMENTS];
+    arguments[0] = m.frame() as u64;
+    // SAFETY: the code reads the registers before it reaches a safepoint.
+    Then::Leave(unsafe { call_in_place(t, m, code.range.start, arguments.as_ptr(), 1) })
+}
+
+/// Pops the frame and runs compiled code instead.
+///
+/// # Safety
+/// As for `arch::call_java`.
+unsafe fn call_in_place(t: &mut Thread, m: Machine, entry: usize, arguments: *const u64, count: usize) -> Outcome {
+    let (method, caller) = (m.body().method, m.pop());
+    caller.save();
+    // SAFETY: by the contract.
+    let outcome = unsafe { arch::call_java(entry, method.id() as usize, arguments, count, std::ptr::from_ref(t.state()) as usize) };
+    // Frames pushed meanwhile have overwritten the link to the caller.
+    // SAFETY: the header lies just above the caller's frame.
+    unsafe { (*crate::model::body::FrameHeader::of(m.frame())).caller = caller.frame() };
+    outcome
+}

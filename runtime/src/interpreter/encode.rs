@@ -1,0 +1,253 @@
+//! Turns register code into the instructions that the handlers run.
+
+use super::handlers::{self, Opcode};
+use super::machine::Machine;
+use crate::classfile::BasicType;
+use crate::code::*;
+use crate::model::body::{CallSite, FrameHeader, Op, SwitchSite};
+use crate::model::{Body, Method};
+use std::sync::atomic::{AtomicU32, Ordering};
+
+const COMPARISONS: [Comparison; 7] = {
+    use Comparison::*;
+    [Int, Long, Ref, FloatL, FloatG, DoubleL, DoubleG]
+};
+const CONDITIONS: [Condition; 6] = {
+    use Condition::*;
+    [Eq, Ne, Lt, Ge, Gt, Le]
+};
+
+/// The opcode `steps` after `first`, in a family that follows the order of an enum.
+fn nth(first: Opcode, steps: usize) -> Opcode {
+    handlers::OPCODES[first as usize + steps]
+}
+
+fn op(opcode: Opcode, a: Reg, b: Reg, c: u16, cell: u64) -> Op {
+    Op::new(opcode as u16, a.0, b.0, c, cell)
+}
+
+struct Encoder<'a> {
+    code: &'a Code,
+    method: &'static Method,
+    call_sites: Vec<CallSite>,
+    switch_sites: Vec<SwitchSite>,
+    casts: Vec<Pc>,
+    /// Three words for each far branch, which follow the argument lists from the end backwards.
+    far: Vec<[Reg; 3]>,
+}
+
+pub fn encode(method: &'static Method, code: Code) -> Body {
+    let count = |wanted: fn(&Instr) -> bool| code.instrs.iter().filter(|instr| wanted(instr)).count();
+    // The sites must not move once an instruction has their address.
+    let call_sites = Vec::with_capacity(count(|instr| matches!(instr, Instr::Invoke { .. })));
+    let switch_sites = Vec::with_capacity(count(|instr| matches!(instr, Instr::Switch { .. })));
+    let mut encoder = Encoder { code: &code, method, call_sites, switch_sites, casts: Vec::new(), far: Vec::new() };
+    let ops = code.instrs.iter().enumerate().map(|(pc, instr)| encoder.encode(Pc(pc as u32), *instr)).collect();
+    let Encoder { call_sites, switch_sites, casts, far, .. } = encoder;
+    let mut lists = code.lists;
+    lists.extend(far.iter().rev().flatten());
+    Body {
+        ops,
+        calls: 0.into(),
+        back_edges: 0.into(),
+        compiler_state: 0.into(),
+        registers: code.registers,
+        method,
+        definition: method.definition(),
+        linked: (0..code.instrs.len().div_ceil(8)).map(|_| 0.into()).collect(),
+        bcis: code.bcis.into(),
+        handlers: code.handlers.into(),
+        lists: lists.into(),
+        call_sites: call_sites.into(),
+        switch_sites: switch_sites.into(),
+        casts: casts.into(),
+        failures: Default::default(),
+        notes: Default::default(),
+        reference_maps: Default::default(),
+    }
+}
+
+/// Whether the `IfFar` is taken, and how far it jumps.
+pub fn far_branch(m: Machine) -> (bool, isize) {
+    let lists = &m.body().lists;
+    let entry = &lists[lists.len() - 3 * (usize::from(m.op().c) + 1)..];
+    let (shape, offset) = (usize::from(entry[0].0), (u32::from(entry[1].0) | u32::from(entry[2].0) << 16) as i32);
+    let right: u64 = if shape >> 8 != 0 { i64::from(m.op().b as i16) as u64 } else { m.b() };
+    let floats = |left: f64, right: f64, nan: i32| left.partial_cmp(&right).map_or(nan, |order| order as i32);
+    let order = match COMPARISONS[shape & 15] {
+        Comparison::Int => m.a::<i32>().cmp(&(right as i32)) as i32,
+        Comparison::Long | Comparison::Ref => m.a::<i64>().cmp(&(right as i64)) as i32,
+        Comparison::FloatL => floats(m.a::<f32>().into(), m.b::<f32>().into(), -1),
+        Comparison::FloatG => floats(m.a::<f32>().into(), m.b::<f32>().into(), 1),
+        Comparison::DoubleL => floats(m.a(), m.b(), -1),
+        Comparison::DoubleG => floats(m.a(), m.b(), 1),
+    };
+    (CONDITIONS[shape >> 4 & 15].holds(order), offset as isize)
+}
+
+impl Encoder<'_> {
+    fn encode(&mut self, pc: Pc, instr: Instr) -> Op {
+        use {BasicType as T, Instr as I, Opcode as O};
+        const NONE: Reg = Reg(0);
+        let typed = |ty: BasicType| (ty as u64) << 32;
+        match instr {
+            I::Const { dst, bits, .. } => op(O::Const, dst, NONE, 0, bits),
+            I::Ldc { dst, index, .. } => op(O::LinkLdc, dst, NONE, index.0, 0),
+            I::OwnClass { dst } => op(O::LoadRoot, dst, NONE, 0, self.method.class.mirror.address() as u64),
+            I::Move { dst, src } => op(O::Move, dst, src, 0, 0),
+            I::Binary { op: operation, kind, dst, lhs, rhs } => {
+                let (first, c, cell) = match (kind, rhs) {
+                    (Kind::Int, Operand::Imm(value)) => (O::AddIntImmediate, 0, i64::from(value) as u64),
+                    (_, Operand::Imm(value)) => (O::AddLongImmediate, 0, i64::from(value) as u64),
+                    (Kind::Int, Operand::Reg(rhs)) => (O::AddInt, rhs.0, 0),
+                    (Kind::Long | Kind::Ref, Operand::Reg(rhs)) => (O::AddLong, rhs.0, 0),
+                    (Kind::Float, Operand::Reg(rhs)) => (O::AddFloat, rhs.0, 0),
+                    (Kind::Double, Operand::Reg(rhs)) => (O::AddDouble, rhs.0, 0),
+                };
+                op(nth(first, operation as usize), dst, lhs, c, cell)
+            }
+            I::Negate { kind, dst, src } => op(nth(O::NegateInt, kind as usize), dst, src, 0, 0),
+            I::Convert { conversion, dst, src } => op(nth(O::I2L, conversion as usize), dst, src, 0, 0),
+            I::Compare { comparison, dst, lhs, rhs } => {
+                let (opcode, unordered) = match comparison {
+                    Comparison::Int => (O::CompareInt, 0),
+                    Comparison::Long | Comparison::Ref => (O::CompareLong, 0),
+                    Comparison::FloatL => (O::CompareFloat, -1),
+                    Comparison::FloatG => (O::CompareFloat, 1),
+                    Comparison::DoubleL => (O::CompareDouble, -1),
+                    Comparison::DoubleG => (O::CompareDouble, 1i64),
+                };
+                op(opcode, dst, lhs, rhs.0, unordered as u64)
+            }
+            I::If { comparison, condition, lhs, rhs, target } => {
+                self.branch(comparison, condition, lhs, rhs, target.0 as i32 - pc.0 as i32)
+            }
+            I::Goto { target } => {
+                let offset = target.0.wrapping_sub(pc.0);
+                op(O::Goto, Reg(offset as u16), Reg((offset >> 16) as u16), 0, 0)
+            }
+            I::Switch { src, table } => self.switch(pc, src, &self.code.switches[table as usize]),
+            I::Return { src: Some(src) } => op(O::Return, src, NONE, 0, 0),
+            I::Return { src: None } if self.method.is_constructor() => op(O::ReturnFromConstructor, NONE, NONE, 0, 0),
+            I::Return { src: None } => op(O::ReturnVoid, NONE, NONE, 0, 0),
+            I::Throw { src } => op(O::Throw, src, NONE, 0, 0),
+            I::Catch { dst } => op(O::Catch, dst, NONE, 0, 0),
+            I::ArrayLoad { element, dst, array, index } => {
+                let opcode = match element {
+                    T::Boolean | T::Byte | T::Void => O::LoadByte,
+                    T::Char => O::LoadChar,
+                    T::Short => O::LoadShort,
+                    T::Int | T::Float => O::Load32,
+                    T::Long | T::Double => O::Load64,
+                    T::Reference => O::LoadReference,
+                };
+                op(opcode, dst, array, index.0, 0)
+            }
+            I::ArrayStore { element, array, index, src } => {
+                let opcode = match element {
+                    T::Boolean | T::Byte | T::Void => O::StoreByte,
+                    T::Char | T::Short => O::Store16,
+                    T::Int | T::Float => O::Store32,
+                    T::Long | T::Double => O::Store64,
+                    T::Reference => O::StoreReference,
+                };
+                op(opcode, src, array, index.0, 0)
+            }
+            I::ArrayLength { dst, array } => op(O::ArrayLength, dst, array, 0, 0),
+            I::GetField { ty, dst, object, index } => op(O::LinkGetField, dst, object, index.0, typed(ty)),
+            I::PutField { ty, object, src, index } => op(O::LinkPutField, src, object, index.0, typed(ty)),
+            I::GetStatic { ty, dst, index } => op(O::LinkGetStatic, dst, Reg(ty as u16), index.0, 0),
+            I::PutStatic { ty, src, index } => op(O::LinkPutStatic, src, Reg(ty as u16), index.0, 0),
+            I::Invoke { kind, dst, args, index } => {
+                let argument = |position: usize| self.code.list(args).get(position).copied().unwrap_or(NONE);
+                self.call_sites.push(CallSite {
+                    method: 0.into(),
+                    frame_size: FrameHeader::frame_words(self.code.registers) as u32 * 8,
+                    more_arguments: [argument(2).0, argument(3).0],
+                    argument_count: args.len,
+                    dispatch: 0.into(),
+                    count: 0.into(),
+                    receivers: Default::default(),
+                    receiver_counts: Default::default(),
+                    interface: 0.into(),
+                    appendix: 0.into(),
+                    list: args.start,
+                    index,
+                });
+                let site = self.call_sites.as_ptr_range().end.wrapping_sub(1) as u64;
+                let dst = dst.map_or(Reg(self.code.registers), |(dst, _)| dst);
+                op(nth(O::LinkVirtual, kind as usize), dst, argument(0), argument(1).0, site)
+            }
+            I::New { dst, index } => op(O::LinkNew, dst, NONE, index.0, 0),
+            I::NewArray { dst, length, element } => op(O::NewArray, dst, length, 0, handlers::array_class_id(element).into()),
+            I::NewReferenceArray { dst, length, index } => op(O::LinkNewArray, dst, length, index.0, 0),
+            I::NewMultiArray { dst, lengths, index } => {
+                op(O::LinkNewMultiArray, dst, Reg(lengths.len), index.0, u64::from(lengths.start) << 32)
+            }
+            I::CheckCast { src, index } => {
+                self.casts.push(pc);
+                op(O::LinkCheckCast, NONE, src, index.0, 0)
+            }
+            I::InstanceOf { dst, src, index } => {
+                self.casts.push(pc);
+                op(O::LinkInstanceOf, dst, src, index.0, 0)
+            }
+            I::MonitorEnter { src } => op(O::MonitorEnter, src, NONE, 0, 0),
+            I::MonitorExit { src } => op(O::MonitorExit, src, NONE, 0, 0),
+            I::BeginLocking { dst } => op(O::BeginLocking, dst, NONE, 0, 0),
+            I::EndLocking { src } => op(O::EndLocking, src, NONE, 0, 0),
+            I::RegisterFinalizer { src } => op(O::RegisterFinalizer, src, NONE, 0, 0),
+        }
+    }
+
+    fn branch(&mut self, comparison: Comparison, condition: Condition, lhs: Reg, rhs: Operand, offset: i32) -> Op {
+        use {Comparison::*, Condition::*, Opcode as O};
+        let (is_immediate, rhs) = match rhs {
+            Operand::Reg(register) => (false, register),
+            Operand::Imm(value) => (true, Reg(value as u16)),
+        };
+        let Ok(near) = i16::try_from(offset) else {
+            let shape = comparison as u16 | (condition as u16) << 4 | u16::from(is_immediate) << 8;
+            self.far.push([Reg(shape), Reg(offset as u16), Reg((offset >> 16) as u16)]);
+            return op(O::IfFar, lhs, rhs, self.far.len() as u16 - 1, 0);
+        };
+        let first = match (comparison, is_immediate) {
+            (Int, false) => O::IfEqInt,
+            (Int, true) => O::IfEqIntImmediate,
+            (Long | Ref, false) => O::IfEqLong,
+            (Long | Ref, true) => O::IfEqLongImmediate,
+            (FloatL | FloatG, _) => O::IfEqFloat,
+            (DoubleL | DoubleG, _) => O::IfEqDouble,
+        };
+        // Floats have equal, not equal, less, less or equal, and the negations of those two, which NaN makes true.
+        let (steps, swap) = match (comparison, condition) {
+            (Int | Long | Ref, _) | (_, Eq | Ne) => (condition as usize, false),
+            (FloatG | DoubleG, Lt) => (2, false),
+            (FloatG | DoubleG, Le) => (3, false),
+            (FloatG | DoubleG, Ge) => (4, false),
+            (FloatG | DoubleG, Gt) => (5, false),
+            (_, Gt) => (2, true),
+            (_, Ge) => (3, true),
+            (_, Le) => (4, true),
+            (_, Lt) => (5, true),
+        };
+        let (a, b) = if swap { (rhs, lhs) } else { (lhs, rhs) };
+        op(nth(first, steps), a, b, near as u16, 0)
+    }
+
+    fn switch(&mut self, pc: Pc, src: Reg, table: &SwitchTable) -> Op {
+        let dense = table.cases.windows(2).all(|pair| pair[0].0 + 1 == pair[1].0);
+        let targets = table.cases.iter().map(|&(_, target)| target).chain([table.default]);
+        self.switch_sites.push(SwitchSite {
+            keys: table.cases.iter().filter(|_| !dense).map(|&(key, _)| key).collect(),
+            first: table.cases.first().map_or(0, |&(key, _)| key),
+            targets: targets.map(|target| (target.0 as i32 - pc.0 as i32, AtomicU32::new(0))).collect(),
+        });
+        let site = self.switch_sites.as_ptr_range().end.wrapping_sub(1) as u64;
+        op(if dense { Opcode::TableSwitch } else { Opcode::LookupSwitch }, src, Reg(0), 0, site)
+    }
+}
+
+pub fn opcode(op: &Op) -> Opcode {
+    handlers::OPCODES[usize::from(op.opcode.load(Ordering::Acquire))]
+}

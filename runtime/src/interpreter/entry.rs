@@ -1,0 +1,153 @@
+//! The ways into the interpreter: a call through a method's entry, and the frames of deoptimised code.
+
+use super::handlers::Opcode;
+use super::machine::{Machine, Stop};
+use super::{calls, driver, encode};
+use crate::arch::{self, FramePointer, Outcome};
+use crate::code::{self, Pc, TranslateError};
+use crate::lifecycle::method_handles;
+use crate::model::body::{FrameHeader, Op};
+use crate::model::{Body, Method};
+use crate::thread::frames::Activation;
+use crate::thread::{Result, Thread, ThreadState};
+use smallvec::SmallVec;
+use std::sync::atomic::Ordering;
+
+/// What the base frame seems to run: a call whose result goes to register 0, and then the end.
+static BASE: [Op; 2] = [const { Op::new(Opcode::Done as u16, 0, 0, 0, 0) }; 2];
+
+arch::exit_stub!(
+    /// The entry of every method that has no compiled code.
+    interpreter_entry,
+    called
+);
+
+pub fn entry_address() -> usize {
+    interpreter_entry as *const () as usize
+}
+
+/// Translates the method, unless that has been done. It reaches no safepoint.
+#[inline]
+pub fn prepare(t: &Thread, method: &'static Method) -> Result<&'static Body> {
+    method.body().map_or_else(|| translate(t, method), Ok)
+}
+
+#[cold]
+fn translate(t: &Thread, method: &'static Method) -> Result<&'static Body> {
+    let code = code::translate(&method.definition().file, method.member).map_err(|error| match error {
+        TranslateError::NoCode => t.throw("java/lang/AbstractMethodError", format!("'{}'", method.external_name())),
+        error => t.throw("java/lang/VerifyError", format!("{method:#}: {error}")),
+    })?;
+    let body = Box::into_raw(Box::new(encode::encode(method, code)));
+    // SAFETY: the method owns the body from now on, unless another thread's came first.
+    unsafe {
+        match method.body.compare_exchange(std::ptr::null_mut(), body, Ordering::AcqRel, Ordering::Acquire) {
+            Ok(_) => {
+                let _guard = crate::model::compiled::dependents();
+                if method.compiled().is_none() {
+                    method.interpreted.store(body, Ordering::Release);
+                }
+                Ok(&*body)
+            }
+            Err(first) => {
+                drop(Box::from_raw(body));
+                Ok(&*first)
+            }
+        }
+    }
+}
+
+/// Pushes a base frame, lets `start` push more, runs them, and pops all.
+#[inline(always)]
+fn run(t: &mut Thread, start: impl FnOnce(Machine) -> super::machine::Step) -> Outcome {
+    let previous = t.frame.get();
+    // SAFETY: the thread's frame is live, and the reserve has room for the base.
+    let base = unsafe {
+        let registers = (*FrameHeader::of(previous)).body.as_ref().map_or(0, |body| body.registers);
+        let frame = previous.add(FrameHeader::frame_words(registers));
+        FrameHeader::of(frame).write(FrameHeader { body: std::ptr::null(), caller: previous, op: BASE.as_ptr() });
+        t.frame.set(frame);
+        driver::machine(t, BASE.as_ptr())
+    };
+    let outcome = t.activate(&Activation::interpreter(), |t| driver::drive(t, start(base)));
+    t.frame.set(previous);
+    outcome
+}
+
+extern "C" fn called(thread: &'static ThreadState, method: &'static Method, registers: *const u64, stub: FramePointer) -> Outcome {
+    // SAFETY: the Java convention puts the running thread in the pinned register.
+    let mut t = unsafe { Thread::from_state(thread) };
+    let count = usize::from(method.argument_count);
+    // SAFETY: the stub has saved the register arguments, and the rest follow its frame.
+    let argument = |index: usize| unsafe {
+        match index.checked_sub(arch::REGISTER_ARGUMENTS) {
+            None => *registers.add(index),
+            Some(index) => *stub.stack_arguments().add(index),
+        }
+    };
+    // They may lie where the new frames go.
+    let mut arguments: SmallVec<[u64; 8]> = (0..count).map(argument).collect();
+    t.exit_compiled(stub, |t| {
+        if method.is_native() && !method_handles::is_signature_polymorphic(method) {
+            // SAFETY: the arguments are fresh.
+            return unsafe { t.call_native(method, arguments.as_mut_ptr()) };
+        }
+        let body = match method.is_native() {
+            true => Err(t.throw("java/lang/UnsupportedOperationException", format!("{method} cannot be invoked reflectively"))),
+            false => prepare(t, method),
+        };
+        let body = match body {
+            Ok(body) => body,
+            Err(throw) => return t.outcome(Err(throw)),
+        };
+        let short = arch::stack_pointer() < t.stack_limit.load(Ordering::Relaxed);
+        run(t, |base| {
+            let m = base.push(body, FrameHeader::frame_words(0) * 8);
+            arguments.iter().enumerate().for_each(|(index, &bits)| m.set(index as u16, bits));
+            if short || body.calls.load(Ordering::Relaxed) == 0 {
+                crate::model::body::bump(&body.calls);
+                return m.stop(Stop::Entered);
+            }
+            calls::enter(m, body)
+        })
+    })
+}
+
+/// A frame that compiled code stood for.
+pub struct Resumed<'a> {
+    pub body: &'static Body,
+    pub pc: Pc,
+    /// The live registers.
+    pub values: &'a [(code::Reg, u64)],
+}
+
+/// How the innermost frame carries on. The others are in the middle of a call.
+#[derive(Clone, Copy)]
+pub enum Resumption {
+    /// Run the instruction.
+    Execute,
+    /// The instruction, a call, has returned this.
+    Returned(u64),
+    /// The instruction has thrown what the thread holds.
+    Threw,
+}
+
+/// Finishes the work of `frames`, outermost first. No safepoint may have passed since their values were read.
+pub fn resume<'a>(t: &mut Thread, frames: impl Iterator<Item = Resumed<'a>>, how: Resumption) -> Outcome {
+    run(t, |mut m| {
+        let mut registers = 0;
+        for Resumed { body, pc, values } in frames {
+            m = m.push(body, FrameHeader::frame_words(registers) * 8).offset(pc.0 as isize);
+            values.iter().for_each(|&(register, bits)| m.set(register.0, bits));
+            registers = body.registers;
+        }
+        match how {
+            Resumption::Execute => m.stop(Stop::Next),
+            Resumption::Threw => m.stop(Stop::Threw),
+            Resumption::Returned(bits) => {
+                m.set(m.op().a, bits);
+                m.offset(1).stop(Stop::Next)
+            }
+        }
+    })
+}

@@ -1,0 +1,139 @@
+//! Resolves an instruction on its first execution, and swaps in a quicker opcode.
+
+use super::encode;
+use super::handlers::Opcode;
+use crate::classfile::{BasicType, CpIndex, mutf8};
+use crate::code::{InvokeKind, Pc};
+use crate::lifecycle::resolve::{self, ILLEGAL_ACCESS, INCOMPATIBLE};
+use crate::lifecycle::{arrays, call_site, constant, initialise};
+use crate::model::body::Dispatch;
+use crate::model::{Body, Class, Field, known};
+use crate::thread::{Result, Thread};
+use std::sync::atomic::Ordering::{Relaxed, Release};
+
+/// Returns the opcode to run now. It is kept unless a class is still being initialised, so that other threads block.
+pub fn link(t: &mut Thread, body: &'static Body, pc: Pc) -> Result<Opcode> {
+    use Opcode::*;
+    let (op, from) = (body.op(pc), body.method.class);
+    let index = CpIndex(op.c);
+    let with_class = |opcode: Opcode, class: &Class| {
+        op.low.store(class.id(), Relaxed);
+        opcode
+    };
+    let mut needed: Option<&'static Class> = None;
+    let quick = match encode::opcode(op) {
+        unlinked @ (LinkGetField | LinkPutField | LinkGetStatic | LinkPutStatic) => {
+            let field = resolve::field(t, from, index)?;
+            check_field(t, body, field, unlinked)?;
+            op.low.store(field.offset.0, Relaxed);
+            if field.is_static() {
+                op.high.store(field.class.mirror.address() as u32, Relaxed);
+                needed = Some(field.class);
+            }
+            field_opcode(field, unlinked)
+        }
+        LinkLdc if constant::type_of(body.definition.file.pool.get(index)) == BasicType::Reference => {
+            op.low.store(constant::resolve_object(t, from, index)?.address() as u32, Relaxed);
+            LoadRoot
+        }
+        LinkLdc => {
+            let bits = constant::resolve(t, from, index)?.bits(t);
+            op.low.store(bits as u32, Relaxed);
+            op.high.store((bits >> 32) as u32, Relaxed);
+            Const
+        }
+        LinkNew => {
+            let class = resolve::class(t, from, index)?;
+            if class.is_abstract() {
+                return Err(t.throw("java/lang/InstantiationError", class.to_string()));
+            }
+            if class == known::classes().class {
+                return Err(t.throw(ILLEGAL_ACCESS, class.to_string()));
+            }
+            with_class(New, needed.insert(class))
+        }
+        LinkNewArray => {
+            let component = resolve::class(t, from, index)?;
+            with_class(NewArray, arrays::array_of(t, component)?)
+        }
+        LinkNewMultiArray => with_class(NewMultiArray, resolve::class(t, from, index)?),
+        LinkCheckCast => with_class(CheckCast, resolve::class(t, from, index)?),
+        LinkInstanceOf => with_class(InstanceOf, resolve::class(t, from, index)?),
+        unlinked @ (LinkVirtual | LinkSpecial | LinkStatic | LinkInterface | LinkDynamic) => {
+            use InvokeKind::*;
+            let kind = [Virtual, Special, Static, Interface, Dynamic][unlinked as usize - LinkVirtual as usize];
+            let linkage = call_site::link(t, body, pc, kind)?;
+            needed = (linkage.dispatch == Dispatch::Static).then_some(linkage.method.class);
+            match linkage.dispatch {
+                Dispatch::Static => InvokeStatic,
+                Dispatch::Direct if linkage.interface.is_some() => InvokeSlowly,
+                Dispatch::Direct if linkage.method.is_constructor() && linkage.method.class.superclass.is_none() => {
+                    super::prepare(t, linkage.method)?;
+                    InvokeObjectConstructor
+                }
+                Dispatch::Direct => InvokeDirect,
+                Dispatch::Virtual => InvokeVirtual,
+                Dispatch::Interface => InvokeInterface,
+                Dispatch::Adapter => InvokeAdapter,
+                Dispatch::InvokeBasic => InvokeBasic,
+                Dispatch::LinkToStatic | Dispatch::LinkToSpecial => InvokeLinkTo,
+                _ => InvokeSlowly,
+            }
+        }
+        // Another thread got here first.
+        quick => return Ok(quick),
+    };
+    body.set_linked(pc);
+    needed.map_or(Ok(()), |class| initialise(t, class))?;
+    if needed.is_none_or(Class::is_initialised) {
+        op.opcode.store(quick as u16, Release);
+    }
+    Ok(quick)
+}
+
+fn check_field(t: &Thread, body: &Body, field: &Field, opcode: Opcode) -> Result<()> {
+    let is_static = matches!(opcode, Opcode::LinkGetStatic | Opcode::LinkPutStatic);
+    let kind = if is_static { "static" } else { "non-static" };
+    if field.is_static() != is_static {
+        return Err(t.throw(INCOMPATIBLE, format!("Expected {kind} field {field}")));
+    }
+    if !field.is_final() || !matches!(opcode, Opcode::LinkPutField | Opcode::LinkPutStatic) {
+        return Ok(());
+    }
+    let (from, initialiser) = (body.method.class, if is_static { "<clinit>" } else { "<init>" });
+    let culprit = if field.class != from {
+        format!("class ({from}) than the field's declaring class")
+    } else if body.definition.file.major >= 53 && body.method.name() != initialiser.as_bytes() {
+        format!("method ({}) than the initializer method {initialiser} ", mutf8::to_string(body.method.name()))
+    } else {
+        return Ok(());
+    };
+    Err(t.throw(ILLEGAL_ACCESS, format!("Update to {kind} final field {field} attempted from a different {culprit}")))
+}
+
+fn field_opcode(field: &Field, unlinked: Opcode) -> Opcode {
+    use {BasicType::*, Opcode::*};
+    match (unlinked, Some(field.ty).filter(|_| !field.is_volatile())) {
+        (LinkGetField, None) => GetVolatile,
+        (LinkGetField, Some(Boolean | Byte)) => GetByte,
+        (LinkGetField, Some(Char)) => GetChar,
+        (LinkGetField, Some(Short)) => GetShort,
+        (LinkGetField, Some(Int | Float)) => Get32,
+        (LinkGetField, Some(Long | Double)) => Get64,
+        (LinkGetField, _) => GetReference,
+        (LinkPutField, None) => PutVolatile,
+        (LinkPutField, Some(Int | Float)) => Put32,
+        (LinkPutField, Some(Long | Double)) => Put64,
+        (LinkPutField, Some(Reference)) => PutReference,
+        (LinkPutField, _) => PutAny,
+        (LinkGetStatic, Some(Boolean | Byte)) => GetStaticByte,
+        (LinkGetStatic, Some(Int | Float)) => GetStatic32,
+        (LinkGetStatic, Some(Long | Double)) => GetStatic64,
+        (LinkGetStatic, Some(Reference)) => GetStaticReference,
+        (LinkGetStatic, _) => GetStaticAny,
+        (_, None) => PutStaticVolatile,
+        (_, Some(Int | Float)) => PutStatic32,
+        (_, Some(Long | Double)) => PutStatic64,
+        _ => PutStaticAny,
+    }
+}

@@ -1,0 +1,247 @@
+//! What a handler sees: its instruction, its frame and its thread.
+
+use crate::model::body::{FrameHeader, Op};
+use crate::model::{Body, Obj};
+use crate::thread::{Thread, ThreadState};
+use std::sync::atomic::Ordering;
+
+/// Why a handler went back to the driver.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u64)]
+pub enum Stop {
+    /// Only in builds without tail calls: run the instruction.
+    Next,
+    /// The outermost frame has returned.
+    Done,
+    /// The thread holds an exception object.
+    Threw,
+    NullPointer,
+    DivisionByZero,
+    /// The operands are in `b` and `c`.
+    OutOfBounds,
+    Link,
+    Allocate,
+    Cast,
+    StoreCheck,
+    Lock,
+    NotOwner,
+    Finalizer,
+    /// A call that needs selecting, or a method without a body.
+    Call,
+    /// The frame is new, and beyond the limit or due for the compiler's attention.
+    Entered,
+    /// The instruction is the target of a jump back.
+    Looped,
+}
+
+#[repr(C)]
+pub struct Step {
+    pub op: *const Op,
+    pub stop: Stop,
+}
+
+pub type Handler = unsafe extern "C" fn(*const Op, *mut u64, &'static ThreadState, *const usize) -> Step;
+
+/// Invariant: `op` is an instruction of the body of the live frame `frame`, the innermost one of the running thread.
+/// Verification, or trust in the JDK, vouches for the types in its registers.
+#[derive(Clone, Copy)]
+pub struct Machine {
+    op: *const Op,
+    frame: *mut u64,
+    thread: &'static ThreadState,
+    table: *const usize,
+}
+
+/// A type that a register can hold.
+pub trait Register: Copy {
+    fn from_bits(bits: u64) -> Self;
+    fn to_bits(self) -> u64;
+}
+
+macro_rules! registers {
+    ($($type:ty: $from:expr, $to:expr;)*) => {$(
+        impl Register for $type {
+            #[inline(always)]
+            fn from_bits(bits: u64) -> Self {
+                $from(bits)
+            }
+
+            #[inline(always)]
+            fn to_bits(self) -> u64 {
+                $to(self)
+            }
+        }
+    )*};
+}
+
+registers! {
+    u64: |bits| bits, |value| value;
+    i64: |bits| bits as i64, |value| value as u64;
+    u32: |bits| bits as u32, u64::from;
+    i32: |bits| bits as i32, |value| value as u32 as u64;
+    u16: |bits| bits as u16, u64::from;
+    i16: |bits| bits as i16, |value| value as u32 as u64;
+    u8: |bits| bits as u8, u64::from;
+    i8: |bits| bits as i8, |value| value as u32 as u64;
+    f32: |bits| f32::from_bits(bits as u32), |value: f32| value.to_bits().into();
+    f64: f64::from_bits, f64::to_bits;
+}
+
+impl Register for Option<Obj<'static>> {
+    #[inline(always)]
+    fn from_bits(bits: u64) -> Self {
+        // SAFETY: handlers reach no safepoint, and the driver moves objects to handles before it does.
+        unsafe { Obj::from_address(bits as usize) }
+    }
+
+    #[inline(always)]
+    fn to_bits(self) -> u64 {
+        Obj::bits(self)
+    }
+}
+
+impl Machine {
+    /// # Safety
+    /// See the invariant; `table` is the table of handlers.
+    #[inline(always)]
+    pub unsafe fn new(op: *const Op, frame: *mut u64, thread: &'static ThreadState, table: *const usize) -> Machine {
+        Machine { op, frame, thread, table }
+    }
+
+    #[inline(always)]
+    pub fn op(self) -> &'static Op {
+        // SAFETY: by the invariant.
+        unsafe { &*self.op }
+    }
+
+    #[inline(always)]
+    pub fn frame(self) -> *mut u64 {
+        self.frame
+    }
+
+    #[inline(always)]
+    pub fn thread(self) -> Thread {
+        // SAFETY: by the invariant.
+        unsafe { Thread::from_state(self.thread) }
+    }
+
+    #[inline(always)]
+    pub fn body(self) -> &'static Body {
+        // SAFETY: by the invariant.
+        unsafe { &*(*FrameHeader::of(self.frame)).body }
+    }
+
+    #[inline(always)]
+    pub fn get<T: Register>(self, register: u16) -> T {
+        // SAFETY: translation keeps operands inside the frame.
+        T::from_bits(unsafe { *self.frame.add(register.into()) })
+    }
+
+    #[inline(always)]
+    pub fn set<T: Register>(self, register: u16, value: T) {
+        // SAFETY: as in `get`.
+        unsafe { *self.frame.add(register.into()) = value.to_bits() }
+    }
+
+    #[inline(always)]
+    pub fn object(self, register: u16) -> Option<Obj<'static>> {
+        self.get(register)
+    }
+
+    #[inline(always)]
+    pub fn a<T: Register>(self) -> T {
+        self.get(self.op().a)
+    }
+
+    #[inline(always)]
+    pub fn b<T: Register>(self) -> T {
+        self.get(self.op().b)
+    }
+
+    #[inline(always)]
+    pub fn c<T: Register>(self) -> T {
+        self.get(self.op().c)
+    }
+
+    #[inline(always)]
+    pub fn low(self) -> u32 {
+        self.op().low.load(Ordering::Relaxed)
+    }
+
+    #[inline(always)]
+    pub fn high(self) -> u32 {
+        self.op().high.load(Ordering::Relaxed)
+    }
+
+    /// Moves within the body.
+    #[inline(always)]
+    pub fn offset(self, instructions: isize) -> Machine {
+        Machine { op: self.op.wrapping_offset(instructions), ..self }
+    }
+
+    /// Writes register `a`, and goes on.
+    #[inline(always)]
+    pub fn result<T: Register>(self, value: T) -> Step {
+        self.set(self.op().a, value);
+        self.next()
+    }
+
+    #[inline(always)]
+    pub fn next(self) -> Step {
+        self.offset(1).run()
+    }
+
+    #[inline(always)]
+    pub fn run(self) -> Step {
+        if cfg!(debug_assertions) { self.stop(Stop::Next) } else { self.run_as(self.op().opcode.load(Ordering::Acquire)) }
+    }
+
+    #[inline(always)]
+    pub fn run_as(self, opcode: u16) -> Step {
+        // SAFETY: the table has a handler for each opcode.
+        unsafe { (*self.table.cast::<Handler>().add(opcode.into()))(self.op, self.frame, self.thread, self.table) }
+    }
+
+    #[inline(always)]
+    pub fn stop(self, stop: Stop) -> Step {
+        self.thread.frame.set(self.frame);
+        Step { op: self.op, stop }
+    }
+
+    /// Lets the stack walker see where the frame is.
+    #[inline(always)]
+    pub fn save(self) {
+        self.thread.frame.set(self.frame);
+        // SAFETY: by the invariant.
+        unsafe { (*FrameHeader::of(self.frame)).op = self.op };
+    }
+
+    /// Pushes a frame `size` bytes on, whose arguments the caller has written or is about to.
+    #[inline(always)]
+    pub fn push(self, body: &'static Body, size: usize) -> Machine {
+        let frame = self.frame.wrapping_byte_add(size);
+        // SAFETY: the reserve beyond the limit has room for any one frame.
+        unsafe {
+            (*FrameHeader::of(self.frame)).op = self.op;
+            (*FrameHeader::of(frame)).body = body;
+            (*FrameHeader::of(frame)).caller = self.frame;
+        }
+        Machine { op: body.ops.as_ptr(), frame, ..self }
+    }
+
+    /// The caller, at its call.
+    #[inline(always)]
+    pub fn pop(self) -> Machine {
+        // SAFETY: every frame with a body has a caller, whose instruction is saved.
+        unsafe {
+            let frame = (*FrameHeader::of(self.frame)).caller;
+            Machine { op: (*FrameHeader::of(frame)).op, frame, ..self }
+        }
+    }
+
+    /// Whether this is the frame that a run of interpreted calls returns to.
+    pub fn is_base(self) -> bool {
+        // SAFETY: by the invariant.
+        unsafe { (*FrameHeader::of(self.frame)).body.is_null() }
+    }
+}

@@ -1,0 +1,15 @@
+//! The interpreter: runs register code, gathers profiles, and resumes the frames that compiled code gives up.
+//!
+//! Each opcode has a handler that ends by calling the next one's, which an optimised build turns into a jump. A
+//! handler does only what is quick and cannot throw; for the rest it returns to the driver, which may reach a
+//! safepoint. Calls between interpreted methods do not recurse on the machine stack.
+
+mod calls;
+mod driver;
+mod encode;
+mod entry;
+mod handlers;
+mod linking;
+mod machine;
+
+pub use entry::{Resumed, Resumption, entry_address, prepare, resume};

@@ -1,0 +1,79 @@
+//! Access control (JVMS §5.4.4).
+
+use super::{library, modules, resolve};
+use crate::classfile::{access, mutf8};
+use crate::model::{Class, Module, known};
+use crate::thread::{Result, Thread};
+
+/// A JDK 8 anonymous class has the rights of its host.
+fn rights_of(class: &Class) -> &Class {
+    if known::jdk() == 8 && class.flags.hidden { class.nest_host.get().unwrap_or(&class) } else { class }
+}
+
+/// A refusal has a reason if modules are the cause.
+pub fn check_class(t: &Thread, from: &Class, class: &Class) -> std::result::Result<(), Option<String>> {
+    let class = class.element_class();
+    if class.is_primitive() || from.flags.accessor || rights_of(from).in_same_runtime_package(class) || from == class {
+        return Ok(());
+    }
+    if !class.is_public() {
+        return if from.in_same_runtime_package(class) { Ok(()) } else { Err(None) };
+    }
+    if from.module == class.module || known::jdk() == 8 {
+        return Ok(());
+    }
+    let reads = modules::reads(from.module, class.module);
+    if reads && modules::is_exported(class, from.module) {
+        return Ok(());
+    }
+    let name = |module: &Module| match &module.name {
+        Some(name) => format!("module {name}"),
+        None => format!("unnamed module @{:#x}", t.root(module.object).map_or(0, |object| t.identity_hash(object))),
+    };
+    let (here, there) = (name(from.module), name(class.module));
+    let package = mutf8::to_string(class.package()).replace('/', ".");
+    let cause = if reads { format!("{there} does not export {package} to {here}") } else { format!("{here} does not read {there}") };
+    Err(Some(format!("class {from} (in {here}) cannot access class {class} (in {there}) because {cause}")))
+}
+
+/// Whether `from` may use a member of `declaring` that it reached through `named`.
+pub fn may_use_member(
+    t: &mut Thread,
+    from: &'static Class,
+    named: &Class,
+    declaring: &'static Class,
+    flags: u16,
+) -> Result<bool> {
+    if flags & access::PUBLIC != 0 || from == declaring || from.flags.accessor || rights_of(from) == declaring {
+        return Ok(true);
+    }
+    if flags & access::PRIVATE != 0 {
+        return Ok(known::jdk() > 8 && nest_host(t, from)? == nest_host(t, declaring)?);
+    }
+    let from_host = rights_of(from);
+    let related = flags & access::STATIC != 0 || named.is_subtype_of(from_host) || from_host.is_subtype_of(named);
+    let inherits = flags & access::PROTECTED != 0 && from_host.is_subtype_of(declaring) && related;
+    Ok(inherits || from.in_same_runtime_package(declaring) || from_host.in_same_runtime_package(declaring))
+}
+
+/// A class whose claim to a nest fails is its own host.
+pub fn nest_host(t: &mut Thread, class: &'static Class) -> Result<&'static Class> {
+    if let Some(host) = class.nest_host.get() {
+        return Ok(host);
+    }
+    let claimed = match class.file().and_then(|file| file.nest_host()).map(|index| resolve::class(t, class, index)) {
+        Some(Err(throw)) => {
+            let error = t.catch(throw);
+            if library::is_instance(t, error, "java/lang/VirtualMachineError") {
+                return Err(t.rethrow(error));
+            }
+            None
+        }
+        claimed => claimed.and_then(Result::ok),
+    };
+    let lists = |host: &&Class| {
+        let Some(file) = host.file().filter(|_| host.in_same_runtime_package(class)) else { return false };
+        file.nest_members().iter().any(|&index| file.pool.class_name(index) == Some(&class.name))
+    };
+    Ok(class.nest_host.get_or_init(|| claimed.filter(lists).unwrap_or(class)))
+}

@@ -1,0 +1,68 @@
+//! The stack that a `Throwable` records: an `int[]` with a method's id and a place for each frame. If some of the
+//! methods could be unloaded, it is the first element of an `Object[]` whose others are their classes.
+
+use crate::classfile::Bci;
+use crate::model::{Class, Method, MethodFlags, Obj, Offset, known};
+use crate::thread::frames::Frame;
+use crate::thread::{Handle, Result, Thread};
+use crate::{field, heap};
+
+pub const MAX_DEPTH: usize = 1024;
+const NATIVE: u32 = 1 << 16;
+/// On the first frame: a hidden one lay above it.
+const BELOW_HIDDEN: u32 = 1 << 17;
+
+pub fn field() -> Offset {
+    field!("java/lang/Throwable", "backtrace")
+}
+
+pub fn is_hidden(frame: &Frame) -> bool {
+    frame.method.flags().has(MethodFlags::HIDDEN)
+}
+
+/// `Throwable.fillInStackTrace`.
+pub fn fill(t: &mut Thread, throwable: Handle) -> Result<()> {
+    let class = t.class_of(throwable);
+    let own = |frame: &Frame, name: &[u8]| frame.method.name() == name && class.is_subtype_of(frame.method.class);
+    let frames = t.frames().skip_while(|frame| own(frame, b"fillInStackTrace"));
+    let mut frames = frames.skip_while(|frame| own(frame, b"<init>")).peekable();
+    let mut mark = if frames.peek().is_some_and(is_hidden) { BELOW_HIDDEN } else { 0 };
+    let (mut words, mut mortal) = (Vec::with_capacity(64), Vec::<&Class>::new());
+    for Frame { method, bci } in frames.filter(|frame| !is_hidden(frame)).take(MAX_DEPTH) {
+        words.extend([method.id(), bci.map_or(NATIVE, |bci| bci.0.into()) | std::mem::take(&mut mark)]);
+        if !method.class.owner.permanent && mortal.iter().all(|class| class.owner != method.class.owner) {
+            mortal.push(method.class);
+        }
+    }
+    let mut backtrace = heap::array_from(t, &words)?;
+    if !mortal.is_empty() {
+        let holder = heap::new_array(t, known::classes().object_array, mortal.len() + 1)?;
+        t.set_element(holder, 0, std::mem::replace(&mut backtrace, holder));
+        mortal.iter().enumerate().for_each(|(index, class)| t.set_element(holder, index + 1, t.mirror(class)));
+    }
+    t.set_field(throwable, field(), backtrace);
+    if known::jdk() > 8 {
+        t.obj(throwable).set(field!("java/lang/Throwable", "depth"), words.len() as i32 / 2);
+    }
+    Ok(())
+}
+
+fn words(backtrace: Option<Obj<'_>>) -> &[u32] {
+    let array = backtrace.and_then(|outer| if outer.class() == known::classes().object_array { outer.element(0) } else { Some(outer) });
+    array.map_or(&[], Obj::as_slice)
+}
+
+/// Valid while the backtrace is reachable.
+pub fn frames(backtrace: Option<Obj>) -> Vec<Frame> {
+    let frame = |pair: &[u32]| Frame {
+        // SAFETY: the backtrace keeps the method loaded.
+        method: unsafe { Method::from_id(pair[0]) },
+        bci: (pair[1] & NATIVE == 0).then_some(Bci(pair[1] as u16)),
+    };
+    words(backtrace).chunks_exact(2).map(frame).collect()
+}
+
+/// The frame in which the throwable was made, unless that is hidden.
+pub fn origin(backtrace: Option<Obj>) -> Option<Frame> {
+    words(backtrace).get(1).filter(|&place| place & BELOW_HIDDEN == 0).and_then(|_| frames(backtrace).first().copied())
+}

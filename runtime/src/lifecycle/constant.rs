@@ -1,0 +1,129 @@
+//! Resolving loadable constants (JVMS §5.4.3.5 and §5.4.3.6).
+
+use super::method_handles::{self, NATIVES};
+use super::{boxing, library, load, resolve};
+use crate::classfile::{BasicType, Constant, CpIndex, DynamicRef};
+use crate::heap::strings;
+use crate::model::{Class, Definition, Root, known};
+use crate::thread::{Handle, Result, Thread, Throw, Value};
+
+pub fn type_of(constant: Constant) -> BasicType {
+    match constant {
+        Constant::Integer(_) => BasicType::Int,
+        Constant::Float(_) => BasicType::Float,
+        Constant::Long(_) => BasicType::Long,
+        Constant::Double(_) => BasicType::Double,
+        Constant::Dynamic(dynamic) => BasicType::from_descriptor(dynamic.descriptor[0]),
+        _ => BasicType::Reference,
+    }
+}
+
+pub fn resolve(t: &mut Thread, from: &'static Class, index: CpIndex) -> Result<Value> {
+    let constant = resolve::definition(from).file.pool.get(index);
+    Ok(match constant {
+        Constant::Integer(value) => value.into(),
+        Constant::Float(value) => value.into(),
+        Constant::Long(value) => value.into(),
+        Constant::Double(value) => value.into(),
+        _ => {
+            let root = resolve_object(t, from, index)?;
+            match type_of(constant) {
+                BasicType::Reference => t.nullable(t.root(root)).into(),
+                ty => Value::Bits(t.root(root).and_then(|wrapper| boxing::unwrap(wrapper, ty)).ok_or_else(|| t.null_pointer())?),
+            }
+        }
+    })
+}
+
+/// Any constant but a number. A primitive dynamic constant is wrapped.
+pub fn resolve_object(t: &mut Thread, from: &'static Class, index: CpIndex) -> Result<Root> {
+    let constant = resolve::definition(from).file.pool.get(index);
+    if let Constant::Class(_) = constant {
+        return Ok(resolve::class(t, from, index)?.mirror);
+    }
+    let attempt = |t: &mut Thread, definition: &Definition| {
+        t.check_stack()?;
+        let object = match constant {
+            Constant::String(text) => Some(strings::intern_mutf8(t, text)?),
+            Constant::MethodType(descriptor) => Some(method_handles::method_type(t, Some(from), descriptor)?),
+            Constant::MethodHandle { kind, reference } => method_handle(t, from, kind, reference)?,
+            Constant::Dynamic(dynamic) => {
+                dynamic_constant(t, from, index, dynamic).map_err(|throw| bootstrap_failed(t, throw))?
+            }
+            _ => return Ok(()),
+        };
+        definition.resolved.set_object(&definition.file.pool, index, from.owner.root(t.get(object)));
+        Ok(())
+    };
+    resolve::settle(t, from, index, |definition| definition.resolved.object(index), attempt)
+}
+
+fn method_handle(t: &mut Thread, from: &'static Class, kind: u8, reference: CpIndex) -> Result<Option<Handle>> {
+    let member = resolve::member_ref(t, from, reference)?;
+    let class = resolve::class(t, from, member.class)?;
+    let ty = if member.descriptor.starts_with(b"(") {
+        let is_interface = matches!(resolve::definition(from).file.pool.get(reference), Constant::InterfaceMethod(_));
+        if is_interface != class.is_interface() {
+            resolve::method(t, from, reference)?;
+        }
+        method_handles::method_type(t, Some(from), member.descriptor)?
+    } else {
+        let class = load::load_descriptor(t, from.loader, member.descriptor)?;
+        t.mirror(class)
+    };
+    let name = strings::intern_mutf8(t, member.name)?;
+    let arguments = [t.mirror(from).into(), i32::from(kind).into(), t.mirror(class).into(), name.into(), ty.into()];
+    let descriptor = "(Ljava/lang/Class;ILjava/lang/Class;Ljava/lang/String;Ljava/lang/Object;)Ljava/lang/invoke/MethodHandle;";
+    Ok(library::call_static(t, NATIVES, "linkMethodHandleConstant", descriptor, &arguments)?.reference())
+}
+
+fn dynamic_constant(t: &mut Thread, from: &'static Class, index: CpIndex, dynamic: DynamicRef) -> Result<Option<Handle>> {
+    let (arguments, parameters) = bootstrap_arguments(t, from, index, dynamic)?;
+    let descriptor = format!("({parameters})Ljava/lang/Object;");
+    Ok(library::call_static(t, NATIVES, "linkDynamicConstant", &descriptor, &arguments)?.reference())
+}
+
+/// What the library's linking methods take, and the descriptors of those parameters.
+pub(super) fn bootstrap_arguments(
+    t: &mut Thread,
+    from: &'static Class,
+    index: CpIndex,
+    dynamic: DynamicRef,
+) -> Result<(Vec<Value>, String)> {
+    let file = &resolve::definition(from).file;
+    let (method, statics) = file.bootstrap_method(dynamic.bootstrap).ok_or_else(|| resolve::wrong_entry(t, from, index))?;
+    let method = resolve(t, from, method)?;
+    let name = strings::intern_mutf8(t, dynamic.name)?;
+    let ty = if dynamic.descriptor.starts_with(b"(") {
+        method_handles::method_type(t, Some(from), dynamic.descriptor)?
+    } else {
+        let class = load::load_descriptor(t, from.loader, dynamic.descriptor)?;
+        t.mirror(class)
+    };
+    let wrapped = |t: &mut Thread, &index: &CpIndex| {
+        let value = resolve(t, from, index)?;
+        boxing::wrap(t, type_of(file.pool.get(index)), value)
+    };
+    let statics = (!statics.is_empty()).then(|| library::array_of(t, "java/lang/Object", &statics, wrapped)).transpose()?;
+    let mut arguments = vec![t.mirror(from).into(), method, name.into(), ty.into(), statics.into()];
+    let mut parameters = "Ljava/lang/Object;".repeat(5);
+    if known::jdk() == 17 {
+        arguments.insert(1, i32::from(index.0).into());
+        parameters.insert("Ljava/lang/Object;".len(), 'I');
+    }
+    Ok((arguments, parameters))
+}
+
+/// An exception that is no `Error` becomes the cause of a `BootstrapMethodError`.
+pub(super) fn bootstrap_failed(t: &mut Thread, throw: Throw) -> Throw {
+    const ERROR: &str = "java/lang/BootstrapMethodError";
+    let exception = t.catch(throw);
+    let wrap = match known::jdk() {
+        8 => library::is_instance(t, exception, "java/lang/LinkageError") && !library::is_instance(t, exception, ERROR),
+        _ => !library::is_instance(t, exception, "java/lang/Error"),
+    };
+    if !wrap {
+        return t.rethrow(exception);
+    }
+    library::construct(t, ERROR, "(Ljava/lang/Throwable;)V", &[exception.into()]).map_or_else(|throw| throw, |error| t.rethrow(error))
+}

@@ -1,0 +1,101 @@
+//! Initiating loaders and loading constraints (JVMS §5.3.4).
+
+use super::describe;
+use crate::classfile::{descriptor, mutf8};
+use crate::model::{Class, Loader};
+use crate::thread::{Result, Thread};
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
+use std::sync::LazyLock;
+
+/// Loaders that must agree on a name, and the class that one of them has given it.
+struct Constraint {
+    loaders: Vec<&'static Loader>,
+    class: Option<&'static Class>,
+}
+
+type Table = FxHashMap<Box<[u8]>, Vec<Constraint>>;
+
+/// Also held to change a loader's namespace, so that a check and its record are one step.
+static TABLE: LazyLock<Mutex<Table>> = LazyLock::new(Mutex::default);
+
+/// Records `loader` as an initiating loader of `class`, and returns the class that the name now has. With `defining`,
+/// it is an error if the name has one already.
+pub fn record(t: &Thread, loader: &'static Loader, class: &'static Class, defining: bool) -> Result<&'static Class> {
+    let mut table = TABLE.lock();
+    let failure = |message: String| Err(t.throw("java/lang/LinkageError", message));
+    let (name, kind) = (&loader.name_and_id, describe::kind(class));
+    if let Some(known) = loader.find_loaded(&class.name) {
+        if defining || known != class && class.loader != loader {
+            let place = describe::place(known);
+            return failure(format!("loader {name} attempted duplicate {kind} definition for {class}. ({place})"));
+        }
+        return Ok(known);
+    }
+    let constraints = table.get_mut(&*class.name).into_iter().flatten();
+    if let Some(constraint) = constraints.into_iter().find(|constraint| constraint.loaders.contains(&loader)) {
+        let other = *constraint.class.get_or_insert(class);
+        if other != class {
+            return failure(format!(
+                "loader constraint violation: loader {name} wants to load {kind} {class}. A different {} with the \
+                 same name was previously loaded by {}. ({})",
+                describe::kind(other),
+                other.loader.name_and_id,
+                describe::place(other)
+            ));
+        }
+    }
+    loader.classes.write().insert((*class.name).into(), class);
+    if class.owner != loader.owner && !class.owner.permanent {
+        loader.owner.root(t.root(class.mirror));
+    }
+    Ok(class)
+}
+
+fn impose(name: &[u8], pair: [&'static Loader; 2]) -> bool {
+    let mut table = TABLE.lock();
+    let loaded = pair.map(|loader| loader.find_loaded(name));
+    if let [Some(first), Some(second)] = loaded {
+        return first == second;
+    }
+    let constraints = table.entry(name.into()).or_default();
+    let touches = |constraint: &Constraint| pair.iter().any(|loader| constraint.loaders.contains(loader));
+    let constrained = constraints.iter().filter(|constraint| touches(constraint)).map(|constraint| constraint.class);
+    let classes: Vec<&Class> = constrained.chain(loaded).flatten().collect();
+    if classes.windows(2).any(|pair| pair[0] != pair[1]) {
+        return false;
+    }
+    let mut loaders = Vec::new();
+    for mut constraint in constraints.extract_if(.., |constraint| touches(constraint)) {
+        loaders.append(&mut constraint.loaders);
+    }
+    for loader in pair {
+        loaders.extend((!loaders.contains(&loader)).then_some(loader));
+    }
+    constraints.push(Constraint { loaders, class: classes.first().copied() });
+    true
+}
+
+/// Makes the loaders of two classes agree on each class in a field or method descriptor. Gives a class on which they
+/// already differ.
+pub fn impose_on_descriptor(signature: &[u8], first: &Class, second: &Class) -> Option<String> {
+    if first.loader == second.loader {
+        return None;
+    }
+    let is_method = signature.first() == Some(&b'(');
+    let parameters = is_method.then(|| descriptor::parameters(signature)).into_iter().flatten();
+    let types = parameters.chain([if is_method { descriptor::result(signature) } else { signature }]);
+    let mut names = types.filter_map(|ty| descriptor::class_name(&ty[descriptor::dimensions(ty)..]));
+    names.find(|name| !impose(name, [first.loader, second.loader])).map(mutf8::to_string)
+}
+
+pub fn forget_dead() {
+    TABLE.lock().retain(|_, constraints| {
+        constraints.retain_mut(|constraint| {
+            constraint.loaders.retain(|loader| loader.owner.is_alive());
+            constraint.class.take_if(|class| !class.owner.is_alive());
+            constraint.loaders.len() > 1
+        });
+        !constraints.is_empty()
+    });
+}

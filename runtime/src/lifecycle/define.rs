@@ -1,0 +1,277 @@
+//! Deriving a class from a class file (JVMS §5.3.5), with the checks of its metadata.
+
+use super::layout::Layout;
+use super::mirror::{self, Draft};
+use super::{access, constraints, describe, library, load, modules, resolve, vtable};
+use crate::classfile::{self, ClassFile, FormatErrorKind, ParseOptions, access as flags, mutf8};
+use crate::heap;
+use crate::model::event::{self, Event};
+use crate::model::*;
+use crate::options::Verification;
+use crate::thread::{Handle, Result, Thread, Throw, call, monitor};
+use std::borrow::Cow;
+
+/// Deeper hierarchies are refused. Real ones stay below a few dozen.
+const MAX_HIERARCHY_DEPTH: usize = 10_000;
+const INCOMPATIBLE: &str = "java/lang/IncompatibleClassChangeError";
+
+/// A class that no loader finds by name.
+#[derive(Clone, Copy)]
+pub struct Hidden {
+    /// The class whose nest it joins, or on JDK 8 whose rights it has.
+    pub host: Option<&'static Class>,
+    /// It lives as long as its loader.
+    pub strong: bool,
+    /// Annotations meant for the VM count.
+    pub privileged: bool,
+}
+
+pub struct Request<'a> {
+    pub loader: &'static Loader,
+    /// The name that the class must have; for a hidden class, the name that it gets.
+    pub name: Option<&'a [u8]>,
+    pub source: Source,
+    pub protection_domain: Option<Handle>,
+    pub class_data: Option<Handle>,
+    pub hidden: Option<Hidden>,
+    /// If another thread defines the class first, take that one.
+    pub tolerate_race: bool,
+}
+
+impl Request<'_> {
+    pub fn new(loader: &'static Loader) -> Self {
+        let (protection_domain, class_data, source) = (None, None, Source::Unknown);
+        Request { loader, name: None, source, protection_domain, class_data, hidden: None, tolerate_race: false }
+    }
+}
+
+pub fn needs_verification(loader: &Loader) -> bool {
+    match known::options().verification {
+        Verification::None => false,
+        Verification::Remote => !loader.is_bootstrap(),
+        Verification::All => true,
+    }
+}
+
+/// The caller keeps the loader alive. A local handle keeps the new class alive.
+pub fn define(t: &mut Thread, bytes: Cow<'static, [u8]>, request: Request) -> Result<&'static Class> {
+    let loader = request.loader;
+    match load::object_of(t, loader).filter(|_| !loader.parallel_capable && request.hidden.is_none()) {
+        Some(object) => monitor::synchronized(t, object, |t| derive(t, bytes, request)),
+        None => derive(t, bytes, request),
+    }
+}
+
+fn derive(t: &mut Thread, bytes: Cow<'static, [u8]>, request: Request) -> Result<&'static Class> {
+    let loader = request.loader;
+    // SAFETY: `Definition` keeps the bytes, which do not move, for as long as what is parsed from them.
+    let file = parse(t, unsafe { &*std::ptr::from_ref::<[u8]>(&bytes) }, &request)?;
+    let name = request.name.filter(|_| request.hidden.is_some()).unwrap_or(file.name);
+    let module = modules::of_package(loader, Class::package_of(name));
+    let (superclass, interfaces) = load_supertypes(t, &file, loader)?;
+    let plan = vtable::plan(&file, loader, superclass).map_err(|method| overrides_final(t, &file, method))?;
+    let privileged = loader.is_bootstrap() || loader.platform || request.hidden.is_some_and(|hidden| hidden.privileged);
+    let layout = Layout::of(&file, superclass, loader.is_bootstrap(), privileged);
+    let flags = ClassFlags { hidden: request.hidden.is_some(), privileged, ..flags_of(&file, superclass, &interfaces) };
+    let mortal = !loader.owner.permanent || request.hidden.is_some_and(|hidden| !hidden.strong);
+    if mortal {
+        heap::note_metadata(t, bytes.len() + 2048);
+    }
+    let object = mirror::allocate(t, layout.mirror_size, layout.static_references)?;
+
+    let owner = if request.hidden.is_some_and(|hidden| !hidden.strong) { Owner::new(false) } else { loader.owner };
+    let mut draft = Draft::new(t, owner, loader, module, superclass, interfaces, plan.length)?;
+    let class = draft.future();
+    draft.name = match request.hidden {
+        Some(_) if known::jdk() == 8 => [name, format!("+{}", class.id()).as_bytes()].concat().into(),
+        Some(_) => [name, format!("+{:#018x}", class.id()).as_bytes()].concat().into(),
+        None => file.name.into(),
+    };
+    draft.shape = shape_of(&file, loader, superclass);
+    (draft.access, draft.flags) = (file.access, flags);
+    (draft.fields_end, draft.instance_size) = (layout.fields_end, layout.fields_end.next_multiple_of(8));
+    (draft.static_references, draft.mirror_size) = (layout.static_references, layout.mirror_size);
+    draft.fields = layout.fields_of(class);
+    draft.reference_offsets = layout.reference_offsets.into();
+    // SAFETY: the members stay where they are for as long as the class does.
+    let members = unsafe { &*std::ptr::from_ref(file.methods.as_slice()) };
+    let methods = members.iter().zip(&plan.indexes).enumerate().map(|(index, (member, &vtable_index))| {
+        let mut method = Method::new(class, member, index as u16, call::interpreter_entry());
+        method.vtable_index = vtable_index;
+        method
+    });
+    draft.methods = MethodTable::new(methods.collect()).ok_or_else(|| heap::out_of_memory(t, "Metaspace"))?;
+    let definition = Definition { file, resolved: ResolvedPool::default(), source: request.source, bytes };
+    draft.definition = Some(Box::new(definition));
+    let class = draft.finish(&plan.entries);
+    mirror::attach(t, class, object);
+    if let Some(object) = object {
+        t.set_field(object, crate::field!("java/lang/Class", "protectionDomain"), request.protection_domain);
+        if request.class_data.is_some() {
+            t.set_field(object, crate::field!("java/lang/Class", "classData"), request.class_data);
+        }
+    }
+
+    if let Some(hidden) = request.hidden {
+        let definition = resolve::definition(class);
+        definition.resolved.set_class(&definition.file.pool, definition.file.this_class, class);
+        let host = *class.nest_host.get_or_init(|| hidden.host.unwrap_or(class));
+        if host.owner != owner && !host.owner.permanent {
+            owner.root(t.root(host.mirror));
+        }
+    }
+    check_supertypes(t, class)?;
+    if request.hidden.is_none() {
+        let winner = constraints::record(t, loader, class, !request.tolerate_race)?;
+        if winner != class {
+            return Ok(winner);
+        }
+        if let Some(object) = load::object_of(t, loader) {
+            let add_class = ("java/lang/ClassLoader", "addClass", "(Ljava/lang/Class;)V");
+            library::call(t, object, add_class, &[t.mirror(class).into()])?;
+        }
+    }
+    event::emit(|| Event::ClassLoaded { class });
+    Ok(class)
+}
+
+fn parse(t: &Thread, bytes: &'static [u8], request: &Request) -> Result<ClassFile<'static>> {
+    let trusted = request.loader.is_bootstrap() && !needs_verification(request.loader) && request.tolerate_race;
+    let trusted = trusted && (known::jdk() == 8 || matches!(request.source, Source::Image(_)));
+    let options = ParseOptions { name: request.name, jdk: known::jdk(), preview: known::options().enable_preview, trusted };
+    let file = classfile::parse(bytes, &options).map_err(|error| {
+        let class = match error.kind {
+            FormatErrorKind::ClassFormat => "java/lang/ClassFormatError",
+            FormatErrorKind::UnsupportedClassVersion => "java/lang/UnsupportedClassVersionError",
+            FormatErrorKind::NoClassDefFound => "java/lang/NoClassDefFoundError",
+        };
+        t.throw(class, error.message)
+    })?;
+    if let Some(wanted) = request.name.filter(|&wanted| wanted != file.name && request.hidden.is_none()) {
+        let (wanted, found) = (mutf8::to_string(wanted), mutf8::to_string(file.name));
+        let (first, second) = if known::jdk() == 17 { (found, wanted) } else { (wanted, found) };
+        return Err(t.throw("java/lang/NoClassDefFoundError", format!("{first} (wrong name: {second})")));
+    }
+    let loader = request.loader;
+    let may_define_java = loader.is_bootstrap() || loader.platform && known::jdk() > 8;
+    if file.name.starts_with(b"java/") && !may_define_java && request.hidden.is_none() {
+        let package = dotted(Class::package_of(file.name));
+        return Err(t.throw("java/lang/SecurityException", format!("Prohibited package name: {package}")));
+    }
+    Ok(file)
+}
+
+fn dotted(name: &[u8]) -> String {
+    mutf8::to_string(name).replace('/', ".")
+}
+
+type Supertypes = (Option<&'static Class>, Box<[&'static Class]>);
+
+fn load_supertypes(t: &mut Thread, file: &ClassFile, loader: &'static Loader) -> Result<Supertypes> {
+    if t.loading.borrow().iter().any(|(other, name)| *other == loader && **name == *file.name) {
+        return Err(t.throw("java/lang/ClassCircularityError", mutf8::to_string(file.name)));
+    }
+    t.loading.borrow_mut().push((loader, file.name.into()));
+    let result = load_supertypes_once(t, file, loader);
+    t.loading.borrow_mut().pop();
+    result
+}
+
+fn load_supertypes_once(t: &mut Thread, file: &ClassFile, loader: &'static Loader) -> Result<Supertypes> {
+    let mut interfaces = Vec::with_capacity(file.interfaces.len());
+    for name in &file.interfaces {
+        let interface = load::load(t, loader, name)?;
+        if !interface.is_interface() {
+            let (name, place) = (dotted(file.name), describe::place(interface));
+            let message = format!("class {name} can not implement {interface}, because it is not an interface ({place})");
+            return Err(t.throw(INCOMPATIBLE, if known::jdk() == 8 { "Implementing class".into() } else { message }));
+        }
+        interfaces.push(interface);
+    }
+    let superclass = file.super_name.map(|name| load::load(t, loader, name)).transpose()?;
+    if let Some(superclass) = superclass {
+        if superclass.is_interface() {
+            let message = format!("class {} has interface {superclass} as super class", dotted(file.name));
+            return Err(t.throw(INCOMPATIBLE, message));
+        }
+        if superclass.access & flags::FINAL != 0 {
+            return Err(match known::jdk() {
+                8 => t.throw("java/lang/VerifyError", "Cannot inherit from final class"),
+                _ => t.throw(INCOMPATIBLE, format!("class {} cannot inherit from final class {superclass}", dotted(file.name))),
+            });
+        }
+    }
+    if superclass.iter().chain(&interfaces).any(|class| class.secondary_supers.len() > MAX_HIERARCHY_DEPTH) {
+        let message = format!("{} has more than {MAX_HIERARCHY_DEPTH} supertypes", dotted(file.name));
+        return Err(t.throw("java/lang/LinkageError", message));
+    }
+    Ok((superclass, interfaces.into()))
+}
+
+fn overrides_final(t: &Thread, file: &ClassFile, method: &Method) -> Throw {
+    let class = if known::jdk() == 8 { "java/lang/VerifyError" } else { INCOMPATIBLE };
+    t.throw(class, format!("class {} overrides final method {method:#}", dotted(file.name)))
+}
+
+fn check_supertypes(t: &mut Thread, class: &'static Class) -> Result<()> {
+    for supertype in class.superclass.iter().chain(&class.interfaces) {
+        let (verb, noun) = match (supertype.is_interface(), class.is_interface()) {
+            (false, _) => ("inherit from sealed class", "superclass"),
+            (true, false) => ("implement sealed interface", "superinterface"),
+            (true, true) => ("extend sealed interface", "superinterface"),
+        };
+        if !permits(supertype, class) {
+            return Err(t.throw(INCOMPATIBLE, format!("class {class} cannot {verb} {supertype}")));
+        }
+        if let Err(refusal) = access::check_class(t, class, supertype) {
+            let message = match refusal {
+                Some(reason) => format!("{noun} {} failed: {reason}", if supertype.is_interface() { "check" } else { "access check" }),
+                None => {
+                    let is_abstract = supertype.is_abstract() && !supertype.is_interface() && known::jdk() > 8;
+                    let (kind, places) = (if is_abstract { "abstract " } else { "" }, describe::places(class, supertype));
+                    format!("class {class} cannot access its {kind}{noun} {supertype}{places}")
+                }
+            };
+            return Err(t.throw("java/lang/IllegalAccessError", message));
+        }
+    }
+    Ok(())
+}
+
+fn permits(sealed: &Class, class: &Class) -> bool {
+    let Some((file, permitted)) = sealed.file().and_then(|file| Some((file, file.permitted_subclasses()?))) else {
+        return true;
+    };
+    sealed.module == class.module
+        && (class.is_public() || class.in_same_runtime_package(sealed))
+        && permitted.iter().any(|&index| file.pool.class_name(index) == Some(&class.name))
+}
+
+fn flags_of(file: &ClassFile, superclass: Option<&Class>, interfaces: &[&Class]) -> ClassFlags {
+    let inherited = superclass.map(|class| class.flags).unwrap_or_default();
+    let finalize = file.methods.iter().find(|method| method.name == b"finalize" && method.descriptor == b"()V");
+    let does_something = |method: &classfile::Member| method.code(&file.pool).is_none_or(|code| code.bytecode.len() > 1);
+    let is_default = |method: &classfile::Member| method.access & (flags::STATIC | flags::ABSTRACT) == 0;
+    let magic = |class: &Class| class.loader.is_bootstrap() && class.name.ends_with(b"/reflect/MagicAccessorImpl");
+    ClassFlags {
+        has_finalizer: finalize.map_or(inherited.has_finalizer, does_something),
+        cloneable: inherited.cloneable || file.name == b"java/lang/Cloneable" || interfaces.iter().any(|i| i.flags.cloneable),
+        has_default_methods: inherited.has_default_methods
+            || file.access & flags::INTERFACE != 0 && file.methods.iter().any(is_default)
+            || interfaces.iter().any(|interface| interface.flags.has_default_methods),
+        accessor: inherited.accessor || superclass.is_some_and(magic),
+        ..ClassFlags::default()
+    }
+}
+
+fn shape_of(file: &ClassFile, loader: &Loader, superclass: Option<&Class>) -> Shape {
+    match if loader.is_bootstrap() { file.name } else { b"" } {
+        b"java/lang/Class" => Shape::Mirror,
+        b"java/lang/ClassLoader" => Shape::ClassLoader,
+        b"java/lang/ref/SoftReference" => Shape::SoftReference,
+        b"java/lang/ref/WeakReference" => Shape::WeakReference,
+        b"java/lang/ref/FinalReference" => Shape::FinalReference,
+        b"java/lang/ref/PhantomReference" => Shape::PhantomReference,
+        _ => superclass.map_or(Shape::Plain, |class| class.shape),
+    }
+}

@@ -1,0 +1,28 @@
+//! The life of a class (JVMS chapter 5), a file for each verb, and the linking of call sites.
+
+pub mod access;
+pub mod arrays;
+pub mod backtrace;
+pub mod boot_path;
+pub mod boxing;
+pub mod call_site;
+pub mod constant;
+mod constraints;
+pub mod define;
+mod describe;
+mod initialise;
+mod layout;
+pub mod library;
+mod link;
+pub mod load;
+pub mod method_handles;
+pub mod mirror;
+pub mod modules;
+pub mod resolve;
+pub mod select;
+pub mod throws;
+pub mod unload;
+mod vtable;
+
+pub use initialise::initialise;
+pub use link::link;

@@ -1,0 +1,124 @@
+//! The VM's copy of the module graph (JVMS §5.3.6), which the library builds through `java.lang.Module`.
+
+use super::load;
+use crate::classfile::mutf8;
+use crate::field;
+use crate::heap::strings;
+use crate::model::{Class, Exports, Loader, Module, Owner, Package, known};
+use crate::thread::{Handle, Result, Thread};
+use std::sync::LazyLock;
+use std::sync::atomic::Ordering;
+
+const MODULE: &str = "java/lang/Module";
+
+/// Its classes are loaded before the library can describe it.
+static JAVA_BASE: LazyLock<Module> =
+    LazyLock::new(|| Module::new(Some("java.base".into()), Loader::bootstrap().owner.root(None)));
+
+pub fn java_base_is_defined() -> bool {
+    !JAVA_BASE.object.is_null()
+}
+
+pub fn of_boot_package(package: &[u8]) -> Option<&'static Module> {
+    Loader::bootstrap().packages.read().get(package).map(|package| package.module)
+}
+
+pub fn of_package(loader: &'static Loader, package: &[u8]) -> &'static Module {
+    if loader.is_bootstrap() && known::jdk() > 8 && !java_base_is_defined() {
+        return &JAVA_BASE;
+    }
+    loader.packages.read().get(package).map_or(&loader.unnamed_module, |package| package.module)
+}
+
+fn loader_of(t: &Thread, module: Handle) -> &'static Loader {
+    load::loader_of(t, t.field(module, field!(MODULE, "loader")))
+}
+
+pub fn of_object(t: &Thread, object: Handle) -> &'static Module {
+    // SAFETY: the field holds null or the module, which lives as long as its loader.
+    let named = unsafe { (t.obj(object).get::<u64>(field!(MODULE, "vmmodule")) as *const Module).as_ref() };
+    named.unwrap_or_else(|| &loader_of(t, object).unnamed_module)
+}
+
+pub struct Description {
+    pub open: bool,
+    pub version: Option<String>,
+    pub location: Option<String>,
+    /// In internal form.
+    pub packages: Vec<Vec<u8>>,
+}
+
+pub fn define(t: &Thread, object: Handle, description: Description) -> Result<()> {
+    let name = t.obj(object).get_ref(field!(MODULE, "name")).map(strings::to_rust);
+    let name = name.ok_or_else(|| t.throw("java/lang/IllegalArgumentException", "Module name cannot be null"))?;
+    let loader = loader_of(t, object);
+    let (mut packages, mut modules) = (loader.packages.write(), loader.modules.lock());
+    let conflict = |message: String| Err(t.throw("java/lang/IllegalStateException", message));
+    if modules.iter().any(|module| module.name.as_ref() == Some(&name)) {
+        return conflict(format!("Module {name} is already defined"));
+    }
+    for package in &description.packages {
+        let dotted = || mutf8::to_string(package).replace('/', ".");
+        if !loader.is_bootstrap() && !loader.platform && (package == b"java" || package.starts_with(b"java/")) {
+            let message = format!("Class loader (instance of): {} tried to define prohibited package name: {}", loader.name_and_id, dotted());
+            return Err(t.throw("java/lang/IllegalArgumentException", message));
+        }
+        if let Some(other) = packages.get(package.as_slice()).and_then(|known| known.module.name.as_ref()) {
+            return conflict(format!(
+                "Package {} for module {name} is already in another module, {other}, defined to the class loader",
+                dotted()
+            ));
+        }
+    }
+    let module: &'static Module = if name == "java.base" && loader.is_bootstrap() {
+        &JAVA_BASE
+    } else {
+        Box::leak(Box::new(Module { open: description.open, ..Module::new(Some(name), loader.owner.root(None)) }))
+    };
+    description.version.map(|version| module.version.set(version));
+    description.location.map(|location| module.location.set(location));
+    let entry = |name: Vec<u8>| (name.into(), Package { module, exports: Exports::default() });
+    packages.extend(description.packages.into_iter().map(entry));
+    modules.push(module);
+    t.obj(object).set(field!(MODULE, "vmmodule"), std::ptr::from_ref(module) as u64);
+    set_object(t, module, object);
+    Ok(())
+}
+
+/// Also tells the mirrors of the bootstrap classes that were loaded before their module had an object.
+pub fn set_object(t: &Thread, module: &'static Module, object: Handle) {
+    module.object.set(Some(t.obj(object)));
+    if *module == *JAVA_BASE || *module == Loader::bootstrap().unnamed_module {
+        for class in Owner::all_classes().into_iter().filter(|class| class.module == module) {
+            t.mirror_obj(class).set_ref(field!("java/lang/Class", "module"), Some(t.obj(object)));
+        }
+    }
+}
+
+/// Changes who may use a package.
+pub fn export(t: &Thread, from: Handle, package: &[u8], change: impl FnOnce(&mut Exports)) -> Result<()> {
+    let module = of_object(t, from);
+    let Some(name) = module.name.as_ref().filter(|_| !module.open) else { return Ok(()) };
+    match loader_of(t, from).packages.write().get_mut(package).filter(|package| package.module == module) {
+        Some(package) => change(&mut package.exports),
+        None => {
+            let message = format!("Package {} not found in from_module {name}", mutf8::to_string(package));
+            return Err(t.throw("java/lang/IllegalArgumentException", message));
+        }
+    }
+    Ok(())
+}
+
+pub fn reads(from: &Module, to: &Module) -> bool {
+    from.name.is_none()
+        || *to == *JAVA_BASE
+        || to.name.is_none() && from.reads_all_unnamed.load(Ordering::Relaxed)
+        || from.reads.lock().contains(&to.id)
+}
+
+pub fn is_exported(class: &Class, to: &Module) -> bool {
+    let allows = |Package { exports, .. }: &Package| {
+        exports.to_all || exports.to_all_unnamed && to.name.is_none() || exports.to.contains(&to.id)
+    };
+    class.module.name.is_none() || class.module.open || class.loader.packages.read().get(class.package()).is_none_or(allows)
+}
