@@ -20,4 +20,6 @@ pub mod lifecycle;
 
 pub mod interpreter;
 
+pub mod jni;
+
 pub mod jdk;

@@ -71,7 +71,7 @@ fn run(words: Vec<OsString>, persona: Persona, environment: Environment) -> Resu
     if let Some(options) = jit_options(&cli.execution) {
         jit::install(options);
     }
-    Ok(rjit_runtime::jdk::run(options)?)
+    Err(rjit_runtime::jdk::run(options).into())
 }
 
 fn no_program(cli: &Cli) -> String {

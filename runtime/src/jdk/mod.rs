@@ -1,8 +1,33 @@
-//! Boots the class library and runs the program.
+//! What the class library expects of its VM: the boot sequence, the VM's own native methods, and the `JVM_*` exports.
 
+mod boot;
+mod exports;
+mod launch;
+pub mod natives;
+mod posix;
+mod properties;
+mod signals;
+
+use crate::lifecycle::threads;
+use crate::model::event::{self, Event};
+use crate::model::known;
 use crate::options::Options;
 
-/// Runs what `options` ask for. Returns the exit status, or why the VM could not start.
-pub fn run(options: Options) -> Result<i32, String> {
-    Err(format!("this build cannot boot {}", options.java_home.display()))
+/// Runs what `options` ask for, and ends the process. It returns only to say why the VM could not start.
+pub fn run(options: Options) -> String {
+    let stack_size = threads::machine_stack_size(options.stack_size);
+    known::configure(options.jdk_feature as u16, options);
+    if let Err(reason) = boot::prepare() {
+        return reason;
+    }
+    match std::thread::Builder::new().stack_size(stack_size).spawn(|| halt(launch::run())) {
+        Ok(_) => signals::dispatch(),
+        Err(error) => format!("cannot start the main thread: {error}"),
+    }
+}
+
+/// Ends the process without waiting for any thread.
+fn halt(status: i32) -> ! {
+    event::emit(|| Event::Exit { status });
+    std::process::exit(status)
 }

@@ -77,8 +77,8 @@ impl KnownField {
 #[macro_export]
 macro_rules! field {
     ($class:expr, $name:expr) => {{
-        static FIELD: $crate::model::known::KnownField = $crate::model::known::KnownField::new($class, $name);
-        FIELD.offset()
+        static KNOWN_FIELD: $crate::model::known::KnownField = $crate::model::known::KnownField::new($class, $name);
+        KNOWN_FIELD.offset()
     }};
 }
 

@@ -173,6 +173,11 @@ impl Method {
             || self.is_constructor()
     }
 
+    /// The security manager reads this method's arguments from its frame, so it is neither compiled nor inlined.
+    pub fn stays_interpreted(&self) -> bool {
+        self.name() == b"executePrivileged" && *self.class.name == *b"java/security/AccessController"
+    }
+
     /// The types of the receiver, if any, and the parameters.
     pub fn argument_types(&self) -> impl Iterator<Item = BasicType> + use<> {
         let receiver = (!self.is_static()).then_some(BasicType::Reference);

@@ -1,0 +1,166 @@
+//! The `JVM_*` functions that the JDK's C code calls.
+//!
+//! Most exports only stand behind a native method, and those methods are bound in `natives` without passing through
+//! C. Their names must still resolve for the libraries to load.
+
+use super::natives::system;
+use super::{boot, properties};
+use crate::classfile::mutf8;
+use crate::jni::library::Library;
+use crate::jni::{self, Env, Ref, Text, enter};
+use crate::lifecycle::library;
+use crate::model::known;
+use crate::thread::ThreadState;
+use std::ffi::{CString, OsStr};
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+
+#[unsafe(no_mangle)]
+extern "C" fn JVM_LoadLibrary(path: Text, throw: bool) -> Option<Library> {
+    let path = Path::new(OsStr::from_bytes(path.bytes()?));
+    let failure = match Library::open(path) {
+        Ok(library) => return Some(library),
+        Err(failure) => failure,
+    };
+    // JDK 8 passes no second argument.
+    if let Some(env) = ThreadState::current().filter(|_| known::jdk() == 8 || throw) {
+        enter::<()>(env, |t| Err(t.throw("java/lang/UnsatisfiedLinkError", format!("{}: {failure}", path.display()))));
+    }
+    None
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn JVM_LoadZipLibrary() -> Option<Library> {
+    Library::open(&boot::library_folder().join("libzip.so")).ok()
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn JVM_UnloadLibrary(library: Option<Library>) {
+    // SAFETY: the class library unloads a library once its loader is dead.
+    library.inspect(|library| unsafe { library.close() });
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn JVM_FindLibraryEntry(library: Option<Library>, name: Text) -> usize {
+    let find = || library?.find(&CString::new(name.bytes()?).ok()?);
+    find().unwrap_or(0)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn JVM_IsSupportedJNIVersion(version: i32) -> bool {
+    jni::invocation::is_supported(version)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn JVM_IsStaticallyLinked() -> bool {
+    false
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn JVM_GetInterfaceVersion() -> i32 {
+    4
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn JVM_IsUseContainerSupport() -> bool {
+    true
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn JVM_IsContainerized() -> bool {
+    ["/.dockerenv", "/run/.containerenv"].iter().any(|marker| Path::new(marker).exists())
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn JVM_ActiveProcessorCount() -> i32 {
+    known::options().processors as i32
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn JVM_CurrentTimeMillis() -> i64 {
+    system::since_epoch().as_millis() as i64
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn JVM_NanoTime() -> i64 {
+    system::nano_time()
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn JVM_InitProperties(env: Env, table: Ref) -> Ref {
+    enter(env, |t| {
+        let put = ("java/util/Hashtable", "put", "(Ljava/lang/Object;Ljava/lang/Object;)Ljava/lang/Object;");
+        for (key, value) in properties::all() {
+            let pair = [properties::platform_string(t, &key)?.into(), properties::platform_string(t, &value)?.into()];
+            library::call(t, t.non_null(table)?, put, &pair)?;
+        }
+        Ok(table)
+    })
+}
+
+/// Throws if it can, since the caller returns to Java; otherwise nothing can go on.
+fn unsupported(name: &[u8]) -> usize {
+    let message = format!("rjit does not support {}", mutf8::to_string(name));
+    let Some(env) = ThreadState::current() else {
+        eprintln!("{message}");
+        std::process::exit(1);
+    };
+    enter(env, |t| Err(t.throw("java/lang/UnsupportedOperationException", message)))
+}
+
+macro_rules! unsupported {
+    ($($name:ident)*) => {$(
+        const _: () = {
+            #[unsafe(export_name = concat!("JVM_", stringify!($name)))]
+            extern "C" fn export() -> usize {
+                unsupported(concat!("JVM_", stringify!($name)).as_bytes())
+            }
+        };
+    )*};
+}
+
+unsupported! {
+    AddModuleExports AddModuleExportsToAll AddModuleExportsToAllUnnamed AddReadsModule AreNestMates ArrayCopy
+    AssertionStatusDirectives BeforeHalt CallStackWalk ClassDepth ClassLoaderDepth Clone CompileClass CompileClasses
+    CompilerCommand ConstantPoolGetClassAt ConstantPoolGetClassAtIfLoaded ConstantPoolGetClassRefIndexAt
+    ConstantPoolGetDoubleAt ConstantPoolGetFieldAt ConstantPoolGetFieldAtIfLoaded ConstantPoolGetFloatAt
+    ConstantPoolGetIntAt ConstantPoolGetLongAt ConstantPoolGetMemberRefInfoAt ConstantPoolGetMethodAt
+    ConstantPoolGetMethodAtIfLoaded ConstantPoolGetNameAndTypeRefIndexAt ConstantPoolGetNameAndTypeRefInfoAt
+    ConstantPoolGetSize ConstantPoolGetStringAt ConstantPoolGetTagAt ConstantPoolGetUTF8At CopySwapMemory
+    CountStackFrames CreateThreadSnapshot CurrentCarrierThread CurrentClassLoader CurrentLoadedClass CurrentThread
+    DefineArchivedModules DefineClassWithSource DefineModule DesiredAssertionStatus DisableCompiler DoPrivileged
+    DumpClassListToFile DumpDynamicArchive DumpThreads EnableCompiler EnsureMaterializedForStackWalk_func
+    ExpandStackFrameInfo FillInStackTrace FindClassFromBootLoader FindClassFromCaller FindClassFromClass
+    FindLoadedClass FindPrimitiveClass FindScopedValueBindings FindSignal FreeMemory GC GetAllThreads
+    GetAndClearReferencePendingList GetArrayElement GetArrayLength GetCDSConfigStatus GetCPClassNameUTF
+    GetCPFieldClassNameUTF GetCPFieldModifiers GetCPFieldSignatureUTF GetCPMethodClassNameUTF GetCPMethodModifiers
+    GetCPMethodNameUTF GetCPMethodSignatureUTF GetCallerClass GetClassAccessFlags GetClassAnnotations
+    GetClassCPEntriesCount GetClassCPTypes GetClassConstantPool GetClassContext GetClassDeclaredConstructors
+    GetClassDeclaredFields GetClassDeclaredMethods GetClassFieldsCount GetClassFileVersion GetClassInterfaces
+    GetClassMethodsCount GetClassModifiers GetClassName GetClassNameUTF GetClassSignature GetClassSigners
+    GetClassTypeAnnotations GetComponentType GetDeclaredClasses GetDeclaringClass GetEnclosingMethodInfo
+    GetExtendedNPEMessage GetFieldIxModifiers GetFieldTypeAnnotations GetInheritedAccessControlContext GetManagement
+    GetMethodIxArgsSize GetMethodIxByteCode GetMethodIxByteCodeLength GetMethodIxExceptionIndexes
+    GetMethodIxExceptionTableEntry GetMethodIxExceptionTableLength GetMethodIxExceptionsCount GetMethodIxLocalsCount
+    GetMethodIxMaxStack GetMethodIxModifiers GetMethodIxNameUTF GetMethodIxSignatureUTF GetMethodParameters
+    GetMethodTypeAnnotations GetNanoTimeAdjustment GetNestHost GetNestMembers GetNextThreadIdOffset
+    GetPermittedSubclasses GetPrimitiveArrayElement GetProperties GetProtectionDomain GetRandomSeedForDumping
+    GetRecordComponents GetResourceLookupCache GetResourceLookupCacheURLs GetSimpleBinaryName
+    GetStackAccessControlContext GetStackTrace GetStackTraceDepth GetStackTraceElement GetSystemPackage
+    GetSystemPackages GetTemporaryDirectory GetVmArguments Halt HasReferencePendingList HoldsLock IHashCode
+    InitAgentProperties InitClassName InitStackTraceElement InitStackTraceElementArray InitializeFromArchive
+    InternString Interrupt InvokeMethod IsArrayClass IsCDSDumpingEnabled IsConstructorIx IsContinuationsSupported
+    IsDumpingClassList IsFinalizationEnabled IsForeignLinkerSupported IsHiddenClass IsInterface IsInterrupted
+    IsPreviewEnabled IsPrimitiveClass IsRecord IsSameClassPackage IsSharingEnabled IsThreadAlive IsVMGeneratedMethodIx
+    KnownToNotExist LatestUserDefinedLoader LogLambdaFormInvoker LookupDefineClass LookupLambdaProxyClassFromArchive
+    MaxMemory MaxObjectInspectionAge MonitorNotify MonitorNotifyAll MonitorWait MoreStackWalk
+    NeedsClassInitBarrierForCDS NewArray NewInstanceFromConstructor NewMultiArray PhantomReferenceRefersTo
+    PrintWarningAtDynamicAgentLoad RaiseSignal ReferenceClear ReferenceRefersTo RegisterContinuationMethods
+    RegisterLambdaProxyClassForArchiving RegisterSignal ReleaseUTF ReportFinalizationComplete ResolveClass
+    ResumeThread ScopedValueCache SetArrayElement SetBootLoaderUnnamedModule SetClassSigners SetCurrentThread
+    SetNativeThreadName SetPrimitiveArrayElement SetScopedValueCache SetStackWalkContinuation SetThreadPriority Sleep
+    SleepNanos StartThread StopThread SupportsCX8 SuspendThread TakeVirtualThreadListToUnblock TotalMemory
+    TraceInstructions TraceMethodCalls VirtualThreadDisableSuspend VirtualThreadEnd VirtualThreadHideFrames
+    VirtualThreadMount VirtualThreadPinnedEvent VirtualThreadStart VirtualThreadUnmount WaitForReferencePendingList
+    Yield
+}

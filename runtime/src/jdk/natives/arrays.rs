@@ -1,0 +1,166 @@
+//! `java.lang.reflect.Array` and `System.arraycopy`.
+
+use super::native;
+use super::reflect::illegal;
+use crate::classfile::{BasicType, descriptor};
+use crate::heap;
+use crate::jni::Ref;
+use crate::lifecycle::{arrays, boxing, select};
+use crate::model::layout::mark_cards;
+use crate::model::{Class, Method, Obj, Offset, Shape, known};
+use crate::thread::{Arguments, Handle, NativeFn, Result, Thread, Throw, Value};
+
+const OUT_OF_BOUNDS: &str = "java/lang/ArrayIndexOutOfBoundsException";
+
+pub fn find(name: &str) -> Option<NativeFn> {
+    Some(match name {
+        "getLength" => native!(|t, array: Handle| component(t, array).map(|_| t.obj(array).length() as i32)?),
+        "newArray" => native!(|t, component: Handle, length: i32| new_array(t, component, &[length])?),
+        "multiNewArray" => native!(|t, component: Handle, lengths: Handle| {
+            let lengths = t.obj(lengths).as_slice::<i32>().to_vec();
+            new_array(t, component, &lengths)?
+        }),
+        _ if name.starts_with("get") => get,
+        _ if name.starts_with("set") => set,
+        _ => return None,
+    })
+}
+
+fn component(t: &Thread, array: Handle) -> Result<&'static Class> {
+    t.class_of(array).component.ok_or_else(|| illegal(t, "Argument is not an array"))
+}
+
+fn new_array(t: &mut Thread, component: Handle, lengths: &[i32]) -> Result<Handle> {
+    let component = t.mirrored(component);
+    lengths.iter().try_for_each(|&length| heap::array_length(t, length).map(drop))?;
+    if lengths.is_empty() || lengths.len() > descriptor::MAX_DIMENSIONS {
+        return Err(illegal(t, "Wrong number of dimensions"));
+    }
+    if component.basic_type == BasicType::Void || descriptor::dimensions(&component.name) + lengths.len() > descriptor::MAX_DIMENSIONS {
+        return Err(t.throw_bare("java/lang/IllegalArgumentException"));
+    }
+    let class = lengths.iter().try_fold(component, |class, _| arrays::array_of(t, class))?;
+    heap::new_multi_array(t, class, lengths)
+}
+
+/// The element that the first two arguments name, as an object that it is the field at offset 0 of would have it.
+fn element<'t>(t: &'t Thread, arguments: Arguments, primitive: bool) -> Result<(Obj<'t>, usize, &'static Class)> {
+    let array = t.non_null(arguments.get(0))?;
+    let (component, index) = (component(t, array)?, arguments.bits(1) as u32 as usize);
+    if primitive && !component.is_primitive() {
+        return Err(illegal(t, "Argument is not an array of primitive type"));
+    }
+    if index >= t.obj(array).length() {
+        return Err(t.throw_bare(OUT_OF_BOUNDS));
+    }
+    Ok((t.obj(array), index, component))
+}
+
+fn element_address(array: Obj, index: usize) -> usize {
+    array.address() + array.class().instance_size as usize + (index << array.class().element_shift)
+}
+
+/// An element may lie beyond what an `Offset` reaches, so it is seen as a field of something nearer.
+fn as_field(array: Obj, index: usize) -> (Obj, Offset) {
+    // SAFETY: only the field at offset 0 is used, which is the element.
+    (unsafe { Obj::from_address(element_address(array, index)) }.unwrap_or(array), Offset(0))
+}
+
+fn mismatch(t: &Thread) -> Throw {
+    illegal(t, "argument type mismatch")
+}
+
+fn get(t: &mut Thread, method: &'static Method, arguments: Arguments) -> Result<u64> {
+    let (array, index, component) = element(t, arguments, method.result != BasicType::Reference)?;
+    let ((holder, offset), ty) = (as_field(array, index), component.basic_type);
+    let bits = holder.get_bits(offset, ty);
+    match method.result {
+        BasicType::Reference if ty == BasicType::Reference => Ok(bits),
+        BasicType::Reference => Ok(Value::from(boxing::wrap(t, ty, Value::Bits(bits))?).bits(t)),
+        wanted => boxing::widen(bits, ty, wanted).ok_or_else(|| mismatch(t)),
+    }
+}
+
+fn set(t: &mut Thread, method: &'static Method, arguments: Arguments) -> Result<u64> {
+    let given = method.argument_types().last().unwrap_or(BasicType::Reference);
+    let (array, index, component) = element(t, arguments, given != BasicType::Reference)?;
+    let bits = match (given, component.basic_type) {
+        (BasicType::Reference, ty) => match (t.get(arguments.get::<Ref>(2).flatten()), ty) {
+            (Some(value), BasicType::Reference) if !value.class().is_subtype_of(component) => {
+                return Err(illegal(t, "array element type mismatch"));
+            }
+            (value, BasicType::Reference) => Some(Obj::bits(value)),
+            (None, _) => return Err(t.throw_bare("java/lang/IllegalArgumentException")),
+            (Some(wrapper), _) => boxing::unwrap(wrapper, ty),
+        },
+        (given, ty) => boxing::widen(arguments.bits(2), given, ty),
+    };
+    let (holder, offset) = as_field(array, index);
+    // SAFETY: the value is fresh, and of the element's type.
+    unsafe { holder.set_bits(offset, component.basic_type, bits.ok_or_else(|| mismatch(t))?) };
+    Ok(0)
+}
+
+/// `System.arraycopy`.
+#[inline]
+pub fn copy(t: &Thread, from: Obj, start: i32, to: Obj, at: i32, count: i32) -> Result<()> {
+    let (source, target) = (from.class(), to.class());
+    let compatible = source == target && source.is_array() || source.shape == Shape::ReferenceArray && target.shape == source.shape;
+    let fits = |array: Obj, start: i32| start as usize + count as usize <= array.length();
+    if !compatible || (start | at | count) < 0 || !fits(from, start) || !fits(to, at) {
+        return Err(refuse_copy(t, from, start, to, at, count));
+    }
+    let (start, at, count) = (start as usize, at as usize, count as usize);
+    if let Some(component) = target.component.filter(|_| source != target && !source.is_subtype_of(target)) {
+        for index in 0..count {
+            let element = from.element(start + index);
+            if element.is_some_and(|element| !select::is_subtype(element.class(), component)) {
+                return Err(refuse_element(t, source, target));
+            }
+            to.set_element(at + index, element);
+        }
+        return Ok(());
+    }
+    let (destination, bytes) = (element_address(to, at), count << source.element_shift);
+    // SAFETY: both ranges were checked.
+    unsafe { (destination as *mut u8).copy_from(element_address(from, start) as *const u8, bytes) };
+    if source.shape == Shape::ReferenceArray {
+        mark_cards(destination..destination + bytes);
+    }
+    Ok(())
+}
+
+fn copy_failure(t: &Thread, class: &'static str, reason: String) -> Throw {
+    t.throw_caused(class, (known::jdk() > 8).then(|| format!("arraycopy: {reason}")), None)
+}
+
+#[cold]
+fn refuse_element(t: &Thread, source: &Class, target: &Class) -> Throw {
+    let (from, to) = (source.component.unwrap_or(source), target.component.unwrap_or(target));
+    let reason = match to.is_subtype_of(from) {
+        true => format!("element type mismatch: can not cast one of the elements of {from}[] to the type of the destination array, {to}"),
+        false => format!("type mismatch: can not copy {from}[] into {to}[]"),
+    };
+    copy_failure(t, "java/lang/ArrayStoreException", reason)
+}
+
+#[cold]
+fn refuse_copy(t: &Thread, from: Obj, start: i32, to: Obj, at: i32, count: i32) -> Throw {
+    let store = |reason| copy_failure(t, "java/lang/ArrayStoreException", reason);
+    let kind = |array: Obj| array.class().component.map(|class| if class.is_primitive() { class.to_string() } else { "object array".into() });
+    let kind = match (kind(from), kind(to)) {
+        (None, _) => return store(format!("source type {} is not an array", from.class())),
+        (_, None) => return store(format!("destination type {} is not an array", to.class())),
+        (Some(source), Some(target)) if source != target => return store(format!("type mismatch: can not copy {source}[] into {target}[]")),
+        (Some(kind), _) => kind,
+    };
+    let end = |start: i32| i64::from(start) + i64::from(count);
+    let (what, index, array) = match () {
+        _ if start < 0 => ("source", start.into(), from),
+        _ if at < 0 => ("destination", at.into(), to),
+        _ if count < 0 => return copy_failure(t, OUT_OF_BOUNDS, format!("length {count} is negative")),
+        _ if end(start) > from.length() as i64 => ("last source", end(start), from),
+        _ => ("last destination", end(at), to),
+    };
+    copy_failure(t, OUT_OF_BOUNDS, format!("{what} index {index} out of bounds for {kind}[{}]", array.length()))
+}

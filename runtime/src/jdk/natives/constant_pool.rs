@@ -1,0 +1,72 @@
+//! The reflective `ConstantPool`, through which the library reads annotations.
+
+use super::native;
+use crate::classfile::{Constant, ConstantPool, CpIndex};
+use crate::heap::strings;
+use crate::jni::Ref;
+use crate::lifecycle::{library, reflection, resolve};
+use crate::model::{Class, known};
+use crate::thread::{Handle, NativeFn, Result, Thread};
+
+pub fn reflect(t: &mut Thread, class: &Class) -> Result<Handle> {
+    let pool = library::allocate(t, if known::jdk() == 8 { "sun/reflect/ConstantPool" } else { "jdk/internal/reflect/ConstantPool" })?;
+    let holder = t.class_of(pool).fields.iter().find(|field| field.name == b"constantPoolOop");
+    holder.inspect(|holder| t.set_field(pool, holder.offset, t.mirror(class)));
+    Ok(pool)
+}
+
+fn pool(class: &'static Class) -> &'static ConstantPool<'static> {
+    &resolve::definition(class).file.pool
+}
+
+fn texts(t: &mut Thread, texts: &[&[u8]]) -> Result<Handle> {
+    library::array_of(t, "java/lang/String", texts, |t, text| strings::from_mutf8(t, text).map(Some))
+}
+
+/// A native that takes an index, whose entry must match the pattern.
+macro_rules! entry {
+    (|$t:tt, $class:tt, $index:tt| $pattern:pat => $body:expr) => {
+        native!(|t, _: Ref, mirror: Handle, index: i32| {
+            let class = t.mirrored(mirror);
+            let valid = u16::try_from(index).ok().filter(|&index| (1..pool(class).len()).contains(&index.into()));
+            let refuse = |t: &Thread, message| t.throw("java/lang/IllegalArgumentException", message);
+            let index = CpIndex(valid.ok_or_else(|| refuse(t, "Constant pool index out of bounds"))?);
+            let Some($pattern) = Some(pool(class).get(index)) else { return Err(refuse(t, "Wrong type at constant pool index")) };
+            let ($t, $class, $index) = (t, class, index);
+            $body
+        })
+    };
+}
+
+pub fn find(name: &str) -> Option<NativeFn> {
+    use Constant::*;
+    Some(match name {
+        "getSize0" => native!(|t, _: Ref, mirror: Handle| pool(t.mirrored(mirror)).len() as i32),
+        "getIntAt0" => entry!(|_, _, _| Integer(value) => value),
+        "getLongAt0" => entry!(|_, _, _| Long(value) => value),
+        "getFloatAt0" => entry!(|_, _, _| Float(value) => value),
+        "getDoubleAt0" => entry!(|_, _, _| Double(value) => value),
+        "getStringAt0" => entry!(|t, _, _| String(text) => strings::intern_mutf8(t, text)?),
+        "getUTF8At0" => entry!(|t, _, _| Utf8(text) => strings::from_mutf8(t, text)?),
+        "getTagAt0" => entry!(|_, class, index| _ => pool(class).tag(index)),
+        "getClassAt0" => entry!(|t, class, index| Class(_) => resolve::class(t, class, index).map(|class| t.mirror(class))?),
+        "getClassAtIfLoaded0" => entry!(|t, class, _| Class(name) => class.loader.find_loaded(name).map(|class| t.mirror(class))),
+        "getClassRefIndexAt0" => entry!(|_, _, _| Field(member) | Method(member) | InterfaceMethod(member) => member.class.0),
+        "getNameAndTypeRefIndexAt0" => {
+            entry!(|_, _, _| Field(member) | Method(member) | InterfaceMethod(member) => member.name_and_type.0)
+        }
+        "getNameAndTypeRefInfoAt0" => entry!(|t, _, _| NameAndType { name, descriptor } => texts(t, &[name, descriptor])?),
+        "getMemberRefInfoAt0" => entry!(|t, class, _| Field(member) | Method(member) | InterfaceMethod(member) => {
+            texts(t, &[pool(class).class_name(member.class).unwrap_or_default(), member.name, member.descriptor])?
+        }),
+        "getMethodAt0" | "getMethodAtIfLoaded0" => entry!(|t, class, index| Method(_) | InterfaceMethod(_) => {
+            let (_, method) = resolve::method(t, class, index)?;
+            reflection::reflect_method(t, method)?
+        }),
+        "getFieldAt0" | "getFieldAtIfLoaded0" => entry!(|t, class, index| Field(_) => {
+            let field = resolve::field(t, class, index)?;
+            reflection::reflect_field(t, field)?
+        }),
+        _ => return None,
+    })
+}

@@ -1,0 +1,180 @@
+//! `MethodHandleNatives`: resolving member names, and changing the targets of call sites.
+
+use super::native;
+use crate::classfile::access;
+use crate::heap::strings;
+use crate::jni::Ref;
+use crate::lifecycle::method_handles::{self, MEMBER_NAME, kind};
+use crate::lifecycle::{library, link, reflection, resolve};
+use crate::model::compiled::{self, Subject};
+use crate::model::{Class, Field, Method, MethodFlags, Obj, known};
+use crate::thread::{Handle, NativeFn, Result, Thread, installed};
+use crate::{field, set_fields};
+use std::sync::atomic::{Ordering, fence};
+
+const IS_METHOD: i32 = 1 << 16;
+const IS_CONSTRUCTOR: i32 = 1 << 17;
+const IS_FIELD: i32 = 1 << 18;
+const CALLER_SENSITIVE: i32 = 1 << 20;
+const TRUSTED_FINAL: i32 = 1 << 21;
+const HIDDEN_MEMBER: i32 = 1 << 22;
+const KIND_SHIFT: u32 = 24;
+const RESOLVED_METHOD: &str = "java/lang/invoke/ResolvedMethodName";
+
+pub fn find(name: &str) -> Option<NativeFn> {
+    Some(match name {
+        "init" => native!(|t, member: Handle, target: Handle| init(t, member, target)?),
+        "expand" => native!(|t, member: Handle| expand(t, member)?),
+        "resolve" if known::jdk() == 8 => native!(|t, member: Handle, caller: Ref| resolve(t, member, caller).map(|()| member)?),
+        "resolve" => native!(|t, member: Handle, caller: Ref, _: i32, speculative: bool| match resolve(t, member, caller) {
+            Ok(()) => Some(member),
+            Err(throw) if speculative => {
+                t.discard(throw);
+                None
+            }
+            Err(throw) => return Err(throw),
+        }),
+        "objectFieldOffset" | "staticFieldOffset" => {
+            native!(|t, member: Handle| i64::from(t.obj(member).get::<u32>(field!(MEMBER_NAME, "vmindex"))))
+        }
+        "staticFieldBase" => native!(|t, member: Handle| t.field(member, field!(MEMBER_NAME, "clazz"))),
+        "setCallSiteTargetNormal" | "setCallSiteTargetVolatile" => native!(|t, site: Handle, target: Ref| retarget(t, site, target)),
+        // Checks and clean-ups of state that this VM does not keep.
+        "getConstant" | "getNamedCon" | "clearCallSiteContext" => native!(|_| ()),
+        "getMemberVMInfo" => native!(|t, member: Handle| {
+            let flags: i32 = t.obj(member).get(field!(MEMBER_NAME, "flags"));
+            let dispatches = matches!((flags >> KIND_SHIFT) as u8, kind::INVOKE_VIRTUAL | kind::INVOKE_INTERFACE);
+            let index = if flags & IS_FIELD != 0 || dispatches { t.obj(member).get::<i32>(field!(MEMBER_NAME, "vmindex")) } else { -1 };
+            let index = crate::lifecycle::boxing::wrap(t, crate::classfile::BasicType::Long, i64::from(index).into())?;
+            let target = if flags & IS_FIELD != 0 { t.field(member, field!(MEMBER_NAME, "clazz")) } else { Some(member) };
+            library::array_of(t, "java/lang/Object", [index, target], |_, part| Ok(part))?
+        }),
+        _ => return None,
+    })
+}
+
+fn retarget(t: &mut Thread, site: Handle, target: Ref) {
+    let subjects = [Subject::CallSite(t.identity_hash(t.obj(site)))];
+    let set = |t: &Thread| t.set_field(site, field!("java/lang/invoke/CallSite", "target"), target);
+    let dependents = compiled::dependents();
+    if installed::has_dependents(&dependents, &subjects) {
+        drop(dependents);
+        t.stop_the_world(|world| {
+            set(world.current);
+            installed::invalidate(world, &subjects);
+        });
+    } else {
+        set(t);
+        fence(Ordering::SeqCst);
+    }
+}
+
+pub fn method_flags(method: &Method) -> i32 {
+    let flag = |annotation: u8, flag: i32| if method.flags().has(annotation) { flag } else { 0 };
+    let varargs = if method_handles::is_signature_polymorphic(method) { access::VARARGS } else { 0 };
+    let hidden = if known::jdk() >= 25 { flag(MethodFlags::HIDDEN, HIDDEN_MEMBER) } else { 0 };
+    i32::from(method.access & !varargs)
+        | if method.is_constructor() { IS_CONSTRUCTOR } else { IS_METHOD }
+        | flag(MethodFlags::CALLER_SENSITIVE, CALLER_SENSITIVE)
+        | hidden
+}
+
+pub fn new_resolved_method(t: &mut Thread, method: &Method) -> Result<Handle> {
+    let object = library::allocate(t, RESOLVED_METHOD)?;
+    t.obj(object).set(field!(RESOLVED_METHOD, "vmtarget"), method.id());
+    t.set_field(object, field!(RESOLVED_METHOD, "vmholder"), t.mirror(method.class));
+    Ok(object)
+}
+
+pub fn resolved_method(object: Obj) -> Option<&'static Method> {
+    let id: u32 = object.get(field!(RESOLVED_METHOD, "vmtarget"));
+    // SAFETY: `new_resolved_method` stored the id, and the holder that keeps it valid.
+    (id != 0).then(|| unsafe { Method::from_id(id) })
+}
+
+/// Makes `member` stand for `method`, reached through `named`, and with dispatch on the receiver if `dispatch`.
+pub fn describe_method(t: &mut Thread, member: Handle, method: &'static Method, named: &'static Class, dispatch: bool) -> Result<()> {
+    let (kind, holder) = match () {
+        _ if method.is_static() => (kind::INVOKE_STATIC, method.class),
+        _ if !dispatch || method.is_statically_bound() => (kind::INVOKE_SPECIAL, method.class),
+        _ if !method.class.is_interface() => (kind::INVOKE_VIRTUAL, method.class),
+        _ if named.is_interface() => (kind::INVOKE_INTERFACE, method.class),
+        _ => (kind::INVOKE_VIRTUAL, named),
+    };
+    t.obj(member).set(field!(MEMBER_NAME, "flags"), method_flags(method) | i32::from(kind) << KIND_SHIFT);
+    t.obj(member).set(method_handles::target_offset(), method.id());
+    t.set_field(member, field!(MEMBER_NAME, "clazz"), t.mirror(holder));
+    Ok(())
+}
+
+fn describe_field(t: &Thread, member: Handle, field: &Field, is_setter: bool) {
+    let kind = if field.is_static() { kind::GET_STATIC } else { kind::GET_FIELD } + if is_setter { 2 } else { 0 };
+    let trusted = if known::jdk() > 8 && field.is_trusted_final() { TRUSTED_FINAL } else { 0 };
+    t.obj(member).set(field!(MEMBER_NAME, "flags"), i32::from(field.access) | IS_FIELD | trusted | i32::from(kind) << KIND_SHIFT);
+    t.obj(member).set(field!(MEMBER_NAME, "vmindex"), field.offset.0);
+    t.set_field(member, field!(MEMBER_NAME, "clazz"), t.mirror(field.class));
+}
+
+fn init(t: &mut Thread, member: Handle, target: Handle) -> Result<()> {
+    if library::is_instance(t, target, reflection::FIELD) {
+        describe_field(t, member, reflection::field_of(t, target)?, false);
+        return Ok(());
+    }
+    match reflection::method_of(t, target)? {
+        // The library resolves these by type.
+        method if method_handles::is_signature_polymorphic(method) => Ok(()),
+        method => describe_method(t, member, method, method.class, true),
+    }
+}
+
+fn expand(t: &mut Thread, member: Handle) -> Result<()> {
+    let Some(method) = method_handles::target(t.obj(member)) else { return Ok(()) };
+    if t.obj(member).get_ref(field!(MEMBER_NAME, "name")).is_none() {
+        set_fields!(t, member: MEMBER_NAME, { name: strings::intern_mutf8(t, method.name())? });
+    }
+    if t.obj(member).get_ref(field!(MEMBER_NAME, "type")).is_none() {
+        set_fields!(t, member: MEMBER_NAME, { type: strings::from_mutf8(t, method.descriptor())? });
+    }
+    Ok(())
+}
+
+fn resolve(t: &mut Thread, member: Handle, caller: Ref) -> Result<()> {
+    let object = t.obj(member);
+    if method_handles::target(object).is_some() {
+        return Ok(());
+    }
+    let parts = [field!(MEMBER_NAME, "clazz"), field!(MEMBER_NAME, "name"), field!(MEMBER_NAME, "type")];
+    let [Some(class), Some(name), Some(ty)] = parts.map(|offset| object.get_ref(offset)) else {
+        return Err(t.throw("java/lang/IllegalArgumentException", "nothing to resolve"));
+    };
+    let descriptor = match ty.class() {
+        class if class == known::classes().class => ty.mirrored().descriptor(),
+        class if class == known::classes().string => strings::to_mutf8(ty),
+        _ => method_handles::descriptor_of(ty).ok_or_else(|| t.null_pointer())?,
+    };
+    let (named, name, flags) = (class.mirrored(), strings::to_mutf8(name), object.get::<i32>(field!(MEMBER_NAME, "flags")));
+    let (kind, caller) = ((flags >> KIND_SHIFT) as u8 & 15, caller.map(|caller| t.mirrored(caller)));
+    link(t, named)?;
+    if flags & IS_FIELD != 0 {
+        let field = resolve::field_in(t, None, named, &name, &descriptor)?;
+        describe_field(t, member, field, matches!(kind, kind::PUT_FIELD | kind::PUT_STATIC));
+        return Ok(());
+    }
+    let incompatible = |t: &Thread, message: String| Err(t.throw(resolve::INCOMPATIBLE, message));
+    if kind == kind::INVOKE_INTERFACE && !named.is_interface() {
+        return incompatible(t, format!("Found class {named}, but interface was expected"));
+    }
+    if kind == kind::INVOKE_VIRTUAL && named.is_interface() {
+        return incompatible(t, format!("Found interface {named}, but class was expected"));
+    }
+    let method = resolve::method_in(t, caller, named, &name, &descriptor)?;
+    let needs_adapter = method_handles::is_signature_polymorphic(method) && name != b"invokeBasic" && !name.starts_with(b"linkTo");
+    if needs_adapter || name == b"<clinit>" || method.is_constructor() != (flags & IS_CONSTRUCTOR != 0) {
+        return Err(resolve::no_such_method(t, named, &name, &descriptor));
+    }
+    if method.is_static() != (kind == kind::INVOKE_STATIC) {
+        let expectation = if method.is_static() { "Expecting non-static method" } else { "Expected static method" };
+        return incompatible(t, format!("{expectation} '{}'", method.external_name()));
+    }
+    describe_method(t, member, method, named, matches!(kind, kind::INVOKE_VIRTUAL | kind::INVOKE_INTERFACE))
+}

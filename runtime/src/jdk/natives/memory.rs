@@ -1,0 +1,191 @@
+//! `Unsafe`: raw access to fields, elements and C memory. A place is an object and an offset, or null and an address.
+
+use super::{native, system};
+use crate::classfile::{BasicType, mutf8};
+use crate::heap::{self, strings};
+use crate::jni::Ref;
+use crate::lifecycle::{initialise, reflection};
+use crate::model::layout::{REFERENCE_SHIFT, mark_card};
+use crate::model::{Method, Obj, Offset, known};
+use crate::thread::{Arguments, Handle, NativeFn, Result, Thread, ThreadState, monitor};
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::*, fence};
+use std::time::Duration;
+
+pub fn find(method: &Method, name: &str) -> Option<NativeFn> {
+    if let Some(access) = find_access(method, name) {
+        return Some(access);
+    }
+    Some(match name.trim_end_matches('0') {
+        "loadFence" | "storeFence" | "fullFence" => native!(|_| fence(SeqCst)),
+        "addressSize" => native!(|_| size_of::<usize>() as i32),
+        "pageSize" => native!(|_| crate::arch::memory::page_size() as i32),
+        "allocateMemory" => native!(|t, _: Ref, size: i64| reallocate(t, 0, size)?),
+        "reallocateMemory" => native!(|t, _: Ref, address: i64, size: i64| reallocate(t, address, size)?),
+        // SAFETY: the library passes what `allocateMemory` returned.
+        "freeMemory" => native!(|_, _: Ref, address: i64| unsafe { libc::free(address as *mut _) }),
+        "setMemory" => |_, _, arguments| {
+            // SAFETY: the caller of `Unsafe` vouches for the range.
+            unsafe { (place(arguments, 1) as *mut u8).write_bytes(arguments.bits(4) as u8, arguments.bits(3) as usize) };
+            Ok(0)
+        },
+        "copyMemory" | "copySwapMemory" => copy,
+        "objectFieldOffset" | "staticFieldOffset" => native!(|t, _: Ref, field: Handle| i64::from(reflection::field_of(t, field)?.offset.0)),
+        "objectFieldOffset1" => native!(|t, _: Ref, class: Handle, name: Handle| {
+            let name = strings::to_mutf8(t.obj(name));
+            let field = t.mirrored(class).fields.iter().find(|field| field.name == name);
+            i64::from(field.ok_or_else(|| t.throw("java/lang/InternalError", mutf8::to_string(&name)))?.offset.0)
+        }),
+        "staticFieldBase" => native!(|t, _: Ref, field: Handle| t.mirror(reflection::field_of(t, field)?.class)),
+        "arrayBaseOffset" => native!(|t, _: Ref, class: Handle| t.mirrored(class).instance_size as i32),
+        "arrayIndexScale" => native!(|t, _: Ref, class: Handle| 1i32 << t.mirrored(class).element_shift),
+        "shouldBeInitialized" => native!(|t, _: Ref, class: Handle| !t.mirrored(class).is_initialised()),
+        "ensureClassInitialized" => native!(|t, _: Ref, class: Handle| initialise(t, t.mirrored(class))?),
+        "allocateInstance" => native!(|t, _: Ref, class: Handle| reflection::instantiate(t, t.mirrored(class))?),
+        "throwException" => |t, _, arguments| Err(t.rethrow(t.non_null(arguments.get(1))?)),
+        "monitorEnter" => native!(|t, _: Ref, object: Handle| monitor::enter_from_jni(t, object)),
+        "monitorExit" => native!(|t, _: Ref, object: Handle| {
+            monitor::exit_from_jni(t, t.obj(object)).then_some(()).ok_or_else(|| monitor::not_owner(t))?
+        }),
+        "unpark" => native!(|t, _: Ref, thread: Ref| t.get(thread).and_then(ThreadState::of).map_or((), ThreadState::unpark)),
+        "park" => native!(|t, _: Ref, absolute: bool, time: i64| t.park(match (absolute, time.max(0) as u64) {
+            (true, millis) => Some(Duration::from_millis(millis).saturating_sub(system::since_epoch())),
+            (false, nanos) => (time != 0).then(|| Duration::from_nanos(nanos)),
+        })),
+        "getLoadAverage" => native!(|t, _: Ref, array: Handle, count: i32| {
+            let mut loads = [0.0; 3];
+            // SAFETY: the array has room for three.
+            let count = unsafe { libc::getloadavg(loads.as_mut_ptr(), count.clamp(0, 3)) };
+            t.obj(array).write_elements(0, &loads[..(count.max(0) as usize).min(t.obj(array).length())]);
+            count
+        }),
+        _ => return None,
+    })
+}
+
+#[inline(always)]
+fn place(arguments: Arguments, first: usize) -> usize {
+    arguments.bits(first).wrapping_add(arguments.bits(first + 1)) as usize
+}
+
+fn reallocate(t: &Thread, address: i64, size: i64) -> Result<i64> {
+    let size = usize::try_from(size).map_err(|_| t.throw_bare("java/lang/IllegalArgumentException"))?;
+    // SAFETY: the library passes 0 or what this function returned.
+    let block = if size == 0 && address == 0 { 0 } else { unsafe { libc::realloc(address as *mut _, size) as i64 } };
+    // Later JDKs throw for themselves.
+    if block == 0 && size != 0 && known::jdk() == 8 { Err(heap::out_of_memory(t, "C heap space")) } else { Ok(block) }
+}
+
+fn copy(_: &mut Thread, method: &'static Method, arguments: Arguments) -> Result<u64> {
+    let (from, to, size) = (place(arguments, 1) as *const u8, place(arguments, 3) as *mut u8, arguments.bits(5) as usize);
+    // SAFETY: the caller of `Unsafe` vouches for both ranges.
+    unsafe {
+        to.copy_from(from, size);
+        if method.argument_count == 7 && size != 0 {
+            std::slice::from_raw_parts_mut(to, size).chunks_exact_mut(arguments.bits(6) as usize).for_each(<[u8]>::reverse);
+        }
+    }
+    Ok(0)
+}
+
+/// Loads, stores and atomic updates, whose type is in the descriptor.
+fn find_access(method: &Method, name: &str) -> Option<NativeFn> {
+    let last = method.argument_types().last()?;
+    let ordered = name.ends_with("Volatile") || name.starts_with("putOrdered");
+    let types = ["Boolean", "Byte", "Char", "Short", "Int", "Long", "Float", "Double", "Object", "Reference", "Address"];
+    let verb = types.iter().find_map(|ty| name.trim_end_matches("Volatile").strip_suffix(ty))?;
+    macro_rules! by_type {
+        ($ty:expr, $function:ident $(, $flag:expr)*) => {
+            match $ty {
+                BasicType::Boolean => $function::<{ BasicType::Boolean as u8 } $(, $flag)*>,
+                BasicType::Byte => $function::<{ BasicType::Byte as u8 } $(, $flag)*>,
+                BasicType::Char => $function::<{ BasicType::Char as u8 } $(, $flag)*>,
+                BasicType::Short => $function::<{ BasicType::Short as u8 } $(, $flag)*>,
+                BasicType::Int | BasicType::Float => $function::<{ BasicType::Int as u8 } $(, $flag)*>,
+                BasicType::Reference => $function::<{ BasicType::Reference as u8 } $(, $flag)*>,
+                _ => $function::<{ BasicType::Long as u8 } $(, $flag)*>,
+            }
+        };
+    }
+    Some(match verb {
+        "get" => by_type!(method.result, get),
+        "put" | "putOrdered" if ordered => by_type!(last, put, true),
+        "put" => by_type!(last, put, false),
+        "compareAndSet" | "compareAndSwap" => by_type!(last, exchange, false),
+        "compareAndExchange" => by_type!(last, exchange, true),
+        _ => return None,
+    })
+}
+
+const fn basic_type(code: u8) -> BasicType {
+    // SAFETY: `by_type` passes discriminants.
+    unsafe { std::mem::transmute(code) }
+}
+
+fn size(ty: BasicType) -> usize {
+    1 << crate::model::layout::size_shift(ty)
+}
+
+/// The place is in the arguments before the last `values`. JDK 8 has forms with an address alone.
+#[inline(always)]
+fn address(method: &Method, arguments: Arguments, values: u8) -> usize {
+    if method.argument_count - values == 2 { arguments.bits(1) as usize } else { place(arguments, 1) }
+}
+
+/// Sees an aligned place as the first field of an object.
+#[inline(always)]
+fn as_object<'t>(address: usize) -> Obj<'t> {
+    // SAFETY: only the field at offset 0 is used, for which the caller of `Unsafe` vouches.
+    unsafe { Obj::from_address(address).unwrap_unchecked() }
+}
+
+fn get<const TYPE: u8>(_: &mut Thread, method: &'static Method, arguments: Arguments) -> Result<u64> {
+    let (address, ty) = (address(method, arguments, 0), basic_type(TYPE));
+    let mut aligned = 0u64;
+    let source = if address.is_multiple_of(size(ty)) {
+        address
+    } else {
+        // SAFETY: the caller of `Unsafe` vouches for the place.
+        unsafe { (&raw mut aligned).cast::<u8>().copy_from(address as *const u8, size(ty)) };
+        &raw const aligned as usize
+    };
+    let bits = as_object(source).get_bits(Offset(0), ty);
+    fence(Acquire);
+    Ok(if ty == BasicType::Boolean { u64::from(bits != 0) } else { bits })
+}
+
+fn put<const TYPE: u8, const VOLATILE: bool>(_: &mut Thread, method: &'static Method, arguments: Arguments) -> Result<u64> {
+    let (address, ty) = (address(method, arguments, 1), basic_type(TYPE));
+    let bits = arguments.bits(usize::from(method.argument_count) - 1);
+    fence(Release);
+    // SAFETY: the caller of `Unsafe` vouches for the place, and the value is fresh.
+    unsafe {
+        match address.is_multiple_of(size(ty)) {
+            true => as_object(address).set_bits(Offset(0), ty, bits),
+            false => (address as *mut u8).copy_from(bits.to_le_bytes().as_ptr(), size(ty)),
+        }
+    }
+    if VOLATILE {
+        fence(SeqCst);
+    }
+    Ok(0)
+}
+
+/// Gives the value found if `WITNESS`, and otherwise whether it was the one expected.
+fn exchange<const TYPE: u8, const WITNESS: bool>(_: &mut Thread, _: &'static Method, arguments: Arguments) -> Result<u64> {
+    let (address, ty) = (place(arguments, 1), basic_type(TYPE));
+    let shift = if ty == BasicType::Reference { REFERENCE_SHIFT } else { 0 };
+    let (expected, new) = (arguments.bits(3) >> shift, arguments.bits(4) >> shift);
+    // SAFETY: the caller of `Unsafe` vouches for the place.
+    let result = unsafe {
+        match ty {
+            BasicType::Long => AtomicU64::from_ptr(address as _).compare_exchange(expected, new, SeqCst, SeqCst),
+            _ => (AtomicU32::from_ptr(address as _).compare_exchange(expected as u32, new as u32, SeqCst, SeqCst))
+                .map(u64::from)
+                .map_err(u64::from),
+        }
+    };
+    if ty == BasicType::Reference {
+        mark_card(address);
+    }
+    Ok(if WITNESS { result.unwrap_or_else(|found| found) << shift } else { result.is_ok().into() })
+}

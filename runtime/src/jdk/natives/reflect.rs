@@ -1,0 +1,97 @@
+//! Reflective calls, and what `Field` and `Executable` ask later.
+
+use super::{class, native};
+use crate::classfile::{BasicType, descriptor};
+use crate::jni::Ref;
+use crate::lifecycle::reflection::{self, TYPE_ANNOTATIONS, attribute, optional_string};
+use crate::lifecycle::{access, boxing, initialise, library, load, select};
+use crate::model::{Method, known};
+use crate::thread::{Handle, NativeFn, Result, Thread, Throw, Value};
+
+pub fn find(class: &str, name: &str) -> Option<NativeFn> {
+    Some(match (class, name) {
+        ("NativeMethodAccessorImpl" | "DirectMethodHandleAccessor$NativeAccessor", "invoke0") => {
+            native!(|t, method: Handle, receiver: Ref, arguments: Ref| invoke(t, method, receiver, arguments)?)
+        }
+        ("NativeConstructorAccessorImpl" | "DirectConstructorHandleAccessor$NativeAccessor", "newInstance0") => {
+            native!(|t, constructor: Handle, arguments: Ref| {
+                let constructor = reflection::method_of(t, constructor)?;
+                let object = reflection::instantiate(t, constructor.class)?;
+                call(t, constructor, constructor, Some(object), arguments).map(|_| object)?
+            })
+        }
+        ("Reflection", "getClassAccessFlags") => native!(|t, mirror: Handle| class::access_flags(t.mirrored(mirror))),
+        ("Reflection", "areNestMates") => native!(|t, first: Handle, second: Handle| {
+            access::nest_host(t, t.mirrored(first))? == access::nest_host(t, t.mirrored(second))?
+        }),
+        ("java/lang/reflect/Executable", "getParameters0") => native!(|t, this: Handle| parameters(t, this)?),
+        ("java/lang/reflect/Executable", "getTypeAnnotationBytes0") => native!(|t, this: Handle| {
+            let method = reflection::method_of(t, this)?;
+            attribute(t, method.class, method.member.attributes, TYPE_ANNOTATIONS)?
+        }),
+        ("java/lang/reflect/Field", "getTypeAnnotationBytes0") => native!(|t, this: Handle| {
+            let field = reflection::field_of(t, this)?;
+            attribute(t, field.class, field.member().map(|member| member.attributes).unwrap_or_default(), TYPE_ANNOTATIONS)?
+        }),
+        _ => return None,
+    })
+}
+
+pub fn illegal(t: &Thread, message: impl Into<String>) -> Throw {
+    t.throw("java/lang/IllegalArgumentException", message)
+}
+
+fn invoke(t: &mut Thread, reflected: Handle, receiver: Ref, arguments: Ref) -> Result<Ref> {
+    let method = reflection::method_of(t, reflected)?;
+    initialise(t, method.class)?;
+    let receiver = if method.is_static() { None } else { Some(t.non_null(receiver)?) };
+    let selected = match receiver.map(|receiver| t.class_of(receiver)) {
+        None => method,
+        Some(class) if class.is_subtype_of(method.class) => select::select(t, class, method).map_err(|throw| target_threw(t, throw))?,
+        Some(class) if known::jdk() >= 25 => return Err(illegal(t, format!("object of type {class} is not an instance of {}", method.class))),
+        Some(_) => return Err(illegal(t, "object is not an instance of declaring class")),
+    };
+    let result = call(t, method, selected, receiver, arguments)?;
+    boxing::wrap(t, method.result, result)
+}
+
+fn call(t: &mut Thread, declared: &Method, selected: &'static Method, receiver: Ref, arguments: Ref) -> Result<Value> {
+    let parameters = descriptor::parameters(declared.descriptor());
+    let (given, wanted) = (t.get(arguments).map_or(0, |array| array.length()), parameters.clone().count());
+    if given != wanted {
+        let counts = if known::jdk() >= 21 { format!(": {given} expected: {wanted}") } else { String::new() };
+        return Err(illegal(t, format!("wrong number of arguments{counts}")));
+    }
+    let mut values: Vec<Value> = receiver.into_iter().map(Value::from).collect();
+    for (index, parameter) in parameters.enumerate() {
+        let class = load::load_descriptor(t, declared.class.loader, parameter)?;
+        let argument = arguments.and_then(|array| t.element(array, index));
+        let value = match (t.get(argument), class.basic_type) {
+            (object, BasicType::Reference) => object.is_none_or(|object| object.class().is_subtype_of(class)).then_some(argument.into()),
+            (Some(wrapper), ty) => boxing::unwrap(wrapper, ty).map(Value::Bits),
+            (None, _) => return Err(t.throw_bare("java/lang/IllegalArgumentException")),
+        };
+        values.push(value.ok_or_else(|| illegal(t, "argument type mismatch"))?);
+    }
+    t.call(selected, &values).map_err(|throw| target_threw(t, throw))
+}
+
+fn target_threw(t: &mut Thread, throw: Throw) -> Throw {
+    let cause = t.catch(throw);
+    let wrapper = library::construct(t, "java/lang/reflect/InvocationTargetException", "(Ljava/lang/Throwable;)V", &[cause.into()]);
+    wrapper.map_or_else(|throw| throw, |wrapper| t.rethrow(wrapper))
+}
+
+fn parameters(t: &mut Thread, executable: Handle) -> Result<Ref> {
+    const PARAMETER: &str = "java/lang/reflect/Parameter";
+    let method = reflection::method_of(t, executable)?;
+    let pool = &method.definition().file.pool;
+    let Some(parameters) = method.member.parameters(pool) else { return Ok(None) };
+    let array = library::array_of(t, PARAMETER, parameters.into_iter().enumerate(), |t, (index, parameter)| {
+        let name = parameter.name.map(|name| pool.utf8(name).ok_or_else(|| illegal(t, "Wrong type at constant pool index")));
+        let name = optional_string(t, name.transpose()?)?;
+        let arguments = [name.into(), parameter.access.into(), executable.into(), (index as i32).into()];
+        library::construct(t, PARAMETER, "(Ljava/lang/String;ILjava/lang/reflect/Executable;I)V", &arguments).map(Some)
+    });
+    array.map(Some)
+}

@@ -1,0 +1,60 @@
+//! The system properties that the VM provides.
+
+use super::boot;
+use crate::heap::strings;
+use crate::jni::call::LIBJAVA;
+use crate::lifecycle::boot_path;
+use crate::model::known;
+use crate::thread::installed::COMPILER;
+use crate::thread::{Handle, Result, Thread, ThreadState};
+use std::ffi::{CString, OsStr, OsString, c_char};
+use std::os::unix::ffi::OsStrExt;
+use std::path::PathBuf;
+
+fn joined(paths: impl IntoIterator<Item = PathBuf>) -> OsString {
+    paths.into_iter().map(PathBuf::into_os_string).collect::<Vec<_>>().join(OsStr::new(":"))
+}
+
+/// Those of the command line come last, and so win.
+pub fn all() -> Vec<(OsString, OsString)> {
+    let (options, jdk) = (known::options(), known::jdk());
+    let system_libraries = ["/usr/java/packages/lib", "/usr/lib64", "/lib64", "/lib", "/usr/lib"].map(PathBuf::from);
+    let user_libraries = std::env::var_os("LD_LIBRARY_PATH").map(PathBuf::from);
+    let mut properties: Vec<(&str, OsString)> = vec![
+        ("java.vm.specification.name", "Java Virtual Machine Specification".into()),
+        ("java.vm.specification.vendor", "Oracle Corporation".into()),
+        ("java.vm.specification.version", if jdk == 8 { "1.8".into() } else { jdk.to_string().into() }),
+        ("java.vm.name", "rjit 64-Bit Server VM".into()),
+        ("java.vm.vendor", "The rjit project".into()),
+        ("java.vm.version", env!("CARGO_PKG_VERSION").into()),
+        ("java.vm.info", if COMPILER.get().is_some() { "mixed mode" } else { "interpreted mode" }.into()),
+        ("java.home", options.java_home.clone().into()),
+        ("sun.boot.library.path", boot::library_folder().into()),
+        ("java.library.path", joined(user_libraries.into_iter().chain(system_libraries))),
+    ];
+    let appended = options.boot_class_path_append.iter().cloned();
+    if jdk == 8 {
+        let extensions = [options.java_home.join("lib/ext"), "/usr/java/packages/lib/ext".into()];
+        properties.push(("java.ext.dirs", joined(extensions)));
+        properties.push(("java.endorsed.dirs", options.java_home.join("lib/endorsed").into()));
+        properties.push(("sun.boot.class.path", joined(boot_path::boot_jars(&options.java_home).into_iter().chain(appended))));
+    } else {
+        properties.push(("jdk.debug", "release".into()));
+        properties.extend((appended.len() > 0).then(|| ("jdk.boot.class.path.append", joined(appended))));
+    }
+    let own = properties.into_iter().map(|(key, value)| (key.into(), value));
+    own.chain(options.properties.iter().cloned()).collect()
+}
+
+/// Decodes text from the command line or the environment, as the library has been told to.
+pub fn platform_string(t: &mut Thread, text: &OsStr) -> Result<Option<Handle>> {
+    type Decode = extern "C" fn(&ThreadState, *const c_char) -> Option<Handle>;
+    let decode = LIBJAVA.get().and_then(|libjava| libjava.find(c"JNU_NewStringPlatform"));
+    let (Some(decode), Ok(text)) = (decode.filter(|_| !text.is_ascii()), CString::new(text.as_bytes())) else {
+        return strings::from_rust(t, &text.to_string_lossy()).map(Some);
+    };
+    // SAFETY: that is the function's signature in every JDK.
+    let (decode, env) = (unsafe { std::mem::transmute::<usize, Decode>(decode) }, t.state());
+    let string = t.natively(|| decode(env, text.as_ptr()));
+    t.check_exception().map(|()| string)
+}

@@ -1,0 +1,124 @@
+//! The JNI functions for arrays.
+
+use super::general::{class, new_array, region};
+use super::{Buffer, Env, Out, Ref, Table, enter, slots};
+use crate::classfile::BasicType;
+use crate::lifecycle::{arrays, initialise, throws};
+use crate::model::{Obj, Offset, Primitive, known};
+use crate::thread::{Result, Thread};
+
+const OUT_OF_BOUNDS: &str = "java/lang/ArrayIndexOutOfBoundsException";
+const COMMIT: i32 = 1;
+const ABORT: i32 = 2;
+
+pub(super) fn fill(table: &mut Table) {
+    slots!(table, 171, get_length, new_object_array, get_element, set_element);
+    slots!(table, 222, get_critical, release_critical);
+    slots!(table, 175, new_boolean_array);
+    macro_rules! families {
+        ($($index:literal $type:ty),*) => {$(
+            slots!(table, 183 + $index, get_elements::<$type>);
+            slots!(table, 191 + $index, release_elements::<$type>);
+            slots!(table, 199 + $index, get_region::<$type>);
+            slots!(table, 207 + $index, set_region::<$type>);
+        )*};
+    }
+    families!(0 u8, 1 i8, 2 u16, 3 i16, 4 i32, 5 i64, 6 f32, 7 f64);
+    slots!(table, 176, new::<i8>, new::<u16>, new::<i16>, new::<i32>, new::<i64>, new::<f32>, new::<f64>);
+}
+
+fn array(t: &Thread, array: Ref) -> Result<Obj<'_>> {
+    Ok(t.obj(t.non_null(array)?))
+}
+
+fn checked_index(t: &Thread, array: Obj, index: i32) -> Result<usize> {
+    usize::try_from(index).ok().filter(|&at| at < array.length()).ok_or_else(|| throws::index_out_of_bounds(t, index, array.length()))
+}
+
+extern "C" fn get_length(env: Env, object: Ref) -> i32 {
+    enter(env, |t| Ok(array(t, object)?.length() as i32))
+}
+
+extern "C" fn new<T: Primitive>(env: Env, length: i32) -> Ref {
+    enter(env, |t| new_array(t, known::array_class(T::TYPE), length).map(Some))
+}
+
+extern "C" fn new_boolean_array(env: Env, length: i32) -> Ref {
+    enter(env, |t| new_array(t, known::array_class(BasicType::Boolean), length).map(Some))
+}
+
+extern "C" fn new_object_array(env: Env, length: i32, mirror: Ref, initial: Ref) -> Ref {
+    enter(env, |t| {
+        let component = class(t, mirror)?;
+        initialise(t, component)?;
+        let class = arrays::array_of(t, component)?;
+        let array = new_array(t, class, length)?;
+        (0..length as usize).take_while(|_| initial.is_some()).for_each(|index| t.set_element(array, index, initial));
+        Ok(Some(array))
+    })
+}
+
+extern "C" fn get_element(env: Env, object: Ref, index: i32) -> Ref {
+    enter(env, |t| {
+        let array = array(t, object)?;
+        Ok(t.nullable(array.element(checked_index(t, array, index)?)))
+    })
+}
+
+extern "C" fn set_element(env: Env, object: Ref, index: i32, value: Ref) {
+    enter(env, |t| {
+        let (array, value) = (array(t, object)?, t.get(value));
+        let index = checked_index(t, array, index)?;
+        match value.map(Obj::class).zip(array.class().component) {
+            Some((class, component)) if !class.is_subtype_of(component) => return Err(throws::array_store(t, class)),
+            _ => array.set_element(index, value),
+        }
+        Ok(())
+    });
+}
+
+extern "C" fn get_elements<T: Primitive>(env: Env, object: Ref, is_copy: Out<u8>) -> usize {
+    is_copy.set(1);
+    enter(env, |t| Buffer::allocate(t, array(t, object)?.as_slice::<T>()))
+}
+
+extern "C" fn release_elements<T: Primitive>(env: Env, object: Ref, copy: Buffer<T>, mode: i32) {
+    if mode != ABORT {
+        enter(env, |t| array(t, object).map(|array| array.write_elements(0, copy.slice(array.length()))));
+    }
+    if mode != COMMIT {
+        copy.free();
+    }
+}
+
+extern "C" fn get_region<T: Primitive>(env: Env, object: Ref, start: i32, count: i32, to: Buffer<T>) {
+    enter(env, |t| {
+        let elements = array(t, object)?.as_slice::<T>();
+        let range = region(t, OUT_OF_BOUNDS, start, count, elements.len())?;
+        to.slice(range.len()).copy_from_slice(&elements[range]);
+        Ok(())
+    });
+}
+
+extern "C" fn set_region<T: Primitive>(env: Env, object: Ref, start: i32, count: i32, from: Buffer<T>) {
+    enter(env, |t| {
+        let array = array(t, object)?;
+        let range = region(t, OUT_OF_BOUNDS, start, count, array.length())?;
+        array.write_elements(range.start, from.slice(range.len()));
+        Ok(())
+    });
+}
+
+/// The thread stays running until the release, so no collection can move the array.
+extern "C" fn get_critical(env: Env, object: Ref, is_copy: Out<u8>) -> usize {
+    is_copy.set(0);
+    enter(env, |t| {
+        let array = array(t, object)?;
+        t.critical_regions.set(t.critical_regions.get() + 1);
+        Ok(array.slot::<u8>(Offset(array.class().instance_size)) as usize)
+    })
+}
+
+extern "C" fn release_critical(env: Env, _: Ref, _: usize, _: i32) {
+    super::running(env, |t| t.critical_regions.set(t.critical_regions.get().saturating_sub(1)));
+}

@@ -1,0 +1,84 @@
+//! Finding and calling the C function of a native method.
+
+use super::library::Library;
+use super::mangle;
+use crate::arch::c::Call;
+use crate::classfile::BasicType;
+use crate::heap::strings;
+use crate::lifecycle::{library, load};
+use crate::model::{Method, Obj, known};
+use crate::thread::{Arguments, Handle, NativeFn, Result, Thread, Value};
+use std::ffi::CString;
+use std::sync::OnceLock;
+use std::sync::atomic::Ordering;
+
+/// The JDK's `libjava`, which the VM itself loads.
+pub static LIBJAVA: OnceLock<Library> = OnceLock::new();
+
+pub fn bind(t: &mut Thread, method: &'static Method) -> Result<NativeFn> {
+    if method.native_code.load(Ordering::Acquire) != 0 {
+        return Ok(call);
+    }
+    for name in mangle::names(&method.class.name, method.name(), method.descriptor()).into_iter().flatten() {
+        if let Some(address) = look_up(t, method, &name)? {
+            method.native_code.store(address, Ordering::Release);
+            return Ok(call);
+        }
+    }
+    let message = if known::jdk() == 8 { format!("{method:#}") } else { format!("'{}'", method.external_name()) };
+    Err(t.throw("java/lang/UnsatisfiedLinkError", message))
+}
+
+fn look_up(t: &mut Thread, method: &Method, name: &str) -> Result<Option<usize>> {
+    let in_libjava = || LIBJAVA.get()?.find(&CString::new(name).ok()?);
+    if let Some(address) = method.class.loader.is_bootstrap().then(in_libjava).flatten() {
+        return Ok(Some(address));
+    }
+    let (loader, name) = (load::object_of(t, method.class.loader).into(), strings::from_rust(t, name)?.into());
+    let (descriptor, arguments): (_, Vec<Value>) = if known::jdk() >= 25 {
+        let java_name = strings::from_mutf8(t, method.name())?;
+        let arguments = vec![loader, t.mirror(method.class).into(), name, java_name.into()];
+        ("(Ljava/lang/ClassLoader;Ljava/lang/Class;Ljava/lang/String;Ljava/lang/String;)J", arguments)
+    } else {
+        ("(Ljava/lang/ClassLoader;Ljava/lang/String;)J", vec![loader, name])
+    };
+    let address = library::call_static(t, "java/lang/ClassLoader", "findNative", descriptor, &arguments)?.bits(t);
+    Ok(Some(address as usize).filter(|&address| address != 0))
+}
+
+fn call(t: &mut Thread, method: &'static Method, arguments: Arguments) -> Result<u64> {
+    let mut call = Call::default();
+    call.push_integer(std::ptr::from_ref(t.state()) as u64);
+    if method.is_static() {
+        call.push_integer(t.local(t.mirror_obj(method.class)).address() as u64);
+    }
+    for (index, ty) in method.argument_types().enumerate() {
+        match ty {
+            BasicType::Reference => call.push_integer(arguments.get::<Handle>(index).map_or(0, Handle::address) as u64),
+            BasicType::Float | BasicType::Double => call.push_float(arguments.bits(index)),
+            _ => call.push_integer(arguments.bits(index)),
+        }
+    }
+    let (function, frames) = (method.native_code.load(Ordering::Acquire), t.local_frames.borrow().len());
+    t.become_native();
+    // SAFETY: the library promises a function of this signature under this name.
+    unsafe { call.invoke(function) };
+    if t.critical_regions.take() == 0 {
+        t.become_running();
+    }
+    t.local_frames.borrow_mut().truncate(frames);
+    t.check_exception()?;
+    let bits = call.registers.integers[0];
+    Ok(match method.result {
+        BasicType::Boolean => u64::from(bits as u8 != 0),
+        BasicType::Byte => Value::from(bits as i8).bits(t),
+        BasicType::Char => u64::from(bits as u16),
+        BasicType::Short => Value::from(bits as i16).bits(t),
+        BasicType::Int => u64::from(bits as u32),
+        BasicType::Float => u64::from(call.registers.floats[0] as u32),
+        BasicType::Double => call.registers.floats[0],
+        // SAFETY: the function returns a `jobject`.
+        BasicType::Reference => Obj::bits(t.get(unsafe { std::mem::transmute::<u64, Option<Handle>>(bits) })),
+        BasicType::Long | BasicType::Void => bits,
+    })
+}

@@ -1,0 +1,309 @@
+//! The JNI functions for classes, exceptions, references, monitors and direct buffers.
+
+use super::{Buffer, Env, Out, Ref, Status, Table, Text, enter, invocation, running, slots};
+use crate::classfile::mutf8;
+use crate::heap::{self, strings};
+use crate::lifecycle::define::{self, Request};
+use crate::lifecycle::{initialise, library, load, reflection};
+use crate::model::{Class, Field, Loader, Method, Root, Strength, known};
+use crate::thread::{Handle, Result, Thread, monitor};
+use crate::field;
+use std::sync::atomic::Ordering;
+
+pub(super) fn fill(table: &mut Table) {
+    slots!(table, 4, get_version, define_class, find_class, from_reflected_method, from_reflected_field);
+    slots!(table, 9, to_reflected_method, get_superclass, is_assignable_from, to_reflected_field, throw, throw_new);
+    slots!(table, 15, exception_occurred, exception_describe, exception_clear, fatal_error, push_local_frame);
+    slots!(table, 20, pop_local_frame, new_global_ref, delete_global_ref, delete_local_ref, is_same_object);
+    slots!(table, 25, new_local_ref, ensure_local_capacity, alloc_object);
+    slots!(table, 31, get_object_class, is_instance_of);
+    slots!(table, 215, register_natives, unregister_natives, monitor_enter, monitor_exit, get_java_vm);
+    slots!(table, 226, new_weak_global_ref, delete_global_ref, exception_check, new_direct_byte_buffer);
+    slots!(table, 230, get_direct_buffer_address, get_direct_buffer_capacity, get_object_ref_type, get_module);
+    slots!(table, 234, is_virtual_thread);
+}
+
+pub(super) fn class(t: &Thread, mirror: Ref) -> Result<&'static Class> {
+    Ok(t.mirrored(t.non_null(mirror)?))
+}
+
+extern "C" fn get_version(_: Env) -> i32 {
+    invocation::newest_version()
+}
+
+extern "C" fn define_class(env: Env, name: Text, loader: Ref, bytes: Buffer<u8>, length: i32) -> Ref {
+    enter(env, |t| {
+        let request = Request { name: name.bytes(), ..Request::new(load::loader_of(t, loader)) };
+        let class = define::define(t, bytes.slice(length.max(0) as usize).to_vec().into(), request)?;
+        Ok(Some(t.mirror(class)))
+    })
+}
+
+/// The loader of the native method's class; during `JNI_OnLoad`, that of the class that loads the library.
+fn calling_loader(t: &mut Thread) -> Result<&'static Loader> {
+    let Some(caller) = t.frames().next().map(|frame| frame.method.class) else {
+        let system = library::call_static(t, "java/lang/ClassLoader", "getSystemClassLoader", "()Ljava/lang/ClassLoader;", &[])?;
+        return Ok(load::loader_of(t, system.reference()));
+    };
+    match caller.declared_method(b"getFromClass", b"()Ljava/lang/Class;").filter(|_| caller.loader.is_bootstrap()) {
+        Some(from_class) => Ok(t.call(from_class, &[])?.reference().map_or(caller, |mirror| t.mirrored(mirror)).loader),
+        None => Ok(caller.loader),
+    }
+}
+
+extern "C" fn find_class(env: Env, name: Text) -> Ref {
+    enter(env, |t| {
+        let name = name.bytes().ok_or_else(|| t.throw("java/lang/NoClassDefFoundError", "No class name given"))?;
+        let name = name.strip_prefix(b"L").and_then(|name| name.strip_suffix(b";")).unwrap_or(name);
+        let loader = calling_loader(t)?;
+        let class = load::load(t, loader, name)?;
+        initialise(t, class)?;
+        Ok(Some(t.mirror(class)))
+    })
+}
+
+extern "C" fn from_reflected_method(env: Env, executable: Ref) -> usize {
+    enter(env, |t| {
+        let method = reflection::method_of(t, t.non_null(executable)?)?;
+        initialise(t, method.class).map(|()| method.id() as usize)
+    })
+}
+
+extern "C" fn from_reflected_field(env: Env, field: Ref) -> usize {
+    enter(env, |t| {
+        let field = reflection::field_of(t, t.non_null(field)?)?;
+        initialise(t, field.class).map(|()| std::ptr::from_ref(field) as usize)
+    })
+}
+
+extern "C" fn to_reflected_method(env: Env, _: Ref, method: &'static Method) -> Ref {
+    enter(env, |t| reflection::reflect_method(t, method).map(Some))
+}
+
+extern "C" fn to_reflected_field(env: Env, _: Ref, field: &'static Field) -> Ref {
+    enter(env, |t| reflection::reflect_field(t, field).map(Some))
+}
+
+extern "C" fn get_superclass(env: Env, mirror: Ref) -> Ref {
+    enter(env, |t| {
+        let class = class(t, mirror)?;
+        Ok(class.superclass.filter(|_| !class.is_interface()).map(|superclass| t.mirror(superclass)))
+    })
+}
+
+extern "C" fn is_assignable_from(env: Env, from: Ref, to: Ref) -> bool {
+    enter(env, |t| Ok(class(t, from)?.is_subtype_of(class(t, to)?)))
+}
+
+extern "C" fn throw(env: Env, exception: Ref) -> Status {
+    enter(env, |t| {
+        let throw = t.rethrow(t.non_null(exception)?);
+        t.materialise(throw);
+        Ok(Status(0))
+    })
+}
+
+extern "C" fn throw_new(env: Env, mirror: Ref, message: Text) -> Status {
+    enter(env, |t| {
+        t.discard(t.thrown());
+        let exception = reflection::instantiate(t, class(t, mirror)?)?;
+        match message.bytes().map(|message| strings::from_mutf8(t, message)).transpose()? {
+            Some(message) => library::run_constructor(t, exception, "(Ljava/lang/String;)V", &[message.into()])?,
+            None => library::run_constructor(t, exception, "()V", &[])?,
+        }
+        let throw = t.rethrow(exception);
+        t.materialise(throw);
+        Ok(Status(0))
+    })
+}
+
+extern "C" fn exception_occurred(env: Env) -> Ref {
+    enter(env, |t| Ok(t.nullable(t.load(&t.exception))))
+}
+
+extern "C" fn exception_check(env: Env) -> bool {
+    env.exception.get() != 0
+}
+
+extern "C" fn exception_describe(env: Env) {
+    enter(env, |t| {
+        if let Err(throw) = t.check_exception() {
+            let exception = t.catch(throw);
+            let name = t.load(&t.object).and_then(|thread| thread.get_ref(field!("java/lang/Thread", "name")));
+            eprint!("Exception in thread \"{}\" ", name.map(strings::to_rust).unwrap_or_default());
+            let printed = library::call(t, exception, ("java/lang/Throwable", "printStackTrace", "()V"), &[]);
+            printed.map_or_else(|throw| t.discard(throw), drop);
+        }
+        Ok(())
+    });
+}
+
+extern "C" fn exception_clear(env: Env) {
+    running(env, |t| t.discard(t.thrown()));
+}
+
+extern "C" fn fatal_error(_: Env, message: Text) {
+    println!("FATAL ERROR in native method: {}", mutf8::to_string(message.bytes().unwrap_or_default()));
+    std::process::abort();
+}
+
+extern "C" fn ensure_local_capacity(env: Env, capacity: i32) -> Status {
+    Status(if usize::try_from(capacity).is_ok_and(|capacity| capacity <= env.handle_room()) { 0 } else { -1 })
+}
+
+extern "C" fn push_local_frame(env: Env, capacity: i32) -> Status {
+    let status = ensure_local_capacity(env, capacity);
+    env.local_frames.borrow_mut().extend((status.0 == 0).then(|| env.handle_mark()));
+    status
+}
+
+extern "C" fn pop_local_frame(env: Env, result: Ref) -> Ref {
+    running(env, |t| super::Returned::escape(result, t, t.local_frames.borrow_mut().pop().unwrap_or(t.handle_mark())))
+}
+
+fn new_root(env: Env, object: Ref, strength: Strength) -> Ref {
+    running(env, |t| t.get(object).map(|object| Handle::of_root(Root::new(strength, Some(object)))))
+}
+
+extern "C" fn new_global_ref(env: Env, object: Ref) -> Ref {
+    new_root(env, object, Strength::Strong)
+}
+
+extern "C" fn new_weak_global_ref(env: Env, object: Ref) -> Ref {
+    new_root(env, object, Strength::Weak)
+}
+
+extern "C" fn delete_global_ref(env: Env, object: Ref) {
+    running(env, |_| object.and_then(|handle| Root::from_address(handle.address())).map(Root::free));
+}
+
+extern "C" fn delete_local_ref(env: Env, object: Ref) {
+    running(env, |t| object.map(|handle| t.delete_local(handle)));
+}
+
+extern "C" fn new_local_ref(env: Env, object: Ref) -> Ref {
+    enter(env, |_| Ok(object))
+}
+
+extern "C" fn get_object_ref_type(_: Env, object: Ref) -> i32 {
+    match object.map(|handle| Root::from_address(handle.address()).map(Root::strength)) {
+        None | Some(Some(None)) => 0,
+        Some(None) => 1,
+        Some(Some(Some(Strength::Strong))) => 2,
+        Some(Some(Some(Strength::Weak))) => 3,
+    }
+}
+
+extern "C" fn is_same_object(env: Env, first: Ref, second: Ref) -> bool {
+    running(env, |t| t.get(first) == t.get(second))
+}
+
+extern "C" fn alloc_object(env: Env, mirror: Ref) -> Ref {
+    enter(env, |t| reflection::instantiate(t, class(t, mirror)?).map(Some))
+}
+
+extern "C" fn get_object_class(env: Env, object: Ref) -> Ref {
+    enter(env, |t| Ok(Some(t.mirror(t.class_of(t.non_null(object)?)))))
+}
+
+extern "C" fn is_instance_of(env: Env, object: Ref, mirror: Ref) -> bool {
+    enter(env, |t| class(t, mirror).map(|class| t.get(object).is_none_or(|object| object.class().is_subtype_of(class))))
+}
+
+#[derive(Clone, Copy)]
+#[repr(C)]
+struct NativeMethod {
+    name: Text,
+    descriptor: Text,
+    function: usize,
+}
+
+extern "C" fn register_natives(env: Env, mirror: Ref, methods: Buffer<NativeMethod>, count: i32) -> Status {
+    enter(env, |t| {
+        let class = class(t, mirror)?;
+        for native in methods.slice(count.max(0) as usize) {
+            let (name, descriptor) = (native.name.bytes().unwrap_or_default(), native.descriptor.bytes().unwrap_or_default());
+            let found = class.ancestry().find_map(|class| class.declared_method(name, descriptor));
+            let Some(method) = found.filter(|method| method.is_native()) else {
+                let fault = if found.is_some() { "is not declared as native" } else { "name or signature does not match" };
+                let method = Method::external_name_of(class, name, descriptor);
+                return Err(t.throw("java/lang/NoSuchMethodError", format!("Method '{method}' {fault}")));
+            };
+            set_function(method, native.function);
+        }
+        Ok(Status(0))
+    })
+}
+
+fn set_function(method: &Method, function: usize) {
+    method.native_code.store(function, Ordering::Release);
+    method.native.store(0, Ordering::Release);
+}
+
+extern "C" fn unregister_natives(env: Env, mirror: Ref) -> Status {
+    enter(env, |t| {
+        class(t, mirror)?.methods.all().iter().for_each(|method| set_function(method, 0));
+        Ok(Status(0))
+    })
+}
+
+extern "C" fn monitor_enter(env: Env, object: Ref) -> Status {
+    enter(env, |t| {
+        monitor::enter_from_jni(t, t.non_null(object)?);
+        Ok(Status(0))
+    })
+}
+
+extern "C" fn monitor_exit(env: Env, object: Ref) -> Status {
+    enter(env, |t| monitor::exit_from_jni(t, t.obj(t.non_null(object)?)).then_some(Status(0)).ok_or_else(|| monitor::not_owner(t)))
+}
+
+extern "C" fn get_java_vm(_: Env, vm: Out<usize>) -> Status {
+    vm.set(invocation::java_vm());
+    Status(0)
+}
+
+extern "C" fn new_direct_byte_buffer(env: Env, address: i64, capacity: i64) -> Ref {
+    enter(env, |t| new_direct_buffer(t, address, capacity).map(Some))
+}
+
+pub fn new_direct_buffer(t: &mut Thread, address: i64, capacity: i64) -> Result<Handle> {
+    let (descriptor, capacity) = if known::jdk() >= 21 { ("(JJ)V", capacity.into()) } else { ("(JI)V", (capacity as i32).into()) };
+    library::construct(t, "java/nio/DirectByteBuffer", descriptor, &[address.into(), capacity])
+}
+
+fn direct_buffer(t: &Thread, buffer: Ref) -> Option<crate::model::Obj<'_>> {
+    t.get(buffer.filter(|&buffer| library::is_instance(t, buffer, "sun/nio/ch/DirectBuffer")))
+}
+
+extern "C" fn get_direct_buffer_address(env: Env, buffer: Ref) -> i64 {
+    running(env, |t| direct_buffer(t, buffer).map_or(0, |buffer| buffer.get(field!("java/nio/Buffer", "address"))))
+}
+
+extern "C" fn get_direct_buffer_capacity(env: Env, buffer: Ref) -> i64 {
+    running(env, |t| direct_buffer(t, buffer).map_or(-1, |buffer| buffer.get::<i32>(field!("java/nio/Buffer", "capacity"))).into())
+}
+
+extern "C" fn get_module(env: Env, mirror: Ref) -> Ref {
+    enter(env, |t| Ok(t.nullable(t.root(class(t, mirror)?.module.object))))
+}
+
+extern "C" fn is_virtual_thread(env: Env, object: Ref) -> bool {
+    running(env, |t| object.is_some_and(|object| library::is_instance(t, object, "java/lang/BaseVirtualThread")))
+}
+
+/// A start and a length from C code, as a range of `length` elements.
+pub(super) fn region(t: &Thread, class: &'static str, start: i32, count: i32, length: usize) -> Result<std::ops::Range<usize>> {
+    let end = i64::from(start) + i64::from(count);
+    if count < 0 {
+        Err(t.throw(class, format!("Length {count} is negative")))
+    } else if start < 0 || end > length as i64 {
+        Err(t.throw(class, format!("Array region {start}..{end} out of bounds for length {length}")))
+    } else {
+        Ok(start as usize..end as usize)
+    }
+}
+
+pub(super) fn new_array(t: &mut Thread, class: &'static Class, length: i32) -> Result<Handle> {
+    heap::new_array(t, class, heap::array_length(t, length)?)
+}

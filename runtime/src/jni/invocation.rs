@@ -1,0 +1,89 @@
+//! The invocation interface: the `JavaVM`, through which C code attaches its own threads.
+
+use super::{Out, Ref, Status, Table, Text, slots};
+use crate::classfile::mutf8;
+use crate::lifecycle::threads;
+use crate::model::known;
+use crate::thread::{Thread, ThreadState};
+use std::sync::LazyLock;
+
+const DETACHED: Status = Status(-2);
+const WRONG_VERSION: Status = Status(-3);
+
+static JAVA_VM: LazyLock<usize> = LazyLock::new(|| {
+    let mut table = Box::new(Table([0; _]));
+    slots!(table, 3, destroy, attach::<false>, detach, get_env, attach::<true>);
+    Box::leak(table).0.as_ptr() as usize
+});
+
+pub fn java_vm() -> usize {
+    std::ptr::from_ref::<usize>(&JAVA_VM) as usize
+}
+
+pub fn newest_version() -> i32 {
+    match known::jdk() {
+        8 => 0x1_0008,
+        17 => 10 << 16,
+        21 => 21 << 16,
+        _ => 24 << 16,
+    }
+}
+
+pub fn is_supported(version: i32) -> bool {
+    version <= newest_version() && matches!((version >> 16, version & 0xffff), (1, 1 | 2 | 4 | 6 | 8) | (9 | 10 | 19..=21 | 24, 0))
+}
+
+/// The launcher owns the VM, so a library cannot end it.
+extern "C" fn destroy(_: usize) -> Status {
+    Status(-1)
+}
+
+#[repr(C)]
+struct AttachArguments {
+    version: i32,
+    name: Text,
+    group: Ref,
+}
+
+extern "C" fn attach<const DAEMON: bool>(vm: usize, env: Out<usize>, arguments: Option<&AttachArguments>) -> Status {
+    if ThreadState::current().is_none() {
+        let arguments = arguments.filter(|arguments| is_supported(arguments.version));
+        let name = arguments.and_then(|arguments| arguments.name.bytes()).map(mutf8::to_string);
+        match threads::attach(name.as_deref(), arguments.and_then(|arguments| arguments.group), DAEMON) {
+            Some(t) => t.become_native(),
+            None => return Status(-1),
+        }
+    }
+    get_env(vm, env, newest_version())
+}
+
+extern "C" fn detach(_: usize) -> Status {
+    let Some(state) = ThreadState::current() else { return Status(0) };
+    state.become_running();
+    if state.physical_frames().next().is_some() {
+        state.become_native();
+        return Status(-1);
+    }
+    // SAFETY: the state is this thread's, and is running.
+    threads::end(unsafe { Thread::from_state(state) });
+    Status(0)
+}
+
+extern "C" fn get_env(_: usize, env: Out<usize>, version: i32) -> Status {
+    let (address, status) = match ThreadState::current() {
+        None => (0, DETACHED),
+        Some(_) if !is_supported(version) => (0, WRONG_VERSION),
+        Some(state) => (std::ptr::from_ref(state) as usize, Status(0)),
+    };
+    env.set(address);
+    status
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn JNI_GetCreatedJavaVMs(vms: Out<usize>, capacity: i32, count: Out<i32>) -> Status {
+    if capacity > 0 {
+        vms.set(java_vm());
+    }
+    count.set(1);
+    Status(0)
+}

@@ -1,0 +1,121 @@
+//! The objects of `java.lang.reflect` that stand for members. Their `slot` is the member's index in its class.
+
+use super::{initialise, library, load, resolve};
+use crate::classfile::{Attributes, descriptor};
+use crate::field;
+use crate::heap::{self, strings};
+use crate::model::{Class, Field, Method, Offset, known};
+use crate::thread::{Handle, Result, Thread};
+
+pub const FIELD: &str = "java/lang/reflect/Field";
+pub const METHOD: &str = "java/lang/reflect/Method";
+pub const CONSTRUCTOR: &str = "java/lang/reflect/Constructor";
+pub const ANNOTATIONS: &[u8] = b"RuntimeVisibleAnnotations";
+pub const TYPE_ANNOTATIONS: &[u8] = b"RuntimeVisibleTypeAnnotations";
+
+/// Sets reference fields of a library object by name.
+#[macro_export]
+macro_rules! set_fields {
+    ($t:ident, $object:ident: $class:expr, { $($name:ident: $value:expr),* $(,)? }) => {$(
+        let value = $value;
+        $t.set_field($object, $crate::field!($class, stringify!($name)), value);
+    )*};
+}
+
+/// An initialised class's instance, unless the class can have none.
+pub fn instantiate(t: &mut Thread, class: &'static Class) -> Result<Handle> {
+    if class.is_abstract() {
+        return Err(t.throw("java/lang/InstantiationException", class.to_string()));
+    }
+    if class == known::classes().class {
+        return Err(t.throw("java/lang/IllegalAccessException", class.to_string()));
+    }
+    initialise(t, class)?;
+    heap::new_object(t, class)
+}
+
+/// An attribute's contents as a `byte[]`.
+pub fn attribute(t: &mut Thread, class: &Class, attributes: Attributes, name: &[u8]) -> Result<Option<Handle>> {
+    let contents = class.file().and_then(|file| attributes.find(&file.pool, name));
+    contents.map(|bytes| heap::array_from(t, bytes)).transpose()
+}
+
+pub fn optional_string(t: &mut Thread, text: Option<&[u8]>) -> Result<Option<Handle>> {
+    text.map(|text| strings::from_mutf8(t, text)).transpose()
+}
+
+pub fn mirror_of_descriptor(t: &mut Thread, from: &Class, descriptor: &[u8]) -> Result<Option<Handle>> {
+    load::load_descriptor(t, from.loader, descriptor).map(|class| Some(t.mirror(class)))
+}
+
+pub fn reflect_field(t: &mut Thread, field: &'static Field) -> Result<Handle> {
+    let (object, class) = (library::allocate(t, FIELD)?, field.class);
+    let (member, pool) = (field.member().expect("injected fields stay hidden"), &resolve::definition(class).file.pool);
+    set_fields!(t, object: FIELD, {
+        clazz: t.mirror(class),
+        name: strings::intern_mutf8(t, field.name)?,
+        type: mirror_of_descriptor(t, class, field.descriptor)?,
+        signature: optional_string(t, member.signature(pool))?,
+        annotations: attribute(t, class, member.attributes, ANNOTATIONS)?,
+    });
+    t.obj(object).set(field!(FIELD, "slot"), i32::from(field.index));
+    t.obj(object).set(field!(FIELD, "modifiers"), i32::from(field.access));
+    if known::jdk() > 8 {
+        t.obj(object).set(field!(FIELD, "trustedFinal"), u8::from(field.is_trusted_final()));
+    }
+    Ok(object)
+}
+
+/// A `Method` or a `Constructor`.
+pub fn reflect_method(t: &mut Thread, method: &'static Method) -> Result<Handle> {
+    let (class, member, pool) = (method.class, method.member, &method.definition().file.pool);
+    let parameters: Vec<&[u8]> = descriptor::parameters(method.descriptor()).collect();
+    let parameters = library::array_of(t, "java/lang/Class", parameters, |t, ty| mirror_of_descriptor(t, class, ty))?;
+    let exceptions = library::array_of(t, "java/lang/Class", member.exceptions(pool), |t, index| {
+        resolve::class(t, class, index).map(|thrown| Some(t.mirror(thrown)))
+    })?;
+    macro_rules! executable {
+        ($class:expr) => {{
+            let object = library::allocate(t, $class)?;
+            set_fields!(t, object: $class, {
+                clazz: t.mirror(class),
+                parameterTypes: parameters,
+                exceptionTypes: exceptions,
+                signature: optional_string(t, member.signature(pool))?,
+                annotations: attribute(t, class, member.attributes, ANNOTATIONS)?,
+                parameterAnnotations: attribute(t, class, member.attributes, b"RuntimeVisibleParameterAnnotations")?,
+            });
+            t.obj(object).set(field!($class, "slot"), i32::from(method.index));
+            t.obj(object).set(field!($class, "modifiers"), i32::from(method.access));
+            object
+        }};
+    }
+    if method.is_constructor() {
+        return Ok(executable!(CONSTRUCTOR));
+    }
+    let object = executable!(METHOD);
+    set_fields!(t, object: METHOD, {
+        name: strings::intern_mutf8(t, method.name())?,
+        returnType: mirror_of_descriptor(t, class, descriptor::result(method.descriptor()))?,
+        annotationDefault: attribute(t, class, member.attributes, b"AnnotationDefault")?,
+    });
+    Ok(object)
+}
+
+fn member<T>(t: &Thread, object: Handle, at: (Offset, Offset), all: fn(&'static Class) -> &'static [T]) -> Result<&'static T> {
+    let (class, slot) = (t.obj(object).get_ref(at.0), t.obj(object).get::<i32>(at.1));
+    let found = class.and_then(|class| all(class.mirrored()).get(slot as usize));
+    found.ok_or_else(|| t.throw("java/lang/InternalError", "the reflective object stands for no member"))
+}
+
+pub fn field_of(t: &Thread, object: Handle) -> Result<&'static Field> {
+    member(t, object, (field!(FIELD, "clazz"), field!(FIELD, "slot")), |class| &class.fields)
+}
+
+pub fn method_of(t: &Thread, object: Handle) -> Result<&'static Method> {
+    let at = match *t.class_of(object).name == *METHOD.as_bytes() {
+        true => (field!(METHOD, "clazz"), field!(METHOD, "slot")),
+        false => (field!(CONSTRUCTOR, "clazz"), field!(CONSTRUCTOR, "slot")),
+    };
+    member(t, object, at, |class| class.methods.all())
+}

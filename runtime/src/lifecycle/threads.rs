@@ -1,0 +1,159 @@
+//! Starting, attaching and ending the threads behind `java.lang.Thread`.
+
+use super::library;
+use crate::arch::futex;
+use crate::heap::{self, strings};
+use crate::model::{Root, Strength, known};
+use crate::thread::{self, Handle, Result, STACK_RESERVE, Status, Thread, ThreadState, monitor};
+use crate::{field, thread_field};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
+
+pub const THREAD: &str = "java/lang/Thread";
+const GROUP: &str = "java/lang/ThreadGroup";
+const NORMAL_PRIORITY: i32 = 5;
+const SMALLEST_STACK: usize = 128 << 10;
+const LARGEST_STACK: usize = 1 << 30;
+
+static NON_DAEMONS: AtomicU32 = AtomicU32::new(0);
+static MAIN_GROUP: OnceLock<Root> = OnceLock::new();
+pub static STARTED: AtomicU64 = AtomicU64::new(0);
+
+/// The machine stack for a thread with `stack_size` bytes of frames. A call that crosses between the interpreter and
+/// compiled or native code takes more of it than `java` does.
+pub fn machine_stack_size(stack_size: usize) -> usize {
+    2 * stack_size + STACK_RESERVE
+}
+
+/// Makes the thread groups and the main thread's object.
+pub fn attach_main(t: &mut Thread) -> Result<()> {
+    let system = library::construct(t, GROUP, "()V", &[])?;
+    let name = strings::from_rust(t, "main")?;
+    let descriptor = "(Ljava/lang/Void;Ljava/lang/ThreadGroup;Ljava/lang/String;)V";
+    let main = library::construct(t, GROUP, descriptor, &[None::<Handle>.into(), system.into(), name.into()])?;
+    MAIN_GROUP.get_or_init(|| Root::new(Strength::Strong, Some(t.obj(main))));
+    create_object(t, Some("main"), main, false)
+}
+
+pub fn system_group(t: &Thread) -> Option<Handle> {
+    t.field(Handle::of_root(*MAIN_GROUP.get()?), field!(GROUP, "parent"))
+}
+
+fn bind(t: &Thread, state: &'static ThreadState, object: Handle, daemon: bool) {
+    state.object.set(t.obj(object).address());
+    state.carrier.set(t.obj(object).address());
+    state.daemon.store(daemon, Ordering::Relaxed);
+    t.obj(object).set(field!(THREAD, "eetop"), std::ptr::from_ref(state) as u64);
+    NON_DAEMONS.fetch_add(u32::from(!daemon), Ordering::SeqCst);
+    STARTED.fetch_add(1, Ordering::Relaxed);
+}
+
+fn create_object(t: &mut Thread, name: Option<&str>, group: Handle, daemon: bool) -> Result<()> {
+    let object = library::allocate(t, THREAD)?;
+    bind(t, t.state(), object, daemon);
+    // The constructor copies the priority of the current thread, which is this one.
+    thread_field!(t.obj(object), "priority").inspect(|(holder, offset)| holder.set(*offset, NORMAL_PRIORITY));
+    let (descriptor, name) = match name {
+        Some(name) => ("(Ljava/lang/ThreadGroup;Ljava/lang/String;)V", Some(strings::from_rust(t, name)?)),
+        None => ("(Ljava/lang/ThreadGroup;Ljava/lang/Runnable;)V", None),
+    };
+    library::run_constructor(t, object, descriptor, &[group.into(), name.into()])?;
+    thread_field!(t.obj(object), "daemon").inspect(|(holder, offset)| holder.set(*offset, u8::from(daemon)));
+    t.set_status(Status::Runnable);
+    Ok(())
+}
+
+/// Makes the calling OS thread a Java thread, in the main group unless another is given.
+pub fn attach(name: Option<&str>, group: Option<Handle>, daemon: bool) -> Option<Thread> {
+    let group = group.or(MAIN_GROUP.get().copied().map(Handle::of_root))?;
+    let mut t = Thread::attach(ThreadState::register(thread::default_stack_size(), None).ok()?);
+    let created = t.scope(|t| {
+        create_object(t, name, group, daemon)?;
+        if known::jdk() < 21 {
+            let object = t.nullable(t.load(&t.object));
+            library::call(t, group, (GROUP, "add", "(Ljava/lang/Thread;)V"), &[object.into()])?;
+        }
+        Ok(())
+    });
+    match created {
+        Ok(()) => Some(t),
+        Err(throw) => {
+            t.discard(throw);
+            end(t);
+            None
+        }
+    }
+}
+
+/// `Thread.start0`.
+pub fn start(t: &mut Thread, object: Handle) -> Result<()> {
+    if ThreadState::of(t.obj(object)).is_some() {
+        return Err(t.throw_bare("java/lang/IllegalThreadStateException"));
+    }
+    let asked = thread_field!(t.obj(object), "stackSize").map_or(0, |(holder, offset)| holder.get::<i64>(offset));
+    let size = if asked > 0 { (asked as usize).clamp(SMALLEST_STACK, LARGEST_STACK) } else { thread::default_stack_size() };
+    let daemon = thread_field!(t.obj(object), "daemon").is_some_and(|(holder, offset)| holder.get::<u8>(offset) != 0);
+    let name = t.obj(object).get_ref(field!(THREAD, "name")).map(strings::to_rust).unwrap_or_default();
+    let refusal = |t: &Thread| {
+        heap::out_of_memory(t, "unable to create native thread: possibly out of memory or process/resource limits reached")
+    };
+    let state = ThreadState::register(size, Some(t)).map_err(|_| refusal(t))?;
+    bind(t, state, object, daemon);
+    Status::Runnable.set(Some(t.obj(object)));
+    let builder = std::thread::Builder::new().name(name.replace('\0', "")).stack_size(machine_stack_size(size));
+    builder.spawn(move || run(Thread::attach(state))).map(drop).map_err(|_| {
+        t.obj(object).set(field!(THREAD, "eetop"), 0u64);
+        thread_field!(t.obj(object), "threadStatus").inspect(|(holder, offset)| holder.set(*offset, 0));
+        NON_DAEMONS.fetch_sub(u32::from(!daemon), Ordering::SeqCst);
+        t.natively(|| state.unregister());
+        refusal(t)
+    })
+}
+
+fn run(mut t: Thread) {
+    t.scope(|t| {
+        let object = t.non_null(t.nullable(t.load(&t.object)));
+        if let Err(throw) = object.and_then(|object| library::call(t, object, (THREAD, "run", "()V"), &[])) {
+            t.materialise(throw);
+        }
+    });
+    end(t);
+}
+
+/// Reports the exception that the thread still holds, if any, lets joiners go, and detaches.
+pub fn end(mut t: Thread) {
+    if let Some(object) = t.nullable(t.load(&t.carrier)) {
+        if let Err(throw) = t.check_exception() {
+            let exception = t.catch(throw);
+            report_uncaught(&mut t, object, exception);
+        }
+        library::call(&mut t, object, (THREAD, "exit", "()V"), &[]).map_or_else(|throw| t.discard(throw), drop);
+        monitor::exit_all_from_jni(&t);
+        let announce = |t: &mut Thread| {
+            t.set_status(Status::Terminated);
+            t.obj(object).set(field!(THREAD, "eetop"), 0u64);
+            monitor::notify(t, t.obj(object), true)
+        };
+        monitor::synchronized(&mut t, object, announce).unwrap_or_else(|throw| t.discard(throw));
+        if !t.daemon.load(Ordering::Relaxed) && NON_DAEMONS.fetch_sub(1, Ordering::SeqCst) == 1 {
+            futex::wake_all(&NON_DAEMONS);
+        }
+    }
+    t.detach();
+}
+
+fn report_uncaught(t: &mut Thread, object: Handle, exception: Handle) {
+    let dispatch = (THREAD, "dispatchUncaughtException", "(Ljava/lang/Throwable;)V");
+    if let Err(throw) = library::call(t, object, dispatch, &[exception.into()]) {
+        let second = t.catch(throw);
+        let name = t.obj(object).get_ref(field!(THREAD, "name")).map(strings::to_rust).unwrap_or_default();
+        eprintln!("\nException: {} thrown from the UncaughtExceptionHandler in thread \"{name}\"", t.class_of(second));
+    }
+}
+
+/// For a thread that is not attached.
+pub fn await_last_non_daemon() {
+    while let count @ 1.. = NON_DAEMONS.load(Ordering::SeqCst) {
+        futex::wait(&NON_DAEMONS, count, None);
+    }
+}
