@@ -34,6 +34,8 @@ impl Outcome {
     pub const THREW: u64 = 1;
     /// The caller's code was invalidated during the call.
     pub const INVALIDATED: u64 = 2;
+    /// Code that was entered at a loop has handed its frames back to the interpreter.
+    pub const REBUILT: u64 = 4;
 }
 
 /// The address of a frame's saved frame pointer and return address.

@@ -46,6 +46,7 @@ pub fn drive(t: &mut Thread, mut step: Step) -> Outcome {
                     Ok(Then::Run(m)) => run(m),
                     Ok(Then::RunAs(opcode)) => m.run_as(opcode as u16),
                     Ok(Then::Call(method)) => calls::call(m, method),
+                    Ok(Then::Leave(outcome)) if outcome.status & Outcome::REBUILT != 0 => super::entry::rebuilt(outcome),
                     Ok(Then::Leave(outcome)) if outcome.status & Outcome::THREW != 0 => m.pop().stop(Stop::Threw),
                     Ok(Then::Leave(outcome)) => m.pop().result(outcome.value),
                     Err(throw) => {
@@ -149,7 +150,7 @@ fn cast(t: &Thread, m: Machine) -> Result<()> {
     let actual = t.class_of(handle(t, m, m.op().b)?);
     let passed = select::is_subtype(actual, class(m));
     let seen = match m.high() {
-        0 => actual.id() | if passed { Op::SEEN_PASSED } else { 0 },
+        seen @ 0..8 => seen | actual.id() | if passed { Op::SEEN_PASSED } else { 0 },
         seen if seen & !7 == actual.id() => seen,
         seen => seen | Op::SEEN_OTHERS,
     };

@@ -1,7 +1,7 @@
 //! The ways into the interpreter: a call through a method's entry, and the frames of deoptimised code.
 
 use super::handlers::Opcode;
-use super::machine::{Machine, Stop};
+use super::machine::{Machine, Step, Stop};
 use super::{calls, driver, encode};
 use crate::arch::{self, FramePointer, Outcome};
 use crate::code::{self, Pc, TranslateError};
@@ -59,7 +59,7 @@ fn translate(t: &Thread, method: &'static Method) -> Result<&'static Body> {
 
 /// Pushes a base frame, lets `start` push more, runs them, and pops all.
 #[inline(always)]
-fn run(t: &mut Thread, start: impl FnOnce(Machine) -> super::machine::Step) -> Outcome {
+fn run(t: &mut Thread, start: impl FnOnce(Machine) -> Step) -> Outcome {
     let previous = t.frame.get();
     // SAFETY: the thread's frame is live, and the reserve has room for the base.
     let base = unsafe {
@@ -114,11 +114,11 @@ extern "C" fn called(thread: &'static ThreadState, method: &'static Method, regi
 }
 
 /// A frame that compiled code stood for.
-pub struct Resumed<'a> {
+pub struct Resumed {
     pub body: &'static Body,
     pub pc: Pc,
     /// The live registers.
-    pub values: &'a [(code::Reg, u64)],
+    pub values: Vec<(code::Reg, u64)>,
 }
 
 /// How the innermost frame carries on. The others are in the middle of a call.
@@ -126,28 +126,45 @@ pub struct Resumed<'a> {
 pub enum Resumption {
     /// Run the instruction.
     Execute,
-    /// The instruction, a call, has returned this.
-    Returned(u64),
+    /// The instruction has been carried out, with this result if it has one.
+    Completed(Option<u64>),
     /// The instruction has thrown what the thread holds.
     Threw,
 }
 
+/// Pushes `frames` after the one at `m`, which has this many registers.
+fn push_frames(mut m: Machine, mut registers: u16, frames: &[Resumed], how: Resumption) -> Step {
+    for Resumed { body, pc, values } in frames {
+        m = m.push(body, FrameHeader::frame_words(registers) * 8).offset(pc.0 as isize);
+        registers = body.registers;
+        // The collector still visits the arguments of a call in progress, which compiled code does not keep.
+        (0..registers).for_each(|register| m.set(register, 0u64));
+        values.iter().for_each(|&(register, bits)| m.set(register.0, bits));
+    }
+    match how {
+        Resumption::Execute => m.stop(Stop::Next),
+        Resumption::Threw => m.stop(Stop::Threw),
+        Resumption::Completed(result) => {
+            result.inspect(|&bits| m.set(m.op().a, bits));
+            m.offset(1).stop(Stop::Next)
+        }
+    }
+}
+
 /// Finishes the work of `frames`, outermost first. No safepoint may have passed since their values were read.
-pub fn resume<'a>(t: &mut Thread, frames: impl Iterator<Item = Resumed<'a>>, how: Resumption) -> Outcome {
-    run(t, |mut m| {
-        let mut registers = 0;
-        for Resumed { body, pc, values } in frames {
-            m = m.push(body, FrameHeader::frame_words(registers) * 8).offset(pc.0 as isize);
-            values.iter().for_each(|&(register, bits)| m.set(register.0, bits));
-            registers = body.registers;
-        }
-        match how {
-            Resumption::Execute => m.stop(Stop::Next),
-            Resumption::Threw => m.stop(Stop::Threw),
-            Resumption::Returned(bits) => {
-                m.set(m.op().a, bits);
-                m.offset(1).stop(Stop::Next)
-            }
-        }
-    })
+pub fn resume(t: &mut Thread, frames: &[Resumed], how: Resumption) -> Outcome {
+    run(t, |base| push_frames(base, 0, frames, how))
+}
+
+/// As [`resume`], for code that was entered at a loop: it returns the outcome at once, and the interpreter that
+/// entered it carries on. Otherwise a loop that left its code again and again would deepen the stack each time.
+pub fn rebuild(t: &Thread, frames: &[Resumed], how: Resumption) -> Outcome {
+    // SAFETY: the innermost interpreter frame is the caller of the one that the code replaced, and is saved.
+    let caller = unsafe { driver::machine(t, (*FrameHeader::of(t.frame.get())).op) };
+    let step = push_frames(caller, if caller.is_base() { 0 } else { caller.body().registers }, frames, how);
+    Outcome { value: step.op as u64, status: Outcome::REBUILT | u64::from(step.stop == Stop::Threw) }
+}
+
+pub(super) fn rebuilt(outcome: Outcome) -> Step {
+    Step { op: outcome.value as *const Op, stop: if outcome.status & Outcome::THREW != 0 { Stop::Threw } else { Stop::Next } }
 }

@@ -172,6 +172,15 @@ fn is_instance(m: Machine, object: Obj) -> Option<bool> {
     (seen & Op::SEEN_OTHERS != 0).then(|| known_subtype(object.class(), class(m))).flatten()
 }
 
+/// Notes that a cast has seen null.
+#[inline(always)]
+fn saw_null(m: Machine) -> Machine {
+    if m.high() & Op::SEEN_NULL == 0 {
+        m.op().high.store(m.high() | Op::SEEN_NULL, Ordering::Relaxed);
+    }
+    m
+}
+
 #[inline(always)]
 fn class(m: Machine) -> &'static Class {
     // SAFETY: linking stored the id.
@@ -405,8 +414,8 @@ handlers! { |m|
     LinkNew => m.stop(Stop::Link);
     LinkNewArray => m.stop(Stop::Link);
     LinkNewMultiArray => m.stop(Stop::Link);
-    LinkCheckCast => if m.object(m.op().b).is_none() { m.next() } else { m.stop(Stop::Link) };
-    LinkInstanceOf => if m.object(m.op().b).is_none() { m.result(0) } else { m.stop(Stop::Link) };
+    LinkCheckCast => if m.object(m.op().b).is_none() { saw_null(m).next() } else { m.stop(Stop::Link) };
+    LinkInstanceOf => if m.object(m.op().b).is_none() { saw_null(m).result(0) } else { m.stop(Stop::Link) };
     LinkVirtual => m.stop(Stop::Link);
     LinkSpecial => m.stop(Stop::Link);
     LinkStatic => m.stop(Stop::Link);
@@ -438,13 +447,15 @@ handlers! { |m|
     New => allocated(m, heap::try_allocate(&m.thread(), class(m), class(m).instance_size as usize));
     NewArray => allocated(m, heap::try_allocate_array(&m.thread(), class(m), m.b()));
     NewMultiArray => m.stop(Stop::Allocate);
-    CheckCast => match m.object(m.op().b).map_or(Some(true), |object| is_instance(m, object)) {
-        Some(true) => m.next(),
+    CheckCast => match m.object(m.op().b).map(|object| is_instance(m, object)) {
+        Some(Some(true)) => m.next(),
+        None => saw_null(m).next(),
         _ => m.stop(Stop::Cast),
     };
-    InstanceOf => match m.object(m.op().b).map_or(Some(false), |object| is_instance(m, object)) {
-        Some(answer) => m.result(u32::from(answer)),
-        None => m.stop(Stop::Cast),
+    InstanceOf => match m.object(m.op().b).map(|object| is_instance(m, object)) {
+        Some(Some(answer)) => m.result(u32::from(answer)),
+        Some(None) => m.stop(Stop::Cast),
+        None => saw_null(m).result(0),
     };
 
     MonitorEnter => if monitor::try_enter(&m.thread(), non_null!(m.a)) { m.next() } else { m.stop(Stop::Lock) };
@@ -461,6 +472,10 @@ handlers! { |m|
             m.next()
         }
         _ => calls::invoke_direct(m),
+    };
+    InvokeSqrt => {
+        bump(&calls::site(m).count);
+        m.result(m.b::<f64>().sqrt())
     };
     InvokeVirtual => calls::invoke_virtual(m);
     InvokeInterface => calls::invoke_interface(m);

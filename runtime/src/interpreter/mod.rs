@@ -12,4 +12,4 @@ mod handlers;
 mod linking;
 mod machine;
 
-pub use entry::{Resumed, Resumption, entry_address, prepare, resume};
+pub use entry::{Resumed, Resumption, entry_address, prepare, rebuild, resume};

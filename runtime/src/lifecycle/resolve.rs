@@ -200,8 +200,7 @@ pub fn method_in(
     name: &[u8],
     descriptor: &[u8],
 ) -> Result<&'static Method> {
-    let polymorphic = method_handles::signature_polymorphic(named, name);
-    let found = polymorphic.or_else(|| look_up_method(named, name, descriptor));
+    let found = look_up_method(named, name, descriptor).or_else(|| method_handles::signature_polymorphic(named, name));
     let method = found.filter(|method| name != b"<init>" || method.class == named);
     let method = method.ok_or_else(|| no_such_method(t, named, name, descriptor))?;
     let Some(from) = from else { return Ok(method) };

@@ -29,8 +29,7 @@ pub fn machine_stack_size(stack_size: usize) -> usize {
 pub fn attach_main(t: &mut Thread) -> Result<()> {
     let system = library::construct(t, GROUP, "()V", &[])?;
     let name = strings::from_rust(t, "main")?;
-    let descriptor = "(Ljava/lang/Void;Ljava/lang/ThreadGroup;Ljava/lang/String;)V";
-    let main = library::construct(t, GROUP, descriptor, &[None::<Handle>.into(), system.into(), name.into()])?;
+    let main = library::construct(t, GROUP, "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V", &[system.into(), name.into()])?;
     MAIN_GROUP.get_or_init(|| Root::new(Strength::Strong, Some(t.obj(main))));
     create_object(t, Some("main"), main, false)
 }

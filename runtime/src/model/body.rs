@@ -38,6 +38,7 @@ impl Op {
     pub const SEEN_PASSED: u32 = 1;
     /// Other classes have been seen too.
     pub const SEEN_OTHERS: u32 = 2;
+    pub const SEEN_NULL: u32 = 4;
 
     pub const fn new(opcode: u16, a: u16, b: u16, c: u16, cell: u64) -> Op {
         let (low, high) = (AtomicU32::new(cell as u32), AtomicU32::new((cell >> 32) as u32));
@@ -285,6 +286,10 @@ impl Body {
         (seen & !7 != 0).then(|| (unsafe { Class::from_id(seen & !7) }, seen & Op::SEEN_OTHERS != 0))
     }
 
+    pub fn cast_saw_null(&self, pc: Pc) -> bool {
+        self.op(pc).high.load(Relaxed) & Op::SEEN_NULL != 0
+    }
+
     /// Forgets the classes that the full collection in progress has found dead.
     pub fn forget_dead_classes(&self) {
         for site in &self.call_sites {
@@ -299,7 +304,7 @@ impl Body {
         }
         for &pc in &self.casts {
             if self.cast_profile(pc).is_some_and(|(class, _)| !class.owner.is_alive()) {
-                self.op(pc).high.store(Op::SEEN_OTHERS, Relaxed);
+                self.op(pc).high.store(Op::SEEN_OTHERS | Op::SEEN_NULL, Relaxed);
             }
         }
     }

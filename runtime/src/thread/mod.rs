@@ -7,6 +7,7 @@ pub mod call;
 mod exception;
 pub mod frames;
 mod handle;
+pub mod helper;
 pub mod installed;
 pub mod monitor;
 pub mod park;

@@ -56,7 +56,8 @@ pub fn find(class: &str, name: &str) -> Option<NativeFn> {
         ("Reflection", "getCallerClass") => |t, method, arguments| {
             // JDK 8 has a form that takes a depth. The first two frames are this method and the one that asks.
             let depth = if method.argument_count == 1 { arguments.bits(0) as usize } else { 2 };
-            let caller = callers(t).nth(depth).map(|frame| t.mirror(frame.method.class));
+            let caller = t.frames().take(2).chain(t.frames().skip(2).filter(is_caller)).nth(depth);
+            let caller = caller.map(|frame| t.mirror(frame.method.class));
             Ok(Value::from(caller).bits(t))
         },
         ("java/lang/SecurityManager", "getClassContext") => native!(|t| {
@@ -76,14 +77,16 @@ pub fn find(class: &str, name: &str) -> Option<NativeFn> {
     })
 }
 
-/// The frames that count as callers: not those of reflection or method handles.
+/// The frames of reflection and method handles do not count as callers.
+fn is_caller(Frame { method, .. }: &Frame) -> bool {
+    let is_accessor = || method.class.ancestry().any(|class| class.name.ends_with(b"/reflect/MethodAccessorImpl"));
+    let is_invoke = method.name() == b"invoke" && *method.class.name == *b"java/lang/reflect/Method";
+    let trusted = method.class.loader.is_bootstrap() || method.class.flags.accessor;
+    !(method.flags().has(MethodFlags::COMPILED_LAMBDA_FORM) || trusted && (is_invoke || is_accessor()))
+}
+
 fn callers(t: &Thread) -> impl Iterator<Item = Frame> {
-    t.frames().filter(|Frame { method, .. }| {
-        let is_accessor = || method.class.ancestry().any(|class| class.name.ends_with(b"/reflect/MethodAccessorImpl"));
-        let is_invoke = method.name() == b"invoke" && *method.class.name == *b"java/lang/reflect/Method";
-        let trusted = method.class.loader.is_bootstrap() || method.class.flags.accessor;
-        !(method.flags().has(MethodFlags::COMPILED_LAMBDA_FORM) || trusted && (is_invoke || is_accessor()))
-    })
+    t.frames().filter(is_caller)
 }
 
 fn recorded(t: &Thread, throwable: Handle) -> Vec<Frame> {

@@ -1,0 +1,76 @@
+//! Calls from compiled code into Rust. The stub's first argument is the helper, and up to five follow.
+
+use super::{Handle, Result, Thread, ThreadState};
+use crate::arch::{self, FramePointer, Outcome};
+use crate::model::{Class, Obj};
+
+/// A function that compiled code calls.
+pub struct Helper {
+    pub name: &'static str,
+    pub function: fn(&mut Thread, Operands) -> Result<Outcome>,
+}
+
+crate::model::identity!(Helper);
+
+/// What compiled code passed. A helper knows the types, and reads references before it reaches a safepoint.
+#[derive(Clone, Copy)]
+pub struct Operands {
+    registers: *const u64,
+    pub stub: FramePointer,
+}
+
+impl Operands {
+    #[inline]
+    pub fn bits(self, index: usize) -> u64 {
+        assert!(index < 5);
+        // SAFETY: the stub has saved five.
+        unsafe { *self.registers.add(index) }
+    }
+
+    #[inline]
+    pub fn int(self, index: usize) -> i32 {
+        self.bits(index) as i32
+    }
+
+    #[inline]
+    pub fn object(self, _: &Thread, index: usize) -> Option<Obj<'_>> {
+        // SAFETY: see the type's documentation.
+        unsafe { Obj::from_address(self.bits(index) as usize) }
+    }
+
+    pub fn handle(self, t: &Thread, index: usize) -> Result<Handle> {
+        t.non_null(t.nullable(self.object(t, index)))
+    }
+
+    #[inline]
+    pub fn class(self, index: usize) -> &'static Class {
+        // SAFETY: see the type's documentation.
+        unsafe { Class::from_id(self.bits(index) as u32) }
+    }
+}
+
+arch::exit_stub!(stub, run);
+arch::preserving_exit_stub!(preserving_stub, run_cold);
+
+/// For an ordinary call, which returns an `Outcome`.
+pub fn stub_address() -> usize {
+    stub as *const () as usize
+}
+
+/// For a call that preserves every register, and leaves its outcome in the thread.
+pub fn preserving_stub_address() -> usize {
+    preserving_stub as *const () as usize
+}
+
+extern "C" fn run(thread: &'static ThreadState, helper: &Helper, registers: *const u64, stub: FramePointer) -> Outcome {
+    // SAFETY: the Java convention puts the running thread in the pinned register.
+    unsafe { Thread::from_state(thread) }.exit_compiled(stub, |t| {
+        t.scope(|t| (helper.function)(t, Operands { registers, stub }).unwrap_or_else(|throw| t.outcome(Err(throw))))
+    })
+}
+
+extern "C" fn run_cold(thread: &'static ThreadState, helper: &Helper, registers: *const u64, stub: FramePointer) {
+    let Outcome { value, status } = run(thread, helper, registers, stub);
+    thread.cold_value.set(value);
+    thread.cold_status.set(status);
+}

@@ -1,0 +1,115 @@
+//! The shape of a graph's control flow: order, predecessors, dominators and loops.
+
+use super::{Block, ENTRY, Graph};
+use smallvec::SmallVec;
+
+const UNREACHABLE: u32 = u32::MAX;
+
+/// The nodes that node 0 reaches, each before its successors unless that closes a cycle.
+pub fn reverse_postorder<S: IntoIterator<Item = usize>>(count: usize, successors: impl Fn(usize) -> S) -> Vec<usize> {
+    let (mut seen, mut order) = (vec![false; count], Vec::new());
+    let mut stack = vec![(0, successors(0).into_iter())];
+    seen[0] = true;
+    while let Some((node, rest)) = stack.last_mut() {
+        match rest.next() {
+            Some(next) if !std::mem::replace(&mut seen[next], true) => stack.push((next, successors(next).into_iter())),
+            Some(_) => {}
+            None => {
+                order.push(*node);
+                stack.pop();
+            }
+        }
+    }
+    order.reverse();
+    order
+}
+
+pub struct Cfg {
+    /// The reachable blocks, in reverse postorder.
+    pub order: Vec<Block>,
+    pub predecessors: Vec<SmallVec<[Block; 2]>>,
+    position: Vec<u32>,
+    dominator: Vec<Block>,
+}
+
+/// A natural loop with one way in.
+pub struct Loop {
+    pub header: Block,
+    pub preheader: Block,
+    pub latches: Vec<Block>,
+    /// In reverse postorder.
+    pub blocks: Vec<Block>,
+}
+
+impl Cfg {
+    pub fn new(graph: &Graph) -> Cfg {
+        let count = graph.blocks.len();
+        let successors = |index: usize| graph.blocks[index].end.successors().into_iter().rev().map(Block::index);
+        let order: Vec<Block> = reverse_postorder(count, successors).into_iter().map(|index| Block(index as u32)).collect();
+        let mut cfg = Cfg {
+            predecessors: vec![SmallVec::new(); count],
+            position: vec![UNREACHABLE; count],
+            dominator: vec![Block(UNREACHABLE); count],
+            order,
+        };
+        for (position, &block) in cfg.order.iter().enumerate() {
+            cfg.position[block.index()] = position as u32;
+            graph[block].end.successors().iter().for_each(|next| cfg.predecessors[next.index()].push(block));
+        }
+        cfg.find_dominators();
+        cfg
+    }
+
+    /// Cooper, Harvey and Kennedy, "A Simple, Fast Dominance Algorithm".
+    fn find_dominators(&mut self) {
+        self.dominator[0] = ENTRY;
+        let mut changed = true;
+        while std::mem::take(&mut changed) {
+            for &block in &self.order[1..] {
+                let known = self.predecessors[block.index()].iter().filter(|from| self.dominator[from.index()].0 != UNREACHABLE);
+                let dominator = known.copied().reduce(|a, b| self.common_dominator(a, b)).unwrap_or(ENTRY);
+                changed |= std::mem::replace(&mut self.dominator[block.index()], dominator) != dominator;
+            }
+        }
+    }
+
+    fn common_dominator(&self, mut a: Block, mut b: Block) -> Block {
+        while a != b {
+            let later = if self.position(a) > self.position(b) { &mut a } else { &mut b };
+            *later = self.dominator[later.index()];
+        }
+        a
+    }
+
+    pub fn position(&self, block: Block) -> u32 {
+        self.position[block.index()]
+    }
+
+    pub fn dominates(&self, dominator: Block, mut block: Block) -> bool {
+        while self.position(block) > self.position(dominator) {
+            block = self.dominator[block.index()];
+        }
+        block == dominator
+    }
+
+    /// Inner loops come first.
+    pub fn loops(&self) -> Vec<Loop> {
+        self.order.iter().rev().filter_map(|&header| self.loop_at(header)).collect()
+    }
+
+    fn loop_at(&self, header: Block) -> Option<Loop> {
+        let predecessors = Some(&self.predecessors[header.index()]).filter(|all| all.len() > 1)?;
+        let (latches, entries): (Vec<Block>, Vec<Block>) = predecessors.iter().partition(|&&from| self.dominates(header, from));
+        let ([preheader], false) = (entries.as_slice(), latches.is_empty()) else { return None };
+        let mut inside = vec![false; self.position.len()];
+        inside[header.index()] = true;
+        let mut pending = latches.clone();
+        while let Some(block) = pending.pop() {
+            if !std::mem::replace(&mut inside[block.index()], true) {
+                pending.extend(&self.predecessors[block.index()]);
+            }
+        }
+        let blocks = self.order[self.position(header) as usize..].iter().copied().filter(|block| inside[block.index()]).collect();
+        Some(Loop { header, preheader: *preheader, latches, blocks })
+    }
+}
