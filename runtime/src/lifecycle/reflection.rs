@@ -22,6 +22,10 @@ macro_rules! set_fields {
     )*};
 }
 
+pub fn can_instantiate(class: &Class) -> bool {
+    !class.is_abstract() && class != known::classes().class
+}
+
 /// An initialised class's instance, unless the class can have none.
 pub fn instantiate(t: &mut Thread, class: &'static Class) -> Result<Handle> {
     if class.is_abstract() {

@@ -37,6 +37,15 @@ pub fn find(name: &str) -> Option<NativeFn> {
         "objectFieldOffset" | "staticFieldOffset" => {
             native!(|t, member: Handle| i64::from(t.obj(member).get::<u32>(field!(MEMBER_NAME, "vmindex"))))
         }
+        "getMembers" => native!(|t, class: Handle, _: Ref, _: Ref, wanted: i32, _: Ref, skip: i32, results: Handle| {
+            // The library only ever asks for all the methods of one class.
+            let methods = t.mirrored(class).methods.all().iter().filter(|method| wanted & IS_METHOD != 0 && !method.name().starts_with(b"<"));
+            let methods: Vec<&Method> = methods.skip(skip as usize).collect();
+            for (index, method) in methods.iter().take(t.obj(results).length()).enumerate() {
+                describe_method(t, t.non_null(t.element(results, index))?, method, method.class, true)?;
+            }
+            methods.len() as i32
+        }),
         "staticFieldBase" => native!(|t, member: Handle| t.field(member, field!(MEMBER_NAME, "clazz"))),
         "setCallSiteTargetNormal" | "setCallSiteTargetVolatile" => native!(|t, site: Handle, target: Ref| retarget(t, site, target)),
         // Checks and clean-ups of state that this VM does not keep.
