@@ -1,4 +1,19 @@
 //! The compiler: turns hot methods into machine code.
+//!
+//! `policy` picks a method, `build` makes its graph, `passes` improve that, and `lower` hands it to Cranelift.
+
+mod build;
+mod compile;
+mod deoptimise;
+mod helpers;
+mod ir;
+mod log;
+mod lower;
+mod passes;
+mod policy;
+
+use rjit_runtime::model::event;
+use rjit_runtime::thread::installed::COMPILER;
 
 /// The switches that find bugs in the compiler.
 #[derive(Clone, Debug, Default)]
@@ -14,6 +29,13 @@ pub struct Options {
     pub perf_map: bool,
 }
 
+impl Options {
+    /// Whether graphs are verified after each pass.
+    fn checks_itself(&self) -> bool {
+        cfg!(debug_assertions) || self.fail_guards.is_some() || self.print.ir
+    }
+}
+
 /// What to write to standard error for each compilation.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Print {
@@ -25,4 +47,10 @@ pub struct Print {
 }
 
 /// Makes the compiler known to the runtime. Call it before the VM boots.
-pub fn install(_options: Options) {}
+pub fn install(options: Options) {
+    if options.print.compilations {
+        event::subscribe(log::print);
+    }
+    let policy: &'static policy::Policy = Box::leak(Box::new(policy::Policy::new(options)));
+    COMPILER.get_or_init(|| Box::leak(Box::new(policy)));
+}

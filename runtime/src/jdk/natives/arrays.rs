@@ -101,31 +101,43 @@ fn set(t: &mut Thread, method: &'static Method, arguments: Arguments) -> Result<
     Ok(0)
 }
 
-/// `System.arraycopy`.
-#[inline]
-pub fn copy(t: &Thread, from: Obj, start: i32, to: Obj, at: i32, count: i32) -> Result<()> {
+#[inline(always)]
+fn is_in_range(from: Obj, start: i32, to: Obj, at: i32, count: i32) -> bool {
+    (start | at | count) >= 0 && start as usize + count as usize <= from.length() && at as usize + count as usize <= to.length()
+}
+
+/// Copies if the ranges are valid and no element needs a check.
+#[inline(always)]
+pub fn try_copy(from: Obj, start: i32, to: Obj, at: i32, count: i32) -> bool {
     let (source, target) = (from.class(), to.class());
-    let compatible = source == target && source.is_array() || source.shape == Shape::ReferenceArray && target.shape == source.shape;
-    let fits = |array: Obj, start: i32| start as usize + count as usize <= array.length();
-    if !compatible || (start | at | count) < 0 || !fits(from, start) || !fits(to, at) {
-        return Err(refuse_copy(t, from, start, to, at, count));
+    if !target.is_array() || source != target && !source.is_subtype_of(target) || !is_in_range(from, start, to, at, count) {
+        return false;
     }
-    let (start, at, count) = (start as usize, at as usize, count as usize);
-    if let Some(component) = target.component.filter(|_| source != target && !source.is_subtype_of(target)) {
-        for index in 0..count {
-            let element = from.element(start + index);
-            if element.is_some_and(|element| !select::is_subtype(element.class(), component)) {
-                return Err(refuse_element(t, source, target));
-            }
-            to.set_element(at + index, element);
-        }
-        return Ok(());
-    }
-    let (destination, bytes) = (element_address(to, at), count << source.element_shift);
+    let (destination, bytes) = (element_address(to, at as usize), (count as usize) << source.element_shift);
     // SAFETY: both ranges were checked.
-    unsafe { (destination as *mut u8).copy_from(element_address(from, start) as *const u8, bytes) };
+    unsafe { (destination as *mut u8).copy_from(element_address(from, start as usize) as *const u8, bytes) };
     if source.shape == Shape::ReferenceArray {
         mark_cards(destination..destination + bytes);
+    }
+    true
+}
+
+/// `System.arraycopy`.
+pub fn copy(t: &Thread, from: Obj, start: i32, to: Obj, at: i32, count: i32) -> Result<()> {
+    if try_copy(from, start, to, at, count) {
+        return Ok(());
+    }
+    let (source, target) = (from.class(), to.class());
+    let component = target.component.filter(|_| source.shape == Shape::ReferenceArray && target.shape == source.shape);
+    let Some(component) = component.filter(|_| is_in_range(from, start, to, at, count)) else {
+        return Err(refuse_copy(t, from, start, to, at, count));
+    };
+    for index in 0..count as usize {
+        let element = from.element(start as usize + index);
+        if element.is_some_and(|element| !select::is_subtype(element.class(), component)) {
+            return Err(refuse_element(t, source, target));
+        }
+        to.set_element(at as usize + index, element);
     }
     Ok(())
 }

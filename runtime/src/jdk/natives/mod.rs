@@ -13,7 +13,7 @@ mod stack;
 pub mod system;
 mod threads;
 
-pub use arrays::copy as array_copy;
+pub use arrays::try_copy as try_array_copy;
 
 use crate::model::Method;
 use crate::thread::NativeFn;

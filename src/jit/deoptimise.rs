@@ -1,0 +1,121 @@
+//! Leaving compiled code: the tables that describe an exit, and the helper that turns one into interpreter frames.
+
+use super::ir::{Place, Reason, Site};
+use rjit_runtime::arch::Outcome;
+use rjit_runtime::code::{Pc, Reg};
+use rjit_runtime::heap;
+use rjit_runtime::interpreter::{self, Resumed, Resumption};
+use rjit_runtime::model::compiled::{self, CompiledCode};
+use rjit_runtime::model::event::{self, Event};
+use rjit_runtime::model::{Body, Class, Root};
+use rjit_runtime::thread::helper::{Helper, Operands};
+use rjit_runtime::thread::{Handle, Result, Thread, Value, installed};
+
+/// Where an exit finds a value.
+#[derive(Clone, Copy)]
+pub enum Location {
+    Constant(u64),
+    Object(Root),
+    /// A word in one of the frame's two areas.
+    Frame { area: u8, word: u32, is_reference: bool },
+    /// An index into `Exit::objects`.
+    Virtual(u32),
+}
+
+/// What the exit's operands mean.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Mode {
+    Execute,
+    /// The value is an exception.
+    Throw,
+    /// The value and status are those of the instruction's call. The result is a reference if true.
+    AfterCall(Option<bool>),
+}
+
+pub struct ExitFrame {
+    pub body: &'static Body,
+    pub pc: Pc,
+    pub registers: Box<[(Reg, Location)]>,
+}
+
+pub struct Exit {
+    pub mode: Mode,
+    /// Outermost first.
+    pub frames: Box<[ExitFrame]>,
+    /// The objects whose allocation was removed, and their fields.
+    pub objects: Box<[&'static Class]>,
+    pub fields: Box<[(u32, Place, Location)]>,
+}
+
+#[derive(Default)]
+pub struct Tables {
+    pub exits: Vec<Exit>,
+    pub sites: Vec<Site>,
+    /// The offsets of the frame's areas from its frame pointer.
+    pub areas: [i32; 2],
+    /// Frees the machine code when dropped.
+    pub memory: Option<super::lower::CodeBlock>,
+}
+
+/// An operand for an exit that blames no speculation.
+pub const NO_SITE: i64 = 0xffff_ffff;
+
+/// Takes the exit's index, the site's, a value and a status.
+pub static DEOPTIMISE: Helper = Helper { name: "DEOPTIMISE", function: deoptimise };
+
+fn deoptimise(t: &mut Thread, operands: Operands) -> Result<Outcome> {
+    // SAFETY: the stub's frame is live. The code that calls it is not patched, since the stub takes the news.
+    let (return_address, frame) = unsafe { (*operands.stub.return_address_slot(), operands.stub.caller()) };
+    let code = compiled::code_at(return_address).expect("compiled code called");
+    let tables: &Tables = code.private.downcast_ref().expect("this compiler made the code");
+    let exit = &tables.exits[operands.int(0) as usize];
+    tables.sites.get(operands.int(1) as u32 as usize).inspect(|&&site| blame(code, site));
+
+    // Every reference moves to a handle before the first allocation.
+    let read = |location: Location| match location {
+        Location::Constant(bits) => Ok(Value::Bits(bits)),
+        Location::Object(root) => Ok(Value::Ref(t.nullable(t.root(root)))),
+        Location::Virtual(index) => Err(index as usize),
+        // SAFETY: the exit's block has filled the word, or it is a reference's home.
+        Location::Frame { area, word, is_reference } => unsafe {
+            let bits = *frame.0.byte_offset(tables.areas[usize::from(area)] as isize).add(word as usize) as u64;
+            Ok(if is_reference { Value::Ref(t.local_from_bits(bits)) } else { Value::Bits(bits) })
+        },
+    };
+    let registers: Vec<_> = exit.frames.iter().flat_map(|frame| &frame.registers).map(|&(_, location)| read(location)).collect();
+    let fields: Vec<_> = exit.fields.iter().map(|&(.., location)| read(location)).collect();
+    let threw = matches!(exit.mode, Mode::AfterCall(_)) && operands.bits(3) & Outcome::THREW != 0;
+    let value = match exit.mode {
+        _ if threw => t.catch(t.thrown()).into(),
+        Mode::Throw | Mode::AfterCall(Some(true)) => Value::Ref(t.nullable(operands.object(t, 2))),
+        _ => Value::Bits(operands.bits(2)),
+    };
+    let objects = exit.objects.iter().map(|class| heap::new_object(t, class)).collect::<Result<Vec<Handle>>>()?;
+    let bits = |value: std::result::Result<Value, usize>| value.unwrap_or_else(|index| objects[index].into()).bits(t);
+    for (&(object, place, _), value) in exit.fields.iter().zip(fields) {
+        // SAFETY: the value is fresh, and of the field's type.
+        unsafe { t.obj(objects[object as usize]).set_bits(place.offset, place.ty, bits(value)) };
+    }
+    let mut registers = registers.into_iter().map(bits);
+    let resumed = |frame: &ExitFrame| Resumed { body: frame.body, pc: frame.pc, values: frame.registers.iter().map(|(register, _)| *register).zip(&mut registers).collect() };
+    let frames: Vec<Resumed> = exit.frames.iter().map(resumed).collect();
+    let how = match exit.mode {
+        Mode::Execute => Resumption::Execute,
+        Mode::AfterCall(result) if !threw => Resumption::Completed(result.map(|_| value.bits(t))),
+        _ => {
+            t.exception.set(value.bits(t) as usize);
+            Resumption::Threw
+        }
+    };
+    Ok(if code.osr.is_some() { interpreter::rebuild(t, &frames, how) } else { interpreter::resume(t, &frames, how) })
+}
+
+fn blame(code: &CompiledCode, Site { body, pc, reason }: Site) {
+    if reason != Reason::Rare && installed::retire(code) {
+        body.notes.lock().failed_speculations.push((pc, reason as u8));
+        if event::listening() {
+            let reason = format!("{reason:?}");
+            event::emit(|| Event::Deoptimised { method: code.body.method, at: body.method, bci: body.bci(pc), reason: &reason });
+        }
+    }
+}

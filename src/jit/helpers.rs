@@ -1,0 +1,113 @@
+//! What compiled code calls: helpers, which have the thread and may reach a safepoint, and plain C routines.
+
+use super::ir::{Effect, Routine};
+use rjit_runtime::arch::Outcome;
+use rjit_runtime::heap;
+use rjit_runtime::jdk::natives;
+use rjit_runtime::lifecycle::{select, throws};
+use rjit_runtime::model::{Class, ClassState, Method, Obj};
+use rjit_runtime::thread::helper::Helper;
+use rjit_runtime::thread::{ThreadState, Value, monitor};
+use std::sync::atomic::Ordering;
+
+macro_rules! helpers {
+    ($($(#[$doc:meta])* $name:ident = |$t:tt, $operands:tt| $body:expr;)*) => {$(
+        $(#[$doc])*
+        pub static $name: Helper = Helper {
+            name: stringify!($name),
+            function: |t, $operands| {
+                let result: rjit_runtime::thread::Result<_> = (|$t: &mut rjit_runtime::thread::Thread| $body)(t);
+                result.map(|value| Outcome { value: Value::from(value).bits(t), status: 0 })
+            },
+        };
+    )*};
+}
+
+helpers! {
+    THROW_NULL_POINTER = |t, _| Err::<(), _>(t.null_pointer());
+    THROW_DIVISION_BY_ZERO = |t, _| Err::<(), _>(throws::division_by_zero(t));
+    THROW_OUT_OF_BOUNDS = |t, with| Err::<(), _>(throws::index_out_of_bounds(t, with.int(0), with.int(1) as usize));
+    THROW_CLASS_CAST = |t, with| Err::<(), _>(throws::class_cast(t, t.class_of(with.handle(t, 0)?), with.class(1)));
+    THROW_ARRAY_STORE = |t, with| Err::<(), _>(throws::array_store(t, t.class_of(with.handle(t, 0)?)));
+    /// Gives null if the heap is full; the interpreter then tries again, and throws.
+    NEW = |t, with| Ok(heap::new_object(t, with.class(0)).map_err(|throw| t.discard(throw)).ok());
+    NEW_ARRAY = |t, with| Ok(heap::new_array(t, with.class(0), with.int(1) as usize).map_err(|throw| t.discard(throw)).ok());
+    NEW_MULTI_ARRAY = |t, with| {
+        let lengths = t.obj(with.handle(t, 1)?).as_slice::<i32>().to_vec();
+        heap::new_multi_array(t, with.class(0), &lengths)
+    };
+    CLONE_ARRAY = |t, with| heap::clone(t, with.handle(t, 0)?);
+    REGISTER_FINALIZER = |t, with| throws::register_finalizer(t, with.handle(t, 0)?);
+    MONITOR_ENTER = |t, with| monitor::enter(t, with.handle(t, 0)?);
+    CHECK_STACK = |t, _| t.limit_reached();
+    POLL = |t, _| {
+        t.poll();
+        Ok(())
+    };
+
+    // These three reach no safepoint, and are only helpers because their calls preserve every register.
+    WAKE_NEXT = |t, with| with.handle(t, 0).map(|object| monitor::wake_next(t, t.obj(object)));
+    IS_SUBTYPE = |_, with| Ok(select::is_subtype(with.class(0), with.class(1)));
+    SELECT_SLOWLY = |_, with| Ok(selected(with.class(0).id(), with.bits(1) as u32) as i32);
+}
+
+macro_rules! routines {
+    ($($name:ident: $effect:ident = $function:ident;)*) => {$(
+        pub static $name: Routine = Routine { name: stringify!($name), address: || $function as *const () as usize, effect: Effect::$effect };
+    )*};
+}
+
+routines! {
+    FLOAT_REMAINDER: None = float_remainder;
+    DOUBLE_REMAINDER: None = double_remainder;
+    SELECT: None = selected;
+    INITIALISATION_STATE: None = initialisation_state;
+    ARRAY_COPY: Writes = array_copy;
+    BYTES_EQUAL: Reads = bytes_equal;
+    NANO_TIME: Writes = nano_time;
+}
+
+extern "C" fn float_remainder(left: f32, right: f32) -> f32 {
+    left % right
+}
+
+extern "C" fn double_remainder(left: f64, right: f64) -> f64 {
+    left % right
+}
+
+/// The id of the method that a receiver's class selects, or 0.
+extern "C" fn selected(class: u32, method: u32) -> u32 {
+    // SAFETY: compiled code passes ids.
+    let (class, method) = unsafe { (Class::from_id(class), Method::from_id(method)) };
+    class.dispatch.get(method.id()).unwrap_or_else(|| {
+        let selected = select::try_select(class, method).map(Method::id);
+        selected.inspect(|&id| class.dispatch.insert(method.id(), id)).unwrap_or(0)
+    })
+}
+
+pub const INITIALISED: i32 = 1;
+pub const BEING_INITIALISED_HERE: i32 = 2;
+
+extern "C" fn initialisation_state(class: u32) -> i32 {
+    // SAFETY: compiled code passes an id.
+    let class = unsafe { Class::from_id(class) };
+    let is_ours = || class.initialisation.lock().thread == ThreadState::current().map(|thread| thread.id.load(Ordering::Relaxed));
+    match class.state() {
+        ClassState::Initialised => INITIALISED,
+        ClassState::BeingInitialised if is_ours() => BEING_INITIALISED_HERE,
+        _ => 0,
+    }
+}
+
+/// Gives 0, having copied nothing, unless the copy needs no further checks.
+extern "C" fn array_copy(from: Option<Obj>, start: i32, to: Option<Obj>, at: i32, count: i32) -> i32 {
+    from.zip(to).is_some_and(|(from, to)| natives::try_array_copy(from, start, to, at, count)).into()
+}
+
+extern "C" fn bytes_equal(first: Obj, second: Obj) -> i32 {
+    (first.as_slice::<u8>() == second.as_slice::<u8>()).into()
+}
+
+extern "C" fn nano_time() -> i64 {
+    natives::system::nano_time()
+}

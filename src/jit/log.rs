@@ -1,0 +1,27 @@
+//! What the compiler tells people and profilers.
+
+use super::compile::name;
+use rjit_runtime::model::compiled::CompiledCode;
+use rjit_runtime::model::event::Event;
+use std::io::Write;
+
+pub fn print(event: &Event) {
+    let line = match *event {
+        Event::Compiled { method, osr, code_size, time } => {
+            let entry = osr.map(|bci| format!(" at loop {}", bci.0)).unwrap_or_default();
+            format!("compiled {}{entry} ({code_size} bytes, {} us)\n", name(method), time.as_micros())
+        }
+        Event::NotCompiled { method, reason } => format!("not compiling {}: {reason}\n", name(method)),
+        Event::Deoptimised { method, at, bci, reason } => format!("deoptimised {} at {}@{}: {reason}\n", name(method), name(at), bci.0),
+        _ => return,
+    };
+    eprint!("{line}");
+}
+
+pub fn add_to_perf_map(code: &CompiledCode) {
+    let path = format!("/tmp/perf-{}.map", std::process::id());
+    let line = format!("{:x} {:x} {}\n", code.range.start, code.range.len(), name(code.body.method));
+    if let Err(error) = std::fs::File::options().create(true).append(true).open(&path).and_then(|mut map| map.write_all(line.as_bytes())) {
+        eprintln!("rjit: cannot write {path}: {error}");
+    }
+}

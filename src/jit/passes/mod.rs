@@ -1,0 +1,54 @@
+//! The optimisations that follow building, a file each.
+
+mod dead_code;
+mod escape;
+mod hoist;
+mod range_checks;
+mod select;
+mod simplify;
+
+use super::ir::cfg::Cfg;
+use super::ir::{Graph, Op};
+
+/// `after` sees the graph after each pass. Code that rests on no assumption is never invalidated.
+pub fn optimise(graph: &mut Graph, may_be_invalidated: bool, mut after: impl FnMut(&str, &Graph)) {
+    let mut run = |name: &str, pass: &dyn Fn(&mut Graph) -> bool| {
+        let changed = pass(graph);
+        after(name, graph);
+        changed
+    };
+    if !may_be_invalidated {
+        run("trim states", &dead_code::trim_states);
+    }
+    run("simplify", &simplify::run);
+    if run("select", &select::run) {
+        run("simplify", &simplify::run);
+    }
+    run("dead code", &dead_code::run);
+    for _ in 0..4 {
+        if !run("escape", &escape::run) {
+            break;
+        }
+        run("simplify", &simplify::run);
+        run("dead code", &dead_code::run);
+    }
+    if run("loops", &optimise_loops) {
+        run("simplify", &simplify::run);
+        run("dead code", &dead_code::run);
+    }
+}
+
+fn optimise_loops(graph: &mut Graph) -> bool {
+    let cfg = Cfg::new(graph);
+    let loops = cfg.loops();
+    for found in &loops {
+        if let Some(mut hoister) = hoist::Hoister::new(graph, found) {
+            hoister.hoist_invariants();
+            let innermost = loops.iter().all(|other| other.header == found.header || !found.blocks.contains(&other.header));
+            range_checks::run(&mut hoister, &cfg, innermost);
+        }
+    }
+    graph.nodes.iter_mut().filter(|node| matches!(node.op, Op::LoopEntry(_))).for_each(|node| node.op = Op::Removed);
+    graph.resolve_aliases();
+    !loops.is_empty()
+}

@@ -1,0 +1,170 @@
+//! What to compile and when, and the threads that do it.
+
+use super::{Options, compile};
+use parking_lot::Mutex;
+use rjit_runtime::arch::futex;
+use rjit_runtime::code::Pc;
+use rjit_runtime::model::compiled::CompiledCode;
+use rjit_runtime::model::{Body, known};
+use rjit_runtime::thread::installed::{CALL_STEP, Compiler, LOOP_STEP};
+use rjit_runtime::thread::{Thread, ThreadState};
+use std::sync::Once;
+use std::sync::atomic::{AtomicU32, Ordering::*};
+
+/// The heat at which a method is compiled, and how much more it needs each time that its code is given up.
+const HOT: u32 = 1000;
+const REPROFILE: u32 = 300;
+/// How many loop iterations count as one call.
+const ITERATIONS_PER_CALL: u32 = 16;
+/// The iterations after which a running loop is compiled.
+const HOT_LOOP: u32 = 20_000;
+/// After this many attempts, a method's code covers every branch.
+const PRUNED_ATTEMPTS: u32 = 6;
+/// Cranelift recurses on deep graphs.
+const STACK_SIZE: usize = 64 << 20;
+
+/// `Body::compiler_state`: flags, the number of attempts, and the heat that the last one started from.
+const QUEUED: u32 = 1;
+const LOOP_QUEUED: u32 = 2;
+const REFUSED: u32 = 4;
+const ATTEMPT_SHIFT: u32 = 3;
+const HEAT_SHIFT: u32 = 8;
+
+fn attempts(state: u32) -> u32 {
+    (state & ((1 << HEAT_SHIFT) - 1)) >> ATTEMPT_SHIFT
+}
+
+fn heat(body: &Body) -> u32 {
+    body.calls.load(Relaxed).saturating_add(body.back_edges.load(Relaxed).saturating_mul(LOOP_STEP / ITERATIONS_PER_CALL))
+}
+
+#[derive(Clone, Copy)]
+struct Request {
+    body: &'static Body,
+    osr: Option<Pc>,
+    /// Its heat when it was queued.
+    heat: u32,
+}
+
+impl Request {
+    fn flag(self) -> u32 {
+        if self.osr.is_some() { LOOP_QUEUED } else { QUEUED }
+    }
+}
+
+pub struct Policy {
+    options: Options,
+    /// Only locked by running threads.
+    queue: Mutex<Vec<Request>>,
+    requested: AtomicU32,
+    finished: AtomicU32,
+    started: Once,
+}
+
+impl Policy {
+    pub fn new(options: Options) -> Policy {
+        Policy { options, queue: Mutex::default(), requested: 0.into(), finished: 0.into(), started: Once::new() }
+    }
+
+    fn is_hot(&self, body: &Body) -> bool {
+        let state = body.compiler_state.load(Relaxed);
+        let wanted = if attempts(state) == 0 { HOT } else { REPROFILE << (attempts(state) / 2).min(12) };
+        let since = heat(body).wrapping_sub(state >> HEAT_SHIFT) & u32::MAX >> HEAT_SHIFT;
+        state & (QUEUED | REFUSED) == 0 && body.method.compiled().is_none() && (self.options.compile_on_first_call || since >= wanted)
+    }
+
+    fn request(&'static self, t: &mut Thread, body: &'static Body, osr: Option<Pc>) {
+        let request = Request { body, osr, heat: heat(body) };
+        if body.compiler_state.fetch_or(request.flag(), SeqCst) & request.flag() != 0 {
+            return;
+        }
+        self.started.call_once(|| {
+            for _ in 0..(known::options().processors / 2).clamp(1, 4) {
+                // Without a thread, methods stay interpreted.
+                let builder = std::thread::Builder::new().name("rjit compiler".into()).stack_size(STACK_SIZE);
+                builder.spawn(|| self.work()).ok();
+            }
+        });
+        self.queue.lock().push(request);
+        self.requested.fetch_add(1, SeqCst);
+        futex::wake_all(&self.requested);
+        while let seen = self.finished.load(SeqCst)
+            && self.options.compile_on_first_call
+            && body.compiler_state.load(SeqCst) & request.flag() != 0
+        {
+            t.natively(|| futex::wait(&self.finished, seen, None));
+        }
+    }
+
+    /// The request that has grown hottest while it waited.
+    fn take(&self) -> Option<Request> {
+        let mut queue = self.queue.lock();
+        let hottest = (0..queue.len()).max_by_key(|&index| heat(queue[index].body).wrapping_sub(queue[index].heat))?;
+        Some(queue.swap_remove(hottest))
+    }
+
+    fn work(&self) {
+        let Ok(state) = ThreadState::register(0, None) else { return };
+        let (mut t, mut compiler) = (Thread::attach(state), compile::Compiler::new(&self.options));
+        loop {
+            let seen = self.requested.load(SeqCst);
+            let Some(request @ Request { body, osr, .. }) = self.take() else {
+                t.natively(|| futex::wait(&self.requested, seen, None));
+                continue;
+            };
+            t.scope(|t| {
+                // The handle keeps the class loaded.
+                t.mirror(body.method.class);
+                let prune = attempts(body.compiler_state.load(Relaxed)) < PRUNED_ATTEMPTS;
+                if !compiler.compile(t, body, osr, prune) {
+                    body.compiler_state.fetch_or(REFUSED, SeqCst);
+                }
+                body.compiler_state.fetch_and(!request.flag(), SeqCst);
+            });
+            self.finished.fetch_add(1, SeqCst);
+            futex::wake_all(&self.finished);
+            t.poll();
+        }
+    }
+}
+
+impl Compiler for &'static Policy {
+    fn called(&self, t: &mut Thread, body: &'static Body) {
+        if self.is_hot(body) {
+            self.request(t, body, None);
+        }
+    }
+
+    fn looped(&self, t: &mut Thread, body: &'static Body, header: Pc) -> Option<&'static CompiledCode> {
+        // A method that is in its first run has a profile of no more than its beginning.
+        if body.calls.load(Relaxed) > 1 && !self.options.compile_on_first_call {
+            self.called(t, body);
+        }
+        let installed = || body.notes.lock().osr.iter().find(|(pc, _)| *pc == header).map(|(_, code)| *code);
+        installed().or_else(|| {
+            let steps = if self.options.compile_on_first_call { 1 } else { HOT_LOOP / LOOP_STEP };
+            let idle = body.compiler_state.load(Relaxed) & (QUEUED | LOOP_QUEUED | REFUSED) == 0;
+            if idle && body.back_edges.load(Relaxed).is_multiple_of(steps) {
+                self.request(t, body, Some(header));
+            }
+            installed()
+        })
+    }
+
+    fn forget_dead_classes(&self) {
+        self.queue.lock().retain(|request| request.body.method.class.owner.is_alive());
+    }
+
+    fn retired(&self, code: &CompiledCode) {
+        let body = code.body;
+        let restart = |state: u32| {
+            let attempts = (attempts(state) + 1).min(attempts(u32::MAX));
+            Some(state & (QUEUED | LOOP_QUEUED | REFUSED) | attempts << ATTEMPT_SHIFT | heat(body) << HEAT_SHIFT)
+        };
+        let before = body.compiler_state.fetch_update(SeqCst, SeqCst, restart).unwrap_or_default();
+        // The first code knew nothing of the method, so under `-Xcomp` the next call compiles it again.
+        if self.options.compile_on_first_call && attempts(before) < 2 {
+            body.calls.fetch_or(CALL_STEP - 1, Relaxed);
+        }
+    }
+}
