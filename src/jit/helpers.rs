@@ -61,6 +61,7 @@ routines! {
     FLOAT_REMAINDER: None = float_remainder;
     DOUBLE_REMAINDER: None = double_remainder;
     SELECT: None = selected;
+    SUBTYPE: None = is_subtype;
     INITIALISATION_STATE: None = initialisation_state;
     ARRAY_COPY: Writes = array_copy;
     BYTES_EQUAL: Reads = bytes_equal;
@@ -83,6 +84,11 @@ extern "C" fn selected(class: u32, method: u32) -> u32 {
         let selected = select::try_select(class, method).map(Method::id);
         selected.inspect(|&id| class.dispatch.insert(method.id(), id)).unwrap_or(0)
     })
+}
+
+extern "C" fn is_subtype(class: u32, of: u32) -> i32 {
+    // SAFETY: compiled code passes ids.
+    unsafe { select::is_subtype(Class::from_id(class), Class::from_id(of)) }.into()
 }
 
 pub const INITIALISED: i32 = 1;

@@ -1,0 +1,64 @@
+//! Executable memory, in blocks that are reused once their code is freed.
+
+use cranelift_jit::{BranchProtection, JITMemoryKind, JITMemoryProvider};
+use cranelift_module::ModuleResult;
+use parking_lot::Mutex;
+use std::collections::BTreeMap;
+use std::io;
+use std::ops::Range;
+
+const CHUNK: usize = 4 << 20;
+/// A cache line, so that a short method lies in as few as it can.
+const ALIGNMENT: usize = 64;
+
+struct Heap {
+    unused: Range<usize>,
+    free: BTreeMap<usize, Vec<usize>>,
+}
+
+static HEAP: Mutex<Heap> = Mutex::new(Heap { unused: 0..0, free: BTreeMap::new() });
+
+/// Few distinct sizes, so that freed blocks find takers.
+fn block_size(size: usize) -> usize {
+    size.next_multiple_of((size.next_power_of_two() / 16).max(ALIGNMENT))
+}
+
+/// The memory of one method.
+pub struct CodeBlock(pub Range<usize>);
+
+impl Drop for CodeBlock {
+    fn drop(&mut self) {
+        HEAP.lock().free.entry(block_size(self.0.len())).or_default().push(self.0.start);
+    }
+}
+
+/// Hands a module its block, which outlives the module.
+pub struct Provider;
+
+impl JITMemoryProvider for Provider {
+    fn allocate(&mut self, size: usize, _: u64, _: JITMemoryKind) -> io::Result<*mut u8> {
+        let (size, mut heap) = (block_size(size), HEAP.lock());
+        if let Some(address) = heap.free.get_mut(&size).and_then(Vec::pop) {
+            return Ok(address as *mut u8);
+        }
+        if heap.unused.len() < size {
+            let (length, protection) = (size.max(CHUNK), libc::PROT_READ | libc::PROT_WRITE | libc::PROT_EXEC);
+            // SAFETY: a fresh mapping replaces nothing.
+            let start = unsafe { libc::mmap(std::ptr::null_mut(), length, protection, libc::MAP_PRIVATE | libc::MAP_ANONYMOUS, -1, 0) };
+            if start == libc::MAP_FAILED {
+                return Err(io::Error::last_os_error());
+            }
+            heap.unused = start as usize..start as usize + length;
+        }
+        heap.unused.start += size;
+        Ok((heap.unused.start - size) as *mut u8)
+    }
+
+    /// A `CodeBlock` frees the memory.
+    unsafe fn free_memory(&mut self) {}
+
+    /// Installing the code publishes it.
+    fn finalize(&mut self, _: BranchProtection) -> ModuleResult<()> {
+        Ok(())
+    }
+}

@@ -1,0 +1,75 @@
+//! Which references are live across each safepoint, and so where each must be kept.
+
+use crate::jit::ir::cfg::Cfg;
+use crate::jit::ir::*;
+use rustc_hash::FxHashMap;
+use std::collections::BTreeSet;
+
+/// A reference that crosses calls at least this often for each time that it is defined stays in the frame.
+const OFTEN: f32 = 0.4;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Home {
+    /// It crosses no safepoint.
+    Register,
+    /// It is saved and loaded again around each safepoint that it crosses, all of which are rare.
+    Variable,
+    /// It is stored once, in this word, and loaded at each use.
+    Frame(u32),
+}
+
+pub struct Liveness {
+    pub across: FxHashMap<Value, Vec<Value>>,
+    pub homes: Vec<Home>,
+    pub frame_words: u32,
+}
+
+impl Liveness {
+    pub fn new(graph: &Graph, cfg: &Cfg) -> Liveness {
+        let mut liveness = Liveness { across: FxHashMap::default(), homes: vec![Home::Register; graph.nodes.len()], frame_words: 0 };
+        let nodes = || cfg.order.iter().flat_map(|&block| graph[block].nodes.iter().map(move |&value| (block, value)));
+        if !nodes().any(|(_, value)| graph[value].op.is_safepoint()) {
+            return liveness;
+        }
+        let mut live_in = vec![BTreeSet::new(); graph.blocks.len()];
+        let has_loops = cfg.order.iter().any(|&block| graph[block].end.successors().iter().any(|&next| cfg.position(next) <= cfg.position(block)));
+        while cfg.order.iter().rev().fold(false, |changed, &block| liveness.visit(graph, block, &mut live_in) | changed) && has_loops {}
+
+        let mut calls = vec![0.0; graph.nodes.len()];
+        for (block, safepoint) in nodes() {
+            for value in liveness.across.get(&safepoint).into_iter().flatten() {
+                liveness.homes[value.index()] = Home::Variable;
+                calls[value.index()] += if graph[safepoint].op.is_call() { graph[block].frequency } else { 0.0 };
+            }
+        }
+        for &block in &cfg.order {
+            for value in graph[block].params.iter().chain(&graph[block].nodes) {
+                if calls[value.index()] > OFTEN * graph[block].frequency {
+                    liveness.homes[value.index()] = Home::Frame(liveness.frame_words);
+                    liveness.frame_words += 1;
+                }
+            }
+        }
+        liveness
+    }
+
+    /// Returns whether more is live on entry than was known.
+    fn visit(&mut self, graph: &Graph, block: Block, live_in: &mut [BTreeSet<Value>]) -> bool {
+        let moves = |value: &Value| graph[*value].ty == Type::Ref && !graph.is_floating(*value);
+        let end = &graph[block].end;
+        let mut live: BTreeSet<Value> = end.successors().iter().flat_map(|next| &live_in[next.index()]).copied().collect();
+        live.extend(end.args().iter().copied().chain(graph.state_values(end.state())).filter(moves));
+        for &value in graph[block].nodes.iter().rev() {
+            let node = &graph[value];
+            live.remove(&value);
+            // An exit follows the safepoint, so its state is live across it.
+            live.extend(graph.state_values(node.state).filter(moves));
+            if node.op.is_safepoint() {
+                self.across.insert(value, live.iter().copied().collect());
+            }
+            live.extend(node.args.iter().copied().filter(moves).filter(|_| node.op != Op::Threw));
+        }
+        graph[block].params.iter().for_each(|param| _ = live.remove(param));
+        std::mem::replace(&mut live_in[block.index()], live).len() != live_in[block.index()].len()
+    }
+}

@@ -1,0 +1,97 @@
+//! Lowers a graph to Cranelift, which selects instructions and allocates registers.
+//!
+//! A frame has two areas: the homes of references that cross calls, and scratch words for rare safepoints and exits.
+//!
+//! # Memory order
+//! A volatile or acquiring load is an atomic load. A volatile store is an atomic swap, and a releasing one an atomic
+//! store where the CPU needs it. Locks and compare-and-swap are sequentially consistent. Where the CPU reorders stores,
+//! a fence follows each allocation and each constructor of a class with final fields.
+
+mod arithmetic;
+mod code_heap;
+mod function;
+mod liveness;
+mod memory;
+mod safepoints;
+
+pub use code_heap::CodeBlock;
+
+use super::Options;
+use super::deoptimise::Tables;
+use super::ir::Graph;
+use cranelift_codegen::isa::OwnedTargetIsa;
+use cranelift_codegen::settings::{self, Configurable};
+use cranelift_codegen::Context;
+use cranelift_frontend::FunctionBuilderContext;
+use cranelift_jit::{JITBuilder, JITModule};
+use cranelift_module::Module;
+use rjit_runtime::model::compiled::{Safepoint, Scope};
+use std::ops::Range;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+/// The generator that guards consult under `--fail-guards`.
+static RANDOM: AtomicU32 = AtomicU32::new(0);
+
+pub struct Backend {
+    isa: OwnedTargetIsa,
+    context: Context,
+    scratch: FunctionBuilderContext,
+    fail_guards: bool,
+    print: bool,
+}
+
+pub struct Lowered {
+    pub range: Range<usize>,
+    pub safepoints: Vec<Safepoint>,
+    pub scopes: Vec<Scope>,
+    pub reference_slots: Vec<i32>,
+    pub tables: Tables,
+}
+
+impl Backend {
+    pub fn new(options: &Options) -> Result<Backend, String> {
+        let mut flags = settings::builder();
+        let verify = if options.checks_itself() { "true" } else { "false" };
+        let chosen = [("opt_level", "speed"), ("enable_pinned_reg", "true"), ("preserve_frame_pointers", "true"), ("unwind_info", "false"), ("enable_verifier", verify)];
+        chosen.iter().try_for_each(|(name, value)| flags.set(name, value)).map_err(|error| error.to_string())?;
+        let isa = cranelift_native::builder()?.finish(settings::Flags::new(flags)).map_err(|error| error.to_string())?;
+        options.fail_guards.inspect(|&seed| RANDOM.store(seed as u32, Ordering::Relaxed));
+        let (fail_guards, print) = (options.fail_guards.is_some(), options.print.machine_code);
+        Ok(Backend { isa, context: Context::new(), scratch: FunctionBuilderContext::new(), fail_guards, print })
+    }
+
+    pub fn lower(&mut self, graph: &Graph, name: &str, may_be_invalidated: bool) -> Result<Lowered, String> {
+        self.context.clear();
+        self.context.set_disasm(self.print);
+        let settings = function::Settings { isa: &*self.isa, may_be_invalidated, fail_guards: self.fail_guards };
+        let function::Emitted { areas, calls, scopes, mut tables } = function::emit(graph, &mut self.context.func, &mut self.scratch, settings);
+
+        let mut builder = JITBuilder::with_isa(self.isa.clone(), cranelift_module::default_libcall_names());
+        builder.memory_provider(Box::new(code_heap::Provider));
+        let mut module = JITModule::new(builder);
+        let failed = |error| format!("Cranelift failed: {error:?}");
+        let id = module.declare_anonymous_function(&self.context.func.signature).map_err(failed)?;
+        module.define_function(id, &mut self.context).and_then(|()| module.finalize_definitions()).map_err(failed)?;
+        let code = self.context.compiled_code().ok_or("Cranelift gave no code")?;
+        code.vcode.as_ref().inspect(|text| eprintln!("machine code of {name}\n{text}"));
+        let start = module.get_finalized_function(id) as usize;
+        let range = start..start + code.code_buffer().len();
+
+        let layout = code.buffer.frame_layout().ok_or("Cranelift gave no frame layout")?;
+        tables.areas = areas.map(|area| layout.stackslots[area].offset as i32 - layout.frame_to_fp_offset as i32);
+        tables.memory = Some(CodeBlock(range.clone()));
+        let (mut safepoints, mut reference_slots) = (Vec::new(), Vec::new());
+        let locations = code.buffer.get_srclocs_sorted();
+        for site in code.buffer.call_sites() {
+            // Each call that may reach a safepoint has its index as its source location.
+            let location = locations.get(locations.partition_point(|location| location.end < site.ret_addr));
+            let location = location.filter(|location| location.start < site.ret_addr);
+            let Some(call) = location.and_then(|location| calls.get(location.loc.bits() as usize)) else { continue };
+            let first = reference_slots.len() as u32;
+            reference_slots.extend(call.references.iter().map(|&(area, word)| tables.areas[usize::from(area)] + 8 * word as i32));
+            safepoints.push(Safepoint { return_offset: site.ret_addr, scope: call.scope, references: first..reference_slots.len() as u32 });
+        }
+        safepoints.sort_by_key(|safepoint| safepoint.return_offset);
+        Ok(Lowered { range, safepoints, scopes, reference_slots, tables })
+    }
+}
