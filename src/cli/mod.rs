@@ -68,6 +68,7 @@ fn run(words: Vec<OsString>, persona: Persona, environment: Environment) -> Resu
     if options.launch == Launch::Nothing && options.queries.is_empty() && !cli.modules.validate_modules {
         return Ok(0);
     }
+    crate::tools::log::start(&cli.log, jdk.feature)?;
     if let Some(options) = jit_options(&cli.execution) {
         jit::install(options);
     }

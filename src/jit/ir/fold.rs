@@ -122,7 +122,7 @@ pub fn canonical(graph: &Graph, mut condition: Condition) -> Condition {
 
 /// Whether the condition holds, if that is the same on every run.
 pub fn decide(graph: &Graph, Condition { test, args: [left, right], expected }: Condition) -> Option<bool> {
-    let is_object = |value| matches!(graph[value].op, Op::Object(_) | Op::New(_) | Op::NewArray(_) | Op::MirrorOf | Op::CurrentThread);
+    let is_object = |value: Value| matches!(graph[value].op, Op::Object(_) | Op::New(_) | Op::NewArray(_) | Op::MirrorOf | Op::CurrentThread);
     let is_fresh = |value| allocated_class(graph, value).is_some();
     let outcome = match (test, graph.integer(left), graph.integer(right)) {
         _ if matches!(graph[left].ty, Type::Float | Type::Double) => return None,
