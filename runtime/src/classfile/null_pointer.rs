@@ -135,8 +135,7 @@ impl Method<'_> {
             next += descriptor::slots(parameter);
             usize::from(slot) < next
         });
-        // `java` numbers parameters only where it has their names' table; otherwise they read as locals.
-        match position.filter(|_| unchanged && self.member.parameters(&self.class.pool).is_some()) {
+        match position.filter(|_| unchanged) {
             Some(position) => format!("<parameter{}>", position + 1),
             None => format!("<local{slot}>"),
         }
