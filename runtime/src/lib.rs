@@ -6,6 +6,8 @@ pub mod archive;
 
 pub mod classfile;
 
+pub mod verify;
+
 pub mod code;
 
 pub mod options;

@@ -28,7 +28,9 @@ impl Compiler<'_> {
     /// Returns whether the method is worth another attempt.
     pub fn compile(&mut self, t: &mut Thread, body: &'static Body, osr: Option<Pc>, prune: bool) -> bool {
         let (method, start) = (body.method, Instant::now());
-        let matches = |pattern: &String| pattern.strip_suffix('*').map_or_else(|| *pattern == name(method), |start| name(method).starts_with(start));
+        let matches = |pattern: &String| {
+            pattern.strip_suffix('*').map_or_else(|| *pattern == name(method), |start| name(method).starts_with(start))
+        };
         if !self.options.compile_only.is_empty() && !self.options.compile_only.iter().any(matches) {
             return false;
         }
@@ -49,7 +51,13 @@ impl Compiler<'_> {
         }
     }
 
-    fn make_code(&mut self, t: &mut Thread, body: &'static Body, osr: Option<Pc>, prune: bool) -> Result<CompiledCode, String> {
+    fn make_code(
+        &mut self,
+        t: &mut Thread,
+        body: &'static Body,
+        osr: Option<Pc>,
+        prune: bool,
+    ) -> Result<CompiledCode, String> {
         let (options, backend) = (self.options, self.backend.as_mut().map_err(|reason| reason.clone())?);
         if options.print.register_code {
             eprintln!("register code of {}\n{}", name(body.method), body.code());

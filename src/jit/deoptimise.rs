@@ -17,7 +17,11 @@ pub enum Location {
     Constant(u64),
     Object(Root),
     /// A word in one of the frame's two areas.
-    Frame { area: u8, word: u32, is_reference: bool },
+    Frame {
+        area: u8,
+        word: u32,
+        is_reference: bool,
+    },
     /// An index into `Exit::objects`.
     Virtual(u32),
 }
@@ -82,7 +86,8 @@ fn deoptimise(t: &mut Thread, operands: Operands) -> Result<Outcome> {
             Ok(if is_reference { Value::Ref(t.local_from_bits(bits)) } else { Value::Bits(bits) })
         },
     };
-    let registers: Vec<_> = exit.frames.iter().flat_map(|frame| &frame.registers).map(|&(_, location)| read(location)).collect();
+    let registers: Vec<_> =
+        exit.frames.iter().flat_map(|frame| &frame.registers).map(|&(_, location)| read(location)).collect();
     let fields: Vec<_> = exit.fields.iter().map(|&(.., location)| read(location)).collect();
     let threw = matches!(exit.mode, Mode::AfterCall(_)) && operands.bits(3) & Outcome::THREW != 0;
     let value = match exit.mode {
@@ -97,7 +102,11 @@ fn deoptimise(t: &mut Thread, operands: Operands) -> Result<Outcome> {
         unsafe { t.obj(objects[object as usize]).set_bits(place.offset, place.ty, bits(value)) };
     }
     let mut registers = registers.into_iter().map(bits);
-    let resumed = |frame: &ExitFrame| Resumed { body: frame.body, pc: frame.pc, values: frame.registers.iter().map(|(register, _)| *register).zip(&mut registers).collect() };
+    let resumed = |frame: &ExitFrame| Resumed {
+        body: frame.body,
+        pc: frame.pc,
+        values: frame.registers.iter().map(|(register, _)| *register).zip(&mut registers).collect(),
+    };
     let frames: Vec<Resumed> = exit.frames.iter().map(resumed).collect();
     let how = match exit.mode {
         Mode::Execute => Resumption::Execute,
@@ -115,7 +124,12 @@ fn blame(code: &CompiledCode, Site { body, pc, reason }: Site) {
         body.notes.lock().failed_speculations.push((pc, reason as u8));
         if event::listening() {
             let reason = format!("{reason:?}");
-            event::emit(|| Event::Deoptimised { method: code.body.method, at: body.method, bci: body.bci(pc), reason: &reason });
+            event::emit(|| Event::Deoptimised {
+                method: code.body.method,
+                at: body.method,
+                bci: body.bci(pc),
+                reason: &reason,
+            });
         }
     }
 }

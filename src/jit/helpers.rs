@@ -97,7 +97,8 @@ pub const BEING_INITIALISED_HERE: i32 = 2;
 extern "C" fn initialisation_state(class: u32) -> i32 {
     // SAFETY: compiled code passes an id.
     let class = unsafe { Class::from_id(class) };
-    let is_ours = || class.initialisation.lock().thread == ThreadState::current().map(|thread| thread.id.load(Ordering::Relaxed));
+    let is_ours =
+        || class.initialisation.lock().thread == ThreadState::current().map(|thread| thread.id.load(Ordering::Relaxed));
     match class.state() {
         ClassState::Initialised => INITIALISED,
         ClassState::BeingInitialised if is_ours() => BEING_INITIALISED_HERE,

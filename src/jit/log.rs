@@ -12,7 +12,9 @@ pub fn print(event: &Event) {
             format!("compiled {}{entry} ({code_size} bytes, {} us)\n", name(method), time.as_micros())
         }
         Event::NotCompiled { method, reason } => format!("not compiling {}: {reason}\n", name(method)),
-        Event::Deoptimised { method, at, bci, reason } => format!("deoptimised {} at {}@{}: {reason}\n", name(method), name(at), bci.0),
+        Event::Deoptimised { method, at, bci, reason } => {
+            format!("deoptimised {} at {}@{}: {reason}\n", name(method), name(at), bci.0)
+        }
         _ => return,
     };
     eprint!("{line}");
@@ -21,7 +23,12 @@ pub fn print(event: &Event) {
 pub fn add_to_perf_map(code: &CompiledCode) {
     let path = format!("/tmp/perf-{}.map", std::process::id());
     let line = format!("{:x} {:x} {}\n", code.range.start, code.range.len(), name(code.body.method));
-    if let Err(error) = std::fs::File::options().create(true).append(true).open(&path).and_then(|mut map| map.write_all(line.as_bytes())) {
+    if let Err(error) = std::fs::File::options()
+        .create(true)
+        .append(true)
+        .open(&path)
+        .and_then(|mut map| map.write_all(line.as_bytes()))
+    {
         eprintln!("rjit: cannot write {path}: {error}");
     }
 }

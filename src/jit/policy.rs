@@ -35,7 +35,9 @@ fn attempts(state: u32) -> u32 {
 }
 
 fn heat(body: &Body) -> u32 {
-    body.calls.load(Relaxed).saturating_add(body.back_edges.load(Relaxed).saturating_mul(LOOP_STEP / ITERATIONS_PER_CALL))
+    body.calls
+        .load(Relaxed)
+        .saturating_add(body.back_edges.load(Relaxed).saturating_mul(LOOP_STEP / ITERATIONS_PER_CALL))
 }
 
 #[derive(Clone, Copy)]
@@ -70,7 +72,9 @@ impl Policy {
         let state = body.compiler_state.load(Relaxed);
         let wanted = if attempts(state) == 0 { HOT } else { REPROFILE << (attempts(state) / 2).min(12) };
         let since = heat(body).wrapping_sub(state >> HEAT_SHIFT) & u32::MAX >> HEAT_SHIFT;
-        state & (QUEUED | REFUSED) == 0 && body.method.compiled().is_none() && (self.options.compile_on_first_call || since >= wanted)
+        state & (QUEUED | REFUSED) == 0
+            && body.method.compiled().is_none()
+            && (self.options.compile_on_first_call || since >= wanted)
     }
 
     fn request(&'static self, t: &mut Thread, body: &'static Body, osr: Option<Pc>) {

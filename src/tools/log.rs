@@ -37,7 +37,8 @@ struct Log {
 /// Starts the logs that `--log` options ask for.
 pub fn start(options: &[String], jdk: u32) -> Result<(), String> {
     for option in options.rsplit(|option| option == "disable").next().unwrap_or_default() {
-        let log = Log::parse(option, jdk == 8).map_err(|fault| format!("Invalid -Xlog option '-Xlog:{option}': {fault}"))?;
+        let log =
+            Log::parse(option, jdk == 8).map_err(|fault| format!("Invalid -Xlog option '-Xlog:{option}': {fault}"))?;
         event::subscribe(move |event| log.write(event));
     }
     Ok(())
@@ -45,7 +46,9 @@ pub fn start(options: &[String], jdk: u32) -> Result<(), String> {
 
 fn selects(selector: &str, topic: &str) -> bool {
     let tags = || selector.trim_end_matches('*').split('+');
-    selector == "all" || tags().all(|tag| topic.split(',').any(|own| own == tag)) && (selector.ends_with('*') || tags().count() == topic.split(',').count())
+    selector == "all"
+        || tags().all(|tag| topic.split(',').any(|own| own == tag))
+            && (selector.ends_with('*') || tags().count() == topic.split(',').count())
 }
 
 impl Log {
@@ -59,28 +62,50 @@ impl Log {
                 "warning" | "error" | "off" => false,
                 _ => return Err(format!("there is no level '{level}'")),
             };
-            topics.iter_mut().zip(TOPICS).filter(|(_, topic)| selects(selector, topic)).for_each(|(chosen, _)| *chosen = on);
+            topics
+                .iter_mut()
+                .zip(TOPICS)
+                .filter(|(_, topic)| selects(selector, topic))
+                .for_each(|(chosen, _)| *chosen = on);
         }
         let output: Box<dyn Write + Send> = match parts.next().flatten().unwrap_or("stdout") {
             "stdout" => Box::new(std::io::stdout()),
             "stderr" => Box::new(std::io::stderr()),
             file => {
                 let now = jiff::Zoned::now().strftime("%F_%H-%M-%S").to_string();
-                let name = file.trim_start_matches("file=").trim_matches('"').replace("%p", &std::process::id().to_string()).replace("%t", &now);
+                let name = file
+                    .trim_start_matches("file=")
+                    .trim_matches('"')
+                    .replace("%p", &std::process::id().to_string())
+                    .replace("%t", &now);
                 Box::new(std::fs::File::create(&name).map_err(|error| format!("cannot write {name}: {error}"))?)
             }
         };
-        let named: Vec<&str> = parts.next().flatten().unwrap_or("uptime,level,tags").split(',').filter(|&name| name != "none").collect();
-        if let Some(unknown) = named.iter().find(|&&name| DECORATORS.iter().all(|&(long, short)| name != long && name != short)) {
+        let named: Vec<&str> =
+            parts.next().flatten().unwrap_or("uptime,level,tags").split(',').filter(|&name| name != "none").collect();
+        if let Some(unknown) =
+            named.iter().find(|&&name| DECORATORS.iter().all(|&(long, short)| name != long && name != short))
+        {
             return Err(format!("there is no decorator '{unknown}'"));
         }
         let chosen = DECORATORS.iter().filter(|(long, short)| !old && (named.contains(long) || named.contains(short)));
-        Ok(Log { topics, output: output.into(), decorators: chosen.map(|(long, _)| *long).collect(), start: Instant::now(), collections: 0.into(), old })
+        Ok(Log {
+            topics,
+            output: output.into(),
+            decorators: chosen.map(|(long, _)| *long).collect(),
+            start: Instant::now(),
+            collections: 0.into(),
+            old,
+        })
     }
 
     fn write(&self, event: &Event) {
         let Some((topic, message)) = self.describe(event) else { return };
-        let mut line: String = self.decorators.iter().map(|decorator| format!("[{}]", self.decoration(decorator, TOPICS[topic]))).collect();
+        let mut line: String = self
+            .decorators
+            .iter()
+            .map(|decorator| format!("[{}]", self.decoration(decorator, TOPICS[topic])))
+            .collect();
         line += &format!("{}{message}\n", if line.is_empty() { "" } else { " " });
         // A log that cannot be written must not stop the program.
         self.output.lock().write_all(line.as_bytes()).ok();
@@ -107,10 +132,15 @@ impl Log {
                 };
                 let (unit, shift) = if self.old { ('K', 10) } else { ('M', 20) };
                 let sizes = format!("{}{unit}->{}{unit}({}{unit})", before >> shift, after >> shift, capacity >> shift);
-                let (number, full, seconds) = (self.collections.fetch_add(1, Ordering::Relaxed), kind == Collection::Full, pause.as_secs_f64());
+                let (number, full, seconds) =
+                    (self.collections.fetch_add(1, Ordering::Relaxed), kind == Collection::Full, pause.as_secs_f64());
                 match self.old {
                     true => format!("[{}GC ({cause})  {sizes}, {seconds:.7} secs]", if full { "Full " } else { "" }),
-                    false => format!("GC({number}) Pause {} ({cause}) {sizes} {:.3}ms", if full { "Full" } else { "Young" }, seconds * 1e3),
+                    false => format!(
+                        "GC({number}) Pause {} ({cause}) {sizes} {:.3}ms",
+                        if full { "Full" } else { "Young" },
+                        seconds * 1e3
+                    ),
                 }
             }
             _ => return None,

@@ -60,7 +60,8 @@ impl Method<'_> {
 
     fn method_name(&self, at: usize) -> Option<String> {
         let method = self.reference(at)?;
-        let parameters: Vec<_> = descriptor::parameters(method.descriptor).map(|ty| short_name(&descriptor::external(ty))).collect();
+        let parameters: Vec<_> =
+            descriptor::parameters(method.descriptor).map(|ty| short_name(&descriptor::external(ty))).collect();
         Some(format!("{}.{}({})", self.holder(&method)?, mutf8::to_string(method.name), parameters.join(", ")))
     }
 
@@ -70,18 +71,20 @@ impl Method<'_> {
         let name = || self.reference(at).map(|member| mutf8::to_string(member.name));
         Some(match *self.code.bytecode.get(at)? {
             op @ IALOAD..=SALOAD => (format!("load from {} array", ELEMENTS[usize::from(op - IALOAD)]), 1),
-            op @ IASTORE..=SASTORE => {
-                (format!("store to {} array", ELEMENTS[usize::from(op - IASTORE)]), if matches!(op, LASTORE | DASTORE) { 3 } else { 2 })
-            }
+            op @ IASTORE..=SASTORE => (
+                format!("store to {} array", ELEMENTS[usize::from(op - IASTORE)]),
+                if matches!(op, LASTORE | DASTORE) { 3 } else { 2 },
+            ),
             ARRAYLENGTH => ("read the array length".into(), 0),
             ATHROW => ("throw exception".into(), 0),
             MONITORENTER => ("enter synchronized block".into(), 0),
             MONITOREXIT => ("exit synchronized block".into(), 0),
             GETFIELD => (format!("read field \"{}\"", name()?), 0),
             PUTFIELD => (format!("assign field \"{}\"", name()?), descriptor::slots(self.reference(at)?.descriptor)),
-            INVOKEVIRTUAL | INVOKESPECIAL | INVOKEINTERFACE if name()? != "<init>" => {
-                (format!("invoke \"{}\"", self.method_name(at)?), descriptor::parameter_slots(self.reference(at)?.descriptor))
-            }
+            INVOKEVIRTUAL | INVOKESPECIAL | INVOKEINTERFACE if name()? != "<init>" => (
+                format!("invoke \"{}\"", self.method_name(at)?),
+                descriptor::parameter_slots(self.reference(at)?.descriptor),
+            ),
             _ => return None,
         })
     }
@@ -113,17 +116,29 @@ impl Method<'_> {
             op @ ICONST_M1..=ICONST_5 => (i32::from(op) - i32::from(ICONST_0)).to_string(),
             BIPUSH => (self.code.bytecode[source + 1] as i8).to_string(),
             SIPUSH => (self.u16(source + 1)? as i16).to_string(),
-            IALOAD | AALOAD => format!("{}[{}]", operand(1).unwrap_or("...".into()), operand(0).unwrap_or("...".into())),
-            GETSTATIC => self.reference(source).and_then(|field| Some(format!("{}.{}", self.holder(&field)?, mutf8::to_string(field.name))))?,
-            GETFIELD => operand(0).map_or(String::new(), |object| object + ".") + &mutf8::to_string(self.reference(source)?.name),
+            IALOAD | AALOAD => {
+                format!("{}[{}]", operand(1).unwrap_or("...".into()), operand(0).unwrap_or("...".into()))
+            }
+            GETSTATIC => self
+                .reference(source)
+                .and_then(|field| Some(format!("{}.{}", self.holder(&field)?, mutf8::to_string(field.name))))?,
+            GETFIELD => {
+                operand(0).map_or(String::new(), |object| object + ".")
+                    + &mutf8::to_string(self.reference(source)?.name)
+            }
             INVOKEVIRTUAL..=INVOKEINTERFACE => self.method_name(source)?,
             _ => return None,
         })
     }
 
     fn local_name(&self, slot: u16, source: usize, user: usize) -> String {
-        let covers = |start: u16, length: u16| (usize::from(start)..=usize::from(start) + usize::from(length)).contains(&source);
-        if let Some(local) = self.code.local_variables(&self.class.pool).find(|local| local.slot == slot && covers(local.start, local.length)) {
+        let covers =
+            |start: u16, length: u16| (usize::from(start)..=usize::from(start) + usize::from(length)).contains(&source);
+        if let Some(local) = self
+            .code
+            .local_variables(&self.class.pool)
+            .find(|local| local.slot == slot && covers(local.start, local.length))
+        {
             return mutf8::to_string(local.name);
         }
         let unchanged = slot < 64 && self.states[user].as_ref().is_some_and(|state| state.written >> slot & 1 == 0);
@@ -145,7 +160,9 @@ impl Method<'_> {
     fn analyse(&mut self, goal: usize) {
         self.states[0] = Some(State::default());
         for handler in self.code.handlers() {
-            self.states.get_mut(usize::from(handler.handler)).map(|state| state.insert(State { stack: vec![Some(handler.handler)], written: 0 }));
+            self.states
+                .get_mut(usize::from(handler.handler))
+                .map(|state| state.insert(State { stack: vec![Some(handler.handler)], written: 0 }));
         }
         let mut slots = 0;
         loop {
@@ -160,7 +177,11 @@ impl Method<'_> {
                         match self.states.get_mut(target) {
                             Some(Some(known)) => {
                                 known.written |= state.written;
-                                known.stack.iter_mut().zip(&state.stack).for_each(|(old, new)| _ = old.take_if(|old| Some(*old) != *new));
+                                known
+                                    .stack
+                                    .iter_mut()
+                                    .zip(&state.stack)
+                                    .for_each(|(old, new)| _ = old.take_if(|old| Some(*old) != *new));
                             }
                             Some(unknown) => (*unknown, grew) = (Some(state.clone()), true),
                             None => {}
@@ -181,7 +202,9 @@ impl Method<'_> {
         match self.code.bytecode[at] {
             IFEQ..=IF_ACMPNE | IFNULL | IFNONNULL => vec![at + length, near()],
             GOTO | JSR => vec![near()],
-            GOTO_W | JSR_W => vec![relative(i32::from(self.u16(at + 1).unwrap_or(0)) << 16 | i32::from(self.u16(at + 3).unwrap_or(0)))],
+            GOTO_W | JSR_W => vec![relative(
+                i32::from(self.u16(at + 1).unwrap_or(0)) << 16 | i32::from(self.u16(at + 3).unwrap_or(0)),
+            )],
             TABLESWITCH | LOOKUPSWITCH => (Switch::at(self.code.bytecode, at).into_iter())
                 .flat_map(|switch| switch.cases().map(|(_, offset)| offset).chain([switch.default]))
                 .map(relative)
@@ -196,7 +219,8 @@ impl Method<'_> {
         let op = local.map_or(self.code.bytecode[at], |(op, _)| op);
         let stack = &mut state.stack;
         if let DUP..=SWAP = op {
-            let (count, under) = if op == SWAP { (1, 1) } else { (usize::from((op - DUP) / 3 + 1), usize::from((op - DUP) % 3)) };
+            let (count, under) =
+                if op == SWAP { (1, 1) } else { (usize::from((op - DUP) / 3 + 1), usize::from((op - DUP) % 3)) };
             let place = stack.len().checked_sub(count + under)?;
             let copied = stack[place + under..].to_vec();
             stack.splice(place..place, copied);
@@ -218,7 +242,9 @@ impl Method<'_> {
         let width = |first: u8| if matches!(op - first, 1 | 3) { 2 } else { 1 };
         let arithmetic = 1 + usize::from(op % 2);
         let field = || self.reference(at).map(|field| descriptor::slots(field.descriptor));
-        let call = |signature: &[u8], receiver: usize| (descriptor::parameter_slots(signature) + receiver, descriptor::slots(descriptor::result(signature)));
+        let call = |signature: &[u8], receiver: usize| {
+            (descriptor::parameter_slots(signature) + receiver, descriptor::slots(descriptor::result(signature)))
+        };
         Some(match op {
             LCONST_0 | LCONST_1 | DCONST_0 | DCONST_1 | LDC2_W => (0, 2),
             ACONST_NULL..=LDC_W | NEW | JSR | JSR_W => (0, 1),

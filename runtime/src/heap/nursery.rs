@@ -30,7 +30,8 @@ pub fn collect(world: &World, spaces: &mut Spaces, promote_all: bool) {
     let start = SURVIVORS[usize::from(spaces.survivors.start == SURVIVORS[0])];
     let end = if promote_all { start } else { start + spaces.eden_size / 4 };
     let old_top = spaces.old_top;
-    let mut copier = Copier { spaces, start, scanned: start, top: start, end, old_scanned: old_top, discovered: vec![] };
+    let mut copier =
+        Copier { spaces, start, scanned: start, top: start, end, old_scanned: old_top, discovered: vec![] };
     for thread in world.threads {
         thread.buffer_top.set(0);
         thread.buffer_end.set(0);
@@ -152,7 +153,9 @@ impl Copier<'_> {
                 }
             }
             let run = scan::slot_run(object, class);
-            (run.start.max(card.start)..run.end.min(card.end)).step_by(4).for_each(|slot| self.update::<true>(slot as _));
+            (run.start.max(card.start)..run.end.min(card.end))
+                .step_by(4)
+                .for_each(|slot| self.update::<true>(slot as _));
             if scan::is_reference(class) && card.contains(&(address + references::referent().0 as usize)) {
                 self.discover(object);
             }

@@ -88,7 +88,10 @@ extern "C" fn call_out(thread: &'static ThreadState, method: &'static Method, ar
             let mut copy = arguments.cast::<[u64; 8]>().read();
             return t.call_native(method, copy.as_mut_ptr());
         }
-        t.call_native(method, SmallVec::<[u64; 16]>::from_slice(std::slice::from_raw_parts(arguments, count)).as_mut_ptr())
+        t.call_native(
+            method,
+            SmallVec::<[u64; 16]>::from_slice(std::slice::from_raw_parts(arguments, count)).as_mut_ptr(),
+        )
     }
 }
 

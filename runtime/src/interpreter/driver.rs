@@ -46,7 +46,9 @@ pub fn drive(t: &mut Thread, mut step: Step) -> Outcome {
                     Ok(Then::Run(m)) => run(m),
                     Ok(Then::RunAs(opcode)) => m.run_as(opcode as u16),
                     Ok(Then::Call(method)) => calls::call(m, method),
-                    Ok(Then::Leave(outcome)) if outcome.status & Outcome::REBUILT != 0 => super::entry::rebuilt(outcome),
+                    Ok(Then::Leave(outcome)) if outcome.status & Outcome::REBUILT != 0 => {
+                        super::entry::rebuilt(outcome)
+                    }
                     Ok(Then::Leave(outcome)) if outcome.status & Outcome::THREW != 0 => m.pop().stop(Stop::Threw),
                     Ok(Then::Leave(outcome)) => m.pop().result(outcome.value),
                     Err(throw) => {
@@ -80,7 +82,8 @@ fn unwind(t: &mut Thread, mut m: Machine) -> Option<Machine> {
                         let exception = t.catch(t.thrown());
                         let class = resolve::class(t, body.method.class, index);
                         // An error in resolving the class replaces the exception.
-                        let (class, throw) = class.map_or_else(|throw| (None, throw), |class| (Some(class), t.rethrow(exception)));
+                        let (class, throw) =
+                            class.map_or_else(|throw| (None, throw), |class| (Some(class), t.rethrow(exception)));
                         t.materialise(throw);
                         class
                     })
@@ -172,7 +175,8 @@ fn select_callee(t: &Thread, m: Machine) -> Result<&'static Method> {
     let receiver = m.object(m.op().b).ok_or_else(|| t.null_pointer())?.class();
     if let Some(interface) = linkage.interface.filter(|interface| !select::is_subtype(receiver, interface)) {
         if linkage.dispatch == Dispatch::Direct && interface == m.body().method.class && !linkage.method.is_private() {
-            let message = format!("Receiver class {receiver} must be the current class or a subtype of interface {interface}");
+            let message =
+                format!("Receiver class {receiver} must be the current class or a subtype of interface {interface}");
             return Err(t.throw(resolve::ILLEGAL_ACCESS, message));
         }
         return Err(select::not_implemented(t, receiver, interface));
@@ -204,7 +208,9 @@ fn entered(t: &mut Thread, m: Machine) -> Result<Then> {
             // The frame gives way to the compiled code, which takes its arguments before anything overwrites them.
             m.pop().save();
             // SAFETY: the registers hold the arguments.
-            return Ok(Then::Leave(unsafe { call_in_place(t, m, body.method.entry.load(Acquire), m.frame(), body.method.argument_count.into()) }));
+            return Ok(Then::Leave(unsafe {
+                call_in_place(t, m, body.method.entry.load(Acquire), m.frame(), body.method.argument_count.into())
+            }));
         }
     }
     Ok(Then::Run(m))
@@ -232,7 +238,9 @@ unsafe fn call_in_place(t: &mut Thread, m: Machine, entry: usize, arguments: *co
     let (method, caller) = (m.body().method, m.pop());
     caller.save();
     // SAFETY: by the contract.
-    let outcome = unsafe { arch::call_java(entry, method.id() as usize, arguments, count, std::ptr::from_ref(t.state()) as usize) };
+    let outcome = unsafe {
+        arch::call_java(entry, method.id() as usize, arguments, count, std::ptr::from_ref(t.state()) as usize)
+    };
     // Frames pushed meanwhile have overwritten the link to the caller.
     // SAFETY: the header lies just above the caller's frame.
     unsafe { (*crate::model::body::FrameHeader::of(m.frame())).caller = caller.frame() };

@@ -179,7 +179,9 @@ impl Encoder<'_> {
                 op(nth(O::LinkVirtual, kind as usize), dst, argument(0), argument(1).0, site)
             }
             I::New { dst, index } => op(O::LinkNew, dst, NONE, index.0, 0),
-            I::NewArray { dst, length, element } => op(O::NewArray, dst, length, 0, handlers::array_class_id(element).into()),
+            I::NewArray { dst, length, element } => {
+                op(O::NewArray, dst, length, 0, handlers::array_class_id(element).into())
+            }
             I::NewReferenceArray { dst, length, index } => op(O::LinkNewArray, dst, length, index.0, 0),
             I::NewMultiArray { dst, lengths, index } => {
                 op(O::LinkNewMultiArray, dst, Reg(lengths.len), index.0, u64::from(lengths.start) << 32)

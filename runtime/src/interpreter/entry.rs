@@ -74,7 +74,12 @@ fn run(t: &mut Thread, start: impl FnOnce(Machine) -> Step) -> Outcome {
     outcome
 }
 
-extern "C" fn called(thread: &'static ThreadState, method: &'static Method, registers: *const u64, stub: FramePointer) -> Outcome {
+extern "C" fn called(
+    thread: &'static ThreadState,
+    method: &'static Method,
+    registers: *const u64,
+    stub: FramePointer,
+) -> Outcome {
     // SAFETY: the Java convention puts the running thread in the pinned register.
     let mut t = unsafe { Thread::from_state(thread) };
     let count = usize::from(method.argument_count);
@@ -93,7 +98,9 @@ extern "C" fn called(thread: &'static ThreadState, method: &'static Method, regi
             return unsafe { t.call_native(method, arguments.as_mut_ptr()) };
         }
         let body = match method.is_native() {
-            true => Err(t.throw("java/lang/UnsupportedOperationException", format!("{method} cannot be invoked reflectively"))),
+            true => Err(
+                t.throw("java/lang/UnsupportedOperationException", format!("{method} cannot be invoked reflectively"))
+            ),
             false => prepare(t, method),
         };
         let body = match body {
@@ -166,5 +173,8 @@ pub fn rebuild(t: &Thread, frames: &[Resumed], how: Resumption) -> Outcome {
 }
 
 pub(super) fn rebuilt(outcome: Outcome) -> Step {
-    Step { op: outcome.value as *const Op, stop: if outcome.status & Outcome::THREW != 0 { Stop::Threw } else { Stop::Next } }
+    Step {
+        op: outcome.value as *const Op,
+        stop: if outcome.status & Outcome::THREW != 0 { Stop::Threw } else { Stop::Next },
+    }
 }

@@ -124,7 +124,10 @@ fn element(m: Machine, ty: BasicType, then: impl FnOnce(Obj<'static>, *mut u8) -
     if index >= array.length() {
         return m.stop(Stop::OutOfBounds);
     }
-    then(array, array.slot::<u8>(Offset(elements_start(ty))).wrapping_add(index << crate::model::layout::size_shift(ty)))
+    then(
+        array,
+        array.slot::<u8>(Offset(elements_start(ty))).wrapping_add(index << crate::model::layout::size_shift(ty)),
+    )
 }
 
 #[inline(always)]

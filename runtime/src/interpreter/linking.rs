@@ -65,7 +65,11 @@ pub fn link(t: &mut Thread, body: &'static Body, pc: Pc) -> Result<Opcode> {
             let linkage = call_site::link(t, body, pc, kind)?;
             needed = (linkage.dispatch == Dispatch::Static).then_some(linkage.method.class);
             match linkage.dispatch {
-                Dispatch::Static if linkage.method.name() == b"sqrt" && *linkage.method.class.name == *b"java/lang/Math" => InvokeSqrt,
+                Dispatch::Static
+                    if linkage.method.name() == b"sqrt" && *linkage.method.class.name == *b"java/lang/Math" =>
+                {
+                    InvokeSqrt
+                }
                 Dispatch::Static => InvokeStatic,
                 Dispatch::Direct if linkage.interface.is_some() => InvokeSlowly,
                 Dispatch::Direct if linkage.method.is_constructor() && linkage.method.class.superclass.is_none() => {

@@ -193,7 +193,11 @@ impl Machine {
 
     #[inline(always)]
     pub fn run(self) -> Step {
-        if cfg!(debug_assertions) { self.stop(Stop::Next) } else { self.run_as(self.op().opcode.load(Ordering::Acquire)) }
+        if cfg!(debug_assertions) {
+            self.stop(Stop::Next)
+        } else {
+            self.run_as(self.op().opcode.load(Ordering::Acquire))
+        }
     }
 
     #[inline(always)]

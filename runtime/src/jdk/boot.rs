@@ -53,7 +53,14 @@ pub fn initialise_library(t: &mut Thread) -> Result<bool> {
     if known::jdk() == 8 {
         library::call_static(t, SYSTEM, "initializeSystemClass", "()V", &[])?;
         std::thread::spawn(hand_over_references);
-        return library::call_static(t, "java/lang/ClassLoader", "getSystemClassLoader", "()Ljava/lang/ClassLoader;", &[]).map(|_| true);
+        return library::call_static(
+            t,
+            "java/lang/ClassLoader",
+            "getSystemClassLoader",
+            "()Ljava/lang/ClassLoader;",
+            &[],
+        )
+        .map(|_| true);
     }
     library::call_static(t, SYSTEM, "initPhase1", "()V", &[])?;
     if library::call_static(t, SYSTEM, "initPhase2", "(ZZ)I", &[false.into(), false.into()])?.bits(t) != 0 {

@@ -2,13 +2,13 @@
 
 use super::boot;
 use crate::classfile::mutf8;
+use crate::field;
 use crate::heap::{self, strings};
 use crate::lifecycle::define::{self, Request};
 use crate::lifecycle::{initialise, library, load, reflection, threads};
 use crate::model::{Class, Source, known};
 use crate::options::{Launch, Query};
 use crate::thread::{self, Handle, Result, Thread, ThreadState, Value};
-use crate::field;
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
@@ -36,7 +36,8 @@ pub fn run() -> i32 {
     threads::end(t);
     threads::await_last_non_daemon();
     if let Some(mut t) = threads::attach(Some("DestroyJavaVM"), None, false) {
-        library::call_static(&mut t, "java/lang/Shutdown", "shutdown", "()V", &[]).map_or_else(|throw| t.discard(throw), drop);
+        library::call_static(&mut t, "java/lang/Shutdown", "shutdown", "()V", &[])
+            .map_or_else(|throw| t.discard(throw), drop);
         t.become_native();
     }
     failed.into()
@@ -47,7 +48,9 @@ fn report_boot_failure(t: &mut Thread, throw: thread::Throw) {
     const THROWABLE: &str = "java/lang/Throwable";
     println!("Error occurred during initialization of VM");
     let first = t.catch(throw);
-    let cause = |&exception: &_| crate::model::Obj::get_ref(exception, field!(THROWABLE, "cause")).filter(|&cause| cause != exception);
+    let cause = |&exception: &_| {
+        crate::model::Obj::get_ref(exception, field!(THROWABLE, "cause")).filter(|&cause| cause != exception)
+    };
     for (index, exception) in std::iter::successors(Some(t.obj(first)), cause).take(8).enumerate() {
         let message = exception.get_ref(field!(THROWABLE, "detailMessage")).map(strings::to_rust);
         let message = message.map(|message| format!(": {message}")).unwrap_or_default();
@@ -64,7 +67,8 @@ fn platform_string(t: &mut Thread, text: &OsStr) -> Result<Option<Handle>> {
         return strings::from_mutf8(t, text.as_bytes()).map(Some);
     }
     let bytes = heap::array_from(t, text.as_bytes())?;
-    Ok(library::call_static(t, HELPER, "makePlatformString", "(Z[B)Ljava/lang/String;", &[true.into(), bytes.into()])?.reference())
+    Ok(library::call_static(t, HELPER, "makePlatformString", "(Z[B)Ljava/lang/String;", &[true.into(), bytes.into()])?
+        .reference())
 }
 
 fn launch(t: &mut Thread) -> Result<()> {
@@ -81,7 +85,8 @@ fn launch(t: &mut Thread) -> Result<()> {
     };
     options.main_class_file.as_deref().map_or(Ok(()), |path| define_main_class(t, path))?;
     let arguments = [true.into(), mode.into(), platform_string(t, what)?.into()];
-    let main = library::call_static(t, HELPER, "checkAndLoadMain", "(ZILjava/lang/String;)Ljava/lang/Class;", &arguments)?;
+    let main =
+        library::call_static(t, HELPER, "checkAndLoadMain", "(ZILjava/lang/String;)Ljava/lang/Class;", &arguments)?;
     let main = t.mirrored(t.non_null(main.reference())?);
     let arguments = library::array_of(t, "java/lang/String", &options.arguments, |t, text| platform_string(t, text))?;
     if options.dry_run { Ok(()) } else { call_main(t, main, arguments) }
@@ -96,7 +101,9 @@ fn call_main(t: &mut Thread, class: &'static Class, arguments: Handle) -> Result
             let form: i32 = helper.get(field!(HELPER, "mainType"));
             (form & 1 == 0, form & 2 == 0)
         }
-        _ => (helper.get::<u8>(field!(HELPER, "isStaticMain")) != 0, helper.get::<u8>(field!(HELPER, "noArgMain")) == 0),
+        _ => {
+            (helper.get::<u8>(field!(HELPER, "isStaticMain")) != 0, helper.get::<u8>(field!(HELPER, "noArgMain")) == 0)
+        }
     };
     initialise(t, class)?;
     let mut values: Vec<Value> = Vec::new();
@@ -112,8 +119,10 @@ fn call_main(t: &mut Thread, class: &'static Class, arguments: Handle) -> Result
 
 /// Defines a class whose file is not where the class path would look for it.
 fn define_main_class(t: &mut Thread, path: &Path) -> Result<()> {
-    let bytes = std::fs::read(path).map_err(|error| t.throw("java/io/IOException", format!("{}: {error}", path.display())))?;
-    let loader = library::call_static(t, "java/lang/ClassLoader", "getSystemClassLoader", "()Ljava/lang/ClassLoader;", &[])?;
+    let bytes =
+        std::fs::read(path).map_err(|error| t.throw("java/io/IOException", format!("{}: {error}", path.display())))?;
+    let loader =
+        library::call_static(t, "java/lang/ClassLoader", "getSystemClassLoader", "()Ljava/lang/ClassLoader;", &[])?;
     let source = Source::Named(path.to_string_lossy().into());
     let request = Request { source, ..Request::new(load::loader_of(t, loader.reference())) };
     define::define(t, bytes.into(), request).map(drop)
@@ -126,7 +135,8 @@ fn answer_queries(t: &mut Thread) -> Result<bool> {
         let text = |t: &mut Thread, text: &str| strings::from_mutf8(t, &mutf8::from_str(text)).map(Value::from);
         let (name, arguments) = match query {
             Query::ShowSettings(option) => {
-                let sizes = [options.initial_heap, options.max_heap, options.stack_size].map(|size| (size as i64).into());
+                let sizes =
+                    [options.initial_heap, options.max_heap, options.stack_size].map(|size| (size as i64).into());
                 ("showSettings", [&[true.into(), text(t, option)?], &sizes[..], &[true.into()]].concat())
             }
             Query::ShowResolvedModules => ("showResolvedModules", vec![]),

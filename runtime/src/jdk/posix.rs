@@ -24,8 +24,18 @@ macro_rules! c_functions {
     )*};
 }
 
-variadic!(#[unsafe(no_mangle)] jio_snprintf, 3, jio_vsnprintf);
-variadic!(#[unsafe(no_mangle)] jio_fprintf, 2, jio_vfprintf);
+variadic!(
+    #[unsafe(no_mangle)]
+    jio_snprintf,
+    3,
+    jio_vsnprintf
+);
+variadic!(
+    #[unsafe(no_mangle)]
+    jio_fprintf,
+    2,
+    jio_vfprintf
+);
 
 fn restarting(mut call: impl FnMut() -> c_int) -> c_int {
     loop {

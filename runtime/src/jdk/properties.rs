@@ -37,7 +37,10 @@ pub fn all() -> Vec<(OsString, OsString)> {
         let extensions = [options.java_home.join("lib/ext"), "/usr/java/packages/lib/ext".into()];
         properties.push(("java.ext.dirs", joined(extensions)));
         properties.push(("java.endorsed.dirs", options.java_home.join("lib/endorsed").into()));
-        properties.push(("sun.boot.class.path", joined(boot_path::boot_jars(&options.java_home).into_iter().chain(appended))));
+        properties.push((
+            "sun.boot.class.path",
+            joined(boot_path::boot_jars(&options.java_home).into_iter().chain(appended)),
+        ));
     } else {
         properties.push(("jdk.debug", "release".into()));
         properties.extend((appended.len() > 0).then(|| ("jdk.boot.class.path.append", joined(appended))));

@@ -32,7 +32,10 @@ fn array(t: &Thread, array: Ref) -> Result<Obj<'_>> {
 }
 
 fn checked_index(t: &Thread, array: Obj, index: i32) -> Result<usize> {
-    usize::try_from(index).ok().filter(|&at| at < array.length()).ok_or_else(|| throws::index_out_of_bounds(t, index, array.length()))
+    usize::try_from(index)
+        .ok()
+        .filter(|&at| at < array.length())
+        .ok_or_else(|| throws::index_out_of_bounds(t, index, array.length()))
 }
 
 extern "C" fn get_length(env: Env, object: Ref) -> i32 {

@@ -2,12 +2,12 @@
 
 use super::{Buffer, Env, Out, Ref, Status, Table, Text, enter, invocation, running, slots};
 use crate::classfile::mutf8;
+use crate::field;
 use crate::heap::{self, strings};
 use crate::lifecycle::define::{self, Request};
 use crate::lifecycle::{initialise, library, load, reflection};
 use crate::model::{Class, Field, Loader, Method, Root, Strength, known};
 use crate::thread::{Handle, Result, Thread, monitor};
-use crate::field;
 use std::sync::atomic::Ordering;
 
 pub(super) fn fill(table: &mut Table) {
@@ -42,7 +42,8 @@ extern "C" fn define_class(env: Env, name: Text, loader: Ref, bytes: Buffer<u8>,
 /// The loader of the native method's class; during `JNI_OnLoad`, that of the class that loads the library.
 fn calling_loader(t: &mut Thread) -> Result<&'static Loader> {
     let Some(caller) = t.frames().next().map(|frame| frame.method.class) else {
-        let system = library::call_static(t, "java/lang/ClassLoader", "getSystemClassLoader", "()Ljava/lang/ClassLoader;", &[])?;
+        let system =
+            library::call_static(t, "java/lang/ClassLoader", "getSystemClassLoader", "()Ljava/lang/ClassLoader;", &[])?;
         return Ok(load::loader_of(t, system.reference()));
     };
     match caller.declared_method(b"getFromClass", b"()Ljava/lang/Class;").filter(|_| caller.loader.is_bootstrap()) {
@@ -222,10 +223,12 @@ extern "C" fn register_natives(env: Env, mirror: Ref, methods: Buffer<NativeMeth
     enter(env, |t| {
         let class = class(t, mirror)?;
         for native in methods.slice(count.max(0) as usize) {
-            let (name, descriptor) = (native.name.bytes().unwrap_or_default(), native.descriptor.bytes().unwrap_or_default());
+            let (name, descriptor) =
+                (native.name.bytes().unwrap_or_default(), native.descriptor.bytes().unwrap_or_default());
             let found = class.ancestry().find_map(|class| class.declared_method(name, descriptor));
             let Some(method) = found.filter(|method| method.is_native()) else {
-                let fault = if found.is_some() { "is not declared as native" } else { "name or signature does not match" };
+                let fault =
+                    if found.is_some() { "is not declared as native" } else { "name or signature does not match" };
                 let method = Method::external_name_of(class, name, descriptor);
                 return Err(t.throw("java/lang/NoSuchMethodError", format!("Method '{method}' {fault}")));
             };
@@ -255,7 +258,9 @@ extern "C" fn monitor_enter(env: Env, object: Ref) -> Status {
 }
 
 extern "C" fn monitor_exit(env: Env, object: Ref) -> Status {
-    enter(env, |t| monitor::exit_from_jni(t, t.obj(t.non_null(object)?)).then_some(Status(0)).ok_or_else(|| monitor::not_owner(t)))
+    enter(env, |t| {
+        monitor::exit_from_jni(t, t.obj(t.non_null(object)?)).then_some(Status(0)).ok_or_else(|| monitor::not_owner(t))
+    })
 }
 
 extern "C" fn get_java_vm(_: Env, vm: Out<usize>) -> Status {
@@ -268,7 +273,8 @@ extern "C" fn new_direct_byte_buffer(env: Env, address: i64, capacity: i64) -> R
 }
 
 pub fn new_direct_buffer(t: &mut Thread, address: i64, capacity: i64) -> Result<Handle> {
-    let (descriptor, capacity) = if known::jdk() >= 21 { ("(JJ)V", capacity.into()) } else { ("(JI)V", (capacity as i32).into()) };
+    let (descriptor, capacity) =
+        if known::jdk() >= 21 { ("(JJ)V", capacity.into()) } else { ("(JI)V", (capacity as i32).into()) };
     library::construct(t, "java/nio/DirectByteBuffer", descriptor, &[address.into(), capacity])
 }
 
@@ -281,7 +287,9 @@ extern "C" fn get_direct_buffer_address(env: Env, buffer: Ref) -> i64 {
 }
 
 extern "C" fn get_direct_buffer_capacity(env: Env, buffer: Ref) -> i64 {
-    running(env, |t| direct_buffer(t, buffer).map_or(-1, |buffer| buffer.get::<i32>(field!("java/nio/Buffer", "capacity"))).into())
+    running(env, |t| {
+        direct_buffer(t, buffer).map_or(-1, |buffer| buffer.get::<i32>(field!("java/nio/Buffer", "capacity"))).into()
+    })
 }
 
 extern "C" fn get_module(env: Env, mirror: Ref) -> Ref {
@@ -293,7 +301,13 @@ extern "C" fn is_virtual_thread(env: Env, object: Ref) -> bool {
 }
 
 /// A start and a length from C code, as a range of `length` elements.
-pub(super) fn region(t: &Thread, class: &'static str, start: i32, count: i32, length: usize) -> Result<std::ops::Range<usize>> {
+pub(super) fn region(
+    t: &Thread,
+    class: &'static str,
+    start: i32,
+    count: i32,
+    length: usize,
+) -> Result<std::ops::Range<usize>> {
     let end = i64::from(start) + i64::from(count);
     if count < 0 {
         Err(t.throw(class, format!("Length {count} is negative")))

@@ -30,7 +30,8 @@ pub fn newest_version() -> i32 {
 }
 
 pub fn is_supported(version: i32) -> bool {
-    version <= newest_version() && matches!((version >> 16, version & 0xffff), (1, 1 | 2 | 4 | 6 | 8) | (9 | 10 | 19..=21 | 24, 0))
+    version <= newest_version()
+        && matches!((version >> 16, version & 0xffff), (1, 1 | 2 | 4 | 6 | 8) | (9 | 10 | 19..=21 | 24, 0))
 }
 
 /// The launcher owns the VM, so a library cannot end it.

@@ -108,9 +108,11 @@ extern "C" fn new_object<S: Source>(env: Env, mirror: Ref, constructor: &'static
 
 extern "C" fn get_method_id<const STATIC: bool>(env: Env, mirror: Ref, name: Text, descriptor: Text) -> usize {
     enter(env, |t| {
-        let (class, name, descriptor) = (class(t, mirror)?, name.bytes().unwrap_or(b"<init>"), descriptor.bytes().unwrap_or_default());
+        let (class, name, descriptor) =
+            (class(t, mirror)?, name.bytes().unwrap_or(b"<init>"), descriptor.bytes().unwrap_or_default());
         initialise(t, class)?;
-        let fits = |method: &&Method| method.is_static() == STATIC && (!name.starts_with(b"<") || method.class == class);
+        let fits =
+            |method: &&Method| method.is_static() == STATIC && (!name.starts_with(b"<") || method.class == class);
         let method = resolve::look_up_method(class, name, descriptor).filter(fits).ok_or_else(|| {
             let [class, name, descriptor] = [&class.descriptor(), name, descriptor].map(mutf8::to_string);
             let message = format!("{}{class}.{name}{descriptor}", if STATIC { "static " } else { "" });

@@ -57,7 +57,19 @@ pub trait Returned: Sized {
 macro_rules! plain_results {
     ($($type:ty = $failure:expr),*) => { $(impl Returned for $type { const ON_FAILURE: Self = $failure; })* };
 }
-plain_results!(() = (), bool = false, u8 = 0, i8 = 0, u16 = 0, i16 = 0, i32 = 0, i64 = 0, usize = 0, f32 = 0.0, f64 = 0.0);
+plain_results!(
+    () = (),
+    bool = false,
+    u8 = 0,
+    i8 = 0,
+    u16 = 0,
+    i16 = 0,
+    i32 = 0,
+    i64 = 0,
+    usize = 0,
+    f32 = 0.0,
+    f64 = 0.0
+);
 
 impl Returned for Ref {
     const ON_FAILURE: Self = None;

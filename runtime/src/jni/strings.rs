@@ -10,7 +10,18 @@ use crate::thread::{Result, Thread};
 const OUT_OF_BOUNDS: &str = "java/lang/StringIndexOutOfBoundsException";
 
 pub(super) fn fill(table: &mut Table) {
-    slots!(table, 163, new_string, get_length, get_chars, release, new_string_utf, get_utf_length, get_utf_chars, release);
+    slots!(
+        table,
+        163,
+        new_string,
+        get_length,
+        get_chars,
+        release,
+        new_string_utf,
+        get_utf_length,
+        get_utf_chars,
+        release
+    );
     slots!(table, 220, get_region, get_utf_region);
     slots!(table, 224, get_chars, release);
     slots!(table, 235, get_utf_length_as_long);

@@ -32,7 +32,11 @@ pub fn check_class(t: &Thread, from: &Class, class: &Class) -> std::result::Resu
     };
     let (here, there) = (name(from.module), name(class.module));
     let package = mutf8::to_string(class.package()).replace('/', ".");
-    let cause = if reads { format!("{there} does not export {package} to {here}") } else { format!("{here} does not read {there}") };
+    let cause = if reads {
+        format!("{there} does not export {package} to {here}")
+    } else {
+        format!("{here} does not read {there}")
+    };
     Err(Some(format!("class {from} (in {here}) cannot access class {class} (in {there}) because {cause}")))
 }
 

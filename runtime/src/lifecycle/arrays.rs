@@ -23,7 +23,8 @@ fn create(t: &mut Thread, component: &'static Class) -> Result<&'static Class> {
         return Err(t.throw("java/lang/IllegalArgumentException", "Array type has more than 255 dimensions"));
     }
     let mut boot = |name: &str| load::load(t, Loader::bootstrap(), name.as_bytes());
-    let (object, interfaces) = (boot("java/lang/Object")?, [boot("java/lang/Cloneable")?, boot("java/io/Serializable")?]);
+    let (object, interfaces) =
+        (boot("java/lang/Object")?, [boot("java/lang/Cloneable")?, boot("java/io/Serializable")?]);
     // Arrays are covariant: the supertypes of `S[]` are the arrays of the supertypes of `S`.
     let primary = component.display.iter().rev().find(|&&id| id != 0 && id != component.id());
     // SAFETY: the display holds supertypes.
@@ -77,7 +78,9 @@ pub fn load_essentials(t: &mut Thread) -> Result<()> {
     mirror::attach_to_earliest(t)?;
     let mut primitives = [object; 15];
     let types = [Boolean, Char, Float, Double, Byte, Short, Int, Long, Void];
-    for (ty, name) in types.into_iter().zip(["boolean", "char", "float", "double", "byte", "short", "int", "long", "void"]) {
+    for (ty, name) in
+        types.into_iter().zip(["boolean", "char", "float", "double", "byte", "short", "int", "long", "void"])
+    {
         primitives[ty as usize] = create_primitive(t, ty, name)?;
         if ty != Void {
             array_of(t, primitives[ty as usize])?;

@@ -48,7 +48,8 @@ pub fn fill(t: &mut Thread, throwable: Handle) -> Result<()> {
 }
 
 fn words(backtrace: Option<Obj<'_>>) -> &[u32] {
-    let array = backtrace.and_then(|outer| if outer.class() == known::classes().object_array { outer.element(0) } else { Some(outer) });
+    let array = backtrace
+        .and_then(|outer| if outer.class() == known::classes().object_array { outer.element(0) } else { Some(outer) });
     array.map_or(&[], Obj::as_slice)
 }
 

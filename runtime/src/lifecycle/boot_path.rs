@@ -51,7 +51,8 @@ pub fn add(path: &Path, module: Option<String>) {
 
 fn search(module: Option<&str>, name: &[u8]) -> Option<(Cow<'static, [u8]>, Source)> {
     ENTRIES.read().iter().filter(|entry| entry.module.as_deref() == module).find_map(|entry| {
-        let bytes = entry.opened.get_or_init(|| ClassPathEntry::open(&entry.location).ok()).as_ref()?.find_class(name)?;
+        let bytes =
+            entry.opened.get_or_init(|| ClassPathEntry::open(&entry.location).ok()).as_ref()?.find_class(name)?;
         Some((bytes, Source::Named(entry.path.clone())))
     })
 }

@@ -87,7 +87,8 @@ fn link_member(t: &mut Thread, from: &'static Class, index: CpIndex, kind: Invok
 /// `invokeExact`, `invoke`, and the access modes of a `VarHandle`.
 fn link_polymorphic(t: &mut Thread, from: &'static Class, index: CpIndex, method: &Method) -> Result<Linkage> {
     let member = resolve::member_ref(t, from, index)?;
-    let (ty, name) = (method_handles::method_type(t, Some(from), member.descriptor)?, strings::intern_mutf8(t, member.name)?);
+    let (ty, name) =
+        (method_handles::method_type(t, Some(from), member.descriptor)?, strings::intern_mutf8(t, member.name)?);
     let (caller, holder) = (t.mirror(from), t.mirror(method.class));
     let arguments = vec![caller.into(), i32::from(kind::INVOKE_VIRTUAL).into(), holder.into(), name.into(), ty.into()];
     adapter(t, from, "linkMethod", arguments, "Ljava/lang/Class;ILjava/lang/Class;Ljava/lang/String;Ljava/lang/Object;")

@@ -29,7 +29,9 @@ pub fn resolve(t: &mut Thread, from: &'static Class, index: CpIndex) -> Result<V
             let root = resolve_object(t, from, index)?;
             match type_of(constant) {
                 BasicType::Reference => t.nullable(t.root(root)).into(),
-                ty => Value::Bits(t.root(root).and_then(|wrapper| boxing::unwrap(wrapper, ty)).ok_or_else(|| t.null_pointer())?),
+                ty => Value::Bits(
+                    t.root(root).and_then(|wrapper| boxing::unwrap(wrapper, ty)).ok_or_else(|| t.null_pointer())?,
+                ),
             }
         }
     })
@@ -73,11 +75,17 @@ fn method_handle(t: &mut Thread, from: &'static Class, kind: u8, reference: CpIn
     };
     let name = strings::intern_mutf8(t, member.name)?;
     let arguments = [t.mirror(from).into(), i32::from(kind).into(), t.mirror(class).into(), name.into(), ty.into()];
-    let descriptor = "(Ljava/lang/Class;ILjava/lang/Class;Ljava/lang/String;Ljava/lang/Object;)Ljava/lang/invoke/MethodHandle;";
+    let descriptor =
+        "(Ljava/lang/Class;ILjava/lang/Class;Ljava/lang/String;Ljava/lang/Object;)Ljava/lang/invoke/MethodHandle;";
     Ok(library::call_static(t, NATIVES, "linkMethodHandleConstant", descriptor, &arguments)?.reference())
 }
 
-fn dynamic_constant(t: &mut Thread, from: &'static Class, index: CpIndex, dynamic: DynamicRef) -> Result<Option<Handle>> {
+fn dynamic_constant(
+    t: &mut Thread,
+    from: &'static Class,
+    index: CpIndex,
+    dynamic: DynamicRef,
+) -> Result<Option<Handle>> {
     let (arguments, parameters) = bootstrap_arguments(t, from, index, dynamic)?;
     let descriptor = format!("({parameters})Ljava/lang/Object;");
     Ok(library::call_static(t, NATIVES, "linkDynamicConstant", &descriptor, &arguments)?.reference())
@@ -91,7 +99,8 @@ pub(super) fn bootstrap_arguments(
     dynamic: DynamicRef,
 ) -> Result<(Vec<Value>, String)> {
     let file = &resolve::definition(from).file;
-    let (method, statics) = file.bootstrap_method(dynamic.bootstrap).ok_or_else(|| resolve::wrong_entry(t, from, index))?;
+    let (method, statics) =
+        file.bootstrap_method(dynamic.bootstrap).ok_or_else(|| resolve::wrong_entry(t, from, index))?;
     let method = resolve(t, from, method)?;
     let name = strings::intern_mutf8(t, dynamic.name)?;
     let ty = if dynamic.descriptor.starts_with(b"(") {
@@ -104,7 +113,8 @@ pub(super) fn bootstrap_arguments(
         let value = resolve(t, from, index)?;
         boxing::wrap(t, type_of(file.pool.get(index)), value)
     };
-    let statics = (!statics.is_empty()).then(|| library::array_of(t, "java/lang/Object", &statics, wrapped)).transpose()?;
+    let statics =
+        (!statics.is_empty()).then(|| library::array_of(t, "java/lang/Object", &statics, wrapped)).transpose()?;
     let mut arguments = vec![t.mirror(from).into(), method, name.into(), ty.into(), statics.into()];
     let mut parameters = "Ljava/lang/Object;".repeat(5);
     if known::jdk() == 17 {
@@ -125,5 +135,6 @@ pub(super) fn bootstrap_failed(t: &mut Thread, throw: Throw) -> Throw {
     if !wrap {
         return t.rethrow(exception);
     }
-    library::construct(t, ERROR, "(Ljava/lang/Throwable;)V", &[exception.into()]).map_or_else(|throw| throw, |error| t.rethrow(error))
+    library::construct(t, ERROR, "(Ljava/lang/Throwable;)V", &[exception.into()])
+        .map_or_else(|throw| throw, |error| t.rethrow(error))
 }

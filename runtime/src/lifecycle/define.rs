@@ -138,7 +138,8 @@ fn derive(t: &mut Thread, bytes: Cow<'static, [u8]>, request: Request) -> Result
 fn parse(t: &Thread, bytes: &'static [u8], request: &Request) -> Result<ClassFile<'static>> {
     let trusted = request.loader.is_bootstrap() && !needs_verification(request.loader) && request.tolerate_race;
     let trusted = trusted && (known::jdk() == 8 || matches!(request.source, Source::Image(_)));
-    let options = ParseOptions { name: request.name, jdk: known::jdk(), preview: known::options().enable_preview, trusted };
+    let options =
+        ParseOptions { name: request.name, jdk: known::jdk(), preview: known::options().enable_preview, trusted };
     let file = classfile::parse(bytes, &options).map_err(|error| {
         let class = match error.kind {
             FormatErrorKind::ClassFormat => "java/lang/ClassFormatError",
@@ -183,7 +184,8 @@ fn load_supertypes_once(t: &mut Thread, file: &ClassFile, loader: &'static Loade
         let interface = load::load(t, loader, name)?;
         if !interface.is_interface() {
             let (name, place) = (dotted(file.name), describe::place(interface));
-            let message = format!("class {name} can not implement {interface}, because it is not an interface ({place})");
+            let message =
+                format!("class {name} can not implement {interface}, because it is not an interface ({place})");
             return Err(t.throw(INCOMPATIBLE, if known::jdk() == 8 { "Implementing class".into() } else { message }));
         }
         interfaces.push(interface);
@@ -197,7 +199,10 @@ fn load_supertypes_once(t: &mut Thread, file: &ClassFile, loader: &'static Loade
         if superclass.access & flags::FINAL != 0 {
             return Err(match known::jdk() {
                 8 => t.throw("java/lang/VerifyError", "Cannot inherit from final class"),
-                _ => t.throw(INCOMPATIBLE, format!("class {} cannot inherit from final class {superclass}", dotted(file.name))),
+                _ => t.throw(
+                    INCOMPATIBLE,
+                    format!("class {} cannot inherit from final class {superclass}", dotted(file.name)),
+                ),
             });
         }
     }
@@ -225,10 +230,14 @@ fn check_supertypes(t: &mut Thread, class: &'static Class) -> Result<()> {
         }
         if let Err(refusal) = access::check_class(t, class, supertype) {
             let message = match refusal {
-                Some(reason) => format!("{noun} {} failed: {reason}", if supertype.is_interface() { "check" } else { "access check" }),
+                Some(reason) => format!(
+                    "{noun} {} failed: {reason}",
+                    if supertype.is_interface() { "check" } else { "access check" }
+                ),
                 None => {
                     let is_abstract = supertype.is_abstract() && !supertype.is_interface() && known::jdk() > 8;
-                    let (kind, places) = (if is_abstract { "abstract " } else { "" }, describe::places(class, supertype));
+                    let (kind, places) =
+                        (if is_abstract { "abstract " } else { "" }, describe::places(class, supertype));
                     format!("class {class} cannot access its {kind}{noun} {supertype}{places}")
                 }
             };
@@ -250,12 +259,15 @@ fn permits(sealed: &Class, class: &Class) -> bool {
 fn flags_of(file: &ClassFile, superclass: Option<&Class>, interfaces: &[&Class]) -> ClassFlags {
     let inherited = superclass.map(|class| class.flags).unwrap_or_default();
     let finalize = file.methods.iter().find(|method| method.name == b"finalize" && method.descriptor == b"()V");
-    let does_something = |method: &classfile::Member| method.code(&file.pool).is_none_or(|code| code.bytecode.len() > 1);
+    let does_something =
+        |method: &classfile::Member| method.code(&file.pool).is_none_or(|code| code.bytecode.len() > 1);
     let is_default = |method: &classfile::Member| method.access & (flags::STATIC | flags::ABSTRACT) == 0;
     let magic = |class: &Class| class.loader.is_bootstrap() && class.name.ends_with(b"/reflect/MagicAccessorImpl");
     ClassFlags {
         has_finalizer: finalize.map_or(inherited.has_finalizer, does_something),
-        cloneable: inherited.cloneable || file.name == b"java/lang/Cloneable" || interfaces.iter().any(|i| i.flags.cloneable),
+        cloneable: inherited.cloneable
+            || file.name == b"java/lang/Cloneable"
+            || interfaces.iter().any(|i| i.flags.cloneable),
         has_default_methods: inherited.has_default_methods
             || file.access & flags::INTERFACE != 0 && file.methods.iter().any(is_default)
             || interfaces.iter().any(|interface| interface.flags.has_default_methods),

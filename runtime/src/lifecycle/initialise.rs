@@ -51,7 +51,8 @@ fn initialise_now(t: &mut Thread, class: &'static Class) -> Result<()> {
     }
     event::emit(|| Event::InitialisationStarted { class });
     let failure = run(t, class).err().map(|throw| t.catch(throw));
-    let summary = failure.and_then(|exception| summarise(t, exception).map_err(|throw| t.discard(throw)).ok().flatten());
+    let summary =
+        failure.and_then(|exception| summarise(t, exception).map_err(|throw| t.discard(throw)).ok().flatten());
     let mut lock = class.initialisation.lock();
     lock.thread = None;
     lock.failure = summary.map(|summary| class.owner.root(Some(t.obj(summary))));
@@ -118,7 +119,8 @@ fn summarise(t: &mut Thread, exception: Handle) -> Result<Option<Handle>> {
     let thread = thread.get_ref(field!("java/lang/Thread", "name")).map(strings::to_rust).unwrap_or_default();
     let message = t.obj(exception).get_ref(field!(THROWABLE, "detailMessage")).map(strings::to_rust);
     let message = message.map(|message| format!(": {message}")).unwrap_or_default();
-    let message = strings::from_rust(t, &format!("Exception {}{message} [in thread \"{thread}\"]", t.class_of(exception)))?;
+    let message =
+        strings::from_rust(t, &format!("Exception {}{message} [in thread \"{thread}\"]", t.class_of(exception)))?;
     let summary = library::construct(t, INITIALIZER_ERROR, "(Ljava/lang/String;)V", &[message.into()])?;
     let trace = library::call(t, exception, (THROWABLE, "getStackTrace", "()[Ljava/lang/StackTraceElement;"), &[])?;
     t.set_field(summary, field!(THROWABLE, "stackTrace"), trace.reference());

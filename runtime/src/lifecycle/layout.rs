@@ -75,8 +75,10 @@ impl Layout {
         for field in order {
             field.offset = if is_static(field) { &mut statics } else { &mut instance }.place(field.ty);
         }
-        let is_weak = |field: &PlacedField| bootstrap && file.name == b"java/lang/ref/Reference" && field.name == b"referent";
-        let own = fields.iter().filter(|field| field.ty == BasicType::Reference && !is_static(field) && !is_weak(field));
+        let is_weak =
+            |field: &PlacedField| bootstrap && file.name == b"java/lang/ref/Reference" && field.name == b"referent";
+        let own =
+            fields.iter().filter(|field| field.ty == BasicType::Reference && !is_static(field) && !is_weak(field));
         let inherited = superclass.into_iter().flat_map(|class| class.reference_offsets.iter().copied());
         Layout {
             fields_end: instance.end,

@@ -15,6 +15,7 @@ pub fn link(t: &mut Thread, class: &'static Class) -> Result<()> {
 fn link_now(t: &mut Thread, class: &'static Class) -> Result<()> {
     t.check_stack()?;
     class.superclass.iter().chain(&class.interfaces).try_for_each(|supertype| link(t, supertype))?;
+    super::verification::verify(t, class)?;
     impose_constraints(t, class)?;
     join_hierarchy(t, class);
     let _guard = class.initialisation.lock();
@@ -27,7 +28,8 @@ fn link_now(t: &mut Thread, class: &'static Class) -> Result<()> {
 /// The methods of the superclass that the class's own replace, each with its replacement.
 fn overridden(class: &'static Class) -> impl Iterator<Item = (&'static Method, &'static Method)> {
     class.superclass.into_iter().flat_map(move |superclass| {
-        let changed = (0..superclass.vtable().len()).filter(move |&slot| superclass.vtable()[slot] != class.vtable()[slot]);
+        let changed =
+            (0..superclass.vtable().len()).filter(move |&slot| superclass.vtable()[slot] != class.vtable()[slot]);
         changed.map(move |slot| (superclass.virtual_method(slot), class.virtual_method(slot)))
     })
 }
@@ -70,7 +72,9 @@ fn join_hierarchy(t: &mut Thread, class: &'static Class) {
     if !class.is_abstract() {
         for supertype in class.ancestry().chain(class.superinterfaces()) {
             let before = supertype.sole_concrete.load(Ordering::Relaxed);
-            supertype.sole_concrete.store(if before == 0 || before == class.id() { class.id() } else { 1 }, Ordering::Release);
+            supertype
+                .sole_concrete
+                .store(if before == 0 || before == class.id() { class.id() } else { 1 }, Ordering::Release);
             subjects.push(Subject::Class(supertype.id()));
         }
     }

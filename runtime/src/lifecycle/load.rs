@@ -24,9 +24,12 @@ pub fn loader_of(t: &Thread, object: Option<Handle>) -> &'static Loader {
     let _guard = CREATING.lock();
     existing().unwrap_or_else(|| {
         let class = object.class();
-        let named = |names: [&str; 2]| class.loader.is_bootstrap() && names.iter().any(|n| n.as_bytes() == &*class.name);
-        let platform = named(["jdk/internal/loader/ClassLoaders$PlatformClassLoader", "sun/misc/Launcher$ExtClassLoader"]);
-        let application = named(["jdk/internal/loader/ClassLoaders$AppClassLoader", "sun/misc/Launcher$AppClassLoader"]);
+        let named =
+            |names: [&str; 2]| class.loader.is_bootstrap() && names.iter().any(|n| n.as_bytes() == &*class.name);
+        let platform =
+            named(["jdk/internal/loader/ClassLoaders$PlatformClassLoader", "sun/misc/Launcher$ExtClassLoader"]);
+        let application =
+            named(["jdk/internal/loader/ClassLoaders$AppClassLoader", "sun/misc/Launcher$AppClassLoader"]);
         let name = (known::jdk() > 8).then(|| object.get_ref(field!(CLASS_LOADER, "nameAndId"))).flatten();
         let name = name.map_or_else(|| mutf8::to_string(&class.name), strings::to_rust);
         let owner = Owner::new(platform || application);

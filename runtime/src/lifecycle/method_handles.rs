@@ -32,7 +32,8 @@ pub fn is_signature_polymorphic(method: &Method) -> bool {
 }
 
 fn declares_polymorphic_methods(class: &Class) -> bool {
-    class.loader.is_bootstrap() && matches!(&*class.name, b"java/lang/invoke/MethodHandle" | b"java/lang/invoke/VarHandle")
+    class.loader.is_bootstrap()
+        && matches!(&*class.name, b"java/lang/invoke/MethodHandle" | b"java/lang/invoke/VarHandle")
 }
 
 pub fn signature_polymorphic(class: &'static Class, name: &[u8]) -> Option<&'static Method> {
@@ -80,7 +81,8 @@ pub fn method_type(t: &mut Thread, from: Option<&'static Class>, signature: &[u8
     let parameters = library::array_of(t, "java/lang/Class", parameters, mirror)?;
     let result = mirror(t, descriptor::result(signature))?;
     let descriptor = "(Ljava/lang/Class;[Ljava/lang/Class;)Ljava/lang/invoke/MethodType;";
-    let found = library::call_static(t, NATIVES, "findMethodHandleType", descriptor, &[result.into(), parameters.into()])?;
+    let found =
+        library::call_static(t, NATIVES, "findMethodHandleType", descriptor, &[result.into(), parameters.into()])?;
     t.non_null(found.reference())
 }
 

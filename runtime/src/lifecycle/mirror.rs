@@ -44,7 +44,8 @@ impl Draft {
         interfaces: Box<[&'static Class]>,
         vtable_length: u32,
     ) -> Result<Draft> {
-        let address = metaspace::allocate(block_size(vtable_length)).ok_or_else(|| heap::out_of_memory(t, "Metaspace"))?;
+        let address =
+            metaspace::allocate(block_size(vtable_length)).ok_or_else(|| heap::out_of_memory(t, "Metaspace"))?;
         let class = Class {
             shape: Shape::Plain,
             state: (ClassState::Loaded as u8).into(),
@@ -111,7 +112,8 @@ impl Draft {
         let mut seen = FxHashSet::default();
         let direct = others.iter().copied().chain(parent);
         let all = direct.flat_map(|class| std::iter::once(class).chain(class.secondary_supers.iter().copied()));
-        self.secondary_supers = all.filter(|class| usize::from(class.depth) == DISPLAY_SIZE && seen.insert(class.id())).collect();
+        self.secondary_supers =
+            all.filter(|class| usize::from(class.depth) == DISPLAY_SIZE && seen.insert(class.id())).collect();
         let class = self.future();
         // SAFETY: the block has room for the class and its vtable.
         let vtable = unsafe {
@@ -129,7 +131,8 @@ impl Draft {
 
 /// A mirror that stands for no class yet. There is none to be had until `java.lang.Class` is loaded.
 pub fn allocate(t: &mut Thread, size: u32, static_references: u32) -> Result<Option<Handle>> {
-    let Some(class) = known::ESSENTIALS.get().map(|classes| classes.class).or_else(|| known::loaded_class(CLASS)) else {
+    let Some(class) = known::ESSENTIALS.get().map(|classes| classes.class).or_else(|| known::loaded_class(CLASS))
+    else {
         return Ok(None);
     };
     assert!(class.instance_size <= MIRROR_STATICS, "java.lang.Class has outgrown its part of a mirror");

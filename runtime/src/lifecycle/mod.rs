@@ -24,6 +24,7 @@ pub mod select;
 pub mod threads;
 pub mod throws;
 pub mod unload;
+mod verification;
 mod vtable;
 
 pub use initialise::initialise;

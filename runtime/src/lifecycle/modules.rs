@@ -60,7 +60,11 @@ pub fn define(t: &Thread, object: Handle, description: Description) -> Result<()
     for package in &description.packages {
         let dotted = || mutf8::to_string(package).replace('/', ".");
         if !loader.is_bootstrap() && !loader.platform && (package == b"java" || package.starts_with(b"java/")) {
-            let message = format!("Class loader (instance of): {} tried to define prohibited package name: {}", loader.name_and_id, dotted());
+            let message = format!(
+                "Class loader (instance of): {} tried to define prohibited package name: {}",
+                loader.name_and_id,
+                dotted()
+            );
             return Err(t.throw("java/lang/IllegalArgumentException", message));
         }
         if let Some(other) = packages.get(package.as_slice()).and_then(|known| known.module.name.as_ref()) {
@@ -120,5 +124,7 @@ pub fn is_exported(class: &Class, to: &Module) -> bool {
     let allows = |Package { exports, .. }: &Package| {
         exports.to_all || exports.to_all_unnamed && to.name.is_none() || exports.to.contains(&to.id)
     };
-    class.module.name.is_none() || class.module.open || class.loader.packages.read().get(class.package()).is_none_or(allows)
+    class.module.name.is_none()
+        || class.module.open
+        || class.loader.packages.read().get(class.package()).is_none_or(allows)
 }

@@ -106,7 +106,12 @@ pub fn reflect_method(t: &mut Thread, method: &'static Method) -> Result<Handle>
     Ok(object)
 }
 
-fn member<T>(t: &Thread, object: Handle, at: (Offset, Offset), all: fn(&'static Class) -> &'static [T]) -> Result<&'static T> {
+fn member<T>(
+    t: &Thread,
+    object: Handle,
+    at: (Offset, Offset),
+    all: fn(&'static Class) -> &'static [T],
+) -> Result<&'static T> {
     let (class, slot) = (t.obj(object).get_ref(at.0), t.obj(object).get::<i32>(at.1));
     let found = class.and_then(|class| all(class.mirrored()).get(slot as usize));
     found.ok_or_else(|| t.throw("java/lang/InternalError", "the reflective object stands for no member"))

@@ -122,7 +122,8 @@ pub fn field_in(
 ) -> Result<&'static Field> {
     let Some(field) = look_up_field(named, name, descriptor) else {
         let (name, ty) = (mutf8::to_string(name), descriptor::external(descriptor));
-        let message = if known::jdk() >= 21 { format!("Class {named} does not have member field '{ty} {name}'") } else { name };
+        let message =
+            if known::jdk() >= 21 { format!("Class {named} does not have member field '{ty} {name}'") } else { name };
         return Err(t.throw("java/lang/NoSuchFieldError", message));
     };
     let Some(from) = from else { return Ok(field) };
@@ -159,8 +160,10 @@ fn illegal_access(t: &Thread, from: &Class, access: u16, member: &str, places: &
 
 pub fn look_up_method(class: &'static Class, name: &[u8], descriptor: &[u8]) -> Option<&'static Method> {
     let hash = Method::hash_of(name, descriptor);
-    let inherited = |method: &&Method| !class.is_interface() || method.class == class || method.is_public() && !method.is_static();
-    let in_classes = class.ancestry().find_map(|class| class.methods.find_hashed(hash, name, descriptor).filter(inherited));
+    let inherited =
+        |method: &&Method| !class.is_interface() || method.class == class || method.is_public() && !method.is_static();
+    let in_classes =
+        class.ancestry().find_map(|class| class.methods.find_hashed(hash, name, descriptor).filter(inherited));
     in_classes.or_else(|| {
         let candidates = select::maximally_specific(class, name, descriptor);
         candidates.iter().find(|method| !method.is_abstract()).or(candidates.first()).copied()
@@ -207,7 +210,11 @@ pub fn method_in(
     let places = || describe::places(from, method.class);
     let access = if named.is_array() && name == b"clone" { flags::PUBLIC } else { method.access };
     if !access::may_use_member(t, from, named, method.class, access)? {
-        let member = if known::jdk() == 8 { format!("method {method:#}") } else { format!("method '{}'", method.external_name()) };
+        let member = if known::jdk() == 8 {
+            format!("method {method:#}")
+        } else {
+            format!("method '{}'", method.external_name())
+        };
         return Err(illegal_access(t, from, access, &member, &places()));
     }
     if let Some(name) = constraints::impose_on_descriptor(method.descriptor(), from, method.class) {

@@ -17,7 +17,8 @@ pub enum Unselectable {
 /// The instance methods of superinterfaces that no other such method overrides.
 pub fn maximally_specific(class: &Class, name: &[u8], descriptor: &[u8]) -> SmallVec<[&'static Method; 4]> {
     let hash = Method::hash_of(name, descriptor);
-    let declared = class.superinterfaces().filter_map(|interface| interface.methods.find_hashed(hash, name, descriptor));
+    let declared =
+        class.superinterfaces().filter_map(|interface| interface.methods.find_hashed(hash, name, descriptor));
     let all: SmallVec<[&Method; 4]> = declared.filter(|method| !method.is_static() && !method.is_private()).collect();
     let hidden = |method: &Method| all.iter().any(|other| *other != method && other.class.is_subtype_of(method.class));
     all.iter().copied().filter(|method| !hidden(method)).collect()
@@ -34,7 +35,10 @@ fn default_method(class: &Class, resolved: &Method) -> std::result::Result<&'sta
 }
 
 /// Needs no thread, so the compiler can ask too.
-pub fn try_select(receiver: &'static Class, resolved: &'static Method) -> std::result::Result<&'static Method, Unselectable> {
+pub fn try_select(
+    receiver: &'static Class,
+    resolved: &'static Method,
+) -> std::result::Result<&'static Method, Unselectable> {
     let selected = if !receiver.is_subtype_of(resolved.class) {
         return Err(Unselectable::NotImplemented);
     } else if resolved.vtable_index != Method::NO_VTABLE_INDEX {
@@ -81,10 +85,18 @@ pub fn is_subtype(class: &Class, of: &Class) -> bool {
 }
 
 /// What `invokespecial` in `from` runs, for a reference through `named`.
-pub fn select_special(t: &Thread, from: &'static Class, named: &'static Class, resolved: &'static Method) -> Result<&'static Method> {
-    let is_super_call = !resolved.is_constructor() && !named.is_interface() && named != from && from.is_subtype_of(named);
+pub fn select_special(
+    t: &Thread,
+    from: &'static Class,
+    named: &'static Class,
+    resolved: &'static Method,
+) -> Result<&'static Method> {
+    let is_super_call =
+        !resolved.is_constructor() && !named.is_interface() && named != from && from.is_subtype_of(named);
     let start = from.superclass.filter(|_| is_super_call && !from.flags.accessor).unwrap_or(named);
-    let inherited = |method: &&Method| !method.is_static() && (!start.is_interface() || method.class == start || method.is_public());
+    let inherited = |method: &&Method| {
+        !method.is_static() && (!start.is_interface() || method.class == start || method.is_public())
+    };
     let selected = match start.ancestry().find_map(|class| class.methods.find_like(resolved).filter(inherited)) {
         Some(method) if method.is_abstract() => Err(Unselectable::Abstract(Some(method))),
         Some(method) => Ok(method),
@@ -105,15 +117,17 @@ pub fn not_implemented(t: &Thread, receiver: &Class, interface: &Class) -> Throw
 
 #[cold]
 pub fn refuse(t: &Thread, receiver: &Class, resolved: &Method, reason: Unselectable) -> Throw {
-    let slashed = |method: &Method| format!("{}.{}", mutf8::to_string(&method.class.name), mutf8::to_string(method.name()));
+    let slashed =
+        |method: &Method| format!("{}.{}", mutf8::to_string(&method.class.name), mutf8::to_string(method.name()));
     match reason {
         Unselectable::NotImplemented => not_implemented(t, receiver, resolved.class),
         Unselectable::Conflict(first, second) => {
             t.throw(INCOMPATIBLE, format!("Conflicting default methods: {} {}", slashed(first), slashed(second)))
         }
-        Unselectable::NotPublic(method) => {
-            t.throw(ILLEGAL_ACCESS, format!("'{}'", Method::external_name_of(receiver, method.name(), method.descriptor())))
-        }
+        Unselectable::NotPublic(method) => t.throw(
+            ILLEGAL_ACCESS,
+            format!("'{}'", Method::external_name_of(receiver, method.name(), method.descriptor())),
+        ),
         Unselectable::Abstract(_) if known::jdk() == 8 => {
             let (name, descriptor) = (mutf8::to_string(resolved.name()), mutf8::to_string(resolved.descriptor()));
             t.throw("java/lang/AbstractMethodError", format!("{receiver}.{name}{descriptor}"))

@@ -29,7 +29,8 @@ pub fn machine_stack_size(stack_size: usize) -> usize {
 pub fn attach_main(t: &mut Thread) -> Result<()> {
     let system = library::construct(t, GROUP, "()V", &[])?;
     let name = strings::from_rust(t, "main")?;
-    let main = library::construct(t, GROUP, "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V", &[system.into(), name.into()])?;
+    let main =
+        library::construct(t, GROUP, "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V", &[system.into(), name.into()])?;
     MAIN_GROUP.get_or_init(|| Root::new(Strength::Strong, Some(t.obj(main))));
     create_object(t, Some("main"), main, false)
 }
@@ -90,11 +91,15 @@ pub fn start(t: &mut Thread, object: Handle) -> Result<()> {
         return Err(t.throw_bare("java/lang/IllegalThreadStateException"));
     }
     let asked = thread_field!(t.obj(object), "stackSize").map_or(0, |(holder, offset)| holder.get::<i64>(offset));
-    let size = if asked > 0 { (asked as usize).clamp(SMALLEST_STACK, LARGEST_STACK) } else { thread::default_stack_size() };
+    let size =
+        if asked > 0 { (asked as usize).clamp(SMALLEST_STACK, LARGEST_STACK) } else { thread::default_stack_size() };
     let daemon = thread_field!(t.obj(object), "daemon").is_some_and(|(holder, offset)| holder.get::<u8>(offset) != 0);
     let name = t.obj(object).get_ref(field!(THREAD, "name")).map(strings::to_rust).unwrap_or_default();
     let refusal = |t: &Thread| {
-        heap::out_of_memory(t, "unable to create native thread: possibly out of memory or process/resource limits reached")
+        heap::out_of_memory(
+            t,
+            "unable to create native thread: possibly out of memory or process/resource limits reached",
+        )
     };
     let state = ThreadState::register(size, Some(t)).map_err(|_| refusal(t))?;
     bind(t, state, object, daemon);

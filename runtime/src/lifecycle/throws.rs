@@ -70,7 +70,8 @@ fn construct(t: &mut Thread, pending: &Pending, cause: Option<Handle>) -> Result
 
 #[cold]
 pub fn index_out_of_bounds(t: &Thread, index: i32, length: usize) -> Throw {
-    let message = if known::jdk() == 8 { index.to_string() } else { format!("Index {index} out of bounds for length {length}") };
+    let message =
+        if known::jdk() == 8 { index.to_string() } else { format!("Index {index} out of bounds for length {length}") };
     t.throw("java/lang/ArrayIndexOutOfBoundsException", message)
 }
 

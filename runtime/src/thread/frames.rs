@@ -19,8 +19,14 @@ pub struct Activation {
 enum Kind {
     Interpreter,
     /// Compiled code called the stub that owns this frame.
-    Exit { stub: FramePointer, invalidated: Cell<bool> },
-    Native { method: &'static Method, arguments: *mut u64 },
+    Exit {
+        stub: FramePointer,
+        invalidated: Cell<bool>,
+    },
+    Native {
+        method: &'static Method,
+        arguments: *mut u64,
+    },
 }
 
 impl Activation {
@@ -187,7 +193,8 @@ impl ThreadState {
                 }
                 PhysicalFrame::Native { method, arguments } => {
                     visitor.class(method.class);
-                    for (index, _) in method.argument_types().enumerate().filter(|(_, ty)| *ty == BasicType::Reference) {
+                    for (index, _) in method.argument_types().enumerate().filter(|(_, ty)| *ty == BasicType::Reference)
+                    {
                         visitor.slot(arguments.wrapping_add(index).cast());
                     }
                 }

@@ -8,8 +8,8 @@ use super::safepoint::World;
 use super::{Thread, ThreadState, call};
 use crate::arch::{self, FramePointer};
 use crate::code::Pc;
-use crate::model::compiled::{self, BY_ADDRESS, CompiledCode, Dependents, Subject};
 use crate::model::Body;
+use crate::model::compiled::{self, BY_ADDRESS, CompiledCode, Dependents, Subject};
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering;
 
@@ -130,7 +130,8 @@ pub fn sweep(_: &World) {
         if code.on_stack.swap(false, Ordering::Relaxed) {
             return true;
         }
-        if code.classes.iter().any(|class| !class.owner.is_alive()) || code.constants.iter().any(|root| root.is_null()) {
+        if code.classes.iter().any(|class| !class.owner.is_alive()) || code.constants.iter().any(|root| root.is_null())
+        {
             retire_locked(code, &dependents);
         }
         let dead = code.retired.load(Ordering::Relaxed);

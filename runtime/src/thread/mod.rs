@@ -223,14 +223,16 @@ impl Thread {
             let (stack, frames) = t.true_limits.get();
             arch::stack_pointer() < stack - extra || t.frame.get() as usize > frames + extra
         };
-        if !beyond(self, 0) || !beyond(self, RESERVED_ACCESS) && (self.reserve_open.get() || self.has_reserved_access()) {
+        if !beyond(self, 0) || !beyond(self, RESERVED_ACCESS) && (self.reserve_open.get() || self.has_reserved_access())
+        {
             return Ok(());
         }
         Err(self.throw_bare("java/lang/StackOverflowError"))
     }
 
     fn has_reserved_access(&self) -> bool {
-        let reserved = |frame: frames::Frame| frame.method.flags().has(crate::model::MethodFlags::RESERVED_STACK_ACCESS);
+        let reserved =
+            |frame: frames::Frame| frame.method.flags().has(crate::model::MethodFlags::RESERVED_STACK_ACCESS);
         self.frames().take(32).any(reserved)
     }
 

@@ -100,7 +100,8 @@ fn acquire(t: &mut Thread, object: Handle) -> bool {
         }
         let target = t.obj(object);
         let mut queues = queues(t, target);
-        if target.header().fetch_update(Relaxed, Relaxed, |bits| (bits & LOCKED != 0).then_some(bits | PARKED)).is_ok() {
+        if target.header().fetch_update(Relaxed, Relaxed, |bits| (bits & LOCKED != 0).then_some(bits | PARKED)).is_ok()
+        {
             t.blocker.set(target.address());
             queues.entering.push(t.state());
             drop(queues);
@@ -202,7 +203,8 @@ pub fn exit_from_jni(t: &Thread, object: Obj) -> bool {
 /// Releases what JNI code left locked when its thread ends.
 pub fn exit_all_from_jni(t: &Thread) {
     // SAFETY: an entry is an object's address.
-    while let Some(object) = { t.jni_locks.borrow().last().and_then(|&address| unsafe { Obj::from_address(address) }) } {
+    while let Some(object) = { t.jni_locks.borrow().last().and_then(|&address| unsafe { Obj::from_address(address) }) }
+    {
         exit_from_jni(t, object);
     }
 }

@@ -35,13 +35,17 @@ impl Builder<'_> {
         let site = self.call_site();
         let linkage = site.linkage().ok_or_else(|| self.exit(Reason::Unlinked))?;
         let pool = &self.scope().body.definition.file.pool;
-        let result = pool.member(site.index).map_or(linkage.method.result, |member| BasicType::from_descriptor(descriptor::result(member.descriptor)[0]));
+        let result = pool.member(site.index).map_or(linkage.method.result, |member| {
+            BasicType::from_descriptor(descriptor::result(member.descriptor)[0])
+        });
         match linkage.dispatch {
             Dispatch::Static => {
                 self.check_initialised(linkage.method.class)?;
                 self.call(linkage.method, &arguments, 1.0)
             }
-            Dispatch::Direct | Dispatch::Virtual | Dispatch::Interface => self.call_on_receiver(linkage.method, linkage.dispatch, linkage.interface, &arguments),
+            Dispatch::Direct | Dispatch::Virtual | Dispatch::Interface => {
+                self.call_on_receiver(linkage.method, linkage.dispatch, linkage.interface, &arguments)
+            }
             Dispatch::Adapter => {
                 arguments.extend(linkage.appendix.map(|root| self.object_constant(self.t.root(root))));
                 self.call(linkage.method, &arguments, 1.0)
@@ -60,7 +64,9 @@ impl Builder<'_> {
                 let member = arguments.pop().ok_or(Stop::Refused("it links to no member"))?;
                 match (self.as_object(member).and_then(method_handles::target), linkage.dispatch) {
                     (Some(target), Dispatch::LinkToStatic) => self.call(target, &arguments, 1.0),
-                    (Some(target), Dispatch::LinkToSpecial) => self.call_on_receiver(target, Dispatch::Direct, None, &arguments),
+                    (Some(target), Dispatch::LinkToSpecial) => {
+                        self.call_on_receiver(target, Dispatch::Direct, None, &arguments)
+                    }
                     (Some(target), _) => self.call_on_receiver(target, Dispatch::Virtual, None, &arguments),
                     (None, dispatch) => {
                         self.check_not_null(member)?;
@@ -91,7 +97,13 @@ impl Builder<'_> {
         Ok((result != BasicType::Void).then_some(call))
     }
 
-    fn call_on_receiver(&mut self, method: &'static Method, dispatch: Dispatch, interface: Option<&'static Class>, arguments: &[Value]) -> Returned {
+    fn call_on_receiver(
+        &mut self,
+        method: &'static Method,
+        dispatch: Dispatch,
+        interface: Option<&'static Class>,
+        arguments: &[Value],
+    ) -> Returned {
         let receiver = arguments[0];
         self.check_not_null(receiver)?;
         if dispatch == Dispatch::Direct || method.is_statically_bound() {
@@ -99,16 +111,22 @@ impl Builder<'_> {
             return self.call(method, arguments, 1.0);
         }
         let info = self.info(receiver);
-        let selected = |class: &'static Class| select::try_select(class, method).ok().filter(|_| interface.is_none_or(|of| class.is_subtype_of(of)));
+        let selected = |class: &'static Class| {
+            select::try_select(class, method).ok().filter(|_| interface.is_none_or(|of| class.is_subtype_of(of)))
+        };
         if let Some(class) = info.class.filter(|_| info.exact) {
-            return selected(class).ok_or_else(|| self.exit(Reason::Rare)).and_then(|target| self.call(target, arguments, 1.0));
+            return selected(class)
+                .ok_or_else(|| self.exit(Reason::Rare))
+                .and_then(|target| self.call(target, arguments, 1.0));
         }
         if let Some(target) = self.only_target(method, info).filter(|_| interface.is_none()) {
             return self.call(target, arguments, 1.0);
         }
-        let (site, possible) = (self.call_site(), |class: &Class| info.class.is_none_or(|known| class.is_subtype_of(known)));
+        let (site, possible) =
+            (self.call_site(), |class: &Class| info.class.is_none_or(|known| class.is_subtype_of(known)));
         let linked_here = site.method.load(Relaxed) == method.id();
-        let mut seen: Vec<_> = site.seen_receivers().filter(|(class, _, count)| linked_here && *count > 0 && possible(class)).collect();
+        let mut seen: Vec<_> =
+            site.seen_receivers().filter(|(class, _, count)| linked_here && *count > 0 && possible(class)).collect();
         seen.sort_by_key(|(.., count)| std::cmp::Reverse(*count));
         let others = site.count.load(Relaxed) as f32;
         let closed = !seen.is_empty() && others == 0.0 && self.may_speculate(Reason::OtherReceiver);
@@ -127,7 +145,9 @@ impl Builder<'_> {
         arguments: &[Value],
         left: f32,
     ) -> Returned {
-        let Some((&(class, target, share), rest)) = cases.split_first() else { return self.call_by_table(resolved.0, resolved.1, arguments) };
+        let Some((&(class, target, share), rest)) = cases.split_first() else {
+            return self.call_by_table(resolved.0, resolved.1, arguments);
+        };
         let condition = self.has_class(arguments[0], class);
         if closed && rest.is_empty() {
             self.guard(condition, Reason::OtherReceiver)?;
@@ -141,7 +161,8 @@ impl Builder<'_> {
     fn only_target(&mut self, method: &'static Method, receiver: Info) -> Option<&'static Method> {
         let class = receiver.class.filter(|class| !class.is_interface() && class.is_subtype_of(method.class));
         let class = class.or(Some(method.class).filter(|class| !class.is_interface()))?;
-        let inherited = select::try_select(class, method).ok().filter(|_| method.vtable_index != Method::NO_VTABLE_INDEX);
+        let inherited =
+            select::try_select(class, method).ok().filter(|_| method.vtable_index != Method::NO_VTABLE_INDEX);
         let (target, assumption) = match inherited {
             Some(target) if target.is_statically_bound() => return Some(target),
             Some(target) if !target.overridden.load(Relaxed) => (target, Assumption::NoOverride(target)),
@@ -169,7 +190,12 @@ impl Builder<'_> {
         self.guard(condition, Reason::Rare)
     }
 
-    fn call_by_table(&mut self, method: &'static Method, interface: Option<&'static Class>, arguments: &[Value]) -> Returned {
+    fn call_by_table(
+        &mut self,
+        method: &'static Method,
+        interface: Option<&'static Class>,
+        arguments: &[Value],
+    ) -> Returned {
         self.check_implements(arguments[0], interface)?;
         self.keep(method.class);
         let class = self.class_of(arguments[0]);
@@ -198,7 +224,11 @@ impl Builder<'_> {
         let scope = self.scope();
         let runs = scope.body.calls.load(Relaxed).max(1) as f32;
         let weight = (scope.weight * share * (self.call_site().total_count() as f32 + 1.0) / runs).min(4.0);
-        match method.body().filter(|body| self.wants_inlined(body, weight)).and_then(|body| Some((body, self.flow(body)?))) {
+        match method
+            .body()
+            .filter(|body| self.wants_inlined(body, weight))
+            .and_then(|body| Some((body, self.flow(body)?)))
+        {
             Some((body, flow)) => self.inline(body, flow, arguments, weight),
             None => self.call_out(method, arguments),
         }
@@ -219,7 +249,10 @@ impl Builder<'_> {
         let (method, size, nodes) = (body.method, body.ops.len(), self.graph.nodes.len());
         let is_forced = |method: &Method| method.flags().has(MethodFlags::FORCE_INLINE);
         let repeats = self.scopes.iter().filter(|scope| scope.body == body).count();
-        if method.flags().has(MethodFlags::DONT_INLINE | MethodFlags::RESERVED_STACK_ACCESS) || nodes > LIMIT || self.scopes.len() > 8 * DEPTH {
+        if method.flags().has(MethodFlags::DONT_INLINE | MethodFlags::RESERVED_STACK_ACCESS)
+            || nodes > LIMIT
+            || self.scopes.len() > 8 * DEPTH
+        {
             return false;
         }
         if is_forced(method) && (repeats == 0 || method.flags().has(MethodFlags::COMPILED_LAMBDA_FORM)) {
@@ -250,7 +283,8 @@ impl Builder<'_> {
         self.scope_mut().suspended = std::mem::replace(&mut self.path.registers, registers);
         self.push_scope(body, flow, Some(caller), weight);
         self.run_scope()?;
-        let returns = self.scopes.pop().map(|scope| scope.returns).filter(|returns| !returns.is_empty()).ok_or(Stop::Ended)?;
+        let returns =
+            self.scopes.pop().map(|scope| scope.returns).filter(|returns| !returns.is_empty()).ok_or(Stop::Ended)?;
         self.merge(returns, |_| true);
         // Loops in the callee end, whatever their estimates add up to.
         self.graph[self.path.block].frequency = frequency;

@@ -24,7 +24,13 @@ impl Builder<'_> {
             self.scope_mut().pc = region.start;
             let is_handler = matches!(flow.code.instrs[region.start.index()], Instr::Catch { .. });
             let exception = usize::from(flow.code.registers);
-            self.merge(arrivals, |register| if register == exception { is_handler } else { flow.analysis.is_live(region.start, Reg(register as u16)) });
+            self.merge(arrivals, |register| {
+                if register == exception {
+                    is_handler
+                } else {
+                    flow.analysis.is_live(region.start, Reg(register as u16))
+                }
+            });
             if let Some(written) = &region.written {
                 self.begin_loop(index, written, region.irreducible, is_handler);
             }
@@ -57,12 +63,15 @@ impl Builder<'_> {
             self.path = paths.remove(0);
             return;
         }
-        let dominator = paths.iter().map(|path| path.block).reduce(|a, b| self.facts.common_dominator(a, b)).unwrap_or(ENTRY);
+        let dominator =
+            paths.iter().map(|path| path.block).reduce(|a, b| self.facts.common_dominator(a, b)).unwrap_or(ENTRY);
         let block = self.new_block(dominator, paths.iter().map(|path| self.graph[path.block].frequency).sum());
         let mut arguments = vec![Vec::new(); paths.len()];
         let mut registers = vec![None; paths[0].registers.len()];
         for (index, merged) in registers.iter_mut().enumerate().filter(|(index, _)| live(*index)) {
-            let Some(values) = paths.iter().map(|path| path.registers[index]).collect::<Option<Values>>() else { continue };
+            let Some(values) = paths.iter().map(|path| path.registers[index]).collect::<Option<Values>>() else {
+                continue;
+            };
             let ty = self.graph[values[0]].ty;
             if values.iter().all(|&value| value == values[0]) {
                 *merged = Some(values[0]);
@@ -71,7 +80,10 @@ impl Builder<'_> {
                 arguments.iter_mut().zip(&values).for_each(|(arguments, &value)| arguments.push(value));
                 if ty == Type::Ref {
                     let objects = paths.iter().zip(&values).filter(|(_, value)| self.graph.integer(**value).is_none());
-                    let info = objects.map(|(path, &value)| self.facts.info(path.block, value)).reduce(Info::or).unwrap_or_default();
+                    let info = objects
+                        .map(|(path, &value)| self.facts.info(path.block, value))
+                        .reduce(Info::or)
+                        .unwrap_or_default();
                     let non_null = info.non_null && values.iter().all(|&value| self.graph.integer(value).is_none());
                     self.facts.declare(param, Info { non_null, ..info });
                 }
@@ -92,13 +104,19 @@ impl Builder<'_> {
         if !is_handler {
             self.stateful(Op::LoopEntry(self.site(Reason::HoistedCheck)), Type::Void, &[]);
         }
-        let header = self.new_block(if irreducible { self.scope().entry } else { before }, self.frequency() * LOOP_FREQUENCY);
+        let header =
+            self.new_block(if irreducible { self.scope().entry } else { before }, self.frequency() * LOOP_FREQUENCY);
         let (mut carried, mut arguments) = (Vec::new(), Vec::new());
         let kinds: Vec<_> = flow.analysis.live_kinds(pc).map(|(register, _)| register.index()).collect();
         for (index, register) in self.path.registers.iter_mut().enumerate() {
-            let live = if index == written.len() - 1 { is_handler } else { flow.analysis.is_live(pc, Reg(index as u16)) };
-            if let Some(value) = register.take().filter(|_| live && (kinds.is_empty() || index == written.len() - 1 || kinds.contains(&index))) {
-                *register = Some(if written[index] { self.graph.new_param(header, self.graph[value].ty) } else { value });
+            let live =
+                if index == written.len() - 1 { is_handler } else { flow.analysis.is_live(pc, Reg(index as u16)) };
+            if let Some(value) = register
+                .take()
+                .filter(|_| live && (kinds.is_empty() || index == written.len() - 1 || kinds.contains(&index)))
+            {
+                *register =
+                    Some(if written[index] { self.graph.new_param(header, self.graph[value].ty) } else { value });
                 carried.extend(written[index].then_some(index));
                 arguments.extend(written[index].then_some(value));
             }
@@ -119,10 +137,17 @@ impl Builder<'_> {
             scope.arrivals[region].push(self.path.clone());
             return Ok(());
         }
-        let Some((header, carried)) = &scope.headers[region] else { return Err(Stop::Refused("a loop is only entered sideways")) };
+        let Some((header, carried)) = &scope.headers[region] else {
+            return Err(Stop::Refused("a loop is only entered sideways"));
+        };
         let params = self.graph[*header].params.iter().zip(carried);
-        let argument = |(&param, &index): (&Value, &usize)| self.path.registers[index].filter(|&value| self.graph[value].ty == self.graph[param].ty);
-        let arguments = params.map(argument).collect::<Option<_>>().ok_or(Stop::Refused("a register changes its type in a loop"))?;
+        let argument = |(&param, &index): (&Value, &usize)| {
+            self.path.registers[index].filter(|&value| self.graph[value].ty == self.graph[param].ty)
+        };
+        let arguments = params
+            .map(argument)
+            .collect::<Option<_>>()
+            .ok_or(Stop::Refused("a register changes its type in a loop"))?;
         self.graph[self.path.block].end = End::Jump(*header, arguments);
         Ok(())
     }
@@ -183,7 +208,12 @@ impl Builder<'_> {
         let condition = fold::canonical(&self.graph, condition);
         let (taken, not_taken) = self.scope().body.branch_counts(self.scope().pc);
         let mut outcome = self.decide(condition);
-        if outcome.is_none() && (taken == 0) != (not_taken == 0) && self.prune && self.may_speculate(Reason::UntakenBranch) && !self.leaves_loop(target, taken == 0) {
+        if outcome.is_none()
+            && (taken == 0) != (not_taken == 0)
+            && self.prune
+            && self.may_speculate(Reason::UntakenBranch)
+            && !self.leaves_loop(target, taken == 0)
+        {
             self.guard(if taken == 0 { !condition } else { condition }, Reason::UntakenBranch)?;
             outcome = Some(taken != 0);
         }

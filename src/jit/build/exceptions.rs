@@ -9,7 +9,11 @@ use rjit_runtime::thread::helper::Helper;
 
 impl Builder<'_> {
     fn unwind(&self) -> Unwind {
-        let handlers = || self.scopes.iter().flat_map(|scope| scope.flow.code.handlers_at(scope.pc).map(|handler| scope.body.branch_counts(handler.target).0));
+        let handlers = || {
+            self.scopes.iter().flat_map(|scope| {
+                scope.flow.code.handlers_at(scope.pc).map(|handler| scope.body.branch_counts(handler.target).0)
+            })
+        };
         match handlers().max() {
             None => Unwind::Propagate,
             Some(0) => Unwind::Exit,
@@ -46,9 +50,13 @@ impl Builder<'_> {
                 self.path.registers.clone_from(&self.scopes[depth].suspended);
             }
             for handler in flow.code.handlers_at(pc) {
-                let class = handler.class.map_or(Some(known::classes().throwable), |index| body.definition.resolved.class(index));
+                let class = handler
+                    .class
+                    .map_or(Some(known::classes().throwable), |index| body.definition.resolved.class(index));
                 let condition = match class {
-                    Some(class) => Some(self.instance_test(exception, class, false)).map(|answer| !self.is_zero(answer)),
+                    Some(class) => {
+                        Some(self.instance_test(exception, class, false)).map(|answer| !self.is_zero(answer))
+                    }
                     None => None,
                 };
                 let outcome = condition.map_or(Some(true), |condition| self.decide(condition));
@@ -59,7 +67,8 @@ impl Builder<'_> {
                 if class.is_none() || body.branch_counts(handler.target).0 == 0 {
                     let site = Site { body, pc, reason: Reason::UnusedHandler };
                     let site = if site.failures() > 4 { Site { reason: Reason::Rare, ..site } } else { site };
-                    self.graph[self.path.block].end = End::Exit { state: self.state_during(depth), site, exception: Some(exception) };
+                    self.graph[self.path.block].end =
+                        End::Exit { state: self.state_during(depth), site, exception: Some(exception) };
                 } else {
                     self.path.registers[usize::from(flow.code.registers)] = Some(exception);
                     self.arrive(depth, flow.target(pc, handler.target))?;
@@ -75,7 +84,13 @@ impl Builder<'_> {
     }
 
     /// A check that throws through `helper`. Until it has failed, it is a guard.
-    pub(super) fn check(&mut self, condition: Condition, reason: Reason, helper: &'static Helper, args: &[Value]) -> Built {
+    pub(super) fn check(
+        &mut self,
+        condition: Condition,
+        reason: Reason,
+        helper: &'static Helper,
+        args: &[Value],
+    ) -> Built {
         let condition = fold::canonical(&self.graph, condition);
         let outcome = self.decide(condition);
         if outcome == Some(true) || self.may_speculate(reason) {
@@ -85,7 +100,8 @@ impl Builder<'_> {
         // The helper always throws; an exit stands where it would return.
         let checkpoint = self.checkpoint();
         self.call_helper(helper, Type::Void, args)?;
-        self.graph[self.path.block].end = End::Exit { state: checkpoint, site: self.site(Reason::Rare), exception: None };
+        self.graph[self.path.block].end =
+            End::Exit { state: checkpoint, site: self.site(Reason::Rare), exception: None };
         self.path = passed.ok_or(Stop::Ended)?;
         Ok(())
     }

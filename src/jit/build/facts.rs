@@ -40,27 +40,43 @@ impl Info {
 
     pub fn of_arguments(method: &'static Method) -> impl Iterator<Item = Info> {
         let receiver = (!method.is_static()).then(|| Info { non_null: true, ..Info::declared(Some(method.class)) });
-        receiver.into_iter().chain(descriptor::parameters(method.descriptor()).map(|ty| Info::of_descriptor(method.class, ty)))
+        receiver
+            .into_iter()
+            .chain(descriptor::parameters(method.descriptor()).map(|ty| Info::of_descriptor(method.class, ty)))
     }
 
     /// Both hold.
     fn and(self, other: Info) -> Info {
-        let narrower = !self.exact && other.class.is_some_and(|new| other.exact || self.class.is_none_or(|old| new.is_subtype_of(old)));
-        Info { non_null: self.non_null || other.non_null, stable: self.stable || other.stable, ..if narrower { other } else { self } }
+        let narrower = !self.exact
+            && other.class.is_some_and(|new| other.exact || self.class.is_none_or(|old| new.is_subtype_of(old)));
+        Info {
+            non_null: self.non_null || other.non_null,
+            stable: self.stable || other.stable,
+            ..if narrower { other } else { self }
+        }
     }
 
     /// One of them holds.
     pub fn or(self, other: Info) -> Info {
-        let wider = |a: &'static Class, b: &'static Class| if a.is_subtype_of(b) { Some(b) } else { b.is_subtype_of(a).then_some(a) };
+        let wider = |a: &'static Class, b: &'static Class| {
+            if a.is_subtype_of(b) { Some(b) } else { b.is_subtype_of(a).then_some(a) }
+        };
         let class = self.class.zip(other.class).and_then(|(a, b)| wider(a, b));
         let exact = self.exact && other.exact && self.class == other.class;
-        Info { class, declared: class.or(self.declared), exact, non_null: self.non_null && other.non_null, stable: false }
+        Info {
+            class,
+            declared: class.or(self.declared),
+            exact,
+            non_null: self.non_null && other.non_null,
+            stable: false,
+        }
     }
 
     /// Whether a value that is not null is an instance of `of`.
     pub fn is_instance(self, of: &Class) -> Option<bool> {
         let Some(class) = self.class else { return of.superclass.is_none().then_some(!of.is_primitive()) };
-        let unrelated = || !class.element_class().is_interface() && !of.element_class().is_interface() && !of.is_subtype_of(class);
+        let unrelated =
+            || !class.element_class().is_interface() && !of.element_class().is_interface() && !of.is_subtype_of(class);
         if class.is_subtype_of(of) { Some(true) } else { (self.exact || unrelated()).then_some(false) }
     }
 }
@@ -125,7 +141,8 @@ impl Facts {
     }
 
     pub fn info(&self, block: Block, value: Value) -> Info {
-        self.visible(block, self.learnt.get(&value)).fold(self.declared.get(&value).copied().unwrap_or_default(), Info::and)
+        self.visible(block, self.learnt.get(&value))
+            .fold(self.declared.get(&value).copied().unwrap_or_default(), Info::and)
     }
 
     pub fn assume(&mut self, graph: &Graph, block: Block, Condition { test, args, expected }: Condition) {
@@ -135,7 +152,9 @@ impl Facts {
             (Test::Equal, false, _, Op::Const(0)) if left.ty == Type::Ref => {
                 self.learn(block, args[0], Info { non_null: true, ..Info::default() });
             }
-            (Test::Equal, true, Op::ClassOf, Op::ClassId(class)) => self.learn(block, left.args[0], Info::exactly(class)),
+            (Test::Equal, true, Op::ClassOf, Op::ClassId(class)) => {
+                self.learn(block, left.args[0], Info::exactly(class))
+            }
             (Test::Equal, false, Op::InstanceOf(class, for_null), Op::Const(0)) => {
                 self.learn(block, left.args[0], Info { non_null: for_null != Some(true), ..Info::checked(class) });
             }
@@ -151,7 +170,11 @@ impl<'t> Builder<'t> {
 
     pub(super) fn decide(&self, condition: Condition) -> Option<bool> {
         let Condition { test, args: [left, right], expected } = condition;
-        if test == Test::Equal && self.graph[left].ty == Type::Ref && self.graph.integer(right).is_some() && self.info(left).non_null {
+        if test == Test::Equal
+            && self.graph[left].ty == Type::Ref
+            && self.graph.integer(right).is_some()
+            && self.info(left).non_null
+        {
             return Some(!expected);
         }
         let seen = || self.facts.visible(self.path.block, self.facts.outcomes.get(&(test, [left, right]))).next();
@@ -178,7 +201,9 @@ impl<'t> Builder<'t> {
     }
 
     pub(super) fn as_class(&self, mirror: Value) -> Option<&'static Class> {
-        self.as_object(mirror).filter(|object| object.class() == rjit_runtime::model::known::classes().class).map(Obj::mirrored)
+        self.as_object(mirror)
+            .filter(|object| object.class() == rjit_runtime::model::known::classes().class)
+            .map(Obj::mirrored)
     }
 
     pub(super) fn mirror(&mut self, class: &Class) -> Value {

@@ -85,7 +85,8 @@ impl Flow {
             successors[region].iter().for_each(|&next| predecessors[next].push(region));
         }
         for &header in &self.order {
-            let mut pending: Vec<usize> = predecessors[header].iter().copied().filter(|&from| position[from] >= position[header]).collect();
+            let mut pending: Vec<usize> =
+                predecessors[header].iter().copied().filter(|&from| position[from] >= position[header]).collect();
             if pending.is_empty() {
                 continue;
             }
@@ -101,7 +102,8 @@ impl Flow {
             // The last register carries the exception into a handler.
             written[usize::from(self.code.registers)] = true;
             for (region, _) in self.regions.iter().zip(inside).filter(|(_, inside)| *inside) {
-                let results = self.code.instrs[region.start.index()..region.end.index()].iter().filter_map(Instr::result);
+                let results =
+                    self.code.instrs[region.start.index()..region.end.index()].iter().filter_map(Instr::result);
                 results.for_each(|(register, _)| written[register.index()] = true);
             }
             (self.regions[header].written, self.regions[header].irreducible) = (Some(written), irreducible);

@@ -32,17 +32,25 @@ impl Builder<'_> {
                 self.binary(op, kind.into(), self.get(lhs)?, right)?
             }
             Instr::Negate { kind, src, .. } => self.pure(Op::Negate, kind.into(), &[self.get(src)?]),
-            Instr::Convert { conversion, src, .. } => self.pure(Op::Convert(conversion), conversion.result().into(), &[self.get(src)?]),
-            Instr::Compare { comparison, lhs, rhs, .. } => self.pure(Op::Compare(comparison), Type::Int, &[self.get(lhs)?, self.get(rhs)?]),
+            Instr::Convert { conversion, src, .. } => {
+                self.pure(Op::Convert(conversion), conversion.result().into(), &[self.get(src)?])
+            }
+            Instr::Compare { comparison, lhs, rhs, .. } => {
+                self.pure(Op::Compare(comparison), Type::Int, &[self.get(lhs)?, self.get(rhs)?])
+            }
             Instr::If { comparison, condition, lhs, rhs, target } => {
                 let left = self.get(lhs)?;
                 let right = self.operand(rhs, self.graph[left].ty)?;
                 return self.branch(comparing(comparison, condition, left, right), target);
             }
             Instr::Goto { target } => return self.go_to(target).and(Err(Stop::Ended)),
-            Instr::Switch { src, table } => return self.switch(self.get(src)?, &code.switches[table as usize]).and(Err(Stop::Ended)),
+            Instr::Switch { src, table } => {
+                return self.switch(self.get(src)?, &code.switches[table as usize]).and(Err(Stop::Ended));
+            }
             Instr::Return { src } => {
-                if body.method.is_constructor() && body.method.class.fields.iter().any(|field| field.is_final() && !field.is_static()) {
+                if body.method.is_constructor()
+                    && body.method.class.fields.iter().any(|field| field.is_final() && !field.is_static())
+                {
                     self.effect(Op::Fence(false), Type::Void, &[], None);
                 }
                 self.path.registers = vec![src.map(|src| self.get(src)).transpose()?];
@@ -55,12 +63,17 @@ impl Builder<'_> {
                 return self.dispatch(self.get(src)?).and(Err(Stop::Ended));
             }
             Instr::Catch { .. } => self.get(code::Reg(code.registers))?,
-            Instr::ArrayLoad { element, array, index, .. } => self.array_load(element, self.get(array)?, self.get(index)?)?,
+            Instr::ArrayLoad { element, array, index, .. } => {
+                self.array_load(element, self.get(array)?, self.get(index)?)?
+            }
             Instr::ArrayStore { element, array, index, src } => {
                 return self.array_store(element, self.get(array)?, self.get(index)?, self.get(src)?);
             }
             Instr::ArrayLength { array, .. } => self.array_length(self.get(array)?)?,
-            Instr::GetField { index, .. } | Instr::PutField { index, .. } | Instr::GetStatic { index, .. } | Instr::PutStatic { index, .. } => {
+            Instr::GetField { index, .. }
+            | Instr::PutField { index, .. }
+            | Instr::GetStatic { index, .. }
+            | Instr::PutStatic { index, .. } => {
                 let field = body.field(pc, index).ok_or_else(|| self.exit(Reason::Unlinked))?;
                 let object = match instr {
                     Instr::GetField { object, .. } | Instr::PutField { object, .. } => self.get(object)?,
@@ -68,20 +81,27 @@ impl Builder<'_> {
                 };
                 self.check_not_null(object)?;
                 match instr {
-                    Instr::PutField { src, .. } | Instr::PutStatic { src, .. } => return self.put_field(field, object, self.get(src)?),
+                    Instr::PutField { src, .. } | Instr::PutStatic { src, .. } => {
+                        return self.put_field(field, object, self.get(src)?);
+                    }
                     _ => self.get_field(field, object),
                 }
             }
             Instr::Invoke { dst, args, .. } => {
-                let arguments = code.list(args).iter().map(|&register| self.get(register)).collect::<Built<Vec<_>>>()?;
+                let arguments =
+                    code.list(args).iter().map(|&register| self.get(register)).collect::<Built<Vec<_>>>()?;
                 match self.invoke(arguments)?.filter(|_| dst.is_some()) {
                     Some(result) => result,
                     None => return Ok(()),
                 }
             }
             Instr::New { .. } => self.linked_class().and_then(|class| self.new_object(class))?,
-            Instr::NewArray { length, element, .. } => self.new_array(known::array_class(element), self.get(length)?)?,
-            Instr::NewReferenceArray { length, .. } => self.linked_class().and_then(|class| self.new_array(class, self.get(length)?))?,
+            Instr::NewArray { length, element, .. } => {
+                self.new_array(known::array_class(element), self.get(length)?)?
+            }
+            Instr::NewReferenceArray { length, .. } => {
+                self.linked_class().and_then(|class| self.new_array(class, self.get(length)?))?
+            }
             Instr::NewMultiArray { lengths, .. } => {
                 let (class, count) = (self.linked_class()?, self.graph.int(lengths.len.into()));
                 let list = self.new_array(known::array_class(BasicType::Int), count)?;
@@ -108,7 +128,9 @@ impl Builder<'_> {
                 return Ok(());
             }
             Instr::RegisterFinalizer { src } => return self.register_finalizer(self.get(src)?),
-            Instr::BeginLocking { .. } | Instr::EndLocking { .. } => return Err(Stop::Refused("its locking is not provably structured")),
+            Instr::BeginLocking { .. } | Instr::EndLocking { .. } => {
+                return Err(Stop::Refused("its locking is not provably structured"));
+            }
         };
         instr.result().inspect(|&(register, _)| self.set(register, result));
         Ok(())
@@ -127,8 +149,12 @@ impl Builder<'_> {
 
     fn binary(&mut self, op: BinaryOp, ty: Type, left: Value, right: Value) -> Built<Value> {
         match (op, ty) {
-            (BinaryOp::Rem, Type::Float) => return Ok(self.pure(Op::CallRoutine(&helpers::FLOAT_REMAINDER), ty, &[left, right])),
-            (BinaryOp::Rem, Type::Double) => return Ok(self.pure(Op::CallRoutine(&helpers::DOUBLE_REMAINDER), ty, &[left, right])),
+            (BinaryOp::Rem, Type::Float) => {
+                return Ok(self.pure(Op::CallRoutine(&helpers::FLOAT_REMAINDER), ty, &[left, right]));
+            }
+            (BinaryOp::Rem, Type::Double) => {
+                return Ok(self.pure(Op::CallRoutine(&helpers::DOUBLE_REMAINDER), ty, &[left, right]));
+            }
             (BinaryOp::Div | BinaryOp::Rem, Type::Int | Type::Long) => {
                 let condition = !self.is_zero(right);
                 self.check(condition, Reason::DivisionByZero, &helpers::THROW_DIVISION_BY_ZERO, &[])?;

@@ -25,22 +25,35 @@ impl Builder<'_> {
         }
         let speculate = |builder: &Self| builder.may_speculate(Reason::Intrinsic);
         let value = match (class, name) {
-            ("jdk/internal/misc/Unsafe" | "sun/misc/Unsafe", _) => return self.unsafe_access(method, name, &args[args.len().min(1)..]),
+            ("jdk/internal/misc/Unsafe" | "sun/misc/Unsafe", _) => {
+                return self.unsafe_access(method, name, &args[args.len().min(1)..]);
+            }
             ("Object", "<init>") => return self.register_finalizer(args[0]).map(|()| Some(None)),
             ("Class", _) => return self.class_query(method, name, args),
             ("Thread", "currentThread") => self.pure(Op::CurrentThread, ty, &[]),
             ("Object", "getClass") => {
                 let class = self.class_of(args[0]);
-                let mirror = if let Op::ClassId(class) = self.graph[class].op { self.mirror(class) } else { self.pure(Op::MirrorOf, ty, &[class]) };
+                let mirror = if let Op::ClassId(class) = self.graph[class].op {
+                    self.mirror(class)
+                } else {
+                    self.pure(Op::MirrorOf, ty, &[class])
+                };
                 self.facts.declare(mirror, Info::exactly(known::classes().class));
                 mirror
             }
             ("Object", "hashCode") | ("System", "identityHashCode") if self.info(args[0]).non_null => {
-                let header = self.effect(Op::Load(Place { ty: BasicType::Int, offset: Offset(0) }, Order::Plain), ty, args, None);
+                let header = self.effect(
+                    Op::Load(Place { ty: BasicType::Int, offset: Offset(0) }, Order::Plain),
+                    ty,
+                    args,
+                    None,
+                );
                 let shift = self.graph.int(HASH_SHIFT as i32);
                 let hash = self.pure(Op::Binary(BinaryOp::Ushr), ty, &[header, shift]);
                 let unset = self.is_zero(hash);
-                return self.either(unset, 0.04, |builder| builder.call_out(method, args), |_| Ok(Some(hash))).map(Some);
+                return self
+                    .either(unset, 0.04, |builder| builder.call_out(method, args), |_| Ok(Some(hash)))
+                    .map(Some);
             }
             ("Object", "clone") if self.info(args[0]).class.is_some_and(|class| class.is_array()) => {
                 let copy = self.call_helper(&helpers::CLONE_ARRAY, ty, args)?;
@@ -57,7 +70,9 @@ impl Builder<'_> {
                 return Ok(Some(None));
             }
             ("System", "nanoTime") => self.effect(Op::CallRoutine(&helpers::NANO_TIME), ty, &[], None),
-            ("reflect/Array", "newArray") if let Some(class) = self.as_class(args[0]).and_then(|class| class.existing_array_class()) => {
+            ("reflect/Array", "newArray")
+                if let Some(class) = self.as_class(args[0]).and_then(|class| class.existing_array_class()) =>
+            {
                 self.new_array(class, args[1])?
             }
             ("StringUTF16", "getChar") => {
@@ -79,9 +94,10 @@ impl Builder<'_> {
             ("invoke/MethodHandleImpl", "isCompileConstant") => self.graph.int(self.graph.is_floating(args[0]).into()),
             ("invoke/MethodHandleImpl", "profileBoolean") => args[0],
             ("invoke/Invokers", "checkCustomized") if self.graph.is_floating(args[0]) => return Ok(Some(None)),
-            ("invoke/CallSite" | "invoke/MutableCallSite" | "invoke/VolatileCallSite", "getTarget" | "getTargetVolatile")
-                if let (Op::Object(site), Some(object)) = (self.graph[args[0]].op, self.as_object(args[0])) =>
-            {
+            (
+                "invoke/CallSite" | "invoke/MutableCallSite" | "invoke/VolatileCallSite",
+                "getTarget" | "getTargetVolatile",
+            ) if let (Op::Object(site), Some(object)) = (self.graph[args[0]].op, self.as_object(args[0])) => {
                 let target = self.object_constant(object.get_ref(field!("java/lang/invoke/CallSite", "target")));
                 let Op::Object(root) = self.graph[target].op else { return Ok(None) };
                 self.assume(Assumption::CallSiteTarget { hash: self.t.identity_hash(object), site, target: root });
@@ -113,17 +129,25 @@ impl Builder<'_> {
             ("isInstance", None) => {
                 let (is_null, no) = (self.is_zero(args[1]), self.graph.int(0));
                 let test = |builder: &mut Self| {
-                    let of = builder.pure(Op::Load(Place { ty: BasicType::Int, offset: MIRROR_CLASS }, Order::Immutable), Type::Int, &[mirror]);
+                    let of = builder.pure(
+                        Op::Load(Place { ty: BasicType::Int, offset: MIRROR_CLASS }, Order::Immutable),
+                        Type::Int,
+                        &[mirror],
+                    );
                     let args = [builder.class_of(args[1]), of];
                     Ok(Some(builder.pure(Op::IsSubtype, Type::Int, &args)))
                 };
                 return self.either(is_null, 0.1, |_| Ok(Some(no)), test).map(Some);
             }
-            ("isAssignableFrom", Some(class)) if let Some(other) = self.as_class(args[1]) => self.graph.int(other.is_subtype_of(class).into()),
+            ("isAssignableFrom", Some(class)) if let Some(other) = self.as_class(args[1]) => {
+                self.graph.int(other.is_subtype_of(class).into())
+            }
             ("isArray", Some(class)) => self.graph.int(class.is_array().into()),
             ("isPrimitive", Some(class)) => self.graph.int(class.is_primitive().into()),
             ("isInterface", Some(class)) => self.graph.int(class.is_interface().into()),
-            ("getComponentType" | "componentType", Some(class)) => self.object_constant(class.component.map(|component| self.t.mirror_obj(component))),
+            ("getComponentType" | "componentType", Some(class)) => {
+                self.object_constant(class.component.map(|component| self.t.mirror_obj(component)))
+            }
             _ => return Ok(None),
         };
         Ok(Some(Some(value)))
@@ -131,14 +155,21 @@ impl Builder<'_> {
 
     /// `args` follow the receiver.
     fn unsafe_access(&mut self, method: &'static Method, name: &str, args: &[Value]) -> Expanded {
-        const TYPES: [&str; 10] = ["Boolean", "Byte", "Char", "Short", "Int", "Long", "Float", "Double", "Object", "Reference"];
+        const TYPES: [&str; 10] =
+            ["Boolean", "Byte", "Char", "Short", "Int", "Long", "Float", "Double", "Object", "Reference"];
         match name {
             "loadFence" | "storeFence" | "fullFence" => {
                 self.effect(Op::Fence(true), Type::Void, &[], None);
                 return Ok(Some(None));
             }
-            "storeStoreFence" => return Ok(Some(None)).inspect(|_| _ = self.effect(Op::Fence(false), Type::Void, &[], None)),
-            "allocateInstance" if let Some(class) = self.as_class(args[0]).filter(|class| reflection::can_instantiate(class) && class.is_initialised()) => {
+            "storeStoreFence" => {
+                return Ok(Some(None)).inspect(|_| _ = self.effect(Op::Fence(false), Type::Void, &[], None));
+            }
+            "allocateInstance"
+                if let Some(class) = self
+                    .as_class(args[0])
+                    .filter(|class| reflection::can_instantiate(class) && class.is_initialised()) =>
+            {
                 return self.new_object(class).map(|object| Some(Some(object)));
             }
             _ => {}
@@ -146,7 +177,11 @@ impl Builder<'_> {
         // The public `sun.misc.Unsafe` of later JDKs checks and warns before it passes a call on.
         let is_wrapper = known::jdk() > 8 && method.class.name.starts_with(b"sun/");
         let parts = TYPES.iter().find_map(|ty| name.split_once(ty));
-        let Some((verb, mode)) = parts.filter(|_| !is_wrapper && method.descriptor().starts_with(b"(Ljava/lang/Object;J")) else { return Ok(None) };
+        let Some((verb, mode)) =
+            parts.filter(|_| !is_wrapper && method.descriptor().starts_with(b"(Ljava/lang/Object;J"))
+        else {
+            return Ok(None);
+        };
         let (stored, result) = (method.argument_types().last().unwrap_or(BasicType::Void), method.result);
         let is_word = matches!(stored, BasicType::Int | BasicType::Long | BasicType::Reference);
         let op = match (verb, mode, args.len()) {
@@ -184,7 +219,9 @@ fn arithmetic(class: &str, name: &str, result: Type, operand: Option<Type>) -> O
             "unsignedMultiplyHigh" => Intrinsic::UnsignedMultiplyHigh,
             _ => return None,
         },
-        ("Float", "floatToRawIntBits" | "intBitsToFloat") | ("Double", "doubleToRawLongBits" | "longBitsToDouble") => Intrinsic::Reinterpret,
+        ("Float", "floatToRawIntBits" | "intBitsToFloat") | ("Double", "doubleToRawLongBits" | "longBitsToDouble") => {
+            Intrinsic::Reinterpret
+        }
         ("Integer" | "Long", _) => match name {
             "numberOfLeadingZeros" => Intrinsic::LeadingZeros,
             "numberOfTrailingZeros" => Intrinsic::TrailingZeros,

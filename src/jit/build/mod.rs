@@ -94,7 +94,12 @@ struct Builder<'t> {
 }
 
 /// The thread's local handles keep what the graph names alive. Fails with the reason to stay interpreted.
-pub fn build(t: &Thread, body: &'static Body, osr: Option<Pc>, prune: bool) -> Result<(Graph, Dependencies), &'static str> {
+pub fn build(
+    t: &Thread,
+    body: &'static Body,
+    osr: Option<Pc>,
+    prune: bool,
+) -> Result<(Graph, Dependencies), &'static str> {
     let mut graph = Graph::default();
     let path = Path { block: graph.new_block(1.0), registers: Vec::new(), memory: Vec::new(), checkpoint: None };
     let (facts, flows, objects, dependencies) = Default::default();
@@ -132,8 +137,12 @@ impl Builder<'_> {
             }
         }
         // Registers that are never written still hold the arguments.
-        let unwritten = |index: usize| flow.code.instrs.iter().all(|instr| instr.result().is_none_or(|(dst, _)| dst.index() != index));
-        for (index, info) in Info::of_arguments(body.method).enumerate().filter(|(index, _)| osr.is_none() || unwritten(*index)) {
+        let unwritten = |index: usize| {
+            flow.code.instrs.iter().all(|instr| instr.result().is_none_or(|(dst, _)| dst.index() != index))
+        };
+        for (index, info) in
+            Info::of_arguments(body.method).enumerate().filter(|(index, _)| osr.is_none() || unwritten(*index))
+        {
             self.path.registers[index].inspect(|&value| self.facts.declare(value, info));
         }
         self.push_scope(body, flow, None, 1.0);
@@ -152,7 +161,19 @@ impl Builder<'_> {
         let (count, pc, entry) = (flow.regions.len(), flow.regions[0].start, self.path.block);
         let (arrivals, headers, visited) = (vec![Vec::new(); count], vec![None; count], vec![false; count]);
         let (suspended, returns) = Default::default();
-        self.scopes.push(Scope { body, flow, pc, caller, suspended, entry, weight, arrivals, headers, visited, returns });
+        self.scopes.push(Scope {
+            body,
+            flow,
+            pc,
+            caller,
+            suspended,
+            entry,
+            weight,
+            arrivals,
+            headers,
+            visited,
+            returns,
+        });
     }
 
     fn scope(&self) -> &Scope {
@@ -180,7 +201,9 @@ impl Builder<'_> {
 
     /// An operation without effects, folded or shared if possible.
     fn pure(&mut self, op: Op, ty: Type, args: &[Value]) -> Value {
-        if let Some(value) = fold::fold(&mut self.graph, op, ty, args).or_else(|| self.facts.shared(self.path.block, op, args)) {
+        if let Some(value) =
+            fold::fold(&mut self.graph, op, ty, args).or_else(|| self.facts.shared(self.path.block, op, args))
+        {
             return value;
         }
         let value = self.graph.append(self.path.block, op, ty, args, None);
@@ -222,8 +245,11 @@ impl Builder<'_> {
         let (flow, pc) = (self.scopes[depth].flow.clone(), self.scopes[depth].pc);
         let instr = &flow.code.instrs[pc.index()];
         let result = instr.result().map(|(register, _)| register);
-        let after = |register| instr.falls_through() && Some(register) != result && flow.analysis.is_live(pc.next(), register);
-        let needed = |register| after(register) || flow.code.handlers_at(pc).any(|handler| flow.analysis.is_live(handler.target, register));
+        let after =
+            |register| instr.falls_through() && Some(register) != result && flow.analysis.is_live(pc.next(), register);
+        let needed = |register| {
+            after(register) || flow.code.handlers_at(pc).any(|handler| flow.analysis.is_live(handler.target, register))
+        };
         self.state(depth, flow.analysis.live(pc).filter(|&register| needed(register)))
     }
 
@@ -241,7 +267,8 @@ impl Builder<'_> {
     }
 
     fn exit(&mut self, reason: Reason) -> Stop {
-        self.graph[self.path.block].end = End::Exit { state: self.checkpoint(), site: self.exit_site(reason), exception: None };
+        self.graph[self.path.block].end =
+            End::Exit { state: self.checkpoint(), site: self.exit_site(reason), exception: None };
         Stop::Ended
     }
 
@@ -251,7 +278,11 @@ impl Builder<'_> {
             Some(true) => {}
             Some(false) => return Err(self.exit(reason)),
             None => {
-                self.stateful(Op::Guard(condition.test, condition.expected, self.exit_site(reason)), Type::Void, &condition.args);
+                self.stateful(
+                    Op::Guard(condition.test, condition.expected, self.exit_site(reason)),
+                    Type::Void,
+                    &condition.args,
+                );
                 self.facts.assume(&self.graph, self.path.block, condition);
             }
         }

@@ -19,10 +19,14 @@ fn is_constant(field: &Field) -> bool {
     let is = |name: &[u8]| class.loader.is_bootstrap() && class.name.starts_with(name);
     if field.is_static() {
         // `System.setOut` and its like change final fields.
-        return field.is_final() && class.is_initialised() && !(is(b"java/lang/System") && matches!(field.name, b"in" | b"out" | b"err"));
+        return field.is_final()
+            && class.is_initialised()
+            && !(is(b"java/lang/System") && matches!(field.name, b"in" | b"out" | b"err"));
     }
-    let trusted = is(b"java/lang/invoke/") && field.name != b"form" && field.name != b"target" || is(b"java/util/concurrent/atomic/");
-    field.is_trusted_final() || field.is_final() && (trusted || class == known::classes().string || boxing::wrapped_type(class).is_some())
+    let trusted = is(b"java/lang/invoke/") && field.name != b"form" && field.name != b"target"
+        || is(b"java/util/concurrent/atomic/");
+    field.is_trusted_final()
+        || field.is_final() && (trusted || class == known::classes().string || boxing::wrapped_type(class).is_some())
 }
 
 impl Builder<'_> {
@@ -35,7 +39,8 @@ impl Builder<'_> {
         // Whether this thread may go on does not change while it runs this code, so the answer can be shared.
         let args = [self.class_id(class)];
         let answer = self.pure(Op::CallRoutine(&helpers::INITIALISATION_STATE), Type::Int, &args);
-        let [initialised, ours] = [helpers::INITIALISED, helpers::BEING_INITIALISED_HERE].map(|state| self.graph.int(state));
+        let [initialised, ours] =
+            [helpers::INITIALISED, helpers::BEING_INITIALISED_HERE].map(|state| self.graph.int(state));
         self.guard(!test(Test::Equal, answer, initialised), Reason::ClassInitialised)?;
         self.guard(test(Test::Equal, answer, ours), Reason::Rare)
     }
@@ -73,15 +78,18 @@ impl Builder<'_> {
     pub(super) fn get_field(&mut self, field: &'static Field, object: Value) -> Value {
         let (place, ty) = (Place { ty: field.ty, offset: field.offset }, field.ty.into());
         let stable = field.stable && (!field.is_static() || field.class.is_initialised());
-        if let Some(holder) = self.as_object(object).filter(|holder| field.is_static() || holder.class().is_subtype_of(field.class))
-            && (is_constant(field) && !stable || stable && (field.is_final() || holder.get_bits(field.offset, field.ty) != 0))
+        if let Some(holder) =
+            self.as_object(object).filter(|holder| field.is_static() || holder.class().is_subtype_of(field.class))
+            && (is_constant(field) && !stable
+                || stable && (field.is_final() || holder.get_bits(field.offset, field.ty) != 0))
         {
             let value = self.value_constant(holder, field.offset, field.ty);
             self.facts.declare(value, Info { stable, ..Info::default() });
             return value;
         }
         let immutable = Op::Load(place, Order::Immutable);
-        let under_construction = self.scopes[0].body.method.is_constructor() || matches!(self.graph[object].op, Op::New(_));
+        let under_construction =
+            self.scopes[0].body.method.is_constructor() || matches!(self.graph[object].op, Op::New(_));
         let is_referent = field.name == b"referent" && field.class.loader.is_bootstrap();
         let value = match self.facts.shared(self.path.block, immutable, &[object]) {
             Some(value) => value,
@@ -113,12 +121,21 @@ impl Builder<'_> {
             BasicType::Short => Conversion::I2S,
             _ => return value,
         };
-        if self.graph[value].op == Op::Convert(conversion) { value } else { self.pure(Op::Convert(conversion), Type::Int, &[value]) }
+        if self.graph[value].op == Op::Convert(conversion) {
+            value
+        } else {
+            self.pure(Op::Convert(conversion), Type::Int, &[value])
+        }
     }
 
     pub(super) fn put_field(&mut self, field: &'static Field, object: Value, value: Value) -> Built {
         let (place, value) = (Place { ty: field.ty, offset: field.offset }, self.narrow(field.ty, value));
-        self.effect(Op::Store(place, if field.is_volatile() { Order::Volatile } else { Order::Plain }), Type::Void, &[object, value], None);
+        self.effect(
+            Op::Store(place, if field.is_volatile() { Order::Volatile } else { Order::Plain }),
+            Type::Void,
+            &[object, value],
+            None,
+        );
         if !field.is_volatile() {
             self.stored(Op::Load(place, Order::Plain), &[object], value);
         }
@@ -140,17 +157,26 @@ impl Builder<'_> {
 
     fn check_index(&mut self, array: Value, index: Value) -> Built {
         let length = self.array_length(array)?;
-        self.check(test(Test::Below, index, length), Reason::RangeCheck, &helpers::THROW_OUT_OF_BOUNDS, &[index, length])
+        self.check(
+            test(Test::Below, index, length),
+            Reason::RangeCheck,
+            &helpers::THROW_OUT_OF_BOUNDS,
+            &[index, length],
+        )
     }
 
     pub(super) fn array_load(&mut self, element: BasicType, array: Value, index: Value) -> Built<Value> {
         self.check_index(array, index)?;
         let info = self.info(array);
-        if let (true, Some(constant), Some(index @ ..0x10_0000)) = (info.stable, self.as_object(array), self.graph.integer(index)) {
+        if let (true, Some(constant), Some(index @ ..0x10_0000)) =
+            (info.stable, self.as_object(array), self.graph.integer(index))
+        {
             let offset = Offset(constant.class().instance_size + ((index as u32) << constant.class().element_shift));
             if constant.get_bits(offset, element) != 0 {
                 let value = self.value_constant(constant, offset, element);
-                if self.as_object(value).is_some_and(|inner| inner.class().is_array() && constant.class().component.is_some_and(Class::is_array)) {
+                if self.as_object(value).is_some_and(|inner| {
+                    inner.class().is_array() && constant.class().component.is_some_and(Class::is_array)
+                }) {
                     self.facts.declare(value, Info { stable: true, ..Info::default() });
                 }
                 return Ok(value);
@@ -159,7 +185,8 @@ impl Builder<'_> {
         let value = self.load(Op::LoadElement(element), element.into(), &[array, index]);
         if element == BasicType::Reference {
             let component = |class: Option<&Class>| class.and_then(|class| class.component);
-            let known = component(info.class).map_or_else(|| Info { declared: component(info.declared), ..Info::default() }, Info::checked);
+            let known = component(info.class)
+                .map_or_else(|| Info { declared: component(info.declared), ..Info::default() }, Info::checked);
             self.facts.learn(self.path.block, value, known);
             self.facts.declare(value, Info { declared: known.declared, ..Info::default() });
         }
@@ -188,7 +215,8 @@ impl Builder<'_> {
     }
 
     fn check_store(&mut self, array: Value, value: Value) -> Built {
-        let from_same_array = self.graph[value].op == Op::LoadElement(BasicType::Reference) && self.graph[value].args[0] == array;
+        let from_same_array =
+            self.graph[value].op == Op::LoadElement(BasicType::Reference) && self.graph[value].args[0] == array;
         if self.graph.integer(value).is_some() || from_same_array {
             return Ok(());
         }
@@ -199,7 +227,9 @@ impl Builder<'_> {
             self.guard(condition, Reason::OtherArrayClass)?;
         }
         let fits = match self.info(array) {
-            Info { class: Some(&Class { component: Some(component), .. }), exact: true, .. } => self.instance_test(value, component, true),
+            Info { class: Some(&Class { component: Some(component), .. }), exact: true, .. } => {
+                self.instance_test(value, component, true)
+            }
             _ => {
                 let (class, one, is_null) = (self.class_of(array), self.graph.int(1), self.is_zero(value));
                 let component = self.metadata(class, BasicType::Int, offset_of!(Class, component));
@@ -237,13 +267,18 @@ impl Builder<'_> {
     }
 
     pub(super) fn register_finalizer(&mut self, object: Value) -> Built {
-        let register = |builder: &mut Self| builder.call_helper(&helpers::REGISTER_FINALIZER, Type::Void, &[object]).map(|_| None);
+        let register =
+            |builder: &mut Self| builder.call_helper(&helpers::REGISTER_FINALIZER, Type::Void, &[object]).map(|_| None);
         match self.info(object) {
             Info { class: Some(class), exact: true, .. } if class.flags.has_finalizer => register(self).map(drop),
             Info { exact: true, .. } => Ok(()),
             _ => {
                 let class = self.class_of(object);
-                let flag = self.metadata(class, BasicType::Boolean, offset_of!(Class, flags) + offset_of!(ClassFlags, has_finalizer));
+                let flag = self.metadata(
+                    class,
+                    BasicType::Boolean,
+                    offset_of!(Class, flags) + offset_of!(ClassFlags, has_finalizer),
+                );
                 let condition = !self.is_zero(flag);
                 self.either(condition, 0.001, register, |_| Ok(None)).map(drop)
             }
@@ -277,7 +312,9 @@ impl Builder<'_> {
             self.guard(!is_null, Reason::NullInCast)?;
         }
         if let Some((seen, false)) = body.cast_profile(pc)
-            && (self.info(object).non_null && self.info(object).is_instance(seen).is_none() && seen.shape != Shape::PrimitiveArray)
+            && (self.info(object).non_null
+                && self.info(object).is_instance(seen).is_none()
+                && seen.shape != Shape::PrimitiveArray)
             && self.may_speculate(Reason::OtherClassInCast)
         {
             let condition = self.has_class(object, seen);

@@ -45,7 +45,8 @@ impl Cfg {
     pub fn new(graph: &Graph) -> Cfg {
         let count = graph.blocks.len();
         let successors = |index: usize| graph.blocks[index].end.successors().into_iter().rev().map(Block::index);
-        let order: Vec<Block> = reverse_postorder(count, successors).into_iter().map(|index| Block(index as u32)).collect();
+        let order: Vec<Block> =
+            reverse_postorder(count, successors).into_iter().map(|index| Block(index as u32)).collect();
         let mut cfg = Cfg {
             predecessors: vec![SmallVec::new(); count],
             position: vec![UNREACHABLE; count],
@@ -66,7 +67,9 @@ impl Cfg {
         let mut changed = true;
         while std::mem::take(&mut changed) {
             for &block in &self.order[1..] {
-                let known = self.predecessors[block.index()].iter().filter(|from| self.dominator[from.index()].0 != UNREACHABLE);
+                let known = self.predecessors[block.index()]
+                    .iter()
+                    .filter(|from| self.dominator[from.index()].0 != UNREACHABLE);
                 let dominator = known.copied().reduce(|a, b| self.common_dominator(a, b)).unwrap_or(ENTRY);
                 changed |= std::mem::replace(&mut self.dominator[block.index()], dominator) != dominator;
             }
@@ -99,7 +102,8 @@ impl Cfg {
 
     fn loop_at(&self, header: Block) -> Option<Loop> {
         let predecessors = Some(&self.predecessors[header.index()]).filter(|all| all.len() > 1)?;
-        let (latches, entries): (Vec<Block>, Vec<Block>) = predecessors.iter().partition(|&&from| self.dominates(header, from));
+        let (latches, entries): (Vec<Block>, Vec<Block>) =
+            predecessors.iter().partition(|&&from| self.dominates(header, from));
         let ([preheader], false) = (entries.as_slice(), latches.is_empty()) else { return None };
         let mut inside = vec![false; self.position.len()];
         inside[header.index()] = true;
@@ -109,7 +113,11 @@ impl Cfg {
                 pending.extend(&self.predecessors[block.index()]);
             }
         }
-        let blocks = self.order[self.position(header) as usize..].iter().copied().filter(|block| inside[block.index()]).collect();
+        let blocks = self.order[self.position(header) as usize..]
+            .iter()
+            .copied()
+            .filter(|block| inside[block.index()])
+            .collect();
         Some(Loop { header, preheader: *preheader, latches, blocks })
     }
 }

@@ -38,8 +38,10 @@ impl Graph {
     }
 
     fn node_text(&self, value: Value) -> String {
-        let (node, condition) = (&self[value], self.condition_of(value).map(|condition| self.condition_text(condition)));
-        let (condition, args) = (condition.clone().unwrap_or_default(), &node.args[if condition.is_some() { 2 } else { 0 }..]);
+        let (node, condition) =
+            (&self[value], self.condition_of(value).map(|condition| self.condition_text(condition)));
+        let (condition, args) =
+            (condition.clone().unwrap_or_default(), &node.args[if condition.is_some() { 2 } else { 0 }..]);
         let op = match node.op {
             Op::Register(register) => format!("Register {register}"),
             Op::Binary(op) => format!("{op:?}"),
@@ -103,7 +105,9 @@ impl fmt::Display for Graph {
                 }
                 End::Return(_) => writeln!(f, "    Return({args})"),
                 End::Throw(_) => writeln!(f, "    Throw({args})"),
-                End::Exit { site, .. } => writeln!(f, "    Exit {:?}({args}){}", site.reason, self.state_text(end.state())),
+                End::Exit { site, .. } => {
+                    writeln!(f, "    Exit {:?}({args}){}", site.reason, self.state_text(end.state()))
+                }
             }?;
         }
         Ok(())

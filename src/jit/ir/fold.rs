@@ -10,13 +10,19 @@ pub fn fold(graph: &mut Graph, op: Op, ty: Type, args: &[Value]) -> Option<Value
         Op::Binary(op) if matches!(ty, Type::Int | Type::Long) => binary(graph, op, ty, args[0], args[1]),
         Op::Negate => graph.integer(args[0]).map(|value| graph.constant(ty, value.wrapping_neg() as u64)),
         Op::Convert(conversion) => convert(graph, conversion, args[0]),
-        Op::Compare(_) => Some(graph.integer(args[0])?.cmp(&graph.integer(args[1])?)).map(|order| graph.int(order as i32)),
+        Op::Compare(_) => {
+            Some(graph.integer(args[0])?.cmp(&graph.integer(args[1])?)).map(|order| graph.int(order as i32))
+        }
         Op::Test(test, expected) => decide(graph, condition(test, expected)).map(|holds| graph.int(holds.into())),
         Op::Select(..) if args[2] == args[3] => Some(args[2]),
-        Op::Select(test, expected) => decide(graph, condition(test, expected)).map(|holds| args[if holds { 2 } else { 3 }]),
+        Op::Select(test, expected) => {
+            decide(graph, condition(test, expected)).map(|holds| args[if holds { 2 } else { 3 }])
+        }
         Op::ArrayLength if matches!(graph[args[0]].op, Op::NewArray(_)) => Some(graph[args[0]].args[0]),
         Op::ClassOf => allocated_class(graph, args[0]).map(|class| graph.floating(Op::ClassId(class), Type::Int)),
-        Op::InstanceOf(of, _) if let Some(class) = allocated_class(graph, args[0]) => Some(graph.int(class.is_subtype_of(of).into())),
+        Op::InstanceOf(of, _) if let Some(class) = allocated_class(graph, args[0]) => {
+            Some(graph.int(class.is_subtype_of(of).into()))
+        }
         Op::InstanceOf(_, Some(answer)) if graph.integer(args[0]).is_some() => Some(graph.int(answer.into())),
         Op::IsSubtype if let (Op::ClassId(class), Op::ClassId(of)) = (graph[args[0]].op, graph[args[1]].op) => {
             Some(graph.int(class.is_subtype_of(of).into()))
@@ -47,7 +53,9 @@ fn binary(graph: &mut Graph, op: BinaryOp, ty: Type, left: Value, right: Value) 
             Shr => a >> (b & mask),
             Ushr => ((if ty == Type::Int { a as u32 as u64 } else { a as u64 }) >> (b & mask)) as i64,
         },
-        (_, Add | Sub | Or | Xor | Shl | Shr | Ushr, Some(0)) | (_, Mul | Div, Some(1)) | (_, And, Some(-1)) => return Some(left),
+        (_, Add | Sub | Or | Xor | Shl | Shr | Ushr, Some(0)) | (_, Mul | Div, Some(1)) | (_, And, Some(-1)) => {
+            return Some(left);
+        }
         (_, And, Some(1)) if is_boolean(graph, left) => return Some(left),
         (Some(0), Add | Or | Xor, _) | (Some(1), Mul, _) => return Some(right),
         (_, Mul | And, Some(0)) | (Some(0), Mul | And | Shl | Shr | Ushr, _) => 0,
@@ -99,7 +107,9 @@ pub fn range(graph: &Graph, value: Value, depth: u32) -> Option<(i64, i64)> {
         Op::LoadElement(ty) => of_type(ty),
         Op::Convert(Conversion::I2C) => of_type(T::Char),
         Op::Binary(BinaryOp::And) => natural(1).or_else(|| natural(0)).map(|(_, high)| (0, high)),
-        Op::Binary(BinaryOp::Ushr) => graph.integer(node.args[1]).filter(|by| by & 31 != 0).map(|by| (0, 0xffff_ffff >> (by & 31))),
+        Op::Binary(BinaryOp::Ushr) => {
+            graph.integer(node.args[1]).filter(|by| by & 31 != 0).map(|by| (0, 0xffff_ffff >> (by & 31)))
+        }
         Op::Binary(BinaryOp::Shr) => natural(0).map(|(_, high)| (0, high)),
         _ => None,
     }
@@ -122,7 +132,9 @@ pub fn canonical(graph: &Graph, mut condition: Condition) -> Condition {
 
 /// Whether the condition holds, if that is the same on every run.
 pub fn decide(graph: &Graph, Condition { test, args: [left, right], expected }: Condition) -> Option<bool> {
-    let is_object = |value: Value| matches!(graph[value].op, Op::Object(_) | Op::New(_) | Op::NewArray(_) | Op::MirrorOf | Op::CurrentThread);
+    let is_object = |value: Value| {
+        matches!(graph[value].op, Op::Object(_) | Op::New(_) | Op::NewArray(_) | Op::MirrorOf | Op::CurrentThread)
+    };
     let is_fresh = |value| allocated_class(graph, value).is_some();
     let outcome = match (test, graph.integer(left), graph.integer(right)) {
         _ if matches!(graph[left].ty, Type::Float | Type::Double) => return None,

@@ -113,11 +113,19 @@ pub enum End {
     Open,
     Jump(Block, Vec<Value>),
     Branch(Condition, [Block; 2]),
-    Switch { key: Value, cases: Vec<(i32, Block)>, default: Block },
+    Switch {
+        key: Value,
+        cases: Vec<(i32, Block)>,
+        default: Block,
+    },
     Return(Option<Value>),
     Throw(Value),
     /// Leaves for the interpreter, which runs the state's instruction, or unwinds from it if there is an exception.
-    Exit { state: StateId, site: Site, exception: Option<Value> },
+    Exit {
+        state: StateId,
+        site: Site,
+        exception: Option<Value>,
+    },
 }
 
 impl End {
@@ -276,7 +284,9 @@ impl Graph {
     /// The condition of a `Guard`, `Test` or `Select`.
     pub fn condition_of(&self, value: Value) -> Option<Condition> {
         let node = &self[value];
-        let (Op::Guard(test, expected, _) | Op::Test(test, expected) | Op::Select(test, expected)) = node.op else { return None };
+        let (Op::Guard(test, expected, _) | Op::Test(test, expected) | Op::Select(test, expected)) = node.op else {
+            return None;
+        };
         Some(Condition { test, args: [node.args[0], node.args[1]], expected })
     }
 }

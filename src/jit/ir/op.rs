@@ -72,7 +72,13 @@ pub struct Site {
 
 impl Site {
     pub fn failures(self) -> usize {
-        self.body.notes.lock().failed_speculations.iter().filter(|&&failed| failed == (self.pc, self.reason as u8)).count()
+        self.body
+            .notes
+            .lock()
+            .failed_speculations
+            .iter()
+            .filter(|&&failed| failed == (self.pc, self.reason as u8))
+            .count()
     }
 }
 
@@ -251,7 +257,9 @@ impl Op {
         use Op::*;
         match self {
             Load(_, Order::Immutable) => Effect::None,
-            Load(_, Order::Plain) | LoadElement(_) | RawLoad(_, Order::Plain) | Register(_) | Threw | Param => Effect::Reads,
+            Load(_, Order::Plain) | LoadElement(_) | RawLoad(_, Order::Plain) | Register(_) | Threw | Param => {
+                Effect::Reads
+            }
             New(_) | NewArray(_) => Effect::Reads,
             Guard(..) | LoopEntry(_) | Poll | CheckStack | Fence(false) | TakeException => Effect::Control,
             Load(..) | Store(..) | StoreElement(_) | RawLoad(..) | RawStore(..) | CompareAndSwap(_) => Effect::Writes,
@@ -281,7 +289,9 @@ impl Op {
         use Op::*;
         match self {
             Binary(op) => !matches!(op, BinaryOp::Div | BinaryOp::Rem),
-            _ => matches!(self, Negate | Convert(_) | Compare(_) | Test(..) | Select(..) | Intrinsic(_) | CurrentThread),
+            _ => {
+                matches!(self, Negate | Convert(_) | Compare(_) | Test(..) | Select(..) | Intrinsic(_) | CurrentThread)
+            }
         }
     }
 }

@@ -17,7 +17,11 @@ impl Graph {
             };
             for &value in &self[block].nodes {
                 let node = &self[value];
-                node.args.iter().copied().chain(self.state_values(node.state)).try_for_each(|used| check(&home, used))?;
+                node.args
+                    .iter()
+                    .copied()
+                    .chain(self.state_values(node.state))
+                    .try_for_each(|used| check(&home, used))?;
                 if node.args.iter().any(|&used| matches!(self[used].op, Op::Virtual(_))) {
                     return Err(format!("{} uses a removed allocation", self.name(value)));
                 }

@@ -30,14 +30,21 @@ impl Lowering<'_> {
         if let Some(condition) = self.graph.condition_of(value) {
             let choices: Vec<_> = node.args[2..].iter().map(|&arg| self.value(arg)).collect();
             let holds = self.condition(condition);
-            return if choices.is_empty() { self.b.ins().uextend(types::I32, holds) } else { self.b.ins().select(holds, choices[0], choices[1]) };
+            return if choices.is_empty() {
+                self.b.ins().uextend(types::I32, holds)
+            } else {
+                self.b.ins().select(holds, choices[0], choices[1])
+            };
         }
         let args: smallvec::SmallVec<[clif::Value; 3]> = node.args.iter().map(|&arg| self.value(arg)).collect();
         let (float, ty) = (is_float(self.graph[node.args[0]].ty), machine_type(node.ty));
         match node.op {
-            Op::Binary(BinaryOp::Div) if !float && self.graph.integer(node.args[1]).is_none_or(|divisor| divisor == -1) => {
+            Op::Binary(BinaryOp::Div)
+                if !float && self.graph.integer(node.args[1]).is_none_or(|divisor| divisor == -1) =>
+            {
                 // The least value over -1 would trap, where Java wraps.
-                let (by_minus_one, one) = (self.b.ins().icmp_imm_s(IntCC::Equal, args[1], -1), self.b.ins().iconst(ty, 1));
+                let (by_minus_one, one) =
+                    (self.b.ins().icmp_imm_s(IntCC::Equal, args[1], -1), self.b.ins().iconst(ty, 1));
                 let divisor = self.b.ins().select(by_minus_one, one, args[1]);
                 let (quotient, negated) = (self.b.ins().sdiv(args[0], divisor), self.b.ins().ineg(args[0]));
                 self.b.ins().select(by_minus_one, negated, quotient)

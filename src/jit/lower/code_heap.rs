@@ -44,7 +44,9 @@ impl JITMemoryProvider for Provider {
         if heap.unused.len() < size {
             let (length, protection) = (size.max(CHUNK), libc::PROT_READ | libc::PROT_WRITE | libc::PROT_EXEC);
             // SAFETY: a fresh mapping replaces nothing.
-            let start = unsafe { libc::mmap(std::ptr::null_mut(), length, protection, libc::MAP_PRIVATE | libc::MAP_ANONYMOUS, -1, 0) };
+            let start = unsafe {
+                libc::mmap(std::ptr::null_mut(), length, protection, libc::MAP_PRIVATE | libc::MAP_ANONYMOUS, -1, 0)
+            };
             if start == libc::MAP_FAILED {
                 return Err(io::Error::last_os_error());
             }

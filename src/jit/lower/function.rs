@@ -4,7 +4,9 @@ use super::liveness::{Home, Liveness};
 use crate::jit::deoptimise::{Mode, Tables};
 use crate::jit::ir::cfg::Cfg;
 use crate::jit::ir::*;
-use cranelift_codegen::ir::{self as clif, AbiParam, InstBuilder, MemFlagsData, StackSlot, StackSlotData, StackSlotKind, types};
+use cranelift_codegen::ir::{
+    self as clif, AbiParam, InstBuilder, MemFlagsData, StackSlot, StackSlotData, StackSlotKind, types,
+};
 use cranelift_codegen::isa::TargetIsa;
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Switch, Variable};
 use rjit_runtime::arch::Outcome;
@@ -80,16 +82,28 @@ pub fn machine_type(ty: Type) -> clif::Type {
     }
 }
 
-pub fn emit(graph: &Graph, function: &mut clif::Function, scratch: &mut FunctionBuilderContext, settings: Settings) -> Emitted {
+pub fn emit(
+    graph: &Graph,
+    function: &mut clif::Function,
+    scratch: &mut FunctionBuilderContext,
+    settings: Settings,
+) -> Emitted {
     let cfg = Cfg::new(graph);
     let liveness = Liveness::new(graph, &cfg);
     function.signature = java_signature(settings.isa, graph[ENTRY].params.len() + 1);
     let mut region = |user_id: u32, description: &'static str| {
-        let region = function.dfg.alias_regions.insert(clif::AliasRegionData { user_id, description: description.into() });
+        let region =
+            function.dfg.alias_regions.insert(clif::AliasRegionData { user_id, description: description.into() });
         MemFlagsData::new().with_notrap().with_alias_region(Some(region))
     };
-    let regions = Regions { heap: region(0, "heap"), thread: region(1, "thread"), cards: region(2, "cards"), metadata: region(3, "metadata") };
-    let areas = [liveness.frame_words, 0].map(|words| function.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, words * 8, 3)));
+    let regions = Regions {
+        heap: region(0, "heap"),
+        thread: region(1, "thread"),
+        cards: region(2, "cards"),
+        metadata: region(3, "metadata"),
+    };
+    let areas = [liveness.frame_words, 0]
+        .map(|words| function.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, words * 8, 3)));
     let mut lowering = Lowering {
         b: FunctionBuilder::new(function, scratch),
         graph,
@@ -125,10 +139,14 @@ pub fn java_signature(isa: &dyn TargetIsa, parameters: usize) -> clif::Signature
 impl Lowering<'_> {
     fn blocks(&mut self, cfg: &Cfg) {
         let graph = self.graph;
-        let blocks: FxHashMap<Block, clif::Block> = cfg.order.iter().map(|&block| (block, self.b.create_block())).collect();
+        let blocks: FxHashMap<Block, clif::Block> =
+            cfg.order.iter().map(|&block| (block, self.b.create_block())).collect();
         self.b.append_block_params_for_function_params(blocks[&ENTRY]);
         for &block in &cfg.order[1..] {
-            graph[block].params.iter().for_each(|&param| _ = self.b.append_block_param(blocks[&block], machine_type(graph[param].ty)));
+            graph[block]
+                .params
+                .iter()
+                .for_each(|&param| _ = self.b.append_block_param(blocks[&block], machine_type(graph[param].ty)));
         }
         let mut cold = vec![false; graph.blocks.len()];
         for &block in &cfg.order {
@@ -136,7 +154,8 @@ impl Lowering<'_> {
             let earlier = || predecessors.iter().filter(|&&from| cfg.position(from) < cfg.position(block));
             // The way out of a loop is rare next to its body, but not next to the method.
             let is_rare = |from: &Block| cold[from.index()] || data.frequency < COLD * graph[*from].frequency.min(1.0);
-            cold[block.index()] = block != ENTRY && (earlier().all(is_rare) || data.end.state().is_some() && data.nodes.is_empty());
+            cold[block.index()] =
+                block != ENTRY && (earlier().all(is_rare) || data.end.state().is_some() && data.nodes.is_empty());
             self.in_cold_block = cold[block.index()];
             self.b.switch_to_block(blocks[&block]);
             if self.in_cold_block {
@@ -164,8 +183,12 @@ impl Lowering<'_> {
         use Op::*;
         let node = &self.graph[value];
         match node.op {
-            Binary(_) | Negate | Convert(_) | Compare(_) | Test(..) | Select(..) | Intrinsic(_) => Some(self.arithmetic(value)),
-            Guard(..) | Poll | CheckStack | Call(_) | CallHelper(..) | CallRoutine(_) | Threw | TakeException => self.control(value),
+            Binary(_) | Negate | Convert(_) | Compare(_) | Test(..) | Select(..) | Intrinsic(_) => {
+                Some(self.arithmetic(value))
+            }
+            Guard(..) | Poll | CheckStack | Call(_) | CallHelper(..) | CallRoutine(_) | Threw | TakeException => {
+                self.control(value)
+            }
             New(_) | NewArray(_) => Some(self.allocate(value)),
             MonitorEnter => self.monitor_enter(value),
             MonitorExit => self.monitor_exit(value),
@@ -182,7 +205,8 @@ impl Lowering<'_> {
             End::Branch(condition, [then, otherwise]) => {
                 // Cranelift lays the first target out first.
                 let likely_first = self.graph[then].frequency >= self.graph[otherwise].frequency;
-                let (condition, first, second) = if likely_first { (condition, then, otherwise) } else { (!condition, otherwise, then) };
+                let (condition, first, second) =
+                    if likely_first { (condition, then, otherwise) } else { (!condition, otherwise, then) };
                 let holds = self.condition(condition);
                 self.b.ins().brif(holds, blocks[&first], &[], blocks[&second], &[]);
             }
@@ -201,7 +225,10 @@ impl Lowering<'_> {
                 self.return_exception();
             }
             End::Exit { state, site, exception } => {
-                let (mode, exception) = (if exception.is_some() { Mode::Throw } else { Mode::Execute }, exception.map(|value| self.value(value)));
+                let (mode, exception) = (
+                    if exception.is_some() { Mode::Throw } else { Mode::Execute },
+                    exception.map(|value| self.value(value)),
+                );
                 let operands = [self.site(Some(site)), exception.unwrap_or_else(|| self.word(0)), self.word(0)];
                 self.exit_now(state, mode, operands);
             }
@@ -275,7 +302,11 @@ impl Lowering<'_> {
         if let Type::Int | Type::Float = ty {
             bits = self.b.ins().ireduce(types::I32, bits);
         }
-        if let Type::Float | Type::Double = ty { self.b.ins().bitcast(machine_type(ty), MemFlagsData::new(), bits) } else { bits }
+        if let Type::Float | Type::Double = ty {
+            self.b.ins().bitcast(machine_type(ty), MemFlagsData::new(), bits)
+        } else {
+            bits
+        }
     }
 
     pub fn thread_field(&mut self, offset: usize) -> clif::Value {

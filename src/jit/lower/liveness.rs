@@ -26,14 +26,20 @@ pub struct Liveness {
 
 impl Liveness {
     pub fn new(graph: &Graph, cfg: &Cfg) -> Liveness {
-        let mut liveness = Liveness { across: FxHashMap::default(), homes: vec![Home::Register; graph.nodes.len()], frame_words: 0 };
+        let mut liveness =
+            Liveness { across: FxHashMap::default(), homes: vec![Home::Register; graph.nodes.len()], frame_words: 0 };
         let nodes = || cfg.order.iter().flat_map(|&block| graph[block].nodes.iter().map(move |&value| (block, value)));
         if !nodes().any(|(_, value)| graph[value].op.is_safepoint()) {
             return liveness;
         }
         let mut live_in = vec![BTreeSet::new(); graph.blocks.len()];
-        let has_loops = cfg.order.iter().any(|&block| graph[block].end.successors().iter().any(|&next| cfg.position(next) <= cfg.position(block)));
-        while cfg.order.iter().rev().fold(false, |changed, &block| liveness.visit(graph, block, &mut live_in) | changed) && has_loops {}
+        let has_loops = cfg
+            .order
+            .iter()
+            .any(|&block| graph[block].end.successors().iter().any(|&next| cfg.position(next) <= cfg.position(block)));
+        while cfg.order.iter().rev().fold(false, |changed, &block| liveness.visit(graph, block, &mut live_in) | changed)
+            && has_loops
+        {}
 
         let mut calls = vec![0.0; graph.nodes.len()];
         for (block, safepoint) in nodes() {
@@ -57,7 +63,8 @@ impl Liveness {
     fn visit(&mut self, graph: &Graph, block: Block, live_in: &mut [BTreeSet<Value>]) -> bool {
         let moves = |value: &Value| graph[*value].ty == Type::Ref && !graph.is_floating(*value);
         let end = &graph[block].end;
-        let mut live: BTreeSet<Value> = end.successors().iter().flat_map(|next| &live_in[next.index()]).copied().collect();
+        let mut live: BTreeSet<Value> =
+            end.successors().iter().flat_map(|next| &live_in[next.index()]).copied().collect();
         live.extend(end.args().iter().copied().chain(graph.state_values(end.state())).filter(moves));
         for &value in graph[block].nodes.iter().rev() {
             let node = &graph[value];

@@ -29,7 +29,9 @@ impl Lowering<'_> {
         let first = node.args.first().map(|&arg| self.value(arg));
         let first = first.unwrap_or_else(|| self.word(0));
         Some(match node.op {
-            Op::Register(register) => self.b.ins().load(machine_type(node.ty), metadata, first, i32::from(register) * 8),
+            Op::Register(register) => {
+                self.b.ins().load(machine_type(node.ty), metadata, first, i32::from(register) * 8)
+            }
             Op::CurrentThread => self.thread_field(offset_of!(ThreadState, object)),
             Op::ClassOf => self.b.ins().load(types::I32, heap, first, CLASS_OFFSET.0 as i32),
             Op::ArrayLength => self.b.ins().load(types::I32, heap, first, ARRAY_LENGTH.0 as i32),
@@ -61,7 +63,10 @@ impl Lowering<'_> {
                 return None;
             }
             Op::StoreElement(ty) => {
-                let (address, young) = (self.element(ty, first, node.args[1]), self.fresh.as_ref().is_some_and(|(object, _)| *object == node.args[0]));
+                let (address, young) = (
+                    self.element(ty, first, node.args[1]),
+                    self.fresh.as_ref().is_some_and(|(object, _)| *object == node.args[0]),
+                );
                 self.store(ty, Order::Plain, (address, elements_start(ty)), node.args[2], !young);
                 return None;
             }
@@ -90,7 +95,8 @@ impl Lowering<'_> {
                 (ty, self.b.ins().atomic_cas(self.regions.heap, address, expected, new))
             }
             Op::FetchAndUpdate(ty, adds) => {
-                let (op, operand) = (if adds { AtomicRmwOp::Add } else { AtomicRmwOp::Xchg }, self.stored_form(ty, node.args[2]));
+                let (op, operand) =
+                    (if adds { AtomicRmwOp::Add } else { AtomicRmwOp::Xchg }, self.stored_form(ty, node.args[2]));
                 (ty, self.b.ins().atomic_rmw(stored_type(ty), self.regions.heap, op, address, operand))
             }
             _ => unreachable!("the passes leave no such node in a block"),
@@ -111,7 +117,9 @@ impl Lowering<'_> {
         match ty {
             BasicType::Boolean | BasicType::Char => self.b.ins().uextend(types::I32, stored),
             BasicType::Byte | BasicType::Short => self.b.ins().sextend(types::I32, stored),
-            BasicType::Float | BasicType::Double => self.b.ins().bitcast(machine_type(ty.into()), clif::MemFlagsData::new(), stored),
+            BasicType::Float | BasicType::Double => {
+                self.b.ins().bitcast(machine_type(ty.into()), clif::MemFlagsData::new(), stored)
+            }
             BasicType::Reference => {
                 let wide = self.b.ins().uextend(types::I64, stored);
                 self.b.ins().ishl_imm_u(wide, i64::from(REFERENCE_SHIFT))
@@ -123,7 +131,9 @@ impl Lowering<'_> {
     fn stored_form(&mut self, ty: BasicType, value: Value) -> clif::Value {
         let mut value = self.value(value);
         match ty {
-            BasicType::Float | BasicType::Double => return self.b.ins().bitcast(stored_type(ty), clif::MemFlagsData::new(), value),
+            BasicType::Float | BasicType::Double => {
+                return self.b.ins().bitcast(stored_type(ty), clif::MemFlagsData::new(), value);
+            }
             BasicType::Int | BasicType::Long => return value,
             BasicType::Reference => value = self.b.ins().ushr_imm_u(value, i64::from(REFERENCE_SHIFT)),
             _ => {}
@@ -137,13 +147,22 @@ impl Lowering<'_> {
                 let address = self.b.ins().iadd_imm_u(base, i64::from(offset));
                 self.b.ins().atomic_load(stored_type(ty), self.regions.heap, address)
             }
-            (_, BasicType::Float | BasicType::Double) => return self.b.ins().load(machine_type(ty.into()), self.regions.heap, base, offset as i32),
+            (_, BasicType::Float | BasicType::Double) => {
+                return self.b.ins().load(machine_type(ty.into()), self.regions.heap, base, offset as i32);
+            }
             _ => self.b.ins().load(stored_type(ty), self.regions.heap, base, offset as i32),
         };
         self.loaded_form(ty, stored)
     }
 
-    fn store(&mut self, ty: BasicType, order: Order, (base, offset): (clif::Value, u32), value: Value, may_be_old: bool) {
+    fn store(
+        &mut self,
+        ty: BasicType,
+        order: Order,
+        (base, offset): (clif::Value, u32),
+        value: Value,
+        may_be_old: bool,
+    ) {
         if order == Order::Volatile || order == Order::Ordered && REORDERS_STORES {
             let (address, stored) = (self.b.ins().iadd_imm_u(base, i64::from(offset)), self.stored_form(ty, value));
             if REORDERS_STORES {
@@ -156,7 +175,11 @@ impl Lowering<'_> {
             if order == Order::Ordered {
                 self.b.ins().sequence_point();
             }
-            let stored = if matches!(ty, BasicType::Float | BasicType::Double) { self.value(value) } else { self.stored_form(ty, value) };
+            let stored = if matches!(ty, BasicType::Float | BasicType::Double) {
+                self.value(value)
+            } else {
+                self.stored_form(ty, value)
+            };
             self.b.ins().store(self.regions.heap, stored, base, offset as i32);
         }
         if ty == BasicType::Reference && may_be_old && self.graph.integer(value).is_none() {
@@ -216,7 +239,11 @@ impl Lowering<'_> {
         let answer = match usize::from(of.depth) {
             DISPLAY_SIZE if !of.is_final() => self.probe(class, of.id(), &helpers::IS_SUBTYPE),
             depth => {
-                let ancestor = if of.is_final() { class } else { self.class_field(class, BasicType::Int, offset_of!(Class, display) + 4 * depth) };
+                let ancestor = if of.is_final() {
+                    class
+                } else {
+                    self.class_field(class, BasicType::Int, offset_of!(Class, display) + 4 * depth)
+                };
                 let same = self.b.ins().icmp_imm_u(IntCC::Equal, ancestor, i64::from(of.id()));
                 self.b.ins().uextend(types::I32, same)
             }
@@ -255,14 +282,16 @@ impl Lowering<'_> {
                     this.b.ins().band_imm_s(padded, -8)
                 }
             };
-            let [object, end] = [offset_of!(ThreadState, buffer_top), offset_of!(ThreadState, buffer_end)].map(|field| this.thread_field(field));
+            let [object, end] = [offset_of!(ThreadState, buffer_top), offset_of!(ThreadState, buffer_end)]
+                .map(|field| this.thread_field(field));
             let top = this.b.ins().iadd(object, size);
             let fits = this.b.ins().icmp(IntCC::UnsignedLessThanOrEqual, top, end);
             this.unless(fits, slow, &[]);
             this.set_thread_field(offset_of!(ThreadState, buffer_top), top);
             let id = this.int(class.id());
             this.b.ins().store(this.regions.heap, id, object, CLASS_OFFSET.0 as i32);
-            length.inspect(|&length| _ = this.b.ins().istore32(this.regions.heap, length, object, ARRAY_LENGTH.0 as i32));
+            length
+                .inspect(|&length| _ = this.b.ins().istore32(this.regions.heap, length, object, ARRAY_LENGTH.0 as i32));
             if REORDERS_STORES {
                 this.b.ins().fence();
             }
@@ -270,15 +299,22 @@ impl Lowering<'_> {
         };
         let slow = |this: &mut Self| {
             let operands: Vec<_> = [this.word(class.id().into())].into_iter().chain(length).collect();
-            let status = this.cold_safepoint(value, if length.is_some() { &helpers::NEW_ARRAY } else { &helpers::NEW }, &operands);
+            let status = this.cold_safepoint(
+                value,
+                if length.is_some() { &helpers::NEW_ARRAY } else { &helpers::NEW },
+                &operands,
+            );
             let object = this.thread_field(offset_of!(ThreadState, cold_value));
-            let (made, valid) = (this.b.ins().icmp_imm_u(IntCC::NotEqual, object, 0), this.b.ins().icmp_imm_u(IntCC::Equal, status, 0));
+            let (made, valid) =
+                (this.b.ins().icmp_imm_u(IntCC::NotEqual, object, 0), this.b.ins().icmp_imm_u(IntCC::Equal, status, 0));
             let fine = this.b.ins().band(made, valid);
             this.exit_unless(fine, value, None);
             Some(object)
         };
         let object = self.with_slow_path(fast, slow).expect("both paths give the object");
-        let size = node.args.first().map_or(Some(class.instance_size as usize), |&length| Some(class.array_size(self.graph.integer(length)? as u32 as usize)));
+        let size = node.args.first().map_or(Some(class.instance_size as usize), |&length| {
+            Some(class.array_size(self.graph.integer(length)? as u32 as usize))
+        });
         self.fresh = size.filter(|&size| size <= ALWAYS_YOUNG).map(|_| (value, Vec::new()));
         object
     }
@@ -293,7 +329,8 @@ impl Lowering<'_> {
         let object = self.value(self.graph[value].args[0]);
         let fast = |this: &mut Self, slow| {
             let ((top, _, locked), end) = (this.top_lock(), this.thread_field(offset_of!(ThreadState, lock_end)));
-            let (has_room, is_new) = (this.b.ins().icmp(IntCC::NotEqual, top, end), this.b.ins().icmp(IntCC::NotEqual, locked, object));
+            let (has_room, is_new) =
+                (this.b.ins().icmp(IntCC::NotEqual, top, end), this.b.ins().icmp(IntCC::NotEqual, locked, object));
             this.unless(has_room, slow, &[]);
             let (push, repeated) = (this.new_block(false), this.b.ins().iadd_imm_u(object, monitor::REPEATED as i64));
             this.unless(is_new, push, &[repeated]);

@@ -19,9 +19,9 @@ pub use code_heap::CodeBlock;
 use super::Options;
 use super::deoptimise::Tables;
 use super::ir::Graph;
+use cranelift_codegen::Context;
 use cranelift_codegen::isa::OwnedTargetIsa;
 use cranelift_codegen::settings::{self, Configurable};
-use cranelift_codegen::Context;
 use cranelift_frontend::FunctionBuilderContext;
 use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::Module;
@@ -52,9 +52,16 @@ impl Backend {
     pub fn new(options: &Options) -> Result<Backend, String> {
         let mut flags = settings::builder();
         let verify = if options.checks_itself() { "true" } else { "false" };
-        let chosen = [("opt_level", "speed"), ("enable_pinned_reg", "true"), ("preserve_frame_pointers", "true"), ("unwind_info", "false"), ("enable_verifier", verify)];
+        let chosen = [
+            ("opt_level", "speed"),
+            ("enable_pinned_reg", "true"),
+            ("preserve_frame_pointers", "true"),
+            ("unwind_info", "false"),
+            ("enable_verifier", verify),
+        ];
         chosen.iter().try_for_each(|(name, value)| flags.set(name, value)).map_err(|error| error.to_string())?;
-        let isa = cranelift_native::builder()?.finish(settings::Flags::new(flags)).map_err(|error| error.to_string())?;
+        let isa =
+            cranelift_native::builder()?.finish(settings::Flags::new(flags)).map_err(|error| error.to_string())?;
         options.fail_guards.inspect(|&seed| RANDOM.store(seed as u32, Ordering::Relaxed));
         let (fail_guards, print) = (options.fail_guards.is_some(), options.print.machine_code);
         Ok(Backend { isa, context: Context::new(), scratch: FunctionBuilderContext::new(), fail_guards, print })
@@ -64,7 +71,8 @@ impl Backend {
         self.context.clear();
         self.context.set_disasm(self.print);
         let settings = function::Settings { isa: &*self.isa, may_be_invalidated, fail_guards: self.fail_guards };
-        let function::Emitted { areas, calls, scopes, mut tables } = function::emit(graph, &mut self.context.func, &mut self.scratch, settings);
+        let function::Emitted { areas, calls, scopes, mut tables } =
+            function::emit(graph, &mut self.context.func, &mut self.scratch, settings);
 
         let mut builder = JITBuilder::with_isa(self.isa.clone(), cranelift_module::default_libcall_names());
         builder.memory_provider(Box::new(code_heap::Provider));
@@ -88,8 +96,13 @@ impl Backend {
             let location = location.filter(|location| location.start < site.ret_addr);
             let Some(call) = location.and_then(|location| calls.get(location.loc.bits() as usize)) else { continue };
             let first = reference_slots.len() as u32;
-            reference_slots.extend(call.references.iter().map(|&(area, word)| tables.areas[usize::from(area)] + 8 * word as i32));
-            safepoints.push(Safepoint { return_offset: site.ret_addr, scope: call.scope, references: first..reference_slots.len() as u32 });
+            reference_slots
+                .extend(call.references.iter().map(|&(area, word)| tables.areas[usize::from(area)] + 8 * word as i32));
+            safepoints.push(Safepoint {
+                return_offset: site.ret_addr,
+                scope: call.scope,
+                references: first..reference_slots.len() as u32,
+            });
         }
         safepoints.sort_by_key(|safepoint| safepoint.return_offset);
         Ok(Lowered { range, safepoints, scopes, reference_slots, tables })

@@ -35,7 +35,8 @@ impl Lowering<'_> {
             Op::Poll | Op::CheckStack => self.poll(value),
             Op::Call(unwind) => {
                 let args: Vec<_> = node.args.iter().map(|&arg| self.bits(arg)).collect();
-                let entry = self.b.ins().load(types::I64, self.regions.metadata, args[0], offset_of!(Method, entry) as i32);
+                let entry =
+                    self.b.ins().load(types::I64, self.regions.metadata, args[0], offset_of!(Method, entry) as i32);
                 Some(self.call(value, unwind, entry, &args))
             }
             Op::CallHelper(helper, unwind) => {
@@ -68,8 +69,17 @@ impl Lowering<'_> {
         self.b.ins().ushr_imm_u(next, 32 - FAILURE_BITS)
     }
 
-    fn call_address(&mut self, signature: clif::Signature, target: clif::Value, args: &[clif::Value], record: Option<CallRecord>) -> clif::Inst {
-        let signature = *self.signatures.entry(signature).or_insert_with_key(|signature| self.b.import_signature(signature.clone()));
+    fn call_address(
+        &mut self,
+        signature: clif::Signature,
+        target: clif::Value,
+        args: &[clif::Value],
+        record: Option<CallRecord>,
+    ) -> clif::Inst {
+        let signature = *self
+            .signatures
+            .entry(signature)
+            .or_insert_with_key(|signature| self.b.import_signature(signature.clone()));
         if let Some(record) = record {
             self.b.set_srcloc(SourceLoc::new(self.out.calls.len() as u32));
             self.out.calls.push(record);
@@ -81,7 +91,11 @@ impl Lowering<'_> {
 
     pub fn call_routine(&mut self, routine: &Routine, args: &[clif::Value], result: Type) -> Option<clif::Value> {
         let params = args.iter().map(|&arg| AbiParam::new(self.b.func.dfg.value_type(arg))).collect();
-        let signature = clif::Signature { params, returns: vec![AbiParam::new(machine_type(result))], call_conv: self.settings.isa.default_call_conv() };
+        let signature = clif::Signature {
+            params,
+            returns: vec![AbiParam::new(machine_type(result))],
+            call_conv: self.settings.isa.default_call_conv(),
+        };
         let target = self.word((routine.address)() as i64);
         let call = self.call_address(signature, target, args, None);
         self.b.inst_results(call).first().copied()
@@ -89,7 +103,11 @@ impl Lowering<'_> {
 
     fn call_preserving_with(&mut self, helper: &'static Helper, operands: &[clif::Value], record: Option<CallRecord>) {
         let args = [&[self.word(std::ptr::from_ref(helper) as i64)], operands].concat();
-        let signature = clif::Signature { params: vec![AbiParam::new(types::I64); args.len()], returns: Vec::new(), call_conv: CallConv::PreserveAll };
+        let signature = clif::Signature {
+            params: vec![AbiParam::new(types::I64); args.len()],
+            returns: Vec::new(),
+            call_conv: CallConv::PreserveAll,
+        };
         let stub = self.word(helper::preserving_stub_address() as i64);
         self.call_address(signature, stub, &args, record);
     }
@@ -135,7 +153,12 @@ impl Lowering<'_> {
     }
 
     /// Gives the helper's status.
-    pub fn cold_safepoint(&mut self, safepoint: Value, helper: &'static Helper, operands: &[clif::Value]) -> clif::Value {
+    pub fn cold_safepoint(
+        &mut self,
+        safepoint: Value,
+        helper: &'static Helper,
+        operands: &[clif::Value],
+    ) -> clif::Value {
         self.around_safepoint(safepoint, |this, record| this.call_preserving_with(helper, operands, Some(record)));
         self.thread_field(offset_of!(ThreadState, cold_status))
     }
@@ -180,7 +203,8 @@ impl Lowering<'_> {
 
     fn call(&mut self, value: Value, unwind: Unwind, target: clif::Value, args: &[clif::Value]) -> clif::Value {
         let (signature, ty) = (java_signature(self.settings.isa, args.len()), self.graph[value].ty);
-        let call = self.around_safepoint(value, |this, record| this.call_address(signature, target, args, Some(record)));
+        let call =
+            self.around_safepoint(value, |this, record| this.call_address(signature, target, args, Some(record)));
         let (result, status) = (self.b.inst_results(call)[0], self.b.inst_results(call)[1]);
         let mode = Mode::AfterCall((ty != Type::Void).then_some(ty == Type::Ref));
         match (unwind, self.settings.may_be_invalidated) {
@@ -200,7 +224,13 @@ impl Lowering<'_> {
     }
 
     /// Exits with the call's value and status, unless `trouble` is zero.
-    pub fn exit_after_call(&mut self, call: Value, mode: Mode, trouble: clif::Value, [result, status]: [clif::Value; 2]) {
+    pub fn exit_after_call(
+        &mut self,
+        call: Value,
+        mode: Mode,
+        trouble: clif::Value,
+        [result, status]: [clif::Value; 2],
+    ) {
         let (node, exit, next) = (&self.graph[call], self.new_block(true), self.new_block(false));
         let state = node.state.expect("a call has a state");
         self.b.ins().brif(trouble, exit, &[], next, &[]);
@@ -295,11 +325,15 @@ impl Lowering<'_> {
         };
         let fields = graph[state].fields.iter().filter_map(field).collect();
         self.scratch_words = self.scratch_words.max(words);
-        let mut args = [std::ptr::from_ref(&deoptimise::DEOPTIMISE) as usize, self.out.tables.exits.len()].map(|word| self.word(word as i64)).to_vec();
+        let mut args = [std::ptr::from_ref(&deoptimise::DEOPTIMISE) as usize, self.out.tables.exits.len()]
+            .map(|word| self.word(word as i64))
+            .to_vec();
         args.extend(operands);
         self.out.tables.exits.push(Exit { mode, frames, objects: objects.into(), fields });
-        let (signature, stub) = (java_signature(self.settings.isa, args.len()), self.word(helper::stub_address() as i64));
-        let call = self.call_address(signature, stub, &args, Some(CallRecord { scope: NO_SCOPE, references: Vec::new() }));
+        let (signature, stub) =
+            (java_signature(self.settings.isa, args.len()), self.word(helper::stub_address() as i64));
+        let call =
+            self.call_address(signature, stub, &args, Some(CallRecord { scope: NO_SCOPE, references: Vec::new() }));
         // The frame is gone, so whether it was invalidated meanwhile is nothing to its caller.
         let (result, status) = (self.b.inst_results(call)[0], self.b.inst_results(call)[1]);
         let status = self.b.ins().band_imm_s(status, !(Outcome::INVALIDATED as i64));

@@ -8,7 +8,8 @@ pub fn run(graph: &mut Graph) -> bool {
     let cfg = Cfg::new(graph);
     let mut param_of = vec![None; graph.nodes.len()];
     let mut pending = Vec::new();
-    let calls = cfg.order.iter().flat_map(|&block| &graph[block].nodes).any(|&value| matches!(graph[value].op, Op::Call(_)));
+    let calls =
+        cfg.order.iter().flat_map(|&block| &graph[block].nodes).any(|&value| matches!(graph[value].op, Op::Call(_)));
     for &block in &cfg.order {
         let data = &graph[block];
         data.params.iter().enumerate().for_each(|(index, param)| param_of[param.index()] = Some((block, index)));
@@ -43,7 +44,8 @@ pub fn trim_states(graph: &mut Graph) -> bool {
     let mut trimmed = vec![None; graph.states.len()];
     for index in 0..graph.nodes.len() {
         let Node { op, state: Some(state), .. } = graph.nodes[index] else { continue };
-        if matches!(op, Op::Call(unwind) | Op::CallHelper(_, unwind) if unwind != Unwind::Exit) || op == Op::CheckStack {
+        if matches!(op, Op::Call(unwind) | Op::CallHelper(_, unwind) if unwind != Unwind::Exit) || op == Op::CheckStack
+        {
             graph.nodes[index].state = Some(trim(graph, state, &mut trimmed));
         }
     }
@@ -56,5 +58,11 @@ fn trim(graph: &mut Graph, state: StateId, trimmed: &mut [Option<StateId>]) -> S
     }
     let State { body, pc, caller, .. } = graph[state];
     let caller = caller.map(|caller| trim(graph, caller, trimmed));
-    *trimmed[state.index()].insert(graph.new_state(State { body, pc, caller, registers: Vec::new(), fields: Vec::new() }))
+    *trimmed[state.index()].insert(graph.new_state(State {
+        body,
+        pc,
+        caller,
+        registers: Vec::new(),
+        fields: Vec::new(),
+    }))
 }

@@ -25,7 +25,8 @@ pub fn run(graph: &mut Graph) -> bool {
         return false;
     }
     for &block in &cfg.order {
-        let nodes = graph[block].nodes.iter().map(|&value| (graph[value].op, graph[value].args.as_slice(), graph[value].state));
+        let nodes =
+            graph[block].nodes.iter().map(|&value| (graph[value].op, graph[value].args.as_slice(), graph[value].state));
         for (op, args, state) in nodes.chain([(Op::Removed, graph[block].end.args(), graph[block].end.state())]) {
             for (index, used) in args.iter().copied().chain(graph.state_values(state)).enumerate() {
                 let Some((_, uses)) = objects.get_mut(&used).filter(|(_, uses)| !uses.escapes) else { continue };
@@ -75,7 +76,11 @@ fn replace(graph: &mut Graph, cfg: &Cfg, object: Value, home: Block, uses: &Uses
             _ if !graph.state_values(Some(state)).any(|value| value == object) => state,
             _ => {
                 let mut copy = graph[state].clone();
-                copy.fields.extend(uses.places.iter().zip(fields).map(|(&place, &value)| VirtualField { object, place, value }));
+                copy.fields.extend(uses.places.iter().zip(fields).map(|(&place, &value)| VirtualField {
+                    object,
+                    place,
+                    value,
+                }));
                 last.insert((state, fields.to_vec(), graph.new_state(copy))).2
             }
         };

@@ -38,11 +38,13 @@ impl<'a> Hoister<'a> {
     /// Adds a node before the loop.
     pub fn emit(&mut self, op: Op, ty: Type, args: &[Value]) -> Value {
         let state = matches!(op, Op::Guard(..)).then_some(self.state);
-        fold::fold(self.graph, op, ty, args).unwrap_or_else(|| self.graph.append(self.found.preheader, op, ty, args, state))
+        fold::fold(self.graph, op, ty, args)
+            .unwrap_or_else(|| self.graph.append(self.found.preheader, op, ty, args, state))
     }
 
     pub fn hoist_invariants(&mut self) {
-        let ops = || self.found.blocks.iter().flat_map(|&block| &self.graph[block].nodes).map(|&value| self.graph[value].op);
+        let ops =
+            || self.found.blocks.iter().flat_map(|&block| &self.graph[block].nodes).map(|&value| self.graph[value].op);
         let clobbered = ops().any(Op::clobbers_memory);
         let stores: Vec<Op> = ops().filter(|op| matches!(op, Op::Store(..) | Op::StoreElement(_))).collect();
         let mut tested = Vec::new();
@@ -53,7 +55,9 @@ impl<'a> Hoister<'a> {
                 let movable = match node.op {
                     _ if !self.is_frequent(block) || !node.args.iter().all(|&arg| self.is_invariant(arg)) => false,
                     Op::Guard(.., site) => site.reason != Reason::Rare,
-                    Op::Load(place, Order::Plain) => !clobbered && !stores.contains(&Op::Store(place, Order::Plain)) && unprotected(),
+                    Op::Load(place, Order::Plain) => {
+                        !clobbered && !stores.contains(&Op::Store(place, Order::Plain)) && unprotected()
+                    }
                     Op::LoadElement(ty) => !clobbered && !stores.contains(&Op::StoreElement(ty)) && unprotected(),
                     op => op.is_always_safe() || op.effect() == Effect::None && unprotected(),
                 };
@@ -78,7 +82,12 @@ impl<'a> Hoister<'a> {
             Test::Equal => {
                 for arg in args.into_iter().filter(|&arg| !self.graph.is_floating(arg)) {
                     tested.push(arg);
-                    tested.extend(self.graph[arg].args.first().filter(|_| matches!(self.graph[arg].op, Op::ClassOf | Op::InstanceOf(..))));
+                    tested.extend(
+                        self.graph[arg]
+                            .args
+                            .first()
+                            .filter(|_| matches!(self.graph[arg].op, Op::ClassOf | Op::InstanceOf(..))),
+                    );
                 }
             }
             Test::Less | Test::LessOrEqual => {}

@@ -44,7 +44,8 @@ fn optimise_loops(graph: &mut Graph) -> bool {
     for found in &loops {
         if let Some(mut hoister) = hoist::Hoister::new(graph, found) {
             hoister.hoist_invariants();
-            let innermost = loops.iter().all(|other| other.header == found.header || !found.blocks.contains(&other.header));
+            let innermost =
+                loops.iter().all(|other| other.header == found.header || !found.blocks.contains(&other.header));
             range_checks::run(&mut hoister, &cfg, innermost);
         }
     }

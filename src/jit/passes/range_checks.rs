@@ -23,17 +23,22 @@ fn find_counter(hoister: &mut Hoister, cfg: &Cfg) -> Option<Counter> {
     let tests = found.blocks.iter().filter(|&&block| found.latches.iter().all(|&latch| cfg.dominates(block, latch)));
     tests.into_iter().find_map(|&block| {
         let graph = &*hoister.graph;
-        let End::Branch(Condition { test: Test::Less, args, expected }, targets) = graph[block].end else { return None };
+        let End::Branch(Condition { test: Test::Less, args, expected }, targets) = graph[block].end else {
+            return None;
+        };
         let stays = targets.map(|target| found.blocks.contains(&target));
         let (body, holds) = (targets[usize::from(stays[1])], expected == stays[0]);
-        let side = args.iter().position(|arg| graph[found.header].params.contains(arg) && graph[*arg].ty == Type::Int)?;
+        let side =
+            args.iter().position(|arg| graph[found.header].params.contains(arg) && graph[*arg].ty == Type::Int)?;
         let (value, limit) = (args[side], args[1 - side]);
         let index = graph[found.header].params.iter().position(|&param| param == value)?;
         let (first, next) = (graph[found.preheader].end.args()[index], graph[found.latches[0]].end.args()[index]);
         let agree = found.latches.iter().all(|&latch| graph[latch].end.args()[index] == next);
         let step = match (graph[next].op, graph[next].args.as_slice()) {
             (Op::Binary(BinaryOp::Add), &[from, step]) if from == value => step,
-            (Op::Binary(BinaryOp::Sub), &[from, step]) if from == value => hoister.graph.int(-hoister.graph.integer(step)? as i32),
+            (Op::Binary(BinaryOp::Sub), &[from, step]) if from == value => {
+                hoister.graph.int(-hoister.graph.integer(step)? as i32)
+            }
             _ => return None,
         };
         let counter = Counter { value, first, step, limit, rises: holds == (side == 0), inclusive: !holds, body };
@@ -66,7 +71,8 @@ pub fn run(hoister: &mut Hoister, cfg: &Cfg, innermost: bool) {
     let Some(counter) = find_counter(hoister, cfg) else { return };
     let toward = if counter.rises { 1 } else { -1 };
     let (first, limit, step) = (hoister.wide(counter.first), hoister.wide(counter.limit), hoister.wide(counter.step));
-    let [zero, one, short, min, max] = [0, 1, toward * i64::from(!counter.inclusive), i32::MIN.into(), i32::MAX.into()].map(|n| hoister.graph.long(n));
+    let [zero, one, short, min, max] =
+        [0, 1, toward * i64::from(!counter.inclusive), i32::MIN.into(), i32::MAX.into()].map(|n| hoister.graph.long(n));
     let last = hoister.apply(BinaryOp::Sub, limit, short);
     let range = if counter.rises { [first, last] } else { [last, first] };
     // Whether the counter is known to move the right way without wrapping.
@@ -74,15 +80,25 @@ pub fn run(hoister: &mut Hoister, cfg: &Cfg, innermost: bool) {
     for &block in hoister.found.blocks.iter().filter(|&&block| cfg.dominates(counter.body, block)) {
         for guard in hoister.graph[block].nodes.clone() {
             let node = &hoister.graph[guard];
-            let (Op::Guard(Test::Below, true, site), &[index, length]) = (node.op, node.args.as_slice()) else { continue };
+            let (Op::Guard(Test::Below, true, site), &[index, length]) = (node.op, node.args.as_slice()) else {
+                continue;
+            };
             let site = Site { reason: Reason::HoistedRangeCheck, ..site };
             let (op, offset, reversed) = match (hoister.graph[index].op, hoister.graph[index].args.as_slice()) {
                 _ if index == counter.value => (BinaryOp::Add, hoister.graph.int(0), false),
-                (Op::Binary(op @ (BinaryOp::Add | BinaryOp::Sub)), &[left, right]) if left == counter.value => (op, right, false),
-                (Op::Binary(op @ (BinaryOp::Add | BinaryOp::Sub)), &[left, right]) if right == counter.value => (op, left, op == BinaryOp::Sub),
+                (Op::Binary(op @ (BinaryOp::Add | BinaryOp::Sub)), &[left, right]) if left == counter.value => {
+                    (op, right, false)
+                }
+                (Op::Binary(op @ (BinaryOp::Add | BinaryOp::Sub)), &[left, right]) if right == counter.value => {
+                    (op, left, op == BinaryOp::Sub)
+                }
                 _ => continue,
             };
-            if !hoister.is_frequent(block) || !hoister.is_invariant(length) || !hoister.is_invariant(offset) || site.failures() > 0 {
+            if !hoister.is_frequent(block)
+                || !hoister.is_invariant(length)
+                || !hoister.is_invariant(offset)
+                || site.failures() > 0
+            {
                 continue;
             }
             let (offset, length) = (hoister.wide(offset), hoister.wide(length));
@@ -93,14 +109,19 @@ pub fn run(hoister: &mut Hoister, cfg: &Cfg, innermost: bool) {
             let mut pairs = vec![(zero, low), (hoister.apply(BinaryOp::Add, high, one), length)];
             if !std::mem::replace(&mut finite, true) {
                 let (beyond, minus_one) = (hoister.apply(BinaryOp::Add, last, step), hoister.graph.long(-1));
-                pairs.extend(if counter.rises { [(one, step), (beyond, max)] } else { [(step, minus_one), (min, beyond)] });
+                pairs.extend(if counter.rises {
+                    [(one, step), (beyond, max)]
+                } else {
+                    [(step, minus_one), (min, beyond)]
+                });
             }
             hoister.require(range, &pairs, site);
             hoister.graph[guard].op = Op::Removed;
         }
     }
     // Such a loop delays a safepoint by a bounded time.
-    let poll = hoister.graph[hoister.found.header].nodes.iter().copied().find(|&value| hoister.graph[value].op == Op::Poll);
+    let poll =
+        hoister.graph[hoister.found.header].nodes.iter().copied().find(|&value| hoister.graph[value].op == Op::Poll);
     if let Some(poll) = poll.filter(|_| finite && innermost) {
         hoister.graph[poll].op = Op::Removed;
     }

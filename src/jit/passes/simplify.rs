@@ -37,7 +37,8 @@ fn remove_trivial_params(graph: &mut Graph, cfg: &Cfg) -> bool {
     for &block in &cfg.order[1..] {
         let mut keep = Vec::new();
         for (index, param) in graph[block].params.clone().into_iter().enumerate() {
-            let passed = cfg.predecessors[block.index()].iter().map(|&from| graph.resolve(graph[from].end.args()[index]));
+            let passed =
+                cfg.predecessors[block.index()].iter().map(|&from| graph.resolve(graph[from].end.args()[index]));
             let mut others = passed.filter(|&value| value != param);
             let only = others.next().filter(|&first| others.all(|value| value == first));
             only.inspect(|&only| graph.alias(param, only));
@@ -55,10 +56,13 @@ fn remove_trivial_params(graph: &mut Graph, cfg: &Cfg) -> bool {
 fn share(graph: &mut Graph, cfg: &Cfg) -> bool {
     let mut known: FxHashMap<(Op, Values), SmallVec<[(Block, Value); 1]>> = FxHashMap::default();
     let mut holding: FxHashMap<Condition, SmallVec<[Block; 1]>> = FxHashMap::default();
-    let decide = |graph: &Graph, holding: &FxHashMap<Condition, SmallVec<[Block; 1]>>, block: Block, condition: Condition| {
-        let holds = |condition| holding.get(&condition).is_some_and(|homes| homes.iter().any(|&home| cfg.dominates(home, block)));
-        fold::decide(graph, condition).or(holds(condition).then_some(true)).or(holds(!condition).then_some(false))
-    };
+    let decide =
+        |graph: &Graph, holding: &FxHashMap<Condition, SmallVec<[Block; 1]>>, block: Block, condition: Condition| {
+            let holds = |condition| {
+                holding.get(&condition).is_some_and(|homes| homes.iter().any(|&home| cfg.dominates(home, block)))
+            };
+            fold::decide(graph, condition).or(holds(condition).then_some(true)).or(holds(!condition).then_some(false))
+        };
     let mut folded = false;
     for &block in &cfg.order {
         for value in graph[block].nodes.clone() {
@@ -68,7 +72,8 @@ fn share(graph: &mut Graph, cfg: &Cfg) -> bool {
             if let (Op::Guard(.., site), Some(condition)) = (op, graph.condition_of(value)) {
                 let condition = fold::canonical(graph, condition);
                 let redundant = decide(graph, &holding, block, condition) == Some(true);
-                graph[value].op = if redundant { Op::Removed } else { Op::Guard(condition.test, condition.expected, site) };
+                graph[value].op =
+                    if redundant { Op::Removed } else { Op::Guard(condition.test, condition.expected, site) };
                 graph[value].args = condition.args.into_iter().collect();
                 holding.entry(condition).or_default().push(block);
             } else if op.effect() == Effect::None && !matches!(op, Op::Alias | Op::Removed) {
@@ -81,10 +86,12 @@ fn share(graph: &mut Graph, cfg: &Cfg) -> bool {
             }
         }
         if let End::Branch(condition, targets) = graph[block].end {
-            let condition = fold::canonical(graph, Condition { args: condition.args.map(|arg| graph.resolve(arg)), ..condition });
+            let condition =
+                fold::canonical(graph, Condition { args: condition.args.map(|arg| graph.resolve(arg)), ..condition });
             let outcome = decide(graph, &holding, block, condition);
             folded |= outcome.is_some();
-            graph[block].end = outcome.map_or(End::Branch(condition, targets), |holds| End::Jump(targets[usize::from(!holds)], Vec::new()));
+            graph[block].end = outcome
+                .map_or(End::Branch(condition, targets), |holds| End::Jump(targets[usize::from(!holds)], Vec::new()));
             holding.entry(condition).or_default().push(targets[0]);
             holding.entry(!condition).or_default().push(targets[1]);
         }
@@ -97,7 +104,8 @@ fn join_blocks(graph: &mut Graph, cfg: &Cfg) {
         while let End::Jump(next, _) = graph[block].end
             && cfg.predecessors[next.index()].len() == 1
         {
-            let (mut nodes, end) = (std::mem::take(&mut graph[next].nodes), std::mem::replace(&mut graph[next].end, End::Open));
+            let (mut nodes, end) =
+                (std::mem::take(&mut graph[next].nodes), std::mem::replace(&mut graph[next].end, End::Open));
             graph[block].nodes.append(&mut nodes);
             graph[block].end = end;
         }

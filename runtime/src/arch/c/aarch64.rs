@@ -66,7 +66,12 @@ macro_rules! variadic {
 pub(crate) use variadic;
 
 #[unsafe(naked)]
-pub(super) unsafe extern "C" fn trampoline(function: usize, registers: *mut Registers, stack: *const u64, words: usize) {
+pub(super) unsafe extern "C" fn trampoline(
+    function: usize,
+    registers: *mut Registers,
+    stack: *const u64,
+    words: usize,
+) {
     naked_asm!(
         "stp x29, x30, [sp, #-16]!; mov x29, sp; str x1, [sp, #-16]!",
         "mov x16, x0; mov x9, x1",

@@ -71,7 +71,12 @@ macro_rules! variadic {
 pub(crate) use variadic;
 
 #[unsafe(naked)]
-pub(super) unsafe extern "C" fn trampoline(function: usize, registers: *mut Registers, stack: *const u64, words: usize) {
+pub(super) unsafe extern "C" fn trampoline(
+    function: usize,
+    registers: *mut Registers,
+    stack: *const u64,
+    words: usize,
+) {
     naked_asm!(
         "push rbp; mov rbp, rsp; push rsi; push rsi",
         "mov r11, rdi; mov r10, rsi",

@@ -36,7 +36,9 @@ fn new_array(t: &mut Thread, component: Handle, lengths: &[i32]) -> Result<Handl
     if lengths.is_empty() || lengths.len() > descriptor::MAX_DIMENSIONS {
         return Err(illegal(t, "Wrong number of dimensions"));
     }
-    if component.basic_type == BasicType::Void || descriptor::dimensions(&component.name) + lengths.len() > descriptor::MAX_DIMENSIONS {
+    if component.basic_type == BasicType::Void
+        || descriptor::dimensions(&component.name) + lengths.len() > descriptor::MAX_DIMENSIONS
+    {
         return Err(t.throw_bare("java/lang/IllegalArgumentException"));
     }
     let class = lengths.iter().try_fold(component, |class, _| arrays::array_of(t, class))?;
@@ -103,14 +105,19 @@ fn set(t: &mut Thread, method: &'static Method, arguments: Arguments) -> Result<
 
 #[inline(always)]
 fn is_in_range(from: Obj, start: i32, to: Obj, at: i32, count: i32) -> bool {
-    (start | at | count) >= 0 && start as usize + count as usize <= from.length() && at as usize + count as usize <= to.length()
+    (start | at | count) >= 0
+        && start as usize + count as usize <= from.length()
+        && at as usize + count as usize <= to.length()
 }
 
 /// Copies if the ranges are valid and no element needs a check.
 #[inline(always)]
 pub fn try_copy(from: Obj, start: i32, to: Obj, at: i32, count: i32) -> bool {
     let (source, target) = (from.class(), to.class());
-    if !target.is_array() || source != target && !source.is_subtype_of(target) || !is_in_range(from, start, to, at, count) {
+    if !target.is_array()
+        || source != target && !source.is_subtype_of(target)
+        || !is_in_range(from, start, to, at, count)
+    {
         return false;
     }
     let (destination, bytes) = (element_address(to, at as usize), (count as usize) << source.element_shift);
@@ -150,7 +157,9 @@ fn copy_failure(t: &Thread, class: &'static str, reason: String) -> Throw {
 fn refuse_element(t: &Thread, source: &Class, target: &Class) -> Throw {
     let (from, to) = (source.component.unwrap_or(source), target.component.unwrap_or(target));
     let reason = match to.is_subtype_of(from) {
-        true => format!("element type mismatch: can not cast one of the elements of {from}[] to the type of the destination array, {to}"),
+        true => format!(
+            "element type mismatch: can not cast one of the elements of {from}[] to the type of the destination array, {to}"
+        ),
         false => format!("type mismatch: can not copy {from}[] into {to}[]"),
     };
     copy_failure(t, "java/lang/ArrayStoreException", reason)
@@ -159,11 +168,18 @@ fn refuse_element(t: &Thread, source: &Class, target: &Class) -> Throw {
 #[cold]
 fn refuse_copy(t: &Thread, from: Obj, start: i32, to: Obj, at: i32, count: i32) -> Throw {
     let store = |reason| copy_failure(t, "java/lang/ArrayStoreException", reason);
-    let kind = |array: Obj| array.class().component.map(|class| if class.is_primitive() { class.to_string() } else { "object array".into() });
+    let kind = |array: Obj| {
+        array
+            .class()
+            .component
+            .map(|class| if class.is_primitive() { class.to_string() } else { "object array".into() })
+    };
     let kind = match (kind(from), kind(to)) {
         (None, _) => return store(format!("source type {} is not an array", from.class())),
         (_, None) => return store(format!("destination type {} is not an array", to.class())),
-        (Some(source), Some(target)) if source != target => return store(format!("type mismatch: can not copy {source}[] into {target}[]")),
+        (Some(source), Some(target)) if source != target => {
+            return store(format!("type mismatch: can not copy {source}[] into {target}[]"));
+        }
         (Some(kind), _) => kind,
     };
     let end = |start: i32| i64::from(start) + i64::from(count);

@@ -26,12 +26,16 @@ macro_rules! query {
 
 pub fn find(name: &str) -> Option<NativeFn> {
     Some(match name {
-        "forName0" => native!(|t, name: Handle, initialise: bool, loader: Ref| loading::for_name(t, name, initialise, loader)?),
+        "forName0" => {
+            native!(|t, name: Handle, initialise: bool, loader: Ref| loading::for_name(t, name, initialise, loader)?)
+        }
         "getPrimitiveClass" => native!(|t, name: Handle| {
             let name = strings::to_mutf8(t.obj(name));
             known::classes().primitives.iter().find(|class| *class.name == *name).map(|class| t.mirror(class))
         }),
-        "isInstance" => query!(|t, class, object: Ref| t.get(object).is_some_and(|object| select::is_subtype(object.class(), class))),
+        "isInstance" => query!(|t, class, object: Ref| t
+            .get(object)
+            .is_some_and(|object| select::is_subtype(object.class(), class))),
         "isAssignableFrom" => query!(|t, class, other: Handle| t.mirrored(other).is_subtype_of(class)),
         "isInterface" => query!(|_, class| class.is_interface()),
         "isArray" => query!(|_, class| class.is_array()),
@@ -42,9 +46,13 @@ pub fn find(name: &str) -> Option<NativeFn> {
         "getModifiers" => query!(|_, class| mirror::modifiers(class)),
         "getClassAccessFlagsRaw0" => query!(|_, class| access_flags(class)),
         "getClassFileVersion0" => query!(|_, class| {
-            class.file().map_or(44 + i32::from(known::jdk()), |file| i32::from(file.minor) << 16 | i32::from(file.major))
+            class
+                .file()
+                .map_or(44 + i32::from(known::jdk()), |file| i32::from(file.minor) << 16 | i32::from(file.major))
         }),
-        "getSuperclass" => query!(|t, class| class.superclass.filter(|_| !class.is_interface()).map(|class| t.mirror(class))),
+        "getSuperclass" => {
+            query!(|t, class| class.superclass.filter(|_| !class.is_interface()).map(|class| t.mirror(class)))
+        }
         "getComponentType" => query!(|t, class| class.component.map(|class| t.mirror(class))),
         "getInterfaces0" => query!(|t, class| library::class_array(t, &class.interfaces)?),
         "getProtectionDomain0" => native!(|t, this: Handle| t.field(this, field!(CLASS, "protectionDomain"))),
@@ -52,20 +60,31 @@ pub fn find(name: &str) -> Option<NativeFn> {
             t.field(this, field!(CLASS, "signers")).map(|signers| crate::heap::clone(t, signers)).transpose()?
         }),
         "setSigners" => native!(|t, this: Handle, signers: Ref| t.set_field(this, field!(CLASS, "signers"), signers)),
-        "getGenericSignature0" => query!(|t, class| optional_string(t, class.file().and_then(|file| file.signature()))?),
+        "getGenericSignature0" => {
+            query!(|t, class| optional_string(t, class.file().and_then(|file| file.signature()))?)
+        }
         "getRawAnnotations" => query!(|t, class| class_attribute(t, class, ANNOTATIONS)?),
         "getRawTypeAnnotations" => query!(|t, class| class_attribute(t, class, TYPE_ANNOTATIONS)?),
         "getConstantPool" => query!(|t, class| class.file().map(|_| constant_pool::reflect(t, class)).transpose()?),
         "getDeclaredFields0" => query!(|t, class, public_only: bool| {
             link(t, class)?;
-            let shown = class.fields.iter().filter(|field| !field.injected && (!public_only || field.access & flags::PUBLIC != 0));
-            library::array_of(t, reflection::FIELD, shown.collect::<Vec<_>>(), |t, field| reflection::reflect_field(t, field).map(Some))?
+            let shown = class
+                .fields
+                .iter()
+                .filter(|field| !field.injected && (!public_only || field.access & flags::PUBLIC != 0));
+            library::array_of(t, reflection::FIELD, shown.collect::<Vec<_>>(), |t, field| {
+                reflection::reflect_field(t, field).map(Some)
+            })?
         }),
         "getDeclaredMethods0" => query!(|t, class, public_only: bool| {
-            executables(t, class, reflection::METHOD, |method| !method.name().starts_with(b"<") && (!public_only || method.is_public()))?
+            executables(t, class, reflection::METHOD, |method| {
+                !method.name().starts_with(b"<") && (!public_only || method.is_public())
+            })?
         }),
         "getDeclaredConstructors0" => query!(|t, class, public_only: bool| {
-            executables(t, class, reflection::CONSTRUCTOR, |method| method.is_constructor() && (!public_only || method.is_public()))?
+            executables(t, class, reflection::CONSTRUCTOR, |method| {
+                method.is_constructor() && (!public_only || method.is_public())
+            })?
         }),
         "getDeclaredClasses0" => query!(|t, class| member_classes(t, class)?),
         "getDeclaringClass0" => query!(|t, class| declaring_class(t, class)?.map(|outer| t.mirror(outer))),
@@ -83,7 +102,9 @@ pub fn find(name: &str) -> Option<NativeFn> {
         }),
         "getPermittedSubclasses0" => query!(|t, class| {
             let permitted = class.file().and_then(|file| file.permitted_subclasses());
-            permitted.map(|indexes| resolvable(t, class, indexes).and_then(|classes| library::class_array(t, &classes))).transpose()?
+            permitted
+                .map(|indexes| resolvable(t, class, indexes).and_then(|classes| library::class_array(t, &classes)))
+                .transpose()?
         }),
         "desiredAssertionStatus0" => query!(|_, class| wants_assertions(class)),
         _ => return None,
@@ -108,7 +129,12 @@ fn class_attribute(t: &mut Thread, class: &Class, name: &[u8]) -> Result<Ref> {
     attribute(t, class, class.file().map(|file| file.attributes).unwrap_or_default(), name)
 }
 
-fn executables(t: &mut Thread, class: &'static Class, element: &str, shown: impl Fn(&&Method) -> bool) -> Result<Handle> {
+fn executables(
+    t: &mut Thread,
+    class: &'static Class,
+    element: &str,
+    shown: impl Fn(&&Method) -> bool,
+) -> Result<Handle> {
     link(t, class)?;
     let methods: Vec<&Method> = class.methods.all().iter().filter(shown).collect();
     library::array_of(t, element, methods, |t, method| reflection::reflect_method(t, method).map(Some))
@@ -120,7 +146,9 @@ fn resolvable(t: &mut Thread, from: &'static Class, indexes: Vec<CpIndex>) -> Re
     for index in indexes {
         match resolve::class(t, from, index).map_err(|throw| t.catch(throw)) {
             Ok(class) => classes.push(class),
-            Err(error) if library::is_instance(t, error, "java/lang/VirtualMachineError") => return Err(t.rethrow(error)),
+            Err(error) if library::is_instance(t, error, "java/lang/VirtualMachineError") => {
+                return Err(t.rethrow(error));
+            }
             Err(_) => {}
         }
     }
@@ -134,10 +162,13 @@ fn own_entry(class: &Class) -> Option<InnerClass<'static>> {
 
 fn check_membership(t: &Thread, outer: &Class, inner: &Class) -> Result<()> {
     let lists = |file: &crate::classfile::ClassFile| {
-        let names = |index: Option<CpIndex>, class: &Class| index.and_then(|index| file.pool.class_name(index)) == Some(&class.name);
+        let names = |index: Option<CpIndex>, class: &Class| {
+            index.and_then(|index| file.pool.class_name(index)) == Some(&class.name)
+        };
         file.inner_classes().iter().any(|entry| names(Some(entry.inner), inner) && names(entry.outer, outer))
     };
-    let disagreement = || t.throw(resolve::INCOMPATIBLE, format!("{outer} and {inner} disagree on InnerClasses attribute"));
+    let disagreement =
+        || t.throw(resolve::INCOMPATIBLE, format!("{outer} and {inner} disagree on InnerClasses attribute"));
     outer.file().filter(|file| lists(file)).map(drop).ok_or_else(disagreement)
 }
 
@@ -150,7 +181,8 @@ fn declaring_class(t: &mut Thread, class: &'static Class) -> Result<Option<&'sta
 fn member_classes(t: &mut Thread, class: &'static Class) -> Result<Handle> {
     let mut members = Vec::new();
     if let Some(file) = class.file() {
-        let is_member = |entry: &InnerClass| entry.outer.and_then(|outer| file.pool.class_name(outer)) == Some(&class.name);
+        let is_member =
+            |entry: &InnerClass| entry.outer.and_then(|outer| file.pool.class_name(outer)) == Some(&class.name);
         for entry in file.inner_classes().into_iter().filter(is_member) {
             members.push(resolve::class(t, class, entry.inner)?);
         }
@@ -167,7 +199,9 @@ fn enclosing_method(t: &mut Thread, class: &'static Class) -> Result<Ref> {
 
 fn record_components(t: &mut Thread, class: &'static Class) -> Result<Ref> {
     const COMPONENT: &str = "java/lang/reflect/RecordComponent";
-    let Some((file, components)) = class.file().and_then(|file| Some((file, file.record_components()?))) else { return Ok(None) };
+    let Some((file, components)) = class.file().and_then(|file| Some((file, file.record_components()?))) else {
+        return Ok(None);
+    };
     let array = library::array_of(t, COMPONENT, components, |t, component| {
         let accessor = class.declared_method(component.name, &[b"()", component.descriptor].concat());
         let object = library::allocate(t, COMPONENT)?;
@@ -188,7 +222,9 @@ fn record_components(t: &mut Thread, class: &'static Class) -> Result<Ref> {
 /// An option for the class beats one for its innermost package, which beats the default. Later options win.
 fn wants_assertions(class: &Class) -> bool {
     let (name, package) = (class.to_string(), mutf8::to_string(class.package()).replace('/', "."));
-    let within = |outer: &str| package.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || !outer.is_empty() && rest.starts_with('.'));
+    let within = |outer: &str| {
+        package.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || !outer.is_empty() && rest.starts_with('.'))
+    };
     let ranked = known::options().assertions.iter().filter_map(|option| match option {
         Assertions::Class(named, on) if *named == name => Some((usize::MAX, *on)),
         Assertions::Package(named, on) if within(named) => Some((named.len() + 1, *on)),

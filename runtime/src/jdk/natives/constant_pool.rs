@@ -9,7 +9,10 @@ use crate::model::{Class, known};
 use crate::thread::{Handle, NativeFn, Result, Thread};
 
 pub fn reflect(t: &mut Thread, class: &Class) -> Result<Handle> {
-    let pool = library::allocate(t, if known::jdk() == 8 { "sun/reflect/ConstantPool" } else { "jdk/internal/reflect/ConstantPool" })?;
+    let pool = library::allocate(
+        t,
+        if known::jdk() == 8 { "sun/reflect/ConstantPool" } else { "jdk/internal/reflect/ConstantPool" },
+    )?;
     let holder = t.class_of(pool).fields.iter().find(|field| field.name == b"constantPoolOop");
     holder.inspect(|holder| t.set_field(pool, holder.offset, t.mirror(class)));
     Ok(pool)
@@ -31,7 +34,9 @@ macro_rules! entry {
             let valid = u16::try_from(index).ok().filter(|&index| (1..pool(class).len()).contains(&index.into()));
             let refuse = |t: &Thread, message| t.throw("java/lang/IllegalArgumentException", message);
             let index = CpIndex(valid.ok_or_else(|| refuse(t, "Constant pool index out of bounds"))?);
-            let Some($pattern) = Some(pool(class).get(index)) else { return Err(refuse(t, "Wrong type at constant pool index")) };
+            let Some($pattern) = Some(pool(class).get(index)) else {
+                return Err(refuse(t, "Wrong type at constant pool index"));
+            };
             let ($t, $class, $index) = (t, class, index);
             $body
         })
@@ -49,13 +54,21 @@ pub fn find(name: &str) -> Option<NativeFn> {
         "getStringAt0" => entry!(|t, _, _| String(text) => strings::intern_mutf8(t, text)?),
         "getUTF8At0" => entry!(|t, _, _| Utf8(text) => strings::from_mutf8(t, text)?),
         "getTagAt0" => entry!(|_, class, index| _ => pool(class).tag(index)),
-        "getClassAt0" => entry!(|t, class, index| Class(_) => resolve::class(t, class, index).map(|class| t.mirror(class))?),
-        "getClassAtIfLoaded0" => entry!(|t, class, _| Class(name) => class.loader.find_loaded(name).map(|class| t.mirror(class))),
-        "getClassRefIndexAt0" => entry!(|_, _, _| Field(member) | Method(member) | InterfaceMethod(member) => member.class.0),
+        "getClassAt0" => {
+            entry!(|t, class, index| Class(_) => resolve::class(t, class, index).map(|class| t.mirror(class))?)
+        }
+        "getClassAtIfLoaded0" => {
+            entry!(|t, class, _| Class(name) => class.loader.find_loaded(name).map(|class| t.mirror(class)))
+        }
+        "getClassRefIndexAt0" => {
+            entry!(|_, _, _| Field(member) | Method(member) | InterfaceMethod(member) => member.class.0)
+        }
         "getNameAndTypeRefIndexAt0" => {
             entry!(|_, _, _| Field(member) | Method(member) | InterfaceMethod(member) => member.name_and_type.0)
         }
-        "getNameAndTypeRefInfoAt0" => entry!(|t, _, _| NameAndType { name, descriptor } => texts(t, &[name, descriptor])?),
+        "getNameAndTypeRefInfoAt0" => {
+            entry!(|t, _, _| NameAndType { name, descriptor } => texts(t, &[name, descriptor])?)
+        }
         "getMemberRefInfoAt0" => entry!(|t, class, _| Field(member) | Method(member) | InterfaceMethod(member) => {
             texts(t, &[pool(class).class_name(member.class).unwrap_or_default(), member.name, member.descriptor])?
         }),

@@ -25,21 +25,30 @@ pub fn find(name: &str) -> Option<NativeFn> {
     Some(match name {
         "init" => native!(|t, member: Handle, target: Handle| init(t, member, target)?),
         "expand" => native!(|t, member: Handle| expand(t, member)?),
-        "resolve" if known::jdk() == 8 => native!(|t, member: Handle, caller: Ref| resolve(t, member, caller).map(|()| member)?),
-        "resolve" => native!(|t, member: Handle, caller: Ref, _: i32, speculative: bool| match resolve(t, member, caller) {
-            Ok(()) => Some(member),
-            Err(throw) if speculative => {
-                t.discard(throw);
-                None
-            }
-            Err(throw) => return Err(throw),
-        }),
+        "resolve" if known::jdk() == 8 => {
+            native!(|t, member: Handle, caller: Ref| resolve(t, member, caller).map(|()| member)?)
+        }
+        "resolve" => {
+            native!(|t, member: Handle, caller: Ref, _: i32, speculative: bool| match resolve(t, member, caller) {
+                Ok(()) => Some(member),
+                Err(throw) if speculative => {
+                    t.discard(throw);
+                    None
+                }
+                Err(throw) => return Err(throw),
+            })
+        }
         "objectFieldOffset" | "staticFieldOffset" => {
             native!(|t, member: Handle| i64::from(t.obj(member).get::<u32>(field!(MEMBER_NAME, "vmindex"))))
         }
         "getMembers" => native!(|t, class: Handle, _: Ref, _: Ref, wanted: i32, _: Ref, skip: i32, results: Handle| {
             // The library only ever asks for all the methods of one class.
-            let methods = t.mirrored(class).methods.all().iter().filter(|method| wanted & IS_METHOD != 0 && !method.name().starts_with(b"<"));
+            let methods = t
+                .mirrored(class)
+                .methods
+                .all()
+                .iter()
+                .filter(|method| wanted & IS_METHOD != 0 && !method.name().starts_with(b"<"));
             let methods: Vec<&Method> = methods.skip(skip as usize).collect();
             for (index, method) in methods.iter().take(t.obj(results).length()).enumerate() {
                 describe_method(t, t.non_null(t.element(results, index))?, method, method.class, true)?;
@@ -47,15 +56,22 @@ pub fn find(name: &str) -> Option<NativeFn> {
             methods.len() as i32
         }),
         "staticFieldBase" => native!(|t, member: Handle| t.field(member, field!(MEMBER_NAME, "clazz"))),
-        "setCallSiteTargetNormal" | "setCallSiteTargetVolatile" => native!(|t, site: Handle, target: Ref| retarget(t, site, target)),
+        "setCallSiteTargetNormal" | "setCallSiteTargetVolatile" => {
+            native!(|t, site: Handle, target: Ref| retarget(t, site, target))
+        }
         // Checks and clean-ups of state that this VM does not keep.
         "getConstant" | "getNamedCon" | "clearCallSiteContext" => native!(|_| ()),
         "getMemberVMInfo" => native!(|t, member: Handle| {
             let flags: i32 = t.obj(member).get(field!(MEMBER_NAME, "flags"));
             let dispatches = matches!((flags >> KIND_SHIFT) as u8, kind::INVOKE_VIRTUAL | kind::INVOKE_INTERFACE);
-            let index = if flags & IS_FIELD != 0 || dispatches { t.obj(member).get::<i32>(field!(MEMBER_NAME, "vmindex")) } else { -1 };
+            let index = if flags & IS_FIELD != 0 || dispatches {
+                t.obj(member).get::<i32>(field!(MEMBER_NAME, "vmindex"))
+            } else {
+                -1
+            };
             let index = crate::lifecycle::boxing::wrap(t, crate::classfile::BasicType::Long, i64::from(index).into())?;
-            let target = if flags & IS_FIELD != 0 { t.field(member, field!(MEMBER_NAME, "clazz")) } else { Some(member) };
+            let target =
+                if flags & IS_FIELD != 0 { t.field(member, field!(MEMBER_NAME, "clazz")) } else { Some(member) };
             library::array_of(t, "java/lang/Object", [index, target], |_, part| Ok(part))?
         }),
         _ => return None,
@@ -102,7 +118,13 @@ pub fn resolved_method(object: Obj) -> Option<&'static Method> {
 }
 
 /// Makes `member` stand for `method`, reached through `named`, and with dispatch on the receiver if `dispatch`.
-pub fn describe_method(t: &mut Thread, member: Handle, method: &'static Method, named: &'static Class, dispatch: bool) -> Result<()> {
+pub fn describe_method(
+    t: &mut Thread,
+    member: Handle,
+    method: &'static Method,
+    named: &'static Class,
+    dispatch: bool,
+) -> Result<()> {
     let (kind, holder) = match () {
         _ if method.is_static() => (kind::INVOKE_STATIC, method.class),
         _ if !dispatch || method.is_statically_bound() => (kind::INVOKE_SPECIAL, method.class),
@@ -119,7 +141,10 @@ pub fn describe_method(t: &mut Thread, member: Handle, method: &'static Method, 
 fn describe_field(t: &Thread, member: Handle, field: &Field, is_setter: bool) {
     let kind = if field.is_static() { kind::GET_STATIC } else { kind::GET_FIELD } + if is_setter { 2 } else { 0 };
     let trusted = if known::jdk() > 8 && field.is_trusted_final() { TRUSTED_FINAL } else { 0 };
-    t.obj(member).set(field!(MEMBER_NAME, "flags"), i32::from(field.access) | IS_FIELD | trusted | i32::from(kind) << KIND_SHIFT);
+    t.obj(member).set(
+        field!(MEMBER_NAME, "flags"),
+        i32::from(field.access) | IS_FIELD | trusted | i32::from(kind) << KIND_SHIFT,
+    );
     t.obj(member).set(field!(MEMBER_NAME, "vmindex"), field.offset.0);
     t.set_field(member, field!(MEMBER_NAME, "clazz"), t.mirror(field.class));
 }
@@ -161,7 +186,8 @@ fn resolve(t: &mut Thread, member: Handle, caller: Ref) -> Result<()> {
         class if class == known::classes().string => strings::to_mutf8(ty),
         _ => method_handles::descriptor_of(ty).ok_or_else(|| t.null_pointer())?,
     };
-    let (named, name, flags) = (class.mirrored(), strings::to_mutf8(name), object.get::<i32>(field!(MEMBER_NAME, "flags")));
+    let (named, name, flags) =
+        (class.mirrored(), strings::to_mutf8(name), object.get::<i32>(field!(MEMBER_NAME, "flags")));
     let (kind, caller) = ((flags >> KIND_SHIFT) as u8 & 15, caller.map(|caller| t.mirrored(caller)));
     link(t, named)?;
     if flags & IS_FIELD != 0 {
@@ -177,7 +203,8 @@ fn resolve(t: &mut Thread, member: Handle, caller: Ref) -> Result<()> {
         return incompatible(t, format!("Found interface {named}, but class was expected"));
     }
     let method = resolve::method_in(t, caller, named, &name, &descriptor)?;
-    let needs_adapter = method_handles::is_signature_polymorphic(method) && name != b"invokeBasic" && !name.starts_with(b"linkTo");
+    let needs_adapter =
+        method_handles::is_signature_polymorphic(method) && name != b"invokeBasic" && !name.starts_with(b"linkTo");
     if needs_adapter || name == b"<clinit>" || method.is_constructor() != (flags & IS_CONSTRUCTOR != 0) {
         return Err(resolve::no_such_method(t, named, &name, &descriptor));
     }

@@ -15,27 +15,43 @@ use std::sync::atomic::Ordering;
 
 pub fn find_for_loader(name: &str) -> Option<NativeFn> {
     Some(match name {
-        "defineClass0" if known::jdk() > 8 => native!(
-            |t, _: Ref, lookup: Handle, name: Ref, bytes: Handle, start: i32, length: i32, domain: Ref, run: bool, flags: i32, data: Ref| {
+        "defineClass0" if known::jdk() > 8 => {
+            native!(|t,
+                     _: Ref,
+                     lookup: Handle,
+                     name: Ref,
+                     bytes: Handle,
+                     start: i32,
+                     length: i32,
+                     domain: Ref,
+                     run: bool,
+                     flags: i32,
+                     data: Ref| {
                 let (lookup, bytes) = (t.mirrored(lookup), slice(t, bytes, start, length)?);
                 define_for_lookup(t, lookup, name, bytes, (domain, data), run, flags)?
-            }
-        ),
+            })
+        }
         "defineClass0" => define_from_array(),
-        "defineClass1" => native!(|t, loader: Ref, name: Ref, bytes: Handle, start: i32, length: i32, domain: Ref, source: Ref| {
-            define_named(t, loader, name, slice(t, bytes, start, length)?, domain, source)?
-        }),
-        "defineClass2" => native!(|t, loader: Ref, name: Ref, buffer: Handle, start: i32, length: i32, domain: Ref, source: Ref| {
-            let address = t.obj(buffer).get::<i64>(field!("java/nio/Buffer", "address")) + i64::from(start);
-            // SAFETY: the library passes the position and remaining length of a direct buffer.
-            let bytes = unsafe { std::slice::from_raw_parts(address as *const u8, length as usize) }.to_vec();
-            define_named(t, loader, name, bytes, domain, source)?
-        }),
+        "defineClass1" => {
+            native!(|t, loader: Ref, name: Ref, bytes: Handle, start: i32, length: i32, domain: Ref, source: Ref| {
+                define_named(t, loader, name, slice(t, bytes, start, length)?, domain, source)?
+            })
+        }
+        "defineClass2" => {
+            native!(|t, loader: Ref, name: Ref, buffer: Handle, start: i32, length: i32, domain: Ref, source: Ref| {
+                let address = t.obj(buffer).get::<i64>(field!("java/nio/Buffer", "address")) + i64::from(start);
+                // SAFETY: the library passes the position and remaining length of a direct buffer.
+                let bytes = unsafe { std::slice::from_raw_parts(address as *const u8, length as usize) }.to_vec();
+                define_named(t, loader, name, bytes, domain, source)?
+            })
+        }
         "findBootstrapClass" if known::jdk() == 8 => native!(|t, _: Ref, name: Ref| find_bootstrap_class(t, name)?),
         "findBootstrapClass" => native!(|t, name: Ref| find_bootstrap_class(t, name)?),
         "findLoadedClass0" => native!(|t, this: Ref, name: Ref| {
             let loader = load::loader_of(t, this);
-            let find = |name: Vec<u8>| if name.starts_with(b"[") { load::loaded_descriptor(loader, &name) } else { loader.find_loaded(&name) };
+            let find = |name: Vec<u8>| {
+                if name.starts_with(b"[") { load::loaded_descriptor(loader, &name) } else { loader.find_loaded(&name) }
+            };
             internal_name(t, name).and_then(find).map(|class| t.mirror(class))
         }),
         "resolveClass0" => native!(|_, _: Ref, _: Handle| ()),
@@ -52,29 +68,41 @@ fn define_from_array() -> NativeFn {
 
 pub fn find_for_unsafe(name: &str) -> Option<NativeFn> {
     Some(match name {
-        "defineClass" | "defineClass0" => native!(|t, _: Ref, name: Ref, bytes: Handle, start: i32, length: i32, loader: Ref, domain: Ref| {
-            define_named(t, loader, name, slice(t, bytes, start, length)?, domain, None)?
-        }),
-        "defineAnonymousClass" => native!(|t, _: Ref, host: Handle, bytes: Handle, patches: Ref| define_anonymous(t, host, bytes, patches)?),
+        "defineClass" | "defineClass0" => {
+            native!(|t, _: Ref, name: Ref, bytes: Handle, start: i32, length: i32, loader: Ref, domain: Ref| {
+                define_named(t, loader, name, slice(t, bytes, start, length)?, domain, None)?
+            })
+        }
+        "defineAnonymousClass" => {
+            native!(|t, _: Ref, host: Handle, bytes: Handle, patches: Ref| define_anonymous(t, host, bytes, patches)?)
+        }
         _ => return None,
     })
 }
 
 pub fn find(class: &str, name: &str) -> Option<NativeFn> {
     Some(match (class, name) {
-        ("java/lang/reflect/Proxy", "defineClass0") => native!(|t, loader: Ref, name: Ref, bytes: Handle, start: i32, length: i32| {
-            define_named(t, loader, name, slice(t, bytes, start, length)?, None, None)?
-        }),
-        ("java/lang/Module", "defineModule0") => native!(|t, module: Handle, open: bool, version: Ref, location: Ref, packages: Ref| {
-            let [version, location] = [version, location].map(|text| t.get(text).map(strings::to_rust));
-            let packages = packages.into_iter().flat_map(|array| (0..t.obj(array).length()).map(move |index| (array, index)));
-            let packages = packages.filter_map(|(array, index)| internal_name(t, t.element(array, index))).collect();
-            modules::define(t, module, Description { open, version, location, packages })?
-        }),
-        ("java/lang/Module", "addReads0") => native!(|t, from: Handle, to: Ref| match (modules::of_object(t, from), to) {
-            (from, Some(to)) => _ = from.reads.lock().insert(modules::of_object(t, to).id),
-            (from, None) => from.reads_all_unnamed.store(true, Ordering::Relaxed),
-        }),
+        ("java/lang/reflect/Proxy", "defineClass0") => {
+            native!(|t, loader: Ref, name: Ref, bytes: Handle, start: i32, length: i32| {
+                define_named(t, loader, name, slice(t, bytes, start, length)?, None, None)?
+            })
+        }
+        ("java/lang/Module", "defineModule0") => {
+            native!(|t, module: Handle, open: bool, version: Ref, location: Ref, packages: Ref| {
+                let [version, location] = [version, location].map(|text| t.get(text).map(strings::to_rust));
+                let packages =
+                    packages.into_iter().flat_map(|array| (0..t.obj(array).length()).map(move |index| (array, index)));
+                let packages =
+                    packages.filter_map(|(array, index)| internal_name(t, t.element(array, index))).collect();
+                modules::define(t, module, Description { open, version, location, packages })?
+            })
+        }
+        ("java/lang/Module", "addReads0") => {
+            native!(|t, from: Handle, to: Ref| match (modules::of_object(t, from), to) {
+                (from, Some(to)) => _ = from.reads.lock().insert(modules::of_object(t, to).id),
+                (from, None) => from.reads_all_unnamed.store(true, Ordering::Relaxed),
+            })
+        }
         ("java/lang/Module", "addExports0") => native!(|t, from: Handle, package: Ref, to: Handle| {
             let to = modules::of_object(t, to).id;
             export(t, from, package, |exports| exports.to.push(to))?
@@ -91,15 +119,20 @@ pub fn find(class: &str, name: &str) -> Option<NativeFn> {
         ("jdk/internal/loader/BootLoader", "getSystemPackageLocation") | ("java/lang/Package", "getSystemPackage0") => {
             native!(|t, name: Handle| {
                 let name = strings::to_mutf8(t.obj(name));
-                let class = boot_classes().into_iter().find(|class| class.package() == name.strip_suffix(b"/").unwrap_or(&name));
+                let class = boot_classes()
+                    .into_iter()
+                    .find(|class| class.package() == name.strip_suffix(b"/").unwrap_or(&name));
                 class.and_then(location).map(|location| strings::from_rust(t, &location)).transpose()?
             })
         }
-        ("jdk/internal/loader/BootLoader", "getSystemPackageNames") | ("java/lang/Package", "getSystemPackages0") => native!(|t| {
-            let suffix: &[u8] = if known::jdk() == 8 { b"/" } else { b"" };
-            let names: std::collections::BTreeSet<_> = boot_classes().iter().map(|class| [class.package(), suffix].concat()).collect();
-            library::array_of(t, "java/lang/String", names, |t, name| strings::from_mutf8(t, &name).map(Some))?
-        }),
+        ("jdk/internal/loader/BootLoader", "getSystemPackageNames") | ("java/lang/Package", "getSystemPackages0") => {
+            native!(|t| {
+                let suffix: &[u8] = if known::jdk() == 8 { b"/" } else { b"" };
+                let names: std::collections::BTreeSet<_> =
+                    boot_classes().iter().map(|class| [class.package(), suffix].concat()).collect();
+                library::array_of(t, "java/lang/String", names, |t, name| strings::from_mutf8(t, &name).map(Some))?
+            })
+        }
         _ => return None,
     })
 }
@@ -127,7 +160,8 @@ fn internal_name(t: &Thread, name: Ref) -> Option<Vec<u8>> {
 }
 
 fn slice(t: &Thread, bytes: Handle, start: i32, length: i32) -> Result<Vec<u8>> {
-    let part = || t.obj(bytes).as_slice::<u8>().get(usize::try_from(start).ok()?..)?.get(..usize::try_from(length).ok()?);
+    let part =
+        || t.obj(bytes).as_slice::<u8>().get(usize::try_from(start).ok()?..)?.get(..usize::try_from(length).ok()?);
     part().map(<[u8]>::to_vec).ok_or_else(|| t.throw_bare("java/lang/ArrayIndexOutOfBoundsException"))
 }
 
@@ -137,7 +171,8 @@ pub fn for_name(t: &mut Thread, name: Handle, run_initialiser: bool, loader: Ref
         return Err(load::class_not_found(t, &given));
     }
     let name = internal_name(t, Some(name)).unwrap_or_default();
-    let class = if descriptor::is_class_name(&name, 52) { load::find(t, load::loader_of(t, loader), &name)? } else { None };
+    let class =
+        if descriptor::is_class_name(&name, 52) { load::find(t, load::loader_of(t, loader), &name)? } else { None };
     let class = class.ok_or_else(|| load::class_not_found(t, &name))?;
     let mirror = t.mirror(class);
     if run_initialiser {
@@ -151,7 +186,14 @@ fn find_bootstrap_class(t: &mut Thread, name: Ref) -> Result<Ref> {
     Ok(load::find(t, Loader::bootstrap(), &name)?.map(|class| t.mirror(class)))
 }
 
-fn define_named(t: &mut Thread, loader: Ref, name: Ref, bytes: Vec<u8>, protection_domain: Ref, source: Ref) -> Result<Handle> {
+fn define_named(
+    t: &mut Thread,
+    loader: Ref,
+    name: Ref,
+    bytes: Vec<u8>,
+    protection_domain: Ref,
+    source: Ref,
+) -> Result<Handle> {
     let (name, loader) = (internal_name(t, name), load::loader_of(t, loader));
     let source = t.get(source).map_or(Source::Unknown, |source| Source::Named(strings::to_rust(source).into()));
     let request = Request { name: name.as_deref(), protection_domain, source, ..Request::new(loader) };
@@ -171,7 +213,8 @@ fn define_for_lookup(
     let host = nestmate.then(|| access::nest_host(t, lookup)).transpose()?;
     let (name, hidden) = (internal_name(t, name), hidden.then_some(Hidden { host, strong, privileged }));
     let source = Source::Named(host.map_or_else(|| "__JVM_LookupDefineClass__".into(), |host| host.to_string().into()));
-    let request = Request { name: name.as_deref(), protection_domain, class_data, hidden, source, ..Request::new(lookup.loader) };
+    let request =
+        Request { name: name.as_deref(), protection_domain, class_data, hidden, source, ..Request::new(lookup.loader) };
     let class = define::define(t, bytes.into(), request)?;
     if run_initialiser { initialise(t, class) } else { link(t, class) }.map(|()| t.mirror(class))
 }
@@ -193,8 +236,15 @@ fn define_anonymous(t: &mut Thread, mirror: Handle, bytes: Handle, patches: Ref)
         let (index, root) = (CpIndex(index as u16), class.owner.root(Some(patch)));
         match pool.get(index) {
             Constant::String(_) => resolved.set_object(pool, index, root),
-            Constant::Class(_) if patch.class() == known::classes().class => resolved.set_class(pool, index, patch.mirrored()),
-            _ => return Err(t.throw("java/lang/ClassFormatError", format!("rjit patches only strings and classes, not entry {}", index.0))),
+            Constant::Class(_) if patch.class() == known::classes().class => {
+                resolved.set_class(pool, index, patch.mirrored())
+            }
+            _ => {
+                return Err(t.throw(
+                    "java/lang/ClassFormatError",
+                    format!("rjit patches only strings and classes, not entry {}", index.0),
+                ));
+            }
         }
     }
     link(t, class).map(|()| t.mirror(class))
@@ -211,7 +261,9 @@ fn assertion_directives(t: &mut Thread) -> Result<Handle> {
             Assertions::System(_) => {}
         }
     }
-    let names = |t: &mut Thread, list: &[(&String, bool)]| library::array_of(t, "java/lang/String", list, |t, (name, _)| strings::from_rust(t, name).map(Some));
+    let names = |t: &mut Thread, list: &[(&String, bool)]| {
+        library::array_of(t, "java/lang/String", list, |t, (name, _)| strings::from_rust(t, name).map(Some))
+    };
     let switches = |t: &mut Thread, list: &[(&String, bool)]| {
         let array = heap::new_array(t, known::array_class(crate::classfile::BasicType::Boolean), list.len())?;
         t.obj(array).write_elements(0, &list.iter().map(|(_, on)| u8::from(*on)).collect::<Vec<_>>());

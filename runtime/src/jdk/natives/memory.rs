@@ -25,11 +25,15 @@ pub fn find(method: &Method, name: &str) -> Option<NativeFn> {
         "freeMemory" => native!(|_, _: Ref, address: i64| unsafe { libc::free(address as *mut _) }),
         "setMemory" => |_, _, arguments| {
             // SAFETY: the caller of `Unsafe` vouches for the range.
-            unsafe { (place(arguments, 1) as *mut u8).write_bytes(arguments.bits(4) as u8, arguments.bits(3) as usize) };
+            unsafe {
+                (place(arguments, 1) as *mut u8).write_bytes(arguments.bits(4) as u8, arguments.bits(3) as usize)
+            };
             Ok(0)
         },
         "copyMemory" | "copySwapMemory" => copy,
-        "objectFieldOffset" | "staticFieldOffset" => native!(|t, _: Ref, field: Handle| i64::from(reflection::field_of(t, field)?.offset.0)),
+        "objectFieldOffset" | "staticFieldOffset" => {
+            native!(|t, _: Ref, field: Handle| i64::from(reflection::field_of(t, field)?.offset.0))
+        }
         "objectFieldOffset1" => native!(|t, _: Ref, class: Handle, name: Handle| {
             let name = strings::to_mutf8(t.obj(name));
             let field = t.mirrored(class).fields.iter().find(|field| field.name == name);
@@ -46,7 +50,9 @@ pub fn find(method: &Method, name: &str) -> Option<NativeFn> {
         "monitorExit" => native!(|t, _: Ref, object: Handle| {
             monitor::exit_from_jni(t, t.obj(object)).then_some(()).ok_or_else(|| monitor::not_owner(t))?
         }),
-        "unpark" => native!(|t, _: Ref, thread: Ref| t.get(thread).and_then(ThreadState::of).map_or((), ThreadState::unpark)),
+        "unpark" => {
+            native!(|t, _: Ref, thread: Ref| t.get(thread).and_then(ThreadState::of).map_or((), ThreadState::unpark))
+        }
         "park" => native!(|t, _: Ref, absolute: bool, time: i64| t.park(match (absolute, time.max(0) as u64) {
             (true, millis) => Some(Duration::from_millis(millis).saturating_sub(system::since_epoch())),
             (false, nanos) => (time != 0).then(|| Duration::from_nanos(nanos)),
@@ -76,12 +82,15 @@ fn reallocate(t: &Thread, address: i64, size: i64) -> Result<i64> {
 }
 
 fn copy(_: &mut Thread, method: &'static Method, arguments: Arguments) -> Result<u64> {
-    let (from, to, size) = (place(arguments, 1) as *const u8, place(arguments, 3) as *mut u8, arguments.bits(5) as usize);
+    let (from, to, size) =
+        (place(arguments, 1) as *const u8, place(arguments, 3) as *mut u8, arguments.bits(5) as usize);
     // SAFETY: the caller of `Unsafe` vouches for both ranges.
     unsafe {
         to.copy_from(from, size);
         if method.argument_count == 7 && size != 0 {
-            std::slice::from_raw_parts_mut(to, size).chunks_exact_mut(arguments.bits(6) as usize).for_each(<[u8]>::reverse);
+            std::slice::from_raw_parts_mut(to, size)
+                .chunks_exact_mut(arguments.bits(6) as usize)
+                .for_each(<[u8]>::reverse);
         }
     }
     Ok(0)
@@ -91,7 +100,8 @@ fn copy(_: &mut Thread, method: &'static Method, arguments: Arguments) -> Result
 fn find_access(method: &Method, name: &str) -> Option<NativeFn> {
     let last = method.argument_types().last()?;
     let ordered = name.ends_with("Volatile") || name.starts_with("putOrdered");
-    let types = ["Boolean", "Byte", "Char", "Short", "Int", "Long", "Float", "Double", "Object", "Reference", "Address"];
+    let types =
+        ["Boolean", "Byte", "Char", "Short", "Int", "Long", "Float", "Double", "Object", "Reference", "Address"];
     let verb = types.iter().find_map(|ty| name.trim_end_matches("Volatile").strip_suffix(ty))?;
     macro_rules! by_type {
         ($ty:expr, $function:ident $(, $flag:expr)*) => {
@@ -153,7 +163,11 @@ fn get<const TYPE: u8>(_: &mut Thread, method: &'static Method, arguments: Argum
     Ok(if ty == BasicType::Boolean { u64::from(bits != 0) } else { bits })
 }
 
-fn put<const TYPE: u8, const VOLATILE: bool>(_: &mut Thread, method: &'static Method, arguments: Arguments) -> Result<u64> {
+fn put<const TYPE: u8, const VOLATILE: bool>(
+    _: &mut Thread,
+    method: &'static Method,
+    arguments: Arguments,
+) -> Result<u64> {
     let (address, ty) = (address(method, arguments, 1), basic_type(TYPE));
     let bits = arguments.bits(usize::from(method.argument_count) - 1);
     fence(Release);
@@ -171,7 +185,11 @@ fn put<const TYPE: u8, const VOLATILE: bool>(_: &mut Thread, method: &'static Me
 }
 
 /// Gives the value found if `WITNESS`, and otherwise whether it was the one expected.
-fn exchange<const TYPE: u8, const WITNESS: bool>(_: &mut Thread, _: &'static Method, arguments: Arguments) -> Result<u64> {
+fn exchange<const TYPE: u8, const WITNESS: bool>(
+    _: &mut Thread,
+    _: &'static Method,
+    arguments: Arguments,
+) -> Result<u64> {
     let (address, ty) = (place(arguments, 1), basic_type(TYPE));
     let shift = if ty == BasicType::Reference { REFERENCE_SHIFT } else { 0 };
     let (expected, new) = (arguments.bits(3) >> shift, arguments.bits(4) >> shift);

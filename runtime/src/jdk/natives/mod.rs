@@ -57,9 +57,19 @@ pub fn find(method: &Method) -> Option<NativeFn> {
     };
     let registers_only_ours = matches!(
         class,
-        "java/lang/Class" | "java/lang/Thread" | "java/lang/ClassLoader" | "java/lang/Object" | "java/lang/System"
-            | "java/lang/invoke/MethodHandleNatives" | "java/lang/VirtualThread" | "java/lang/Compiler" | "Unsafe"
-            | "ScopedMemoryAccess" | "Perf" | "jdk/internal/vm/vector/VectorSupport" | "jdk/internal/vm/Continuation"
+        "java/lang/Class"
+            | "java/lang/Thread"
+            | "java/lang/ClassLoader"
+            | "java/lang/Object"
+            | "java/lang/System"
+            | "java/lang/invoke/MethodHandleNatives"
+            | "java/lang/VirtualThread"
+            | "java/lang/Compiler"
+            | "Unsafe"
+            | "ScopedMemoryAccess"
+            | "Perf"
+            | "jdk/internal/vm/vector/VectorSupport"
+            | "jdk/internal/vm/Continuation"
     );
     found.or_else(|| (name == "registerNatives" && registers_only_ours).then(|| native!(|_| ())))
 }

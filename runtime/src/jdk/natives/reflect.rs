@@ -31,7 +31,12 @@ pub fn find(class: &str, name: &str) -> Option<NativeFn> {
         }),
         ("java/lang/reflect/Field", "getTypeAnnotationBytes0") => native!(|t, this: Handle| {
             let field = reflection::field_of(t, this)?;
-            attribute(t, field.class, field.member().map(|member| member.attributes).unwrap_or_default(), TYPE_ANNOTATIONS)?
+            attribute(
+                t,
+                field.class,
+                field.member().map(|member| member.attributes).unwrap_or_default(),
+                TYPE_ANNOTATIONS,
+            )?
         }),
         _ => return None,
     })
@@ -47,8 +52,12 @@ fn invoke(t: &mut Thread, reflected: Handle, receiver: Ref, arguments: Ref) -> R
     let receiver = if method.is_static() { None } else { Some(t.non_null(receiver)?) };
     let selected = match receiver.map(|receiver| t.class_of(receiver)) {
         None => method,
-        Some(class) if class.is_subtype_of(method.class) => select::select(t, class, method).map_err(|throw| target_threw(t, throw))?,
-        Some(class) if known::jdk() >= 25 => return Err(illegal(t, format!("object of type {class} is not an instance of {}", method.class))),
+        Some(class) if class.is_subtype_of(method.class) => {
+            select::select(t, class, method).map_err(|throw| target_threw(t, throw))?
+        }
+        Some(class) if known::jdk() >= 25 => {
+            return Err(illegal(t, format!("object of type {class} is not an instance of {}", method.class)));
+        }
         Some(_) => return Err(illegal(t, "object is not an instance of declaring class")),
     };
     let result = call(t, method, selected, receiver, arguments)?;
@@ -67,7 +76,9 @@ fn call(t: &mut Thread, declared: &Method, selected: &'static Method, receiver: 
         let class = load::load_descriptor(t, declared.class.loader, parameter)?;
         let argument = arguments.and_then(|array| t.element(array, index));
         let value = match (t.get(argument), class.basic_type) {
-            (object, BasicType::Reference) => object.is_none_or(|object| object.class().is_subtype_of(class)).then_some(argument.into()),
+            (object, BasicType::Reference) => {
+                object.is_none_or(|object| object.class().is_subtype_of(class)).then_some(argument.into())
+            }
             (Some(wrapper), ty) => boxing::unwrap(wrapper, ty).map(Value::Bits),
             (None, _) => return Err(t.throw_bare("java/lang/IllegalArgumentException")),
         };
@@ -78,7 +89,12 @@ fn call(t: &mut Thread, declared: &Method, selected: &'static Method, receiver: 
 
 fn target_threw(t: &mut Thread, throw: Throw) -> Throw {
     let cause = t.catch(throw);
-    let wrapper = library::construct(t, "java/lang/reflect/InvocationTargetException", "(Ljava/lang/Throwable;)V", &[cause.into()]);
+    let wrapper = library::construct(
+        t,
+        "java/lang/reflect/InvocationTargetException",
+        "(Ljava/lang/Throwable;)V",
+        &[cause.into()],
+    );
     wrapper.map_or_else(|throw| throw, |wrapper| t.rethrow(wrapper))
 }
 
@@ -88,7 +104,8 @@ fn parameters(t: &mut Thread, executable: Handle) -> Result<Ref> {
     let pool = &method.definition().file.pool;
     let Some(parameters) = method.member.parameters(pool) else { return Ok(None) };
     let array = library::array_of(t, PARAMETER, parameters.into_iter().enumerate(), |t, (index, parameter)| {
-        let name = parameter.name.map(|name| pool.utf8(name).ok_or_else(|| illegal(t, "Wrong type at constant pool index")));
+        let name =
+            parameter.name.map(|name| pool.utf8(name).ok_or_else(|| illegal(t, "Wrong type at constant pool index")));
         let name = optional_string(t, name.transpose()?)?;
         let arguments = [name.into(), parameter.access.into(), executable.into(), (index as i32).into()];
         library::construct(t, PARAMETER, "(Ljava/lang/String;ILjava/lang/reflect/Executable;I)V", &arguments).map(Some)

@@ -50,7 +50,9 @@ pub fn find(class: &str, name: &str) -> Option<NativeFn> {
         ("java/lang/NullPointerException", "getExtendedNPEMessage") => native!(|t, this: Handle| {
             let origin = backtrace::origin(t.obj(this).get_ref(backtrace::field()));
             let origin = origin.filter(|_| known::options().explain_null_pointers != Some(false));
-            let message = origin.and_then(|at| classfile::null_pointer_message(&at.method.definition().file, at.method.member, at.bci?));
+            let message = origin.and_then(|at| {
+                classfile::null_pointer_message(&at.method.definition().file, at.method.member, at.bci?)
+            });
             message.map(|message| strings::from_rust(t, &message)).transpose()?
         }),
         ("Reflection", "getCallerClass") => |t, method, arguments| {
@@ -61,7 +63,8 @@ pub fn find(class: &str, name: &str) -> Option<NativeFn> {
             Ok(Value::from(caller).bits(t))
         },
         ("java/lang/SecurityManager", "getClassContext") => native!(|t| {
-            let classes: Vec<_> = callers(t).filter(|frame| !frame.method.is_native()).map(|frame| frame.method.class).collect();
+            let classes: Vec<_> =
+                callers(t).filter(|frame| !frame.method.is_native()).map(|frame| frame.method.class).collect();
             library::class_array(t, &classes)?
         }),
         ("VM", "latestUserDefinedLoader0" | "latestUserDefinedLoader") => native!(|t| {
@@ -171,7 +174,10 @@ fn deliver(t: &mut Thread, walk: &mut Walk, mode: u64, size: i32, start: i32, bu
         let info: Ref = t.element(buffer, index as usize);
         if known::jdk() < 25 && mode & CLASSES_ONLY != 0 {
             if mode & FOR_CALLER != 0 && index == start && method.flags().has(MethodFlags::CALLER_SENSITIVE) {
-                let message = format!("StackWalker::getCallerClass called from @CallerSensitive '{}' method", method.external_name());
+                let message = format!(
+                    "StackWalker::getCallerClass called from @CallerSensitive '{}' method",
+                    method.external_name()
+                );
                 return Err(t.throw("java/lang/UnsupportedOperationException", message));
             }
             t.set_element(buffer, index as usize, t.mirror(method.class));
@@ -182,7 +188,8 @@ fn deliver(t: &mut Thread, walk: &mut Walk, mode: u64, size: i32, start: i32, bu
             let member = t.non_null(t.field(info, field!(INFO, "memberName")))?;
             invoke::describe_method(t, member, method, method.class, false)?;
         } else {
-            let subject = if mode & CLASSES_ONLY != 0 { t.mirror(method.class) } else { invoke::new_resolved_method(t, method)? };
+            let subject =
+                if mode & CLASSES_ONLY != 0 { t.mirror(method.class) } else { invoke::new_resolved_method(t, method)? };
             t.set_field(info, field!(CLASS_INFO, "classOrMemberName"), subject);
             let kept = t.obj(info).get::<i32>(field!(CLASS_INFO, "flags")) & !0xff_ffff;
             t.obj(info).set(field!(CLASS_INFO, "flags"), kept | invoke::method_flags(method));

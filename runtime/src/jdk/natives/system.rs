@@ -53,11 +53,16 @@ pub fn find(class: &str, name: &str) -> Option<NativeFn> {
         ("ref/Reference" | "ref/PhantomReference", "clear0") => {
             native!(|t, this: Handle| t.set_field(this, references::referent(), None))
         }
-        ("ref/Finalizer", "isFinalizationEnabled") | ("java/util/concurrent/atomic/AtomicLong", "VMSupportsCS8") => native!(|_| true),
+        ("ref/Finalizer", "isFinalizationEnabled") | ("java/util/concurrent/atomic/AtomicLong", "VMSupportsCS8") => {
+            native!(|_| true)
+        }
         ("jdk/internal/util/SystemProps$Raw", "vmProperties") => native!(|t| {
-            let mut texts: Vec<_> = properties::all().into_iter().flat_map(|(key, value)| [Some(key), Some(value)]).collect();
+            let mut texts: Vec<_> =
+                properties::all().into_iter().flat_map(|(key, value)| [Some(key), Some(value)]).collect();
             texts.extend([None, None]);
-            let string = |t: &mut Thread, text: Option<_>| text.map_or(Ok(None), |text: std::ffi::OsString| properties::platform_string(t, &text));
+            let string = |t: &mut Thread, text: Option<_>| {
+                text.map_or(Ok(None), |text: std::ffi::OsString| properties::platform_string(t, &text))
+            };
             library::array_of(t, "java/lang/String", texts, string)?
         }),
         ("VM", "getRuntimeArguments") => native!(|t| {
@@ -73,10 +78,14 @@ pub fn find(class: &str, name: &str) -> Option<NativeFn> {
             native!(|_| heap::statistics().last_full.map_or(0, |last| last.elapsed().as_millis() as i64))
         }
         ("PreviewFeatures", "isPreviewEnabled") => native!(|_| known::options().enable_preview),
-        ("jdk/internal/vm/VMSupport" | "VMSupport", "getVMTemporaryDirectory") => native!(|t| strings::from_rust(t, "/tmp")?),
+        ("jdk/internal/vm/VMSupport" | "VMSupport", "getVMTemporaryDirectory") => {
+            native!(|t| strings::from_rust(t, "/tmp")?)
+        }
         ("jdk/internal/vm/VMSupport" | "VMSupport", "initAgentProperties") => native!(|_, properties: Ref| properties),
         ("jdk/internal/vm/vector/VectorSupport", "getMaxLaneCount") => native!(|_| -1),
-        ("Signal", "findSignal" | "findSignal0") => native!(|t, name: Handle| signals::number(&strings::to_rust(t.obj(name)))),
+        ("Signal", "findSignal" | "findSignal0") => {
+            native!(|t, name: Handle| signals::number(&strings::to_rust(t.obj(name))))
+        }
         ("Signal", "handle0") => native!(|_, signal: i32, handler: i64| signals::register(signal, handler)),
         ("Signal", "raise0") => native!(|_, signal: i32| signals::raise(signal)),
         ("Perf", "highResFrequency") => native!(|_| 1_000_000_000i64),

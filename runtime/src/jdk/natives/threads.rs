@@ -48,10 +48,13 @@ pub fn find(name: &str) -> Option<NativeFn> {
             let trace = sample(t, &[this]).pop().flatten();
             elements(t, trace)?
         }),
-        "countStackFrames" => native!(|t, this: Handle| sample(t, &[this]).pop().flatten().map_or(0, |trace| trace.len() as i32)),
+        "countStackFrames" => {
+            native!(|t, this: Handle| sample(t, &[this]).pop().flatten().map_or(0, |trace| trace.len() as i32))
+        }
         "getNextThreadIdOffset" => native!(|_| {
             // The library numbers the main thread itself: 1 on JDK 21, and 3 later.
-            static NEXT_ID: std::sync::LazyLock<AtomicU64> = std::sync::LazyLock::new(|| if known::jdk() == 21 { 2 } else { 4 }.into());
+            static NEXT_ID: std::sync::LazyLock<AtomicU64> =
+                std::sync::LazyLock::new(|| if known::jdk() == 21 { 2 } else { 4 }.into());
             NEXT_ID.as_ptr() as i64
         }),
         "scopedValueCache" => |t, _, _| Ok(t.scoped_value_cache.get() as u64),
@@ -61,7 +64,10 @@ pub fn find(name: &str) -> Option<NativeFn> {
         "setPriority0" | "setNativeName" | "clearInterruptEvent" | "ensureMaterializedForStackWalk" => native!(|_| ()),
         "stop0" | "suspend0" | "resume0" => |t, method, _| {
             let name = method.to_string();
-            Err(t.throw("java/lang/UnsupportedOperationException", format!("rjit does not support {}", name.trim_end_matches('0'))))
+            Err(t.throw(
+                "java/lang/UnsupportedOperationException",
+                format!("rjit does not support {}", name.trim_end_matches('0')),
+            ))
         },
         _ => return None,
     })
@@ -81,7 +87,10 @@ pub fn sample(t: &mut Thread, threads: &[Handle]) -> Vec<Option<Vec<Frame>>> {
         let trace = |thread: &ThreadState| {
             let shown = thread.frames().filter(|frame| !crate::lifecycle::backtrace::is_hidden(frame));
             // The handles keep the classes loaded.
-            shown.take(crate::lifecycle::backtrace::MAX_DEPTH).inspect(|frame| _ = t.mirror(frame.method.class)).collect()
+            shown
+                .take(crate::lifecycle::backtrace::MAX_DEPTH)
+                .inspect(|frame| _ = t.mirror(frame.method.class))
+                .collect()
         };
         threads.iter().map(|&thread| ThreadState::of(t.obj(thread)).map(trace)).collect()
     })
