@@ -1,6 +1,6 @@
 # make run     build rjit and run an example      make bench   time rjit beside java (ONLY=name)
 # make test    run all tests (ONLY=name)          make dist    write an archive (TARGET=triple)
-# make lint    check formatting and lints
+# make lint    check formatting and lints        make fuzz    fuzz the parsers (SECONDS_EACH=600)
 # Each installs what it misses with apt.
 
 JDKS ?= 17 8 21 25
@@ -13,7 +13,7 @@ DIST = $(CARGO_TARGET_DIR)/dist
 SUDO = $(if $(filter 0,$(shell id -u)),,sudo)
 WITH_JDKS = RJIT_JDKS=$${RJIT_JDKS:-$$(tests/jdks.sh $(JDKS))} && export RJIT_JDKS &&
 
-.PHONY: run build test bench lint dist linker apt
+.PHONY: run build test bench fuzz lint dist linker apt
 
 run: build
 	JAVA_HOME=$$(tests/jdks.sh 17) && export JAVA_HOME && \
@@ -24,16 +24,21 @@ build: linker
 	cargo build --release --locked
 
 test: linker
+	@test -e /usr/share/java/asm.jar || $(MAKE) apt PACKAGES=libasm-java
 	$(WITH_JDKS) cargo test --release --locked --workspace --no-fail-fast $(ONLY)
 
 bench: linker
 	$(WITH_JDKS) cargo bench --locked --bench ratios -- $(ONLY)
 
+fuzz: linker
+	@command -v c++ > /dev/null || $(MAKE) apt PACKAGES=g++
+	fuzz/run.sh "$$(tests/jdks.sh 17)" $(or $(SECONDS_EACH),600)
+
 lint: linker
 	@command -v shellcheck > /dev/null || $(MAKE) apt PACKAGES=shellcheck
 	cargo fmt --all --check
 	cargo clippy --locked --workspace --all-targets -- -D warnings
-	find tests -name '*.sh' -exec shellcheck .ci/run {} +
+	find tests fuzz/run.sh -maxdepth 1 -name '*.sh' -exec shellcheck .ci/run {} +
 
 dist: linker
 	cargo build --release --locked --target $(TARGET)

@@ -55,11 +55,12 @@ impl Mode {
 }
 
 fn main() -> Result<()> {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/java");
+    let project = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let root = project.join("tests/java");
     let (jdks, primary) = (Jdk::all(), Jdk::primary());
     let mut trials = Vec::new();
-    for case in Case::discover(&root)? {
-        let name = case.path.strip_prefix(&root)?.with_extension("");
+    for case in [Case::discover(&root)?, Case::discover(&project.join("examples"))?].concat() {
+        let name = case.path.strip_prefix(&root).or(case.path.strip_prefix(project))?.with_extension("");
         let modes: Vec<_> = Mode::ALL.into_iter().filter(|mode| mode.is_wanted_by(&case)).collect();
         let is_unknown = |wanted: &&String| !modes.iter().any(|mode| mode.name() == *wanted);
         if let Some(mode) = case.directive("modes").unwrap_or_default().iter().find(is_unknown) {

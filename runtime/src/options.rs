@@ -14,7 +14,7 @@ pub enum Launch {
     Jar(OsString),
     /// `module` or `module/class`.
     Module(OsString),
-    /// A source file, which is also the first of [`Options::arguments`].
+    /// The library's source launcher, as `module/class`. The file is the first of [`Options::arguments`].
     Source(OsString),
 }
 

@@ -97,7 +97,7 @@ fn choose_program(
                 options.input_arguments.push(format!("-Djdk.internal.javac.source={release}").into());
             }
             options.input_arguments.push("--add-modules=ALL-DEFAULT".into());
-            Launch::Source(file.into())
+            Launch::Source(command.clone())
         }
         Some(file) if persona == Persona::Rjit && MainClass::is_named_by_path(file, given.is_some()) => {
             let class = MainClass::read(Path::new(file), jdk)?;
@@ -111,8 +111,7 @@ fn choose_program(
         }
         Some(class) => Launch::Class(class.into()),
     };
-    // Since JDK 9 the library itself reads an empty class path as the current folder, unless a module is launched.
-    let default = if jdk.feature == 8 { "." } else { "" };
+    let default = if matches!(options.launch, Launch::Module(_)) { "" } else { "." };
     set(options, "java.class.path", class_path.unwrap_or(default.into()));
     set(options, "sun.java.launcher", "SUN_STANDARD");
     if main.is_some() {
@@ -279,7 +278,7 @@ mod tests {
     #[test]
     fn a_source_file_is_its_launchers_first_argument() {
         let options = options_on(17, "--source 17 script x").unwrap();
-        assert_eq!(options.launch, Launch::Source("script".into()));
+        assert_eq!(options.launch, Launch::Source("jdk.compiler/com.sun.tools.javac.launcher.Main".into()));
         assert_eq!(options.arguments, ["script", "x"]);
     }
 

@@ -128,7 +128,6 @@ impl Marker {
 }
 
 impl RootVisitor for Marker {
-    #[expect(clippy::not_unsafe_ptr_arg_deref, reason = "the trait's contract covers the slot")]
     fn slot(&mut self, slot: *mut usize) {
         // SAFETY: by the trait's contract.
         self.push(compress(unsafe { *slot }));
@@ -223,7 +222,6 @@ impl Compactor {
 }
 
 impl RootVisitor for Compactor {
-    #[expect(clippy::not_unsafe_ptr_arg_deref, reason = "the trait's contract covers the slot")]
     fn slot(&mut self, slot: *mut usize) {
         // SAFETY: by the trait's contract.
         unsafe { *slot = expand(self.forward(compress(*slot))) };

@@ -192,7 +192,6 @@ unsafe fn copy_words(from: *const u64, to: *mut u64, count: usize) {
 
 impl RootVisitor for Copier<'_> {
     #[inline]
-    #[expect(clippy::not_unsafe_ptr_arg_deref, reason = "the trait's contract covers the slot")]
     fn slot(&mut self, slot: *mut usize) {
         // SAFETY: by the trait's contract.
         unsafe {

@@ -23,7 +23,6 @@ impl Checker<'_> {
 }
 
 impl RootVisitor for Checker<'_> {
-    #[expect(clippy::not_unsafe_ptr_arg_deref, reason = "the trait's contract covers the slot")]
     fn slot(&mut self, slot: *mut usize) {
         // SAFETY: by the trait's contract.
         self.check(unsafe { *slot });
@@ -35,7 +34,8 @@ pub fn verify(world: &World, spaces: &Spaces, kind: Collection) {
     let mut checker = Checker(spaces);
     world.threads.iter().for_each(|thread| thread.visit_roots(&mut checker));
     // Walking the old space each time would make stress runs too slow to be used.
-    let whole = kind == Collection::Full || super::policy::EPOCH.load(std::sync::atomic::Ordering::Relaxed) % 16 == 0;
+    let whole =
+        kind == Collection::Full || super::policy::EPOCH.load(std::sync::atomic::Ordering::Relaxed).is_multiple_of(16);
     for space in [spaces.survivors.clone(), OLD_SPACE..if whole { spaces.old_top } else { OLD_SPACE }] {
         let mut address = space.start;
         while address < space.end {

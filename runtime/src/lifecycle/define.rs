@@ -68,7 +68,7 @@ fn derive(t: &mut Thread, bytes: Cow<'static, [u8]>, request: Request) -> Result
     let file = parse(t, unsafe { &*std::ptr::from_ref::<[u8]>(&bytes) }, &request)?;
     let name = request.name.filter(|_| request.hidden.is_some()).unwrap_or(file.name);
     let module = modules::of_package(loader, Class::package_of(name));
-    let (superclass, interfaces) = load_supertypes(t, &file, loader)?;
+    let (superclass, interfaces) = without_circles(t, loader, file.name, |t| load_supertypes(t, &file, loader))?;
     let plan = vtable::plan(&file, loader, superclass).map_err(|method| overrides_final(t, &file, method))?;
     let privileged = loader.is_bootstrap() || loader.platform || request.hidden.is_some_and(|hidden| hidden.privileged);
     let layout = Layout::of(&file, superclass, loader.is_bootstrap(), privileged);
@@ -135,24 +135,13 @@ fn derive(t: &mut Thread, bytes: Cow<'static, [u8]>, request: Request) -> Result
     Ok(class)
 }
 
-fn parse(t: &Thread, bytes: &'static [u8], request: &Request) -> Result<ClassFile<'static>> {
+fn parse(t: &mut Thread, bytes: &'static [u8], request: &Request) -> Result<ClassFile<'static>> {
     let trusted = request.loader.is_bootstrap() && !needs_verification(request.loader) && request.tolerate_race;
     let trusted = trusted && (known::jdk() == 8 || matches!(request.source, Source::Image(_)));
     let options =
         ParseOptions { name: request.name, jdk: known::jdk(), preview: known::options().enable_preview, trusted };
-    let file = classfile::parse(bytes, &options).map_err(|error| {
-        let class = match error.kind {
-            FormatErrorKind::ClassFormat => "java/lang/ClassFormatError",
-            FormatErrorKind::UnsupportedClassVersion => "java/lang/UnsupportedClassVersionError",
-            FormatErrorKind::NoClassDefFound => "java/lang/NoClassDefFoundError",
-        };
-        t.throw(class, error.message)
-    })?;
-    if let Some(wanted) = request.name.filter(|&wanted| wanted != file.name && request.hidden.is_none()) {
-        let (wanted, found) = (mutf8::to_string(wanted), mutf8::to_string(file.name));
-        let (first, second) = if known::jdk() == 17 { (found, wanted) } else { (wanted, found) };
-        return Err(t.throw("java/lang/NoClassDefFoundError", format!("{first} (wrong name: {second})")));
-    }
+    let file = classfile::parse(bytes, &options).map_err(|error| refuse_format(t, error, request))?;
+    check_name(t, file.name, request)?;
     let loader = request.loader;
     let may_define_java = loader.is_bootstrap() || loader.platform && known::jdk() > 8;
     if file.name.starts_with(b"java/") && !may_define_java && request.hidden.is_none() {
@@ -162,34 +151,69 @@ fn parse(t: &Thread, bytes: &'static [u8], request: &Request) -> Result<ClassFil
     Ok(file)
 }
 
+fn check_name(t: &Thread, found: &[u8], request: &Request) -> Result<()> {
+    let Some(wanted) = request.name.filter(|&wanted| wanted != found && request.hidden.is_none()) else {
+        return Ok(());
+    };
+    let (wanted, found) = (mutf8::to_string(wanted), mutf8::to_string(found));
+    let (first, second) = if known::jdk() == 17 { (found, wanted) } else { (wanted, found) };
+    Err(t.throw("java/lang/NoClassDefFoundError", format!("{first} (wrong name: {second})")))
+}
+
+/// A wrong name, or an interface that cannot be loaded, comes before a fault further on in the file.
+fn refuse_format(t: &mut Thread, error: classfile::FormatError, request: &Request) -> Throw {
+    if let Some((name, interfaces)) = error.names.split_first() {
+        let load = |t: &mut Thread| {
+            interfaces.iter().try_for_each(|interface| load_interface(t, request.loader, name, interface).map(drop))
+        };
+        if let Err(earlier) = check_name(t, name, request).and_then(|()| without_circles(t, request.loader, name, load))
+        {
+            return earlier;
+        }
+    }
+    let class = match error.kind {
+        FormatErrorKind::ClassFormat => "java/lang/ClassFormatError",
+        FormatErrorKind::UnsupportedClassVersion => "java/lang/UnsupportedClassVersionError",
+        FormatErrorKind::NoClassDefFound => "java/lang/NoClassDefFoundError",
+    };
+    t.throw(class, error.message)
+}
+
 fn dotted(name: &[u8]) -> String {
     mutf8::to_string(name).replace('/', ".")
 }
 
 type Supertypes = (Option<&'static Class>, Box<[&'static Class]>);
 
-fn load_supertypes(t: &mut Thread, file: &ClassFile, loader: &'static Loader) -> Result<Supertypes> {
-    if t.loading.borrow().iter().any(|(other, name)| *other == loader && **name == *file.name) {
-        return Err(t.throw("java/lang/ClassCircularityError", mutf8::to_string(file.name)));
+/// Runs `load` for the supertypes of `name`, unless this thread is already doing that.
+fn without_circles<T>(
+    t: &mut Thread,
+    loader: &'static Loader,
+    name: &[u8],
+    load: impl FnOnce(&mut Thread) -> Result<T>,
+) -> Result<T> {
+    if t.loading.borrow().iter().any(|(other, loading)| *other == loader && loading == name) {
+        return Err(t.throw("java/lang/ClassCircularityError", mutf8::to_string(name)));
     }
-    t.loading.borrow_mut().push((loader, file.name.into()));
-    let result = load_supertypes_once(t, file, loader);
+    t.loading.borrow_mut().push((loader, name.into()));
+    let result = load(t);
     t.loading.borrow_mut().pop();
     result
 }
 
-fn load_supertypes_once(t: &mut Thread, file: &ClassFile, loader: &'static Loader) -> Result<Supertypes> {
-    let mut interfaces = Vec::with_capacity(file.interfaces.len());
-    for name in &file.interfaces {
-        let interface = load::load(t, loader, name)?;
-        if !interface.is_interface() {
-            let (name, place) = (dotted(file.name), describe::place(interface));
-            let message =
-                format!("class {name} can not implement {interface}, because it is not an interface ({place})");
-            return Err(t.throw(INCOMPATIBLE, if known::jdk() == 8 { "Implementing class".into() } else { message }));
-        }
-        interfaces.push(interface);
+fn load_interface(t: &mut Thread, loader: &'static Loader, of: &[u8], name: &[u8]) -> Result<&'static Class> {
+    let interface = load::load(t, loader, name)?;
+    if interface.is_interface() {
+        return Ok(interface);
     }
+    let (name, place) = (dotted(of), describe::place(interface));
+    let message = format!("class {name} can not implement {interface}, because it is not an interface ({place})");
+    Err(t.throw(INCOMPATIBLE, if known::jdk() == 8 { "Implementing class".into() } else { message }))
+}
+
+fn load_supertypes(t: &mut Thread, file: &ClassFile, loader: &'static Loader) -> Result<Supertypes> {
+    let interfaces =
+        file.interfaces.iter().map(|name| load_interface(t, loader, file.name, name)).collect::<Result<Vec<_>>>()?;
     let superclass = file.super_name.map(|name| load::load(t, loader, name)).transpose()?;
     if let Some(superclass) = superclass {
         if superclass.is_interface() {

@@ -14,7 +14,9 @@ pub fn verify(t: &mut Thread, class: &'static Class) -> Result<()> {
     };
     verify::verify(file, &mut Loaded { t, class }).map_err(|refusal| match refusal {
         Refusal::Verify(message) => t.throw("java/lang/VerifyError", message),
-        Refusal::Format(message) => t.throw("java/lang/ClassFormatError", format!("{message} in class {class}")),
+        Refusal::Format(message) | Refusal::StackMap(message) => {
+            t.throw("java/lang/ClassFormatError", format!("{message} in class {class}"))
+        }
         Refusal::Unloadable => t.thrown(),
     })
 }

@@ -64,7 +64,7 @@ pub struct ThreadState {
     pub daemon: AtomicBool,
     pub os_thread: AtomicUsize,
     /// The classes whose supertypes it is loading, to notice circles.
-    pub loading: RefCell<Vec<(&'static Loader, Box<[u8]>)>>,
+    pub loading: RefCell<Vec<(&'static Loader, Vec<u8>)>>,
     /// The handle tops saved by `PushLocalFrame`.
     pub local_frames: RefCell<Vec<usize>>,
     /// How many `GetPrimitiveArrayCritical` regions are open. It stays running inside them.

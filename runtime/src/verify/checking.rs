@@ -20,9 +20,11 @@ struct Handler {
 
 impl Verifier<'_, '_> {
     pub(super) fn check(&mut self) -> Verdict {
+        self.check_ranges()?;
+        let entries = self.code.handlers();
         let handler =
             |entry: ExceptionHandler| Ok(Handler { entry, caught: self.caught_type(entry.catch_type)?, checked: 0 });
-        let mut handlers = self.code.clone().handlers().map(handler).collect::<Verdict<Vec<_>>>()?;
+        let mut handlers = entries.map(handler).collect::<Verdict<Vec<_>>>()?;
         handlers.sort_by_key(|handler| std::cmp::Reverse(handler.entry.start));
         let initial = self.initial_frame();
         let map = self.stack_map(&initial)?;
@@ -58,10 +60,6 @@ impl Verifier<'_, '_> {
                     self.explain("Expecting a stackmap frame at branch target", &format!("There is none at {target}."))
                 })?;
                 self.match_frame(None, declared, "Inconsistent stackmap frames at branch target")?;
-                self.require(
-                    target >= self.at || !self.frame.slots().any(Type::is_uninitialised),
-                    "Uninitialized object exists on backward branch",
-                )?;
             }
             (reachable, self.at) = (self.falls_through(), self.next());
         }

@@ -7,7 +7,7 @@ use super::types::{Frame, Type};
 use super::{Verdict, Verifier};
 use crate::classfile::opcode::{self, *};
 use rustc_hash::FxHashMap;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// An offset, and the slots that hold return addresses there.
 type Key = (usize, Vec<(usize, u16)>);
@@ -16,6 +16,8 @@ type Key = (usize, Vec<(usize, u16)>);
 struct Solution {
     frames: FxHashMap<Key, Frame>,
     pending: BTreeSet<Key>,
+    /// For each `jsr`: whether it has only been reached from inside the subroutine that it calls.
+    recursive: BTreeMap<usize, bool>,
 }
 
 impl Verifier<'_, '_> {
@@ -27,8 +29,9 @@ impl Verifier<'_, '_> {
             self.at = self.next();
         }
         self.at = 0;
+        self.check_ranges()?;
         let mut handlers = Vec::new();
-        for handler in self.code.clone().handlers() {
+        for handler in self.code.handlers() {
             self.require(self.code.max_stack > 0, "Stack size too large")?;
             handlers.push((handler, self.caught_type(handler.catch_type)?));
             joins[usize::from(handler.handler)] = true;
@@ -66,7 +69,10 @@ impl Verifier<'_, '_> {
                 self.at = self.next();
             }
         }
-        Ok(())
+        solution.recursive.into_iter().try_for_each(|(at, recursive)| {
+            self.at = at;
+            self.require(!recursive, "Recursive call to jsr entry")
+        })
     }
 
     fn follow_jumps(&mut self, solution: &mut Solution) -> Verdict {
@@ -79,26 +85,29 @@ impl Verifier<'_, '_> {
         }
         for target in self.targets() {
             if matches!(op, JSR | JSR_W) {
-                self.forget_calls_of(target);
+                *solution.recursive.entry(self.at).or_insert(true) &= self.forget_calls_of(target);
             }
             self.flow(solution, target, self.frame.clone())?;
         }
         Ok(())
     }
 
-    /// Entering a subroutine ends any earlier call of it, so that none is recursive.
-    fn forget_calls_of(&mut self, subroutine: usize) {
+    /// Entering a subroutine ends any earlier call of it, which a jump may have left. Returns whether there was one.
+    fn forget_calls_of(&mut self, subroutine: usize) -> bool {
+        let mut found = false;
         let (here, newest) = (self.at, self.frame.stack.pop());
         for address in self.frame.slots().collect::<Vec<_>>() {
             if let Type::ReturnAddress(call) = address {
                 self.at = call.into();
                 if self.targets()[0] == subroutine {
+                    found = true;
                     self.frame.replace(address, Type::Top);
                 }
             }
         }
         self.at = here;
         self.frame.stack.extend(newest);
+        found
     }
 
     fn flow(&mut self, solution: &mut Solution, target: usize, frame: Frame) -> Verdict {

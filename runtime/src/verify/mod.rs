@@ -39,6 +39,8 @@ pub enum Refusal {
     Verify(String),
     /// The message of a `ClassFormatError`.
     Format(String),
+    /// As `Format`, for a `StackMapTable` that cannot be read. It allows no fallback.
+    StackMap(String),
     Unloadable,
 }
 

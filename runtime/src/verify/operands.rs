@@ -6,16 +6,29 @@ use crate::classfile::opcode::{self, *};
 use crate::classfile::{Constant, CpIndex, descriptor};
 use smallvec::SmallVec;
 
+/// `java` steps over the opcodes after `jsr_w` by these lengths before it refuses them, so other faults come first.
+const RESERVED_LENGTHS: &[u8] = b"1333333333333333331444243300231333121";
+
 impl<'a> Verifier<'a, '_> {
     pub(super) fn find_instructions(&mut self) -> Verdict {
         self.starts = vec![false; self.code.bytecode.len()];
         while self.at < self.starts.len() {
-            let length = opcode::length_at(self.code.bytecode, self.at);
+            let reserved = || {
+                RESERVED_LENGTHS
+                    .get(usize::from(self.byte(0).wrapping_sub(JSR_W + 1)))
+                    .map(|digit| usize::from(digit - b'0'))
+            };
+            let length = opcode::length_at(self.code.bytecode, self.at).or_else(reserved).filter(|&length| length > 0);
             self.require(length.is_some(), "Bad instruction")?;
             self.starts[self.at] = true;
             self.at += length.unwrap_or(1);
         }
         self.at = 0;
+        Ok(())
+    }
+
+    /// Handlers and local variables must start and end at instructions.
+    pub(super) fn check_ranges(&self) -> Verdict {
         let is_end = |offset: usize| offset == self.starts.len() || self.is_instruction(offset);
         for handler in self.code.handlers() {
             if !self.is_instruction(handler.start.into())
@@ -93,6 +106,7 @@ impl<'a> Verifier<'a, '_> {
     pub(super) fn check_operands(&self) -> Verdict {
         const BAD_ENTRY: &str = "Illegal type at constant pool entry";
         let ((op, local), major) = (self.decode(), self.class.major);
+        self.require(opcode::length_at(self.code.bytecode, self.at).is_some(), "Bad instruction")?;
         self.require(
             self.targets().iter().all(|&target| self.is_instruction(target)),
             "Illegal target of jump or branch",

@@ -6,7 +6,7 @@ use crate::classfile::opcode::NEW;
 use crate::classfile::reader::Reader;
 
 fn malformed(fault: &str) -> Refusal {
-    Refusal::Format(format!("StackMapTable format error: {fault}"))
+    Refusal::StackMap(format!("StackMapTable format error: {fault}"))
 }
 
 fn read<T>(value: Option<T>) -> Verdict<T> {
@@ -71,11 +71,9 @@ impl Verifier<'_, '_> {
                     let is_new = |&offset: &u16| {
                         self.is_instruction(offset.into()) && self.code.bytecode[usize::from(offset)] == NEW
                     };
-                    Type::Uninitialised(
-                        Some(read(reader.u16())?)
-                            .filter(is_new)
-                            .ok_or_else(|| malformed("bad offset for Uninitialized"))?,
-                    )
+                    Type::Uninitialised(Some(read(reader.u16())?).filter(is_new).ok_or_else(|| {
+                        Refusal::Format("StackMapTable format error: bad offset for Uninitialized".into())
+                    })?)
                 }
                 tag => *PLAIN.get(usize::from(tag)).ok_or_else(|| malformed("bad verification type"))?,
             };

@@ -79,7 +79,8 @@ impl Backend {
         let mut module = JITModule::new(builder);
         let failed = |error| format!("Cranelift failed: {error:?}");
         let id = module.declare_anonymous_function(&self.context.func.signature).map_err(failed)?;
-        module.define_function(id, &mut self.context).and_then(|()| module.finalize_definitions()).map_err(failed)?;
+        module.define_function(id, &mut self.context).map_err(failed)?;
+        module.finalize_definitions().map_err(failed)?;
         let code = self.context.compiled_code().ok_or("Cranelift gave no code")?;
         code.vcode.as_ref().inspect(|text| eprintln!("machine code of {name}\n{text}"));
         let start = module.get_finalized_function(id) as usize;

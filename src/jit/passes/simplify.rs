@@ -5,6 +5,8 @@ use crate::jit::ir::*;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+type Definitions = SmallVec<[(Block, Value); 1]>;
+
 pub fn run(graph: &mut Graph) -> bool {
     loop {
         let cfg = Cfg::new(graph);
@@ -54,7 +56,7 @@ fn remove_trivial_params(graph: &mut Graph, cfg: &Cfg) -> bool {
 
 /// Returns whether a branch was decided.
 fn share(graph: &mut Graph, cfg: &Cfg) -> bool {
-    let mut known: FxHashMap<(Op, Values), SmallVec<[(Block, Value); 1]>> = FxHashMap::default();
+    let mut known: FxHashMap<(Op, Values), Definitions> = FxHashMap::default();
     let mut holding: FxHashMap<Condition, SmallVec<[Block; 1]>> = FxHashMap::default();
     let decide =
         |graph: &Graph, holding: &FxHashMap<Condition, SmallVec<[Block; 1]>>, block: Block, condition: Condition| {

@@ -42,6 +42,8 @@ pub enum FormatErrorKind {
 pub struct FormatError {
     pub kind: FormatErrorKind,
     pub message: String,
+    /// The class's own name and then its interfaces', as far as they were read. `java` acts on each as it reads it.
+    pub names: Vec<Vec<u8>>,
 }
 
 /// Boxed, so that the results of the many small reads fit in registers.
@@ -49,18 +51,22 @@ type Parsed<T = ()> = Result<T, Box<FormatError>>;
 
 /// Parses a class file and checks its format.
 pub fn parse<'a>(bytes: &'a [u8], options: &ParseOptions) -> Result<ClassFile<'a>, FormatError> {
-    let parser = Parser {
+    let mut parser = Parser {
         reader: Reader::new(bytes),
         pool: ConstantPool { bytes, offsets: Vec::new(), major: 0 },
         options,
         major: 0,
         own_name: None,
+        interfaces: Vec::new(),
         is_interface: false,
         legal_roles: Vec::new(),
         bootstrap_methods_used: 0,
         module_tag: None,
     };
-    parser.class().map_err(|error| *error)
+    parser.class().map_err(|error| FormatError {
+        names: parser.own_name.iter().chain(&parser.interfaces).map(|name| name.to_vec()).collect(),
+        ..*error
+    })
 }
 
 struct Parser<'a, 'o> {
@@ -69,6 +75,7 @@ struct Parser<'a, 'o> {
     options: &'o ParseOptions<'o>,
     major: u16,
     own_name: Option<&'a [u8]>,
+    interfaces: Vec<&'a [u8]>,
     is_interface: bool,
     /// For each `Utf8` entry, the roles in which it has been found legal.
     legal_roles: Vec<u8>,
@@ -91,7 +98,7 @@ use require;
 
 #[cold]
 fn error(kind: FormatErrorKind, message: String) -> Box<FormatError> {
-    Box::new(FormatError { kind, message })
+    Box::new(FormatError { kind, message, names: Vec::new() })
 }
 
 #[cold]
@@ -114,7 +121,7 @@ fn first_duplicate<T: Copy + Eq + std::hash::Hash>(mut items: impl ExactSizeIter
 }
 
 impl<'a> Parser<'a, '_> {
-    fn class(mut self) -> Parsed<ClassFile<'a>> {
+    fn class(&mut self) -> Parsed<ClassFile<'a>> {
         let (magic, minor, major) = (self.u32()?, self.u16()?, self.u16()?);
         require!(self, magic == 0xcafe_babe, "Incompatible magic value {magic}");
         self.check_version(major, minor)?;
@@ -139,19 +146,19 @@ impl<'a> Parser<'a, '_> {
         let is_root = is_object && super_class.0 == 0;
         require!(self, super_name.is_some() || is_root, "Invalid superclass index {}", super_class.0);
         require!(self, !super_name.is_some_and(|name| name.starts_with(b"[")), "Bad superclass name");
-        let interfaces = self.interfaces(interface_count)?;
+        self.read_interfaces(interface_count)?;
         let fields = self.members("field", Self::field)?;
         let methods = self.members("method", Self::method)?;
         let attributes = self.attributes(|parser| parser.class_attributes(access))?;
         if !self.reader.rest().is_empty() {
             return Err(format_error(format!("Extra bytes at the end of class file {}", self.name())));
         }
-        require!(self, !is_object || interfaces.is_empty(), "java.lang.Object cannot implement an interface");
+        require!(self, !is_object || self.interfaces.is_empty(), "java.lang.Object cannot implement an interface");
         let extends_object = super_name.is_none_or(|name| name == b"java/lang/Object");
         require!(self, !self.is_interface || extends_object, "Interfaces must have java.lang.Object as superclass");
 
         let bootstrap_methods = self.locate_bootstrap_methods(attributes).unwrap_or_default();
-        let pool = self.pool;
+        let pool = ConstantPool { offsets: std::mem::take(&mut self.pool.offsets), ..self.pool };
         Ok(ClassFile {
             bytes: pool.bytes,
             major,
@@ -161,7 +168,7 @@ impl<'a> Parser<'a, '_> {
             this_class,
             name,
             super_name,
-            interfaces,
+            interfaces: std::mem::take(&mut self.interfaces),
             fields,
             methods,
             attributes,
@@ -169,20 +176,19 @@ impl<'a> Parser<'a, '_> {
         })
     }
 
-    fn interfaces(&mut self, count: u16) -> Parsed<Vec<&'a [u8]>> {
-        let mut names = Vec::with_capacity(count.into());
+    fn read_interfaces(&mut self, count: u16) -> Parsed {
         for _ in 0..count {
             let index = self.index()?;
             let Some(name) = self.pool.class_name(index) else {
                 return Err(self.fault(format_args!("Interface name has bad constant pool index {}", index.0)));
             };
             require!(self, !name.starts_with(b"["), "Bad interface name");
-            names.push(name);
+            self.interfaces.push(name);
         }
-        if let Some(name) = self.checks().then(|| first_duplicate(names.iter())).flatten() {
+        if let Some(name) = self.checks().then(|| first_duplicate(self.interfaces.iter())).flatten() {
             return Err(self.fault(format_args!("Duplicate interface name \"{}\"", mutf8::to_string(name))));
         }
-        Ok(names)
+        Ok(())
     }
 
     fn locate_bootstrap_methods(&self, attributes: Attributes<'a>) -> Option<Vec<Reader<'a>>> {

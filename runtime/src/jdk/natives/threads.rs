@@ -42,7 +42,7 @@ pub fn find(name: &str) -> Option<NativeFn> {
         "dumpThreads" => native!(|t, threads: Handle| {
             let threads = (0..t.obj(threads).length()).map(|index| t.non_null(t.element(threads, index)));
             let traces = sample(t, &threads.collect::<Result<Vec<_>>>()?);
-            library::array_of(t, "[Ljava/lang/StackTraceElement;", traces, |t, trace| elements(t, trace))?
+            library::array_of(t, "[Ljava/lang/StackTraceElement;", traces, elements)?
         }),
         "getStackTrace0" => native!(|t, this: Handle| {
             let trace = sample(t, &[this]).pop().flatten();

@@ -1,0 +1,21 @@
+//! The parser, and all that reads a class that has passed the format checks but may never be verified.
+#![no_main]
+
+use rjit_runtime::classfile::{self, Bci, CpIndex, ParseOptions};
+use rjit_runtime::code::{self, ReferenceMaps};
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let jdk = [8, 17, 21, 25][bytes.len() % 4];
+    let Ok(class) = classfile::parse(bytes, &ParseOptions { name: None, jdk, preview: false, trusted: false }) else {
+        return;
+    };
+    (0..class.pool.len()).for_each(|index| _ = class.pool.get(CpIndex(index as u16)));
+    let _ = (class.inner_classes(), class.enclosing_method(), class.record_components(), class.nest_members());
+    for method in &class.methods {
+        let _ = (method.annotation_types(&class.pool).count(), method.parameters(&class.pool));
+        if let Ok(code) = code::translate(&class, method) {
+            ReferenceMaps::new(&code);
+            code.bcis.last().map(|&Bci(last)| classfile::null_pointer_message(&class, method, Bci(last.saturating_sub(3))));
+        }
+    }
+});
