@@ -1,19 +1,22 @@
 # make run     build rjit and run an example      make bench   time rjit beside java (ONLY=name)
 # make test    run all tests (ONLY=name)          make dist    write an archive (TARGET=triple)
 # make lint    check formatting and lints        make fuzz    fuzz the parsers (SECONDS_EACH=600)
+# make test-aarch64    run the Java tests on an emulated aarch64 (ONLY=name)
 # Each installs what it misses with apt.
 
 JDKS ?= 17 8 21 25
 TARGET ?= $(shell rustc --print host-tuple)
 CARGO_TARGET_DIR ?= target
 
+AARCH64 = aarch64-unknown-linux-gnu
+CROSS = $(if $(filter $(AARCH64),$(filter-out $(shell rustc --print host-tuple),$(TARGET))),tests/aarch64.sh)
 VERSION = $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 ARCHIVE = rjit-$(VERSION)-$(TARGET)
 DIST = $(CARGO_TARGET_DIR)/dist
 SUDO = $(if $(filter 0,$(shell id -u)),,sudo)
 WITH_JDKS = RJIT_JDKS=$${RJIT_JDKS:-$$(tests/jdks.sh $(JDKS))} && export RJIT_JDKS &&
 
-.PHONY: run build test bench fuzz lint dist linker apt
+.PHONY: run build test test-aarch64 bench fuzz lint dist linker apt
 
 run: build
 	JAVA_HOME=$$(tests/jdks.sh 17) && export JAVA_HOME && \
@@ -26,6 +29,12 @@ build: linker
 test: linker
 	@test -e /usr/share/java/asm.jar || $(MAKE) apt PACKAGES=libasm-java
 	$(WITH_JDKS) cargo test --release --locked --workspace --no-fail-fast $(ONLY)
+
+test-aarch64: linker
+	RJIT_JDKS=$$(tests/jdks.sh 17) tests/aarch64.sh sh -c '\
+	cargo build --release --locked --target $(AARCH64) && \
+	RJIT_EXECUTABLE=$(abspath $(CARGO_TARGET_DIR))/$(AARCH64)/release/rjit && export RJIT_EXECUTABLE && \
+	env -u RUSTC cargo test --release --locked --test machine_code --test java -- barriers $(or $(ONLY),core/ loading/ jit/)'
 
 bench: linker
 	$(WITH_JDKS) cargo bench --locked --bench ratios -- $(ONLY)
@@ -41,7 +50,7 @@ lint: linker
 	find tests fuzz/run.sh -maxdepth 1 -name '*.sh' -exec shellcheck .ci/run {} +
 
 dist: linker
-	cargo build --release --locked --target $(TARGET)
+	$(CROSS) cargo build --release --locked --target $(TARGET)
 	rm -rf $(DIST)/$(ARCHIVE)
 	cargo run --release --locked --example manuals -- $(DIST)/$(ARCHIVE)
 	cp -r $(CARGO_TARGET_DIR)/$(TARGET)/release/rjit README.md LICENSE-APACHE LICENSE-MIT docs $(DIST)/$(ARCHIVE)
