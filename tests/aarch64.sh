@@ -34,7 +34,7 @@ if [[ ! -e $cache/root/complete ]]; then
 fi
 
 # Where rustup cannot add the target, Debian's own recent compiler has it.
-if [[ ! -e $cache/rust/complete && ! -d $(rustc --print target-libdir --target $target) ]] && ! timeout 40 rustup target add $target; then
+if [[ ! -e $cache/rust/complete && ! -d $(rustc --print target-libdir --target $target) ]] && ! rustup target add $target; then
   library=$(apt-cache depends libstd-rust-web-dev | grep -om1 'libstd-rust-web-[0-9.]*[0-9]')
   llvm=$(apt-cache depends "$library" | grep -om1 'libllvm[0-9]*')
   unpack arm64 "$cache/rust" libstd-rust-web-dev

@@ -32,16 +32,17 @@ public class Barriers {
 
 /// For each method, instructions that its code must have in this order. Alternatives are separated by `|`.
 fn expected() -> [(&'static str, &'static [&'static str]); 4] {
-if cfg!(target_arch = "aarch64") || support::rjit()[0].contains("aarch64") {
-    [
-        ("read", &["ldar "]),
-        ("write", &["stlr "]),
-        ("<init>", &["str w", "dmb ish"]),
-        ("lock", &["casal |atomic_cas_loop", "ldaddal |atomic_rmw_loop"]),
-    ]
-} else {
-    [("read", &["movl"]), ("write", &["xchg"]), ("<init>", &["movl"]), ("lock", &["lock cmpxchg", "lock xadd"])]
-}}
+    if cfg!(target_arch = "aarch64") || support::rjit()[0].contains("aarch64") {
+        [
+            ("read", &["ldar "]),
+            ("write", &["stlr "]),
+            ("<init>", &["str w", "dmb ish"]),
+            ("lock", &["casal |atomic_cas_loop", "ldaddal |atomic_rmw_loop"]),
+        ]
+    } else {
+        [("read", &["movl"]), ("write", &["xchg"]), ("<init>", &["movl"]), ("lock", &["lock cmpxchg", "lock xadd"])]
+    }
+}
 
 #[test]
 fn volatiles_final_fields_and_locks_have_their_barriers() {

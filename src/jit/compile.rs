@@ -34,7 +34,9 @@ impl Compiler<'_> {
         if !self.options.compile_only.is_empty() && !self.options.compile_only.iter().any(matches) {
             return false;
         }
-        match self.make_code(t, body, osr, prune) {
+        let made = self.make_code(t, body, osr, prune);
+        installed::COMPILE_NANOS.fetch_add(start.elapsed().as_nanos() as u64, std::sync::atomic::Ordering::Relaxed);
+        match made {
             // The installation fails if an assumption has, and the method is then compiled again.
             Ok(code) => {
                 if let Some(code) = installed::install(t, code) {

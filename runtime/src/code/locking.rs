@@ -12,6 +12,17 @@ const MAX_NESTING: usize = 64;
 
 /// Whether every path releases its locks in reverse order, through the unchanged registers that took them.
 pub(super) fn is_structured(code: &Code) -> bool {
+    held_locks(code).is_some()
+}
+
+impl Code {
+    /// How many locks the method holds on reaching `pc`; none if its locking is not structured.
+    pub fn locks_held(&self, pc: Pc) -> usize {
+        held_locks(self).and_then(|states| states[pc.index()].as_ref().map(Held::len)).unwrap_or(0)
+    }
+}
+
+fn held_locks(code: &Code) -> Option<Vec<Option<Held>>> {
     let mut states: Vec<Option<Held>> = vec![None; code.instrs.len()];
     states[0] = Some(Held::new());
     let mut pending = vec![Pc(0)];
@@ -34,7 +45,7 @@ pub(super) fn is_structured(code: &Code) -> bool {
                 caught = handler.class.is_none();
             }
             if !caught && !held.is_empty() {
-                return false;
+                return None;
             }
         }
         let sound = match *instr {
@@ -48,8 +59,8 @@ pub(super) fn is_structured(code: &Code) -> bool {
         };
         code.for_each_successor(pc, |target| flow(target, &held));
         if !sound || !agrees {
-            return false;
+            return None;
         }
     }
-    true
+    Some(states)
 }

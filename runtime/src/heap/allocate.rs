@@ -83,6 +83,8 @@ fn allocate_slowly(t: &mut Thread, size: usize) -> Result<usize> {
             refill(t, size)
         };
         if let Some(address) = address {
+            let buffered = if t.buffer_top.get() == address + size { t.buffer_end.get() - address } else { size };
+            t.allocated.fetch_add(buffered as u64, Relaxed);
             return Ok(address);
         }
         if size > super::max_size() || !policy::make_room(t, epoch, size.max(LARGEST_BUFFER), large) {

@@ -15,6 +15,6 @@ pub mod strings;
 mod verify;
 
 pub use allocate::*;
-pub use policy::{Statistics, UNLOAD, collect, note_metadata, statistics};
+pub use policy::{Statistics, UNLOAD, collect, note_metadata, old_instances, reset_peak, statistics};
 pub use scan::for_each_reference;
 pub use spaces::{max_size, reserve};

@@ -20,6 +20,9 @@ pub static UNLOAD: OnceLock<fn(&World) -> usize> = OnceLock::new();
 pub struct Statistics {
     pub used: usize,
     pub capacity: usize,
+    /// The most in use before a collection, and what the last one left.
+    pub peak: usize,
+    pub after_collection: usize,
     /// Counts and total pauses, by `Collection`.
     pub collections: [(u64, Duration); 2],
     pub last_full: Option<Instant>,
@@ -37,6 +40,21 @@ static METADATA_ALLOWANCE: AtomicUsize = AtomicUsize::new(FIRST_METADATA_LIMIT);
 pub fn statistics() -> Statistics {
     let spaces = spaces();
     Statistics { used: spaces.used(), capacity: spaces.capacity(), ..HISTORY.lock().unwrap_or_default() }
+}
+
+pub fn reset_peak() {
+    HISTORY.lock().get_or_insert_default().peak = 0;
+}
+
+/// The instances of a class that have reached the old space, as all have after a full collection.
+pub fn old_instances(t: &mut Thread, class: &crate::model::Class) -> Vec<crate::thread::Handle> {
+    t.stop_the_world(|world| {
+        let top = spaces().old_top;
+        // SAFETY: the old space is a sequence of objects.
+        let at = |address: usize| (address < top).then(|| unsafe { super::scan::object_at(address) });
+        let objects = std::iter::successors(at(OLD_SPACE), |object| at(object.address() + object.size()));
+        objects.filter(|object| object.class().is_subtype_of(class)).map(|object| world.current.local(object)).collect()
+    })
 }
 
 /// Accounts for a class that may be unloaded, since its metadata fills no space that triggers a collection.
@@ -105,6 +123,7 @@ fn run(world: &World, spaces: &mut Spaces, mut kind: Collection, cause: Collecti
     let pause = start.elapsed();
     history.collections[kind as usize].0 += 1;
     history.collections[kind as usize].1 += pause;
+    (history.peak, history.after_collection) = (history.peak.max(before), spaces.used());
     history.last_end = Some(Instant::now());
     *HISTORY.lock() = Some(history);
     event::emit(|| Event::Collected { kind, cause, before, after: spaces.used(), capacity: spaces.capacity(), pause });

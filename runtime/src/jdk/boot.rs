@@ -8,8 +8,12 @@ use crate::model::known;
 use crate::thread::{self, Result, Thread, call, monitor};
 use crate::{arch, field, interpreter};
 use std::path::PathBuf;
+use std::sync::LazyLock;
+use std::time::Instant;
 
 const SYSTEM: &str = "java/lang/System";
+
+pub static STARTED: LazyLock<Instant> = LazyLock::new(Instant::now);
 
 pub fn library_folder() -> PathBuf {
     let lib = known::options().java_home.join("lib");
@@ -18,6 +22,7 @@ pub fn library_folder() -> PathBuf {
 
 /// All that needs no Java thread.
 pub fn prepare() -> std::result::Result<(), String> {
+    LazyLock::force(&STARTED);
     let options = known::options();
     heap::reserve(options.max_heap, options.initial_heap)
         .map_err(|error| format!("could not reserve {} KB for the heap: {error}", options.max_heap >> 10))?;

@@ -98,6 +98,23 @@ extern "C" fn JVM_InitProperties(env: Env, table: Ref) -> Ref {
     })
 }
 
+/// libmanagement only needs the table for its version, in the third slot: the methods that work are in `natives`.
+#[unsafe(no_mangle)]
+extern "C" fn JVM_GetManagement() -> *const extern "C" fn() -> usize {
+    extern "C" fn version() -> usize {
+        if known::jdk() == 8 { 0x2001_0203 } else { 0x2004_0000 }
+    }
+    extern "C" fn other() -> usize {
+        unsupported(b"this part of the management interface")
+    }
+    static TABLE: [extern "C" fn() -> usize; 64] = {
+        let mut table: [extern "C" fn() -> usize; 64] = [other; _];
+        table[2] = version;
+        table
+    };
+    TABLE.as_ptr()
+}
+
 /// Throws if it can, since the caller returns to Java; otherwise nothing can go on.
 fn unsupported(name: &[u8]) -> usize {
     let message = format!("rjit does not support {}", mutf8::to_string(name));
@@ -139,8 +156,7 @@ unsupported! {
     GetClassDeclaredFields GetClassDeclaredMethods GetClassFieldsCount GetClassFileVersion GetClassInterfaces
     GetClassMethodsCount GetClassModifiers GetClassName GetClassNameUTF GetClassSignature GetClassSigners
     GetClassTypeAnnotations GetComponentType GetDeclaredClasses GetDeclaringClass GetEnclosingMethodInfo
-    GetExtendedNPEMessage GetFieldIxModifiers GetFieldTypeAnnotations GetInheritedAccessControlContext GetManagement
-    GetMethodIxArgsSize GetMethodIxByteCode GetMethodIxByteCodeLength GetMethodIxExceptionIndexes
+    GetExtendedNPEMessage GetFieldIxModifiers GetFieldTypeAnnotations GetInheritedAccessControlContext     GetMethodIxArgsSize GetMethodIxByteCode GetMethodIxByteCodeLength GetMethodIxExceptionIndexes
     GetMethodIxExceptionTableEntry GetMethodIxExceptionTableLength GetMethodIxExceptionsCount GetMethodIxLocalsCount
     GetMethodIxMaxStack GetMethodIxModifiers GetMethodIxNameUTF GetMethodIxSignatureUTF GetMethodParameters
     GetMethodTypeAnnotations GetNanoTimeAdjustment GetNestHost GetNestMembers GetNextThreadIdOffset

@@ -5,7 +5,7 @@ use crate::classfile::mutf8;
 use crate::field;
 use crate::heap::{self, strings};
 use crate::lifecycle::define::{self, Request};
-use crate::lifecycle::{initialise, library, load, reflection, threads};
+use crate::lifecycle::{backtrace, initialise, library, load, reflection, threads};
 use crate::model::{Class, Source, known};
 use crate::options::{Launch, Query};
 use crate::thread::{self, Handle, Result, Thread, ThreadState, Value};
@@ -55,9 +55,8 @@ fn report_boot_failure(t: &mut Thread, throw: thread::Throw) {
         let message = exception.get_ref(field!(THROWABLE, "detailMessage")).map(strings::to_rust);
         let message = message.map(|message| format!(": {message}")).unwrap_or_default();
         println!("{}{}{message}", if index == 0 { "" } else { "Caused by: " }, exception.class());
-        for frame in crate::lifecycle::backtrace::frames(exception.get_ref(crate::lifecycle::backtrace::field())) {
-            let line = frame.bci.and_then(|bci| frame.method.line_number(bci));
-            println!("\tat {}{}", frame.method, line.map(|line| format!("(line {line})")).unwrap_or_default());
+        for frame in backtrace::frames(exception.get_ref(backtrace::field())) {
+            println!("\tat {}({})", frame.method, backtrace::place(&frame));
         }
     }
 }
@@ -76,6 +75,7 @@ fn launch(t: &mut Thread) -> Result<()> {
     if !answer_queries(t)? {
         return Ok(());
     }
+    options.agents.iter().try_for_each(|(jar, text)| super::agents::start(t, jar, text.as_deref()))?;
     let (mode, what) = match &options.launch {
         Launch::Nothing => return Ok(()),
         Launch::Class(name) => (1, name),

@@ -1,5 +1,6 @@
 //! What the class library expects of its VM: the boot sequence, the VM's own native methods, and the `JVM_*` exports.
 
+mod agents;
 mod boot;
 mod exports;
 mod launch;
@@ -7,6 +8,7 @@ pub mod natives;
 mod posix;
 mod properties;
 mod signals;
+mod thread_dump;
 
 use crate::lifecycle::threads;
 use crate::model::event::{self, Event};

@@ -56,6 +56,10 @@ pub fn raise(signal: i32) {
 }
 
 pub fn dispatch() -> ! {
+    if !known::options().reduce_signals {
+        // SAFETY: the handler only touches atomics.
+        unsafe { libc::signal(libc::SIGQUIT, note as *const () as usize) };
+    }
     let class = if known::jdk() == 8 { "sun/misc/Signal" } else { "jdk/internal/misc/Signal" };
     loop {
         let seen = ARRIVALS.load(SeqCst);
@@ -64,6 +68,12 @@ pub fn dispatch() -> ! {
             futex::wait(&ARRIVALS, seen, None);
         } else if let Some(mut t) = threads::attach(Some("Signal Dispatcher"), None, true) {
             for signal in (1..64).filter(|signal| pending >> signal & 1 != 0) {
+                if signal == libc::SIGQUIT {
+                    let dump = super::thread_dump::text(&mut t);
+                    // Nobody is there to tell if standard output is closed.
+                    t.natively(|| std::io::Write::write_all(&mut std::io::stdout(), dump.as_bytes()).ok());
+                    continue;
+                }
                 let dispatched = library::call_static(&mut t, class, "dispatch", "(I)V", &[signal.into()]);
                 dispatched.map_or_else(|throw| t.discard(throw), drop);
             }

@@ -67,3 +67,15 @@ pub fn frames(backtrace: Option<Obj>) -> Vec<Frame> {
 pub fn origin(backtrace: Option<Obj>) -> Option<Frame> {
     words(backtrace).get(1).filter(|&place| place & BELOW_HIDDEN == 0).and_then(|_| frames(backtrace).first().copied())
 }
+
+/// `Main.java:12`, as a stack trace has it.
+pub fn place(frame: &Frame) -> String {
+    let Some(bci) = frame.bci else { return "Native Method".into() };
+    let file = frame
+        .method
+        .definition()
+        .file
+        .source_file()
+        .map_or("Unknown Source".into(), crate::classfile::mutf8::to_string);
+    frame.method.line_number(bci).map_or(file.clone(), |line| format!("{file}:{line}"))
+}

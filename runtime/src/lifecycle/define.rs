@@ -45,6 +45,11 @@ impl Request<'_> {
     }
 }
 
+pub type Transform = fn(&mut Thread, &Request, &[u8]) -> Result<Option<Vec<u8>>>;
+
+/// Lets agents replace a class file. The first agent installs it.
+pub static TRANSFORM: std::sync::OnceLock<Transform> = std::sync::OnceLock::new();
+
 pub fn needs_verification(loader: &Loader) -> bool {
     match known::options().verification {
         Verification::None => false,
@@ -62,8 +67,13 @@ pub fn define(t: &mut Thread, bytes: Cow<'static, [u8]>, request: Request) -> Re
     }
 }
 
-fn derive(t: &mut Thread, bytes: Cow<'static, [u8]>, request: Request) -> Result<&'static Class> {
+fn derive(t: &mut Thread, mut bytes: Cow<'static, [u8]>, mut request: Request) -> Result<&'static Class> {
     let loader = request.loader;
+    if let Some(transform) = TRANSFORM.get().filter(|_| request.hidden.is_none())
+        && let Some(changed) = transform(t, &request, &bytes)?
+    {
+        (bytes, request.source) = (changed.into(), Source::Named("an agent".into()));
+    }
     // SAFETY: `Definition` keeps the bytes, which do not move, for as long as what is parsed from them.
     let file = parse(t, unsafe { &*std::ptr::from_ref::<[u8]>(&bytes) }, &request)?;
     let name = request.name.filter(|_| request.hidden.is_some()).unwrap_or(file.name);

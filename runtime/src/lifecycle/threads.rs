@@ -17,6 +17,8 @@ const LARGEST_STACK: usize = 1 << 30;
 
 static NON_DAEMONS: AtomicU32 = AtomicU32::new(0);
 static MAIN_GROUP: OnceLock<Root> = OnceLock::new();
+static ALIVE: AtomicU32 = AtomicU32::new(0);
+pub static PEAK: AtomicU32 = AtomicU32::new(0);
 pub static STARTED: AtomicU64 = AtomicU64::new(0);
 
 /// The machine stack for a thread with `stack_size` bytes of frames. A call that crosses between the interpreter and
@@ -45,6 +47,7 @@ fn bind(t: &Thread, state: &'static ThreadState, object: Handle, daemon: bool) {
     state.daemon.store(daemon, Ordering::Relaxed);
     t.obj(object).set(field!(THREAD, "eetop"), std::ptr::from_ref(state) as u64);
     NON_DAEMONS.fetch_add(u32::from(!daemon), Ordering::SeqCst);
+    PEAK.fetch_max(ALIVE.fetch_add(1, Ordering::Relaxed) + 1, Ordering::Relaxed);
     STARTED.fetch_add(1, Ordering::Relaxed);
 }
 
@@ -108,6 +111,7 @@ pub fn start(t: &mut Thread, object: Handle) -> Result<()> {
     builder.spawn(move || run(Thread::attach(state))).map(drop).map_err(|_| {
         t.obj(object).set(field!(THREAD, "eetop"), 0u64);
         thread_field!(t.obj(object), "threadStatus").inspect(|(holder, offset)| holder.set(*offset, 0));
+        ALIVE.fetch_sub(1, Ordering::Relaxed);
         NON_DAEMONS.fetch_sub(u32::from(!daemon), Ordering::SeqCst);
         t.natively(|| state.unregister());
         refusal(t)
@@ -133,6 +137,7 @@ pub fn end(mut t: Thread) {
         }
         library::call(&mut t, object, (THREAD, "exit", "()V"), &[]).map_or_else(|throw| t.discard(throw), drop);
         monitor::exit_all_from_jni(&t);
+        ALIVE.fetch_sub(1, Ordering::Relaxed);
         let announce = |t: &mut Thread| {
             t.set_status(Status::Terminated);
             t.obj(object).set(field!(THREAD, "eetop"), 0u64);

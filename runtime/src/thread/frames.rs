@@ -6,6 +6,7 @@
 use super::{Thread, ThreadState};
 use crate::arch::{FramePointer, Outcome};
 use crate::classfile::{BasicType, Bci};
+use crate::code::Pc;
 use crate::model::body::FrameHeader;
 use crate::model::compiled::{self, CompiledCode};
 use crate::model::{Body, Class, Method};
@@ -145,6 +146,18 @@ impl ThreadState {
 
     /// From the innermost outwards.
     pub fn frames(&self) -> impl Iterator<Item = Frame> {
+        self.places().map(|(frame, _)| frame)
+    }
+
+    /// With the number of entries that each has on the lock stack.
+    pub fn frames_with_locks(&self) -> impl Iterator<Item = (Frame, usize)> {
+        let held = |method: &Method, pc| {
+            method.body().map_or(method.is_synchronized().into(), |body| body.code().locks_held(pc))
+        };
+        self.places().map(move |(frame, pc)| (frame, held(frame.method, pc)))
+    }
+
+    fn places(&self) -> impl Iterator<Item = (Frame, Pc)> {
         let mut physical = self.physical_frames();
         let mut inlined: Option<(&CompiledCode, u32)> = None;
         std::iter::from_fn(move || {
@@ -153,15 +166,15 @@ impl ThreadState {
                     && let Some(scope) = code.scopes.get(scope as usize)
                 {
                     inlined = Some((code, scope.caller));
-                    return Some(Frame { method: scope.body.method, bci: Some(scope.body.bci(scope.pc)) });
+                    return Some((Frame { method: scope.body.method, bci: Some(scope.body.bci(scope.pc)) }, scope.pc));
                 }
                 match physical.next()? {
                     PhysicalFrame::Interpreted { body, registers } => {
                         // SAFETY: the frame is live.
                         let pc = body.pc_of(unsafe { (*FrameHeader::of(registers)).op });
-                        return Some(Frame { method: body.method, bci: Some(body.bci(pc)) });
+                        return Some((Frame { method: body.method, bci: Some(body.bci(pc)) }, pc));
                     }
-                    PhysicalFrame::Native { method, .. } => return Some(Frame { method, bci: None }),
+                    PhysicalFrame::Native { method, .. } => return Some((Frame { method, bci: None }, Pc(0))),
                     PhysicalFrame::Compiled(frame) => {
                         inlined = Some((frame.code, frame.code.safepoint(frame.return_address).scope));
                     }

@@ -31,6 +31,8 @@ pub trait Compiler: Sync + Send {
 pub const CALL_STEP: u32 = 64;
 pub const LOOP_STEP: u32 = 256;
 
+/// The time spent compiling, which the compiler adds to.
+pub static COMPILE_NANOS: std::sync::atomic::AtomicU64 = std::sync::atomic::AtomicU64::new(0);
 pub static COMPILER: OnceLock<&'static dyn Compiler> = OnceLock::new();
 
 /// Makes calls use the code, unless one of its assumptions has failed meanwhile.

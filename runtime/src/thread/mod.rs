@@ -63,6 +63,12 @@ pub struct ThreadState {
     pub id: AtomicU64,
     pub daemon: AtomicBool,
     pub os_thread: AtomicUsize,
+    /// Bytes taken from the heap, whole buffers counted.
+    pub allocated: AtomicU64,
+    pub times_blocked: AtomicU64,
+    pub times_waited: AtomicU64,
+    /// Whether it is inside an agent's transformer.
+    pub transforming: Cell<bool>,
     /// The classes whose supertypes it is loading, to notice circles.
     pub loading: RefCell<Vec<(&'static Loader, Vec<u8>)>>,
     /// The handle tops saved by `PushLocalFrame`.
@@ -127,6 +133,10 @@ impl ThreadState {
         state.state.store(safepoint::NATIVE, Ordering::Relaxed);
         state.signals.store(0, Ordering::Relaxed);
         state.buffer_size.set(0);
+        state.os_thread.store(0, Ordering::Relaxed);
+        [&state.allocated, &state.times_blocked, &state.times_waited]
+            .iter()
+            .for_each(|count| count.store(0, Ordering::Relaxed));
         // The zeroed header of the first frame reads as the base of a run of interpreted calls.
         state.frame.set((start + 32) as *mut u64);
         state.true_limits.set((0, start + stack_size));

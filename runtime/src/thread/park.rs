@@ -61,6 +61,11 @@ impl Thread {
     }
 
     pub fn set_status(&self, status: Status) {
+        match status {
+            Status::Runnable | Status::Terminated => {}
+            Status::Blocked => _ = self.times_blocked.fetch_add(1, Ordering::Relaxed),
+            _ => _ = self.times_waited.fetch_add(1, Ordering::Relaxed),
+        }
         status.set(self.load(&self.carrier));
     }
 

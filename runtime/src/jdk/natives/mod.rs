@@ -4,8 +4,10 @@
 mod arrays;
 mod class;
 mod constant_pool;
+mod instrument;
 mod invoke;
 mod loading;
+mod management;
 mod memory;
 mod reflect;
 mod security;
@@ -51,9 +53,12 @@ pub fn find(method: &Method) -> Option<NativeFn> {
         "java/lang/invoke/MethodHandleNatives" => invoke::find(name),
         "java/lang/reflect/Array" => arrays::find(name),
         "java/security/AccessController" => security::find(name),
+        "sun/instrument/InstrumentationImpl" => instrument::find(name),
         "ConstantPool" => constant_pool::find(name),
         "Unsafe" => memory::find(method, name).or_else(|| loading::find_for_unsafe(name)),
-        _ => [system::find, stack::find, reflect::find, loading::find].iter().find_map(|find| find(class, name)),
+        _ => [system::find, stack::find, reflect::find, loading::find, management::find]
+            .iter()
+            .find_map(|find| find(class, name)),
     };
     let registers_only_ours = matches!(
         class,
