@@ -16,7 +16,7 @@ DIST = $(CARGO_TARGET_DIR)/dist
 SUDO = $(if $(filter 0,$(shell id -u)),,sudo)
 WITH_JDKS = RJIT_JDKS=$${RJIT_JDKS:-$$(tests/jdks.sh $(JDKS))} && export RJIT_JDKS &&
 
-.PHONY: run build test test-aarch64 bench fuzz lint dist linker apt
+.PHONY: run build test test-aarch64 bench bench-scaling fuzz lint dist linker apt
 
 run: build
 	JAVA_HOME=$$(tests/jdks.sh 17) && export JAVA_HOME && \
@@ -38,6 +38,13 @@ test-aarch64: linker
 
 bench: linker
 	$(WITH_JDKS) cargo bench --locked --bench ratios -- $(ONLY)
+
+bench-scaling: build
+	JAVA_HOME=$$(tests/jdks.sh 17) && export JAVA_HOME && \
+	"$$JAVA_HOME/bin/javac" -d $(CARGO_TARGET_DIR)/scaling benches/Scaling.java && \
+	echo '| Classes | Bytes of code | Constants | ms | MB |' && \
+	for sizes in '1000 500 2000' '10000 500 2000' '1000 5000 2000' '1000 500 20000'; do \
+	$(CARGO_TARGET_DIR)/release/rjit -cp $(CARGO_TARGET_DIR)/scaling Scaling $$sizes; done
 
 fuzz: linker
 	@command -v c++ > /dev/null || $(MAKE) apt PACKAGES=g++
