@@ -68,6 +68,12 @@ pub fn initialise_library(t: &mut Thread) -> Result<bool> {
         .map(|_| true);
     }
     library::call_static(t, SYSTEM, "initPhase1", "()V", &[])?;
+    if known::jdk() >= 21 {
+        // Reflection runs on method handles here, and their classes only initialise in this order.
+        for name in ["MethodHandle", "MemberName", "MethodHandleNatives"] {
+            library::class(t, &format!("java/lang/invoke/{name}"))?;
+        }
+    }
     if library::call_static(t, SYSTEM, "initPhase2", "(ZZ)I", &[false.into(), false.into()])?.bits(t) != 0 {
         return Ok(false);
     }
