@@ -6,7 +6,7 @@ use rjit_runtime::classfile::mutf8;
 use rjit_runtime::code::Pc;
 use rjit_runtime::model::compiled::CompiledCode;
 use rjit_runtime::model::event::{self, Event};
-use rjit_runtime::model::{Body, Method};
+use rjit_runtime::model::{Body, Method, known};
 use rjit_runtime::thread::{Thread, installed};
 use std::time::Instant;
 
@@ -65,7 +65,8 @@ impl Compiler<'_> {
             eprintln!("register code of {}\n{}", name(body.method), body.code());
         }
         let (mut graph, mut dependencies) = build::build(t, body, osr, prune)?;
-        let may_be_invalidated = !dependencies.assumptions.is_empty();
+        // Continuations and shared arenas take any frame out of its code.
+        let may_be_invalidated = !dependencies.assumptions.is_empty() || known::jdk() >= 21;
         // Only building reads the heap.
         let lowered = t.natively(|| {
             let check = |pass: &str, graph: &super::ir::Graph| {

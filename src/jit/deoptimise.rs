@@ -4,10 +4,11 @@ use super::ir::{Place, Reason, Site};
 use rjit_runtime::arch::Outcome;
 use rjit_runtime::code::{Pc, Reg};
 use rjit_runtime::heap;
-use rjit_runtime::interpreter::{self, Resumed, Resumption};
+use rjit_runtime::interpreter::{self, Resumption};
 use rjit_runtime::model::compiled::{self, CompiledCode};
 use rjit_runtime::model::event::{self, Event};
 use rjit_runtime::model::{Body, Class, Root};
+use rjit_runtime::thread::continuation::Resumed;
 use rjit_runtime::thread::helper::{Helper, Operands};
 use rjit_runtime::thread::{Handle, Result, Thread, Value, installed};
 
@@ -73,7 +74,13 @@ fn deoptimise(t: &mut Thread, operands: Operands) -> Result<Outcome> {
     let code = compiled::code_at(return_address).expect("compiled code called");
     let tables: &Tables = code.private.downcast_ref().expect("this compiler made the code");
     let exit = &tables.exits[operands.int(0) as usize];
-    tables.sites.get(operands.int(1) as u32 as usize).inspect(|&&site| blame(code, site));
+    let after_call = matches!(exit.mode, Mode::AfterCall(_));
+    let threw = after_call && operands.bits(3) & Outcome::THREW != 0;
+    tables
+        .sites
+        .get(operands.int(1) as u32 as usize)
+        .filter(|_| threw || !after_call)
+        .inspect(|&&site| blame(code, site));
 
     // Every reference moves to a handle before the first allocation.
     let read = |location: Location| match location {
@@ -89,13 +96,12 @@ fn deoptimise(t: &mut Thread, operands: Operands) -> Result<Outcome> {
     let registers: Vec<_> =
         exit.frames.iter().flat_map(|frame| &frame.registers).map(|&(_, location)| read(location)).collect();
     let fields: Vec<_> = exit.fields.iter().map(|&(.., location)| read(location)).collect();
-    let threw = matches!(exit.mode, Mode::AfterCall(_)) && operands.bits(3) & Outcome::THREW != 0;
     let value = match exit.mode {
         _ if threw => t.catch(t.thrown()).into(),
         Mode::Throw | Mode::AfterCall(Some(true)) => Value::Ref(t.nullable(operands.object(t, 2))),
         _ => Value::Bits(operands.bits(2)),
     };
-    let objects = exit.objects.iter().map(|class| heap::new_object(t, class)).collect::<Result<Vec<Handle>>>()?;
+    let objects: Vec<Handle> = exit.objects.iter().map(|class| heap::new_object_from_reserve(t, class)).collect();
     let bits = |value: std::result::Result<Value, usize>| value.unwrap_or_else(|index| objects[index].into()).bits(t);
     for (&(object, place, _), value) in exit.fields.iter().zip(fields) {
         // SAFETY: the value is fresh, and of the field's type.
@@ -108,6 +114,14 @@ fn deoptimise(t: &mut Thread, operands: Operands) -> Result<Outcome> {
         values: frame.registers.iter().map(|(register, _)| *register).zip(&mut registers).collect(),
     };
     let frames: Vec<Resumed> = exit.frames.iter().map(resumed).collect();
+    if t.is_freezing() {
+        for Resumed { body, pc, values } in frames.iter().rev() {
+            t.freeze_frame(body, *pc, |wanted| {
+                values.iter().find(|(at, _)| *at == wanted).map_or(0, |(_, bits)| *bits)
+            });
+        }
+        return Err(t.thrown());
+    }
     let how = match exit.mode {
         Mode::Execute => Resumption::Execute,
         Mode::AfterCall(result) if !threw => Resumption::Completed(result.map(|_| value.bits(t))),

@@ -4,6 +4,7 @@ use super::ir::{Effect, Routine};
 use rjit_runtime::arch::Outcome;
 use rjit_runtime::heap;
 use rjit_runtime::jdk::natives;
+use rjit_runtime::lifecycle::foreign::Downcall;
 use rjit_runtime::lifecycle::{select, throws};
 use rjit_runtime::model::{Class, ClassState, Method, Obj};
 use rjit_runtime::thread::helper::Helper;
@@ -36,9 +37,17 @@ helpers! {
         let lengths = t.obj(with.handle(t, 1)?).as_slice::<i32>().to_vec();
         heap::new_multi_array(t, with.class(0), &lengths)
     };
+    DOWNCALL = |t, with| {
+        let (entry_point, words) = (with.handle(t, 0)?, with.handle(t, 1)?);
+        let mut values = smallvec::SmallVec::<[u64; 16]>::from_slice(t.obj(words).as_slice());
+        if let Some(objects) = with.object(t, 2) {
+            values.iter_mut().enumerate().for_each(|(index, bits)| *bits |= Obj::bits(objects.element(index)));
+        }
+        Ok(Value::Bits(Downcall::of(t.obj(entry_point)).invoke(t, &values)))
+    };
     CLONE_ARRAY = |t, with| heap::clone(t, with.handle(t, 0)?);
     REGISTER_FINALIZER = |t, with| throws::register_finalizer(t, with.handle(t, 0)?);
-    MONITOR_ENTER = |t, with| monitor::enter(t, with.handle(t, 0)?);
+    MONITOR_ENTER = |t, with| monitor::enter_or_unmount(t, with.handle(t, 0)?);
     CHECK_STACK = |t, _| t.limit_reached();
     POLL = |t, _| {
         t.poll();

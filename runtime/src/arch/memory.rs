@@ -83,3 +83,12 @@ pub fn current_stack() -> Range<usize> {
         low as usize..low as usize + size
     }
 }
+
+/// Fresh memory for machine code, which is never unmapped.
+pub fn map_code(length: usize) -> io::Result<usize> {
+    let (protection, flags) =
+        (libc::PROT_READ | libc::PROT_WRITE | libc::PROT_EXEC, libc::MAP_PRIVATE | libc::MAP_ANONYMOUS);
+    // SAFETY: a fresh mapping replaces nothing.
+    let start = unsafe { libc::mmap(std::ptr::null_mut(), length, protection, flags, -1, 0) };
+    if start == libc::MAP_FAILED { Err(io::Error::last_os_error()) } else { Ok(start as usize) }
+}

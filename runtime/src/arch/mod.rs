@@ -36,6 +36,10 @@ impl Outcome {
     pub const INVALIDATED: u64 = 2;
     /// Code that was entered at a loop has handed its frames back to the interpreter.
     pub const REBUILT: u64 = 4;
+    /// The callee has saved its frames in a continuation that is yielding, and the caller must too.
+    pub const FROZEN: u64 = 8;
+    /// The call gave no result.
+    pub const UNWINDING: u64 = Self::THREW | Self::FROZEN;
 }
 
 /// The address of a frame's saved frame pointer and return address.

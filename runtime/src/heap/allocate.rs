@@ -115,22 +115,35 @@ fn refill(t: &Thread, size: usize) -> Option<usize> {
 }
 
 fn allocate_old(size: usize) -> Option<usize> {
-    let mut spaces = spaces();
-    if spaces.old_size() + size > spaces.old_threshold || spaces.used() + size > spaces.max_size {
-        return None;
-    }
+    let spaces = spaces();
+    let fits = spaces.old_size() + size <= spaces.old_threshold && spaces.used() + size <= spaces.max_size;
+    fits.then(|| take_old(spaces, size))
+}
+
+fn take_old(mut spaces: parking_lot::MutexGuard<super::spaces::Spaces>, size: usize) -> usize {
     let address = spaces.allocate_old(size);
     let touched = spaces.old_touched.saturating_sub(address).min(size);
     spaces.old_touched = spaces.old_touched.max(address + size);
     drop(spaces);
     // SAFETY: the block is ours now, and its untouched part reads as zero.
     unsafe { (address as *mut u8).write_bytes(0, touched) };
-    Some(address)
+    address
 }
 
 /// An instance of an initialised class, with no constructor run.
 pub fn new_object(t: &mut Thread, class: &'static Class) -> Result<Handle> {
     allocate(t, class, class.instance_size as usize)
+}
+
+/// For an object that the program has made already, as far as it can tell. If the heap is full, it goes in the room that
+/// the old space has beyond the limit.
+pub fn new_object_from_reserve(t: &mut Thread, class: &'static Class) -> Handle {
+    new_object(t, class).unwrap_or_else(|throw| {
+        t.discard(throw);
+        let address = take_old(spaces(), class.instance_size as usize);
+        // SAFETY: the memory is fresh.
+        t.local(unsafe { stamp(address, class) })
+    })
 }
 
 pub fn new_array(t: &mut Thread, class: &'static Class, length: usize) -> Result<Handle> {

@@ -70,7 +70,7 @@ fn transfer(m: Machine, method: &'static Method) -> Step {
     }
     m.save();
     let outcome = call_out(m.thread().state(), method, outgoing(m));
-    if outcome.status & Outcome::THREW != 0 { m.stop(Stop::Threw) } else { m.result(outcome.value) }
+    if outcome.status & Outcome::UNWINDING != 0 { m.stop(Stop::Threw) } else { m.result(outcome.value) }
 }
 
 /// Calls a method that is compiled, native, or not translated yet.

@@ -5,11 +5,13 @@ use super::machine::{Machine, Step, Stop};
 use super::{calls, encode, linking};
 use crate::arch::{self, Outcome};
 use crate::heap;
+use crate::lifecycle::foreign::Downcall;
 use crate::lifecycle::{method_handles, resolve, select, throws};
 use crate::model::body::{Dispatch, Op, bump};
 use crate::model::{Class, Method, Obj};
 use crate::thread::installed::{CALL_STEP, COMPILER};
 use crate::thread::{Handle, Result, Thread, monitor};
+use smallvec::SmallVec;
 use std::sync::atomic::Ordering::{Acquire, Relaxed};
 
 /// What to do once a stop has been dealt with.
@@ -36,6 +38,7 @@ pub fn drive(t: &mut Thread, mut step: Step) -> Outcome {
         step = match step.stop {
             Stop::Next => run(m),
             Stop::Done => return Outcome { value: m.get(0), status: 0 },
+            Stop::Threw if t.is_freezing() => return freeze(t, m),
             Stop::Threw => match unwind(t, m) {
                 Some(handler) => run(handler),
                 None => return Outcome { value: 0, status: Outcome::THREW },
@@ -49,7 +52,7 @@ pub fn drive(t: &mut Thread, mut step: Step) -> Outcome {
                     Ok(Then::Leave(outcome)) if outcome.status & Outcome::REBUILT != 0 => {
                         super::entry::rebuilt(outcome)
                     }
-                    Ok(Then::Leave(outcome)) if outcome.status & Outcome::THREW != 0 => m.pop().stop(Stop::Threw),
+                    Ok(Then::Leave(outcome)) if outcome.status & Outcome::UNWINDING != 0 => m.pop().stop(Stop::Threw),
                     Ok(Then::Leave(outcome)) => m.pop().result(outcome.value),
                     Err(throw) => {
                         t.materialise(throw);
@@ -65,6 +68,15 @@ pub fn drive(t: &mut Thread, mut step: Step) -> Outcome {
 #[inline(always)]
 fn run(m: Machine) -> Step {
     m.run_as(m.op().opcode.load(Acquire))
+}
+
+fn freeze(t: &Thread, mut m: Machine) -> Outcome {
+    while !m.is_base() {
+        t.freeze_frame(m.body(), m.body().pc_of(m.op()), |register| m.get(register.0));
+        m = m.pop();
+    }
+    m.save();
+    Outcome { value: 0, status: Outcome::FROZEN }
 }
 
 /// Pops frames until one handles the thread's exception.
@@ -110,6 +122,13 @@ fn serve(t: &mut Thread, m: Machine, stop: Stop) -> Result<Then> {
         Stop::OutOfBounds => return Err(throws::index_out_of_bounds(t, m.c(), m.object(op.b).map_or(0, Obj::length))),
         Stop::NotOwner => return Err(t.throw_bare("java/lang/IllegalMonitorStateException")),
         Stop::Link => return linking::link(t, body, body.pc_of(op)).map(Then::RunAs),
+        Stop::Call if calls::site(m).dispatch.load(Relaxed) == Dispatch::LinkToNative as u8 => {
+            let (site, entry_point) = (calls::site(m), calls::last_argument(m).ok_or_else(|| t.null_pointer())?);
+            let registers = &body.lists[site.list as usize..][..usize::from(site.argument_count) - 1];
+            let values: SmallVec<[u64; 16]> = registers.iter().map(|register| m.get(register.0)).collect();
+            bump(&site.count);
+            m.set(op.a, Downcall::of(entry_point).invoke(t, &values));
+        }
         Stop::Call => return select_callee(t, m).map(Then::Call),
         Stop::Entered => return entered(t, m),
         Stop::Looped => return Ok(looped(t, m)),
@@ -125,7 +144,7 @@ fn serve(t: &mut Thread, m: Machine, stop: Stop) -> Result<Then> {
             }
             array.set_element(m.c::<u32>() as usize, Some(value));
         }
-        Stop::Lock => monitor::enter(t, handle(t, m, op.a)?)?,
+        Stop::Lock => monitor::enter_or_unmount(t, handle(t, m, op.a)?)?,
         Stop::Finalizer => throws::register_finalizer(t, handle(t, m, op.a)?)?,
         Stop::Next | Stop::Done | Stop::Threw => unreachable!("the loop serves these"),
     }
@@ -169,9 +188,6 @@ fn cast(t: &Thread, m: Machine) -> Result<()> {
 fn select_callee(t: &Thread, m: Machine) -> Result<&'static Method> {
     let site = calls::site(m);
     let linkage = site.linkage().expect("only a linked site is called");
-    if linkage.dispatch == Dispatch::LinkToNative {
-        return Err(t.throw("java/lang/UnsupportedOperationException", "rjit does not support foreign-function calls"));
-    }
     let receiver = m.object(m.op().b).ok_or_else(|| t.null_pointer())?.class();
     if let Some(interface) = linkage.interface.filter(|interface| !select::is_subtype(receiver, interface)) {
         if linkage.dispatch == Dispatch::Direct && interface == m.body().method.class && !linkage.method.is_private() {

@@ -64,6 +64,7 @@ pub fn encode(method: &'static Method, code: Code) -> Body {
         failures: Default::default(),
         notes: Default::default(),
         reference_maps: Default::default(),
+        saved_frames: Default::default(),
     }
 }
 

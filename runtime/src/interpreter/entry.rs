@@ -4,10 +4,11 @@ use super::handlers::Opcode;
 use super::machine::{Machine, Step, Stop};
 use super::{calls, driver, encode};
 use crate::arch::{self, FramePointer, Outcome};
-use crate::code::{self, Pc, TranslateError};
+use crate::code::{self, TranslateError};
 use crate::lifecycle::method_handles;
 use crate::model::body::{FrameHeader, Op};
 use crate::model::{Body, Method};
+use crate::thread::continuation::Resumed;
 use crate::thread::frames::Activation;
 use crate::thread::{Result, Thread, ThreadState};
 use smallvec::SmallVec;
@@ -118,14 +119,6 @@ extern "C" fn called(
             calls::enter(m, body)
         })
     })
-}
-
-/// A frame that compiled code stood for.
-pub struct Resumed {
-    pub body: &'static Body,
-    pub pc: Pc,
-    /// The live registers.
-    pub values: Vec<(code::Reg, u64)>,
 }
 
 /// How the innermost frame carries on. The others are in the middle of a call.

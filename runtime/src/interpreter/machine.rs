@@ -13,7 +13,7 @@ pub enum Stop {
     Next,
     /// The outermost frame has returned.
     Done,
-    /// The thread holds an exception object.
+    /// The thread holds an exception object, or is freezing a continuation.
     Threw,
     NullPointer,
     DivisionByZero,

@@ -12,4 +12,4 @@ mod handlers;
 mod linking;
 mod machine;
 
-pub use entry::{Resumed, Resumption, entry_address, prepare, rebuild, resume};
+pub use entry::{Resumption, entry_address, prepare, rebuild, resume};

@@ -70,15 +70,9 @@ fn call(t: &mut Thread, method: &'static Method, arguments: Arguments) -> Result
     t.check_exception()?;
     let bits = call.registers.integers[0];
     Ok(match method.result {
-        BasicType::Boolean => u64::from(bits as u8 != 0),
-        BasicType::Byte => Value::from(bits as i8).bits(t),
-        BasicType::Char => u64::from(bits as u16),
-        BasicType::Short => Value::from(bits as i16).bits(t),
-        BasicType::Int => u64::from(bits as u32),
-        BasicType::Float => u64::from(call.registers.floats[0] as u32),
-        BasicType::Double => call.registers.floats[0],
+        BasicType::Float | BasicType::Double => Value::from_c(method.result, call.registers.floats[0]),
         // SAFETY: the function returns a `jobject`.
         BasicType::Reference => Obj::bits(t.get(unsafe { std::mem::transmute::<u64, Option<Handle>>(bits) })),
-        BasicType::Long | BasicType::Void => bits,
+        ty => Value::from_c(ty, bits),
     })
 }

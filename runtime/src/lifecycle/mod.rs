@@ -10,6 +10,7 @@ pub mod constant;
 mod constraints;
 pub mod define;
 mod describe;
+pub mod foreign;
 mod initialise;
 mod layout;
 pub mod library;

@@ -203,6 +203,15 @@ pub struct Body {
     pub failures: Mutex<Vec<(Pc, LinkFailure)>>,
     pub notes: Mutex<CompilerNotes>,
     pub reference_maps: OnceLock<ReferenceMaps>,
+    pub saved_frames: OnceLock<Box<[OnceLock<Box<SavedFrame>>]>>,
+}
+
+/// What a continuation keeps of a frame that is at `pc`.
+pub struct SavedFrame {
+    pub body: &'static Body,
+    pub pc: Pc,
+    pub primitives: Box<[Reg]>,
+    pub references: Box<[Reg]>,
 }
 
 super::identity!(Body);
@@ -215,6 +224,16 @@ impl Body {
 
     pub fn reference_maps(&self) -> &ReferenceMaps {
         self.reference_maps.get_or_init(|| ReferenceMaps::new(&self.code()))
+    }
+
+    pub fn saved_frame(&'static self, pc: Pc) -> &'static SavedFrame {
+        let frames = self.saved_frames.get_or_init(|| self.ops.iter().map(|_| OnceLock::new()).collect());
+        frames[pc.index()].get_or_init(|| {
+            let references: Box<[Reg]> = self.reference_maps().at(pc).collect();
+            let analysis = code::Analysis::new(&self.code());
+            let primitives = analysis.live(pc).filter(|register| !references.contains(register)).collect();
+            Box::new(SavedFrame { body: self, pc, primitives, references })
+        })
     }
 
     #[inline]

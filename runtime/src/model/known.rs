@@ -35,6 +35,8 @@ pub fn injected_fields(class: &[u8]) -> &'static [(&'static str, &'static str)] 
         b"java/lang/ClassLoader" => &[("vmloader", "J")],
         b"java/lang/Module" => &[("vmmodule", "J")],
         b"java/lang/Thread" => &[("interrupted", "Z")],
+        b"java/lang/VirtualThread" => &[("queued", "Z")],
+        b"jdk/internal/vm/StackChunk" => &[("words", OBJECT), ("references", OBJECT)],
         b"java/lang/invoke/MemberName" if jdk() == 8 => &[("vmindex", "I"), ("vmtarget", "I"), ("vmholder", OBJECT)],
         b"java/lang/invoke/MemberName" => &[("vmindex", "I"), ("vmtarget", "I")],
         b"java/lang/invoke/ResolvedMethodName" => &[("vmtarget", "I"), ("vmholder", OBJECT)],

@@ -27,6 +27,18 @@ impl Value {
         }
     }
 
+    /// The bits of a primitive from C, which leaves the rest of a register undefined.
+    pub fn from_c(ty: BasicType, bits: u64) -> u64 {
+        match ty {
+            BasicType::Boolean => u64::from(bits as u8 != 0),
+            BasicType::Byte => u64::from(bits as i8 as u32),
+            BasicType::Char => u64::from(bits as u16),
+            BasicType::Short => u64::from(bits as i16 as u32),
+            BasicType::Int | BasicType::Float => u64::from(bits as u32),
+            _ => bits,
+        }
+    }
+
     pub fn reference(self) -> Option<Handle> {
         match self {
             Value::Bits(_) => None,
@@ -153,8 +165,10 @@ impl Thread {
         self.check_stack()?;
         let mut bits: SmallVec<[u64; 8]> = arguments.iter().map(|argument| argument.bits(self)).collect();
         bits.resize(bits.len().max(arch::REGISTER_ARGUMENTS), 0);
+        self.upcalls.set(self.upcalls.get() + 1);
         // SAFETY: the arguments are fresh, and padded.
         let outcome = unsafe { self.call_entry(method, bits.as_ptr(), arguments.len()) };
+        self.upcalls.set(self.upcalls.get() - 1);
         if outcome.status & Outcome::THREW != 0 {
             return Err(self.thrown());
         }
@@ -190,6 +204,7 @@ impl Thread {
     pub fn outcome(&mut self, result: Result<u64>) -> Outcome {
         match result {
             Ok(value) => Outcome { value, status: 0 },
+            Err(_) if self.is_freezing() => Outcome { value: 0, status: Outcome::FROZEN },
             Err(throw) => {
                 self.materialise(throw);
                 Outcome { value: 0, status: Outcome::THREW }

@@ -144,9 +144,23 @@ impl ThreadState {
         })
     }
 
-    /// From the innermost outwards.
+    /// Those of `Thread.currentThread`, from the innermost outwards.
     pub fn frames(&self) -> impl Iterator<Item = Frame> {
-        self.places().map(|(frame, _)| frame)
+        let boundary = self.entry.get().and_then(|entry| entry.boundary);
+        self.places().map(|(frame, _)| frame).take_while(move |frame| Some(frame.method) != boundary)
+    }
+
+    /// Without those of a virtual thread that it carries.
+    pub fn carrier_frames(&self) -> impl Iterator<Item = Frame> {
+        let boundary = self.entry.get().and_then(|entry| entry.boundary);
+        self.places().map(|(frame, _)| frame).skip_while(move |frame| boundary.is_some_and(|it| it != frame.method))
+    }
+
+    /// Sends the innermost frame to the interpreter if it is compiled, so that it reads memory anew.
+    pub fn leave_compiled_code(&self) {
+        if let Some(PhysicalFrame::Compiled(frame)) = self.physical_frames().next() {
+            frame.invalidated.inspect(|flag| flag.set(true));
+        }
     }
 
     /// With the number of entries that each has on the lock stack.
@@ -189,6 +203,7 @@ impl ThreadState {
         }
         (self.handles.get().0..self.handle_top.get()).step_by(8).for_each(|slot| visitor.slot(slot as *mut usize));
         self.jni_locks.borrow_mut().iter_mut().for_each(|slot| visitor.slot(slot));
+        self.frozen.borrow_mut().references.iter_mut().for_each(|slot| visitor.slot(slot));
         for entry in self.lock_stack() {
             let mut address = entry.get() & !1;
             visitor.slot(&mut address);

@@ -4,6 +4,7 @@
 //! safepoint takes `&mut Thread`, and an [`Obj`] borrows its thread, so no address is kept across a collection.
 
 pub mod call;
+pub mod continuation;
 mod exception;
 pub mod frames;
 mod handle;
@@ -11,6 +12,7 @@ pub mod helper;
 pub mod installed;
 pub mod monitor;
 pub mod park;
+pub mod queues;
 pub mod safepoint;
 
 pub use call::{Arguments, NativeFn, Value};
@@ -75,6 +77,12 @@ pub struct ThreadState {
     pub local_frames: RefCell<Vec<usize>>,
     /// How many `GetPrimitiveArrayCritical` regions are open. It stays running inside them.
     pub critical_regions: Cell<u32>,
+    /// The continuation that is being frozen or thawed.
+    pub frozen: RefCell<continuation::Frozen>,
+    freezing: Cell<bool>,
+    entry: Cell<Option<continuation::Entry>>,
+    /// How many calls from Rust into Java are in progress.
+    upcalls: Cell<u32>,
     pending: RefCell<Option<Pending>>,
     state: AtomicU32,
     signals: AtomicU32,
@@ -210,6 +218,11 @@ impl Thread {
     #[inline(always)]
     pub fn state(&self) -> &'static ThreadState {
         self.0
+    }
+
+    /// `Thread.currentThread`.
+    pub fn current(&self) -> Obj<'_> {
+        self.load(&self.object).expect("a thread that runs Java code has an object")
     }
 
     /// The object at an address that the collector keeps up to date.

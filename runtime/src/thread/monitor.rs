@@ -1,36 +1,21 @@
 //! Monitors (JLS §17.1 and §17.2).
 //!
-//! An object's header only says that it is locked; the owner knows from its own lock stack. Threads that wait are
-//! queued in a table by identity hash, so there is nothing to inflate or deflate. The table's locks are only taken by
-//! running threads and never held across a safepoint.
+//! An object's header only says that it is locked; the owner knows from its own lock stack. Threads that wait are in
+//! `queues`, so there is nothing to inflate or deflate.
 
+use super::continuation::Reason;
 use super::park::{self, INTERRUPT, MONITOR};
+use super::queues::{self, VIRTUAL_THREAD, VirtualState, Waiter, take_first};
 use super::{Handle, Result, Status, Thread, ThreadState};
+use crate::field;
 use crate::model::Obj;
 use crate::model::layout::{HASH_SHIFT, LOCKED, PARKED};
-use parking_lot::{Mutex, MutexGuard};
 use std::cell::Cell;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::time::Duration;
 
 /// Marks an entry of the lock stack whose removal does not release the lock.
 pub const REPEATED: usize = 1;
-
-/// A thread's `blocker` says which object it is queued for.
-struct Queues {
-    entering: Vec<&'static ThreadState>,
-    waiting: Vec<&'static ThreadState>,
-}
-
-static TABLE: [Mutex<Queues>; 64] = [const { Mutex::new(Queues { entering: Vec::new(), waiting: Vec::new() }) }; 64];
-
-fn queues(t: &Thread, object: Obj) -> MutexGuard<'static, Queues> {
-    TABLE[t.identity_hash(object) as usize % TABLE.len()].lock()
-}
-
-fn take_first(queue: &mut Vec<&'static ThreadState>, object: Obj) -> Option<&'static ThreadState> {
-    queue.iter().position(|thread| thread.blocker.get() == object.address()).map(|index| queue.remove(index))
-}
 
 impl ThreadState {
     pub fn lock_stack(&self) -> &[Cell<usize>] {
@@ -46,7 +31,7 @@ impl ThreadState {
     }
 
     #[inline(always)]
-    fn push_lock(&self, entry: usize) {
+    pub fn push_lock(&self, entry: usize) {
         // SAFETY: callers have checked `lock_end`.
         unsafe { *(self.lock_top.get() as *mut usize) = entry };
         self.lock_top.set(self.lock_top.get() + 8);
@@ -89,28 +74,78 @@ pub fn enter(t: &mut Thread, object: Handle) -> Result<()> {
     Ok(())
 }
 
-/// Waits for the lock. Always gives true.
-fn acquire(t: &mut Thread, object: Handle) -> bool {
+/// `monitorenter`, at which a virtual thread may give up its carrier.
+pub fn enter_or_unmount(t: &mut Thread, object: Handle) -> Result<()> {
+    let target = t.obj(object);
+    if t.lock_top.get() == t.lock_end.get() || t.holds_lock(target) || !t.can_unmount() {
+        return enter(t, object);
+    }
+    if !acquire_or_unmount(t, target) {
+        return Err(t.freeze(Reason::MonitorEnter, Some(target)));
+    }
+    t.push_lock(target.address());
+    Ok(())
+}
+
+/// Takes the lock, or else queues the waiter and gives false.
+fn acquire_or_queue(t: &Thread, object: Obj, waiter: impl FnOnce() -> Waiter) -> bool {
     loop {
         for spins in 0..7 {
-            if try_acquire(t.obj(object)) {
+            if try_acquire(object) {
                 return true;
             }
             (0..4 << spins).for_each(|_| std::hint::spin_loop());
         }
-        let target = t.obj(object);
-        let mut queues = queues(t, target);
-        if target.header().fetch_update(Relaxed, Relaxed, |bits| (bits & LOCKED != 0).then_some(bits | PARKED)).is_ok()
+        let mut queues = queues::of(t, object);
+        if object.header().fetch_update(Relaxed, Relaxed, |bits| (bits & LOCKED != 0).then_some(bits | PARKED)).is_ok()
         {
-            t.blocker.set(target.address());
-            queues.entering.push(t.state());
-            drop(queues);
-            t.set_status(Status::Blocked);
-            t.await_signal(MONITOR, None);
-            t.blocker.set(0);
-            t.set_status(Status::Runnable);
+            queues.entering.push_back(waiter());
+            return false;
         }
     }
+}
+
+fn platform_waiter(t: &Thread, object: Obj) -> Waiter {
+    t.blocker.set(object.address());
+    Waiter::Platform(t.state())
+}
+
+fn virtual_waiter(t: &Thread, object: Obj, state: VirtualState) -> Waiter {
+    state.set(t.current());
+    Waiter::unmounting(t.current(), object)
+}
+
+fn acquire_or_unmount(t: &Thread, object: Obj) -> bool {
+    acquire_or_queue(t, object, || virtual_waiter(t, object, VirtualState::Blocking))
+}
+
+/// Waits for the lock. Always gives true.
+fn acquire(t: &mut Thread, object: Handle) -> bool {
+    while !acquire_or_queue(t, t.obj(object), || platform_waiter(t, t.obj(object))) {
+        t.set_status(Status::Blocked);
+        t.await_signal(MONITOR, None);
+        t.blocker.set(0);
+        t.set_status(Status::Runnable);
+    }
+    true
+}
+
+/// For a virtual thread that has unmounted at this monitor. Without the lock, it stays unmounted.
+pub fn try_reacquire(t: &Thread, object: Obj) -> bool {
+    queues::of(t, object).withdraw(t, t.current());
+    acquire_or_unmount(t, object)
+}
+
+/// As `try_reacquire`, for one that could not unmount after all.
+pub fn reacquire(t: &mut Thread, object: Handle) {
+    queues::of(t, t.obj(object)).withdraw(t, t.current());
+    VirtualState::Running.set(t.current());
+    acquire(t, object);
+}
+
+/// How `wait` ends for a virtual thread that has its lock again.
+pub fn end_wait(t: &Thread) -> Result<()> {
+    if t.current().get::<u8>(field!(VIRTUAL_THREAD, "notified")) == 0 { t.check_interrupt(None) } else { Ok(()) }
 }
 
 #[inline(always)]
@@ -124,13 +159,14 @@ fn release(t: &Thread, object: Obj) {
 #[cold]
 pub fn wake_next(t: &Thread, object: Obj) {
     debug_assert_ne!(object.header().load(Relaxed) >> HASH_SHIFT, 0);
-    let mut queues = queues(t, object);
-    let next = take_first(&mut queues.entering, object);
-    if !queues.entering.iter().any(|thread| thread.blocker.get() == object.address()) {
+    let mut queues = queues::of(t, object);
+    let next = take_first(&mut queues.entering, |waiter| waiter.wants(object));
+    if !queues.entering.iter().any(|waiter| waiter.wants(object)) {
         object.header().fetch_and(!PARKED, Relaxed);
     }
-    drop(queues);
-    next.inspect(|next| next.signal(MONITOR));
+    if let Some(next) = next {
+        next.wake(t, queues);
+    }
 }
 
 /// Returns whether the thread held the lock.
@@ -214,10 +250,12 @@ pub fn wait(t: &mut Thread, object: Handle, timeout: Option<Duration>) -> Result
         return Err(not_owner(t));
     }
     t.check_interrupt(None)?;
+    if t.can_unmount() {
+        return Err(wait_unmounted(t, t.obj(object), timeout));
+    }
     let deadline = park::deadline(timeout);
     t.set_status(if timeout.is_some() { Status::TimedWaiting } else { Status::Waiting });
-    t.blocker.set(t.obj(object).address());
-    queues(t, t.obj(object)).waiting.push(t.state());
+    queues::of(t, t.obj(object)).waiting.push_back(platform_waiter(t, t.obj(object)));
     release(t, t.obj(object));
     let notified = loop {
         let signals = t.await_signal(MONITOR | INTERRUPT, deadline);
@@ -225,12 +263,10 @@ pub fn wait(t: &mut Thread, object: Handle, timeout: Option<Duration>) -> Result
             break true;
         }
         if signals == 0 || t.is_interrupted() {
-            let mut queues = queues(t, t.obj(object));
-            if let Some(index) = queues.waiting.iter().position(|&thread| thread == t.state()) {
-                queues.waiting.remove(index);
+            let is_this = |waiter: &Waiter| matches!(waiter, Waiter::Platform(thread) if *thread == t.state());
+            if take_first(&mut queues::of(t, t.obj(object)).waiting, is_this).is_some() {
                 break false;
             }
-            drop(queues);
             t.await_signal(MONITOR, None);
             break true;
         }
@@ -242,6 +278,15 @@ pub fn wait(t: &mut Thread, object: Handle, timeout: Option<Duration>) -> Result
     if notified { Ok(()) } else { t.check_interrupt(None) }
 }
 
+fn wait_unmounted(t: &Thread, object: Obj, timeout: Option<Duration>) -> super::Throw {
+    t.current().set(field!(VIRTUAL_THREAD, "notified"), 0u8);
+    t.current().set(field!(VIRTUAL_THREAD, "timeout"), timeout.unwrap_or_default().as_millis() as i64);
+    let state = if timeout.is_some() { VirtualState::TimedWaiting } else { VirtualState::Waiting };
+    queues::of(t, object).waiting.push_back(virtual_waiter(t, object, state));
+    release(t, object);
+    t.freeze(Reason::Wait, Some(object))
+}
+
 /// Moves waiters to the queue for the lock, so that they wake only when they can have it.
 pub fn notify(t: &Thread, object: Obj, all: bool) -> Result<()> {
     if !t.holds_lock(object) {
@@ -251,11 +296,11 @@ pub fn notify(t: &Thread, object: Obj, all: bool) -> Result<()> {
     if object.header().load(Relaxed) >> HASH_SHIFT == 0 {
         return Ok(());
     }
-    let mut queues = queues(t, object);
-    while let Some(waiter) = take_first(&mut queues.waiting, object) {
-        Status::Blocked.set(t.load(&waiter.carrier));
+    let mut queues = queues::of(t, object);
+    while let Some(waiter) = take_first(&mut queues.waiting, |waiter| waiter.wants(object)) {
+        waiter.notified(t);
         object.header().fetch_or(PARKED, Relaxed);
-        queues.entering.push(waiter);
+        queues.entering.push_back(waiter);
         if !all {
             break;
         }

@@ -9,6 +9,7 @@ use rjit_runtime::code::Pc;
 use rjit_runtime::lifecycle::{method_handles, select};
 use rjit_runtime::model::body::{CallSite, Dispatch};
 use rjit_runtime::model::compiled::Assumption;
+use rjit_runtime::model::layout::elements_start;
 use rjit_runtime::model::{Body, Class, Method, MethodFlags, Offset, known};
 use std::rc::Rc;
 use std::sync::atomic::Ordering::Relaxed;
@@ -84,8 +85,34 @@ impl Builder<'_> {
                     }
                 }
             }
-            Dispatch::LinkToNative | Dispatch::Unlinked => Err(self.exit(Reason::Rare)),
+            Dispatch::LinkToNative => self.call_foreign(&arguments, result),
+            Dispatch::Unlinked => Err(self.exit(Reason::Rare)),
         }
+    }
+
+    /// The helper takes the entry point, the primitives in one array and the references in another.
+    fn call_foreign(&mut self, arguments: &[Value], result: BasicType) -> Returned {
+        let (&entry_point, arguments) = arguments.split_last().ok_or(Stop::Refused("it links to no function"))?;
+        let has_references = arguments.iter().any(|&argument| self.graph[argument].ty == Type::Ref);
+        let count = self.graph.int(arguments.len() as i32);
+        let words = self.new_array(known::array_class(BasicType::Long), count)?;
+        let objects =
+            if has_references { self.new_array(known::classes().object_array, count)? } else { self.graph.null() };
+        for (index, &argument) in arguments.iter().enumerate() {
+            let (at, offset) = (self.graph.int(index as i32), elements_start(BasicType::Long) + 8 * index as u32);
+            let store = |ty| Op::Store(Place { ty, offset: Offset(offset) }, Order::Plain);
+            match self.graph[argument].ty {
+                Type::Ref => {
+                    self.effect(Op::StoreElement(BasicType::Reference), Type::Void, &[objects, at, argument], None)
+                }
+                Type::Int => self.effect(store(BasicType::Int), Type::Void, &[words, argument], None),
+                Type::Float => self.effect(store(BasicType::Float), Type::Void, &[words, argument], None),
+                Type::Double => self.effect(store(BasicType::Double), Type::Void, &[words, argument], None),
+                _ => self.effect(store(BasicType::Long), Type::Void, &[words, argument], None),
+            };
+        }
+        let call = self.call_helper(&crate::jit::helpers::DOWNCALL, result.into(), &[entry_point, words, objects])?;
+        Ok((result != BasicType::Void).then_some(call))
     }
 
     pub(super) fn load_raw_field(&mut self, object: Value, ty: BasicType, offset: Offset) -> Value {
@@ -249,7 +276,9 @@ impl Builder<'_> {
         let (method, size, nodes) = (body.method, body.ops.len(), self.graph.nodes.len());
         let is_forced = |method: &Method| method.flags().has(MethodFlags::FORCE_INLINE);
         let repeats = self.scopes.iter().filter(|scope| scope.body == body).count();
-        if method.flags().has(MethodFlags::DONT_INLINE | MethodFlags::RESERVED_STACK_ACCESS)
+        if method
+            .flags()
+            .has(MethodFlags::DONT_INLINE | MethodFlags::RESERVED_STACK_ACCESS | MethodFlags::CHANGES_CURRENT_THREAD)
             || nodes > LIMIT
             || self.scopes.len() > 8 * DEPTH
         {

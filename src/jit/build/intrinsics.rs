@@ -10,7 +10,7 @@ use rjit_runtime::field;
 use rjit_runtime::lifecycle::reflection;
 use rjit_runtime::model::compiled::Assumption;
 use rjit_runtime::model::layout::{HASH_SHIFT, MIRROR_CLASS, elements_start};
-use rjit_runtime::model::{Method, Offset, known};
+use rjit_runtime::model::{Method, MethodFlags, Offset, known};
 
 /// `None` if the method must be called after all; otherwise its result, if it has one.
 type Expanded = Built<Option<Option<Value>>>;
@@ -30,7 +30,11 @@ impl Builder<'_> {
             }
             ("Object", "<init>") => return self.register_finalizer(args[0]).map(|()| Some(None)),
             ("Class", _) => return self.class_query(method, name, args),
-            ("Thread", "currentThread") => self.pure(Op::CurrentThread, ty, &[]),
+            ("Thread", "currentThread")
+                if !self.scopes[0].body.method.flags().has(MethodFlags::CHANGES_CURRENT_THREAD) =>
+            {
+                self.pure(Op::CurrentThread, ty, &[])
+            }
             ("Object", "getClass") => {
                 let class = self.class_of(args[0]);
                 let mirror = if let Op::ClassId(class) = self.graph[class].op {

@@ -42,15 +42,8 @@ impl JITMemoryProvider for Provider {
             return Ok(address as *mut u8);
         }
         if heap.unused.len() < size {
-            let (length, protection) = (size.max(CHUNK), libc::PROT_READ | libc::PROT_WRITE | libc::PROT_EXEC);
-            // SAFETY: a fresh mapping replaces nothing.
-            let start = unsafe {
-                libc::mmap(std::ptr::null_mut(), length, protection, libc::MAP_PRIVATE | libc::MAP_ANONYMOUS, -1, 0)
-            };
-            if start == libc::MAP_FAILED {
-                return Err(io::Error::last_os_error());
-            }
-            heap.unused = start as usize..start as usize + length;
+            let start = rjit_runtime::arch::memory::map_code(size.max(CHUNK))?;
+            heap.unused = start..start + size.max(CHUNK);
         }
         heap.unused.start += size;
         Ok((heap.unused.start - size) as *mut u8)

@@ -210,7 +210,7 @@ impl Lowering<'_> {
         match (unwind, self.settings.may_be_invalidated) {
             (Unwind::Caught, false) => {}
             (Unwind::Caught, true) => {
-                let invalidated = self.b.ins().band_imm_u(status, Outcome::INVALIDATED as i64);
+                let invalidated = self.b.ins().band_imm_u(status, (Outcome::INVALIDATED | Outcome::FROZEN) as i64);
                 self.exit_after_call(value, mode, invalidated, [result, status]);
             }
             (Unwind::Propagate, false) => {

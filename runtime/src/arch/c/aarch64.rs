@@ -85,3 +85,30 @@ pub(super) unsafe extern "C" fn trampoline(
         "mov sp, x29; ldp x29, x30, [sp], #16; ret",
     )
 }
+
+/// The library's `VMStorage` types for the stack and for what is passed to the VM itself.
+pub const STACK_STORAGE: u8 = 2;
+pub const PLACEHOLDER_STORAGE: u8 = 3;
+
+/// The index in `Registers::integers` of a register with the CPU's own number.
+pub fn integer_index(number: usize, _is_result: bool) -> Option<usize> {
+    (number <= 8).then_some(number)
+}
+
+/// Code that goes to `callback` with the address of the two words that follow it in `x9`:
+/// `adr x9, .+16; ldr x16, [x9]; br x16`.
+pub(super) const THUNK: [u8; 16] = *b"\x89\0\0\x10\x30\x01\x40\xf9\0\x02\x1f\xd6\0\0\0\0";
+
+#[unsafe(naked)]
+pub(super) unsafe extern "C" fn callback() {
+    naked_asm!(
+        "stp x29, x30, [sp, #-16]!; mov x29, sp; sub sp, sp, #144",
+        "stp x0, x1, [sp]; stp x2, x3, [sp, #16]; stp x4, x5, [sp, #32]; stp x6, x7, [sp, #48]; str x8, [sp, #64]",
+        "stp d0, d1, [sp, #72]; stp d2, d3, [sp, #88]; stp d4, d5, [sp, #104]; stp d6, d7, [sp, #120]",
+        "mov x0, x9; mov x1, sp; add x2, x29, #16",
+        "bl {target}",
+        "ldp x0, x1, [sp]; ldp d0, d1, [sp, #72]; ldp d2, d3, [sp, #88]",
+        "mov sp, x29; ldp x29, x30, [sp], #16; ret",
+        target = sym super::thunk::called,
+    )
+}

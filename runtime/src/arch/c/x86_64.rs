@@ -94,3 +94,33 @@ pub(super) unsafe extern "C" fn trampoline(
         "leave; ret",
     )
 }
+
+/// The library's `VMStorage` types for the stack and for what is passed to the VM itself.
+pub const STACK_STORAGE: u8 = 3;
+pub const PLACEHOLDER_STORAGE: u8 = 4;
+
+/// The index in `Registers::integers` of a register with the CPU's own number.
+pub fn integer_index(number: usize, is_result: bool) -> Option<usize> {
+    let numbers: &[usize] = if is_result { &[0, 2] } else { &[7, 6, 2, 1, 8, 9, usize::MAX, usize::MAX, 0] };
+    numbers.iter().position(|&known| known == number)
+}
+
+/// Code that goes to `callback` with the address of the two words that follow it in `r10`.
+pub(super) const THUNK: [u8; 16] = *b"\x4c\x8d\x15\x09\0\0\0\x41\xff\x22\xcc\xcc\xcc\xcc\xcc\xcc";
+
+#[unsafe(naked)]
+pub(super) unsafe extern "C" fn callback() {
+    naked_asm!(
+        "push rbp; mov rbp, rsp; sub rsp, 144",
+        "mov [rsp], rdi; mov [rsp + 8], rsi; mov [rsp + 16], rdx; mov [rsp + 24], rcx",
+        "mov [rsp + 32], r8; mov [rsp + 40], r9; mov [rsp + 64], rax",
+        ".irp n, 0,1,2,3,4,5,6,7",
+        "movq [rsp + 72 + 8 * \\n], xmm\\n",
+        ".endr",
+        "mov rdi, r10; mov rsi, rsp; lea rdx, [rbp + 16]",
+        "call {target}",
+        "mov rax, [rsp]; mov rdx, [rsp + 8]; movq xmm0, [rsp + 72]; movq xmm1, [rsp + 80]",
+        "leave; ret",
+        target = sym super::thunk::called,
+    )
+}

@@ -4,6 +4,8 @@
 mod arrays;
 mod class;
 mod constant_pool;
+mod continuation;
+mod foreign;
 mod instrument;
 mod invoke;
 mod loading;
@@ -56,9 +58,17 @@ pub fn find(method: &Method) -> Option<NativeFn> {
         "sun/instrument/InstrumentationImpl" => instrument::find(name),
         "ConstantPool" => constant_pool::find(name),
         "Unsafe" => memory::find(method, name).or_else(|| loading::find_for_unsafe(name)),
-        _ => [system::find, stack::find, reflect::find, loading::find, management::find]
-            .iter()
-            .find_map(|find| find(class, name)),
+        _ => [
+            system::find,
+            stack::find,
+            reflect::find,
+            loading::find,
+            management::find,
+            continuation::find,
+            foreign::find,
+        ]
+        .iter()
+        .find_map(|find| find(class, name)),
     };
     let registers_only_ours = matches!(
         class,
@@ -68,7 +78,6 @@ pub fn find(method: &Method) -> Option<NativeFn> {
             | "java/lang/Object"
             | "java/lang/System"
             | "java/lang/invoke/MethodHandleNatives"
-            | "java/lang/VirtualThread"
             | "java/lang/Compiler"
             | "Unsafe"
             | "ScopedMemoryAccess"

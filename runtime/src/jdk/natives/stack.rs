@@ -148,7 +148,10 @@ fn begin_walk(t: &mut Thread, method: &'static Method, arguments: Arguments) -> 
         class == method.class || class.superclass == Some(method.class) || *class.name == *b"java/lang/StackWalker"
     };
     let shown = |frame: &Frame| mode & SHOW_HIDDEN != 0 && mode & FOR_CALLER == 0 || !backtrace::is_hidden(frame);
-    let mut walk: Walk = t.frames().skip_while(own).skip(skip as usize).filter(shown).collect();
+    let mut walk: Walk = match t.get(if known::jdk() >= 21 { arguments.get(4) } else { None }) {
+        Some(frozen) => super::continuation::frames(frozen).into_iter().skip(skip as usize).filter(shown).collect(),
+        None => t.frames().skip_while(own).skip(skip as usize).filter(shown).collect(),
+    };
     walk.reverse();
     let end = deliver(t, &mut walk, mode, size, start, buffer)?;
     let anchor = std::ptr::from_mut(&mut walk) as i64;

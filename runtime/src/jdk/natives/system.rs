@@ -92,15 +92,13 @@ pub fn find(class: &str, name: &str) -> Option<NativeFn> {
         ("Perf", "createLong") => native!(|t, _: Ref, _: Ref, _: i32, _: i32, value: i64| {
             new_direct_buffer(t, Box::into_raw(Box::new(value)) as i64, 8)?
         }),
-        // These are about a class archive, continuations, foreign calls and event recording, none of which is there:
+        // These are about a class archive and event recording, neither of which is there:
         // the answer is nothing, false or zero.
         ("CDS", _)
         | ("VM", "initialize")
         | ("Shutdown", "beforeHalt")
         | ("ref/Finalizer", "reportComplete")
         | ("Runtime", "traceInstructions" | "traceMethodCalls")
-        | ("jdk/internal/vm/ContinuationSupport" | "jdk/internal/vm/ForeignLinkerSupport", "isSupported0")
-        | ("jdk/internal/vm/Continuation", "pin" | "unpin")
         | ("URLClassPath", "getLookupCacheURLs") => native!(|_| ()),
         _ => return None,
     })

@@ -84,15 +84,20 @@ pub fn all(t: &mut Thread) -> Vec<Handle> {
 pub fn sample(t: &mut Thread, threads: &[Handle]) -> Vec<Option<Vec<Frame>>> {
     t.stop_the_world(|world| {
         let t = world.current;
-        let trace = |thread: &ThreadState| {
-            let shown = thread.frames().filter(|frame| !crate::lifecycle::backtrace::is_hidden(frame));
+        let trace = |frames: &mut dyn Iterator<Item = Frame>| {
+            let shown = frames.filter(|frame| !crate::lifecycle::backtrace::is_hidden(frame));
             // The handles keep the classes loaded.
             shown
                 .take(crate::lifecycle::backtrace::MAX_DEPTH)
                 .inspect(|frame| _ = t.mirror(frame.method.class))
                 .collect()
         };
-        threads.iter().map(|&thread| ThreadState::of(t.obj(thread)).map(trace)).collect()
+        let carrier = |mounted: Obj| world.threads.iter().find(|carrier| t.load(&carrier.object) == Some(mounted));
+        let of = |&thread: &Handle| match ThreadState::of(t.obj(thread)) {
+            Some(platform) => Some(trace(&mut platform.carrier_frames())),
+            None => carrier(t.obj(thread)).map(|carrier| trace(&mut carrier.frames())),
+        };
+        threads.iter().map(of).collect()
     })
 }
 

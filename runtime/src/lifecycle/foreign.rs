@@ -1,0 +1,207 @@
+//! Linking `java.lang.foreign`. The library says where each argument goes, and the VM moves it there.
+
+use super::{method_handles, threads};
+use crate::arch::c::{self, Call, Registers, thunk};
+use crate::classfile::{BasicType, descriptor};
+use crate::field;
+use crate::model::{Obj, Root, Strength};
+use crate::thread::{Handle, Result, Thread, ThreadState, Value};
+
+const STORAGE: &str = "jdk/internal/foreign/abi/VMStorage";
+
+/// A `VMStorage`.
+#[derive(Clone, Copy)]
+enum Storage {
+    Integer(usize),
+    Float(usize),
+    /// An index of words.
+    Stack(usize),
+    Function,
+    ReturnBuffer,
+    CapturedState,
+    /// For the offset that follows an object, which is added to its address.
+    Offset,
+}
+
+impl Storage {
+    fn all(t: &Thread, array: Obj, is_result: bool) -> Result<Box<[Storage]>> {
+        let decode = |storage: Option<Obj>| {
+            let Some(storage) = storage else { return Some(Storage::Offset) };
+            let index = storage.get::<u32>(field!(STORAGE, "indexOrOffset")) as usize;
+            match storage.get::<u8>(field!(STORAGE, "type")) {
+                0 => c::integer_index(index, is_result).map(Storage::Integer),
+                1 if index < 8 => Some(Storage::Float(index)),
+                c::STACK_STORAGE => Some(Storage::Stack(index / 8)),
+                c::PLACEHOLDER_STORAGE => {
+                    [Storage::Function, Storage::ReturnBuffer, Storage::CapturedState].get(index).copied()
+                }
+                _ => None,
+            }
+        };
+        let decoded = (0..array.length()).map(|index| decode(array.element(index))).collect::<Option<_>>();
+        decoded.ok_or_else(|| t.throw("java/lang/UnsupportedOperationException", "rjit does not support x87 results"))
+    }
+
+    fn register(self, registers: &mut Registers) -> Option<&mut u64> {
+        match self {
+            Storage::Integer(index) => Some(&mut registers.integers[index]),
+            Storage::Float(index) => Some(&mut registers.floats[index]),
+            _ => None,
+        }
+    }
+}
+
+/// Each result's storage, with its offset in a return buffer.
+fn buffered(results: &[Storage]) -> impl Iterator<Item = (Storage, usize)> {
+    let size = |storage| if matches!(storage, Storage::Float(_)) { 16 } else { 8 };
+    results.iter().scan(0, move |end, &storage| Some((storage, std::mem::replace(end, *end + size(storage)))))
+}
+
+/// The types of a `MethodType`'s parameters and result.
+fn types(t: &Thread, method_type: Obj) -> Result<(Box<[BasicType]>, BasicType)> {
+    let signature = method_handles::descriptor_of(method_type).ok_or_else(|| t.null_pointer())?;
+    let parameters = descriptor::parameters(&signature).map(|ty| BasicType::from_descriptor(ty[0])).collect();
+    Ok((parameters, BasicType::from_descriptor(descriptor::result(&signature)[0])))
+}
+
+pub struct Downcall {
+    pub parameters: Box<[BasicType]>,
+    arguments: Box<[Storage]>,
+    result: BasicType,
+    results: Box<[Storage]>,
+    /// The thread stays running, so that the function can be given addresses in the heap.
+    is_critical: bool,
+}
+
+impl Downcall {
+    pub fn new(t: &Thread, method_type: Obj, arguments: Obj, results: Obj, is_critical: bool) -> Result<Downcall> {
+        let (parameters, result) = types(t, method_type)?;
+        let (arguments, results) = (Storage::all(t, arguments, false)?, Storage::all(t, results, true)?);
+        Ok(Downcall { parameters, arguments, result, results, is_critical })
+    }
+
+    /// Valid while the `NativeEntryPoint` is reachable.
+    pub fn of(entry_point: Obj) -> &'static Downcall {
+        let address: u64 = entry_point.get(field!("jdk/internal/foreign/abi/NativeEntryPoint", "downcallStubAddress"));
+        // SAFETY: the field holds what `makeDowncallStub` returned.
+        unsafe { &*(address as *const Downcall) }
+    }
+
+    /// `values` are as registers hold them, and fresh.
+    pub fn invoke(&self, t: &mut Thread, values: &[u64]) -> u64 {
+        let (mut call, mut function, mut buffer, mut state) = (Call::default(), 0, 0, 0);
+        let mut values = self.arguments.iter().zip(&self.parameters).zip(values.iter().copied());
+        while let Some(((&storage, &ty), mut bits)) = values.next() {
+            if ty == BasicType::Reference {
+                bits += values.next().map_or(0, |(_, offset)| offset);
+            }
+            match storage {
+                Storage::Stack(index) => {
+                    call.stack.resize(call.stack.len().max(index + 1), 0);
+                    call.stack[index] = bits;
+                }
+                Storage::Function => function = bits,
+                Storage::ReturnBuffer => buffer = bits as usize,
+                Storage::CapturedState => state = bits,
+                _ => storage.register(&mut call.registers).into_iter().for_each(|register| *register = bits),
+            }
+        }
+        // SAFETY: whoever asked for the handle vouches for the function's type. The library has checked the buffers.
+        let mut run = || unsafe {
+            call.invoke(function as usize);
+            if state != 0 {
+                (state as *mut i32).write_unaligned(*libc::__errno_location());
+            }
+        };
+        if self.is_critical {
+            run()
+        } else {
+            t.natively(run)
+        }
+        let mut read = |storage: Storage| storage.register(&mut call.registers).map_or(0, |register| *register);
+        for (storage, offset) in buffered(&self.results).filter(|_| buffer != 0) {
+            // SAFETY: the library has sized the buffer for these results.
+            unsafe { ((buffer + offset) as *mut u64).write_unaligned(read(storage)) };
+        }
+        self.results.first().map_or(0, |&storage| Value::from_c(self.result, read(storage)))
+    }
+}
+
+struct Upcall {
+    handle: Root,
+    parameters: Box<[BasicType]>,
+    arguments: Box<[Storage]>,
+    results: Box<[Storage]>,
+}
+
+impl Drop for Upcall {
+    fn drop(&mut self) {
+        self.handle.free();
+    }
+}
+
+/// The address of a C function that calls the method handle, or 0 if there is no memory for one.
+pub fn new_upcall(t: &Thread, handle: Obj, arguments: Obj, results: Obj) -> Result<usize> {
+    let method_type =
+        handle.get_ref(field!("java/lang/invoke/MethodHandle", "type")).ok_or_else(|| t.null_pointer())?;
+    let (parameters, arguments) = (types(t, method_type)?.0, Storage::all(t, arguments, false)?);
+    let results = Storage::all(t, results, true)?;
+    let upcall = Upcall { handle: Root::new(Strength::Strong, Some(handle)), parameters, arguments, results };
+    Ok(thunk::new(Box::new(move |registers, stack| upcall.called(registers, stack))).unwrap_or(0))
+}
+
+/// Detaches a thread of C's when it ends.
+struct Attachment(&'static ThreadState);
+
+impl Drop for Attachment {
+    fn drop(&mut self) {
+        self.0.become_running();
+        // SAFETY: the state is this thread's, and is running.
+        threads::end(unsafe { Thread::from_state(self.0) });
+    }
+}
+
+thread_local! {
+    static ATTACHMENT: Attachment = {
+        let t = threads::attach(None, None, true).unwrap_or_else(|| fail("its thread could not be attached"));
+        t.become_native();
+        Attachment(t.state())
+    };
+}
+
+/// An upcall has no way to report a failure.
+fn fail(cause: &str) -> ! {
+    eprintln!("rjit: an upcall failed: {cause}");
+    std::process::exit(1)
+}
+
+impl Upcall {
+    fn called(&self, registers: &mut Registers, stack: *const u64) {
+        let mut buffer = [0u64; 8];
+        let mut values = vec![Value::from(Handle::of_root(self.handle))];
+        for (&storage, &ty) in self.arguments.iter().zip(&self.parameters) {
+            let bits = match storage {
+                // SAFETY: the caller has passed what the function's type says.
+                Storage::Stack(index) => unsafe { *stack.add(index) },
+                Storage::ReturnBuffer => buffer.as_mut_ptr() as u64,
+                _ => storage.register(registers).map_or(0, |register| *register),
+            };
+            values.push(Value::Bits(Value::from_c(ty, bits)));
+        }
+        let state = ThreadState::current().unwrap_or_else(|| ATTACHMENT.with(|attachment| attachment.0));
+        state.become_running();
+        // SAFETY: the state is this thread's, and is running.
+        let result = unsafe { Thread::from_state(state) }.scope(|t| {
+            let target = t.root(self.handle).and_then(method_handles::basic_target).ok_or_else(|| t.null_pointer());
+            match target.and_then(|target| t.call(target, &values)).map_err(|throw| t.catch(throw)) {
+                Ok(result) => result.bits(t),
+                Err(exception) => fail(&t.class_of(exception).to_string()),
+            }
+        });
+        state.become_native();
+        for (storage, offset) in buffered(&self.results) {
+            let bits = if self.results.len() == 1 { result } else { buffer[offset / 8] };
+            storage.register(registers).into_iter().for_each(|register| *register = bits);
+        }
+    }
+}

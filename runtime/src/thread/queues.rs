@@ -1,0 +1,156 @@
+//! The threads that wait for a monitor or on one, in a table by identity hash. Its locks are only taken by running
+//! threads, and never held across a safepoint.
+
+use super::park::MONITOR;
+use super::{Status, Thread, ThreadState};
+use crate::arch::futex;
+use crate::field;
+use crate::model::{Obj, Root, Strength};
+use parking_lot::{Mutex, MutexGuard};
+use std::collections::VecDeque;
+use std::sync::LazyLock;
+use std::sync::atomic::{AtomicU32, Ordering::SeqCst, fence};
+
+pub const VIRTUAL_THREAD: &str = "java/lang/VirtualThread";
+
+/// The states of a `VirtualThread` that the VM sets or reads.
+#[derive(Clone, Copy)]
+pub enum VirtualState {
+    Running = 2,
+    Blocking = 12,
+    Blocked = 13,
+    Waiting = 15,
+    Wait = 16,
+    TimedWaiting = 17,
+    TimedWait = 18,
+}
+
+impl VirtualState {
+    pub fn set(self, thread: Obj) {
+        Self::cell(thread).store(self as u32, SeqCst);
+    }
+
+    fn cell(thread: Obj<'_>) -> &AtomicU32 {
+        // SAFETY: the field is an `int`.
+        unsafe { AtomicU32::from_ptr(thread.slot(field!(VIRTUAL_THREAD, "state"))) }
+    }
+}
+
+pub enum Waiter {
+    /// Its `blocker` is the monitor.
+    Platform(&'static ThreadState),
+    /// Its field `queued` is set for as long as this exists.
+    Virtual { thread: Root, monitor: Root },
+}
+
+impl Waiter {
+    pub fn unmounting(thread: Obj, monitor: Obj) -> Waiter {
+        thread.set(field!(VIRTUAL_THREAD, "queued"), 1u8);
+        let [thread, monitor] = [thread, monitor].map(|object| Root::new(Strength::Strong, Some(object)));
+        Waiter::Virtual { thread, monitor }
+    }
+
+    pub fn wants(&self, object: Obj) -> bool {
+        object.address()
+            == match self {
+                Waiter::Platform(thread) => thread.blocker.get(),
+                Waiter::Virtual { monitor, .. } => monitor.slot().load(SeqCst),
+            }
+    }
+
+    fn virtual_thread<'t>(&self, t: &'t Thread) -> Option<Obj<'t>> {
+        if let Waiter::Virtual { thread, .. } = self { t.root(*thread) } else { None }
+    }
+
+    /// It moves from waiting on the monitor to waiting for it.
+    pub fn notified(&self, t: &Thread) {
+        if let Waiter::Platform(thread) = self {
+            Status::Blocked.set(t.load(&thread.carrier));
+        } else if let Some(thread) = self.virtual_thread(t) {
+            thread.set(field!(VIRTUAL_THREAD, "notified"), 1u8);
+            fence(SeqCst);
+            // In any other state, the thread looks at the flag itself.
+            let waits = |state| state == VirtualState::Wait as u32 || state == VirtualState::TimedWait as u32;
+            let block = |state| waits(state).then_some(VirtualState::Blocked as u32);
+            VirtualState::cell(thread).fetch_update(SeqCst, SeqCst, block).ok();
+        }
+    }
+
+    /// For one that has been taken off its queue, whose lock is still held. Gives the virtual thread.
+    fn leave<'t>(self, t: &'t Thread) -> Option<Obj<'t>> {
+        let object = self.virtual_thread(t)?;
+        object.set(field!(VIRTUAL_THREAD, "queued"), 0u8);
+        if let Waiter::Virtual { thread, monitor } = self {
+            thread.free();
+            monitor.free();
+        }
+        Some(object)
+    }
+
+    pub fn wake(self, t: &Thread, queues: MutexGuard<Queues>) {
+        if let Waiter::Platform(thread) = self {
+            drop(queues);
+            thread.signal(MONITOR);
+        } else if let Some(thread) = self.leave(t) {
+            drop(queues);
+            unblock(t, thread);
+        }
+    }
+}
+
+pub struct Queues {
+    pub entering: VecDeque<Waiter>,
+    pub waiting: VecDeque<Waiter>,
+}
+
+static TABLE: [Mutex<Queues>; 256] =
+    [const { Mutex::new(Queues { entering: VecDeque::new(), waiting: VecDeque::new() }) }; _];
+
+pub fn of(t: &Thread, monitor: Obj) -> MutexGuard<'static, Queues> {
+    TABLE[t.identity_hash(monitor) as usize % TABLE.len()].lock()
+}
+
+pub fn take_first(queue: &mut VecDeque<Waiter>, wanted: impl Fn(&Waiter) -> bool) -> Option<Waiter> {
+    queue.remove(queue.iter().position(wanted)?)
+}
+
+impl Queues {
+    /// For a virtual thread that runs again, which a timeout or an interrupt may have brought about.
+    pub fn withdraw(&mut self, t: &Thread, thread: Obj) {
+        if thread.get::<u8>(field!(VIRTUAL_THREAD, "queued")) != 0 {
+            let mut queues = [&mut self.waiting, &mut self.entering].into_iter();
+            let waiter = queues.find_map(|queue| take_first(queue, |waiter| waiter.virtual_thread(t) == Some(thread)));
+            waiter.map(|waiter| waiter.leave(t));
+        }
+    }
+}
+
+/// The virtual threads that the library is to schedule, chained through `next`.
+static UNBLOCKED: LazyLock<Mutex<Root>> = LazyLock::new(|| Mutex::new(Root::new(Strength::Strong, None)));
+static UNBLOCKINGS: AtomicU32 = AtomicU32::new(0);
+
+fn unblock(t: &Thread, thread: Obj) {
+    let (head, is_listed) = (UNBLOCKED.lock(), field!(VIRTUAL_THREAD, "onWaitingList"));
+    fence(SeqCst);
+    if thread.get::<u8>(is_listed) == 0 {
+        thread.set(is_listed, 1u8);
+        thread.set_ref(field!(VIRTUAL_THREAD, "next"), t.root(*head));
+        head.set(Some(thread));
+        drop(head);
+        UNBLOCKINGS.fetch_add(1, SeqCst);
+        futex::wake_all(&UNBLOCKINGS);
+    }
+}
+
+/// Waits until the list has a thread.
+pub fn take_unblocked(t: &mut Thread) -> super::Handle {
+    loop {
+        let (seen, head) = (UNBLOCKINGS.load(SeqCst), UNBLOCKED.lock());
+        if let Some(first) = t.nullable(t.root(*head)) {
+            head.set(None);
+            return first;
+        }
+        drop(head);
+        t.natively(|| futex::wait(&UNBLOCKINGS, seen, None));
+    }
+}
