@@ -84,6 +84,9 @@ fn choose_program(
         Some(module) if cli.modules.module => Launch::Module(module.into()),
         Some(jar) if cli.program.jar => {
             fs::File::open(jar).map_err(|_| format!("Error: Unable to access jarfile {}", jar.display()))?;
+            if !rjit_runtime::archive::is_zip(jar.as_ref()) {
+                return Err(format!("Error: Invalid or corrupt jarfile {}", jar.display()));
+            }
             class_path = Some(jar.into());
             Launch::Jar(jar.into())
         }

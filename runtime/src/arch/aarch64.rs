@@ -133,3 +133,8 @@ macro_rules! invalidated_return_stub {
 }
 
 pub(crate) use {exit_stub, invalidated_return_stub, preserving_exit_stub};
+
+/// Where a signal interrupted its thread.
+pub fn interrupted_at(context: &libc::ucontext_t) -> usize {
+    context.uc_mcontext.pc as usize
+}

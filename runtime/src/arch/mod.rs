@@ -10,6 +10,7 @@ mod aarch64;
 pub mod c;
 pub mod futex;
 pub mod memory;
+pub mod os_thread;
 #[cfg(target_arch = "x86_64")]
 mod x86_64;
 

@@ -53,3 +53,9 @@ impl Jar {
         self.index.keys().copied()
     }
 }
+
+/// Whether the file ends in a zip directory.
+pub fn is_zip(path: &Path) -> bool {
+    let mut buffer = vec![0; rawzip::RECOMMENDED_BUFFER_SIZE];
+    std::fs::File::open(path).is_ok_and(|file| ZipArchive::from_file(file, &mut buffer).is_ok())
+}

@@ -12,7 +12,7 @@ use std::path::Path;
 
 pub use class_path::ClassPathEntry;
 pub use image::{Image, Resource};
-pub use jar::Jar;
+pub use jar::{Jar, is_zip};
 
 /// A compressed entry that claims to be larger than this counts as damaged.
 pub const MAX_INFLATED_SIZE: usize = 1 << 30;

@@ -92,7 +92,7 @@ fn unwind(t: &mut Thread, mut m: Machine) -> Option<Machine> {
                 let class = body.definition.resolved.class(index).or_else(|| {
                     t.scope(|t| {
                         let exception = t.catch(t.thrown());
-                        let class = resolve::class(t, body.method.class, index);
+                        let class = resolve::class(t, body.definition, index);
                         // An error in resolving the class replaces the exception.
                         let (class, throw) =
                             class.map_or_else(|throw| (None, throw), |class| (Some(class), t.rethrow(exception)));

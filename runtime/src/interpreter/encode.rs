@@ -5,7 +5,7 @@ use super::machine::Machine;
 use crate::classfile::BasicType;
 use crate::code::*;
 use crate::model::body::{CallSite, FrameHeader, Op, SwitchSite};
-use crate::model::{Body, Method};
+use crate::model::{Body, Definition, Method};
 use std::sync::atomic::{AtomicU32, Ordering};
 
 const COMPARISONS: [Comparison; 7] = {
@@ -36,7 +36,7 @@ struct Encoder<'a> {
     far: Vec<[Reg; 3]>,
 }
 
-pub fn encode(method: &'static Method, code: Code) -> Body {
+pub fn encode(method: &'static Method, definition: &'static Definition, code: Code) -> Body {
     let count = |wanted: fn(&Instr) -> bool| code.instrs.iter().filter(|instr| wanted(instr)).count();
     // The sites must not move once an instruction has their address.
     let call_sites = Vec::with_capacity(count(|instr| matches!(instr, Instr::Invoke { .. })));
@@ -53,7 +53,7 @@ pub fn encode(method: &'static Method, code: Code) -> Body {
         compiler_state: 0.into(),
         registers: code.registers,
         method,
-        definition: method.definition(),
+        definition,
         linked: (0..code.instrs.len().div_ceil(8)).map(|_| 0.into()).collect(),
         bcis: code.bcis.into(),
         handlers: code.handlers.into(),

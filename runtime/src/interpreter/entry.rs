@@ -35,11 +35,12 @@ pub fn prepare(t: &Thread, method: &'static Method) -> Result<&'static Body> {
 
 #[cold]
 fn translate(t: &Thread, method: &'static Method) -> Result<&'static Body> {
-    let code = code::translate(&method.definition().file, method.member).map_err(|error| match error {
+    let (definition, member) = method.current();
+    let code = code::translate(&definition.file, member).map_err(|error| match error {
         TranslateError::NoCode => t.throw("java/lang/AbstractMethodError", format!("'{}'", method.external_name())),
         error => t.throw("java/lang/VerifyError", format!("{method:#}: {error}")),
     })?;
-    let body = Box::into_raw(Box::new(encode::encode(method, code)));
+    let body = Box::into_raw(Box::new(encode::encode(method, definition, code)));
     // SAFETY: the method owns the body from now on, unless another thread's came first.
     unsafe {
         match method.body.compare_exchange(std::ptr::null_mut(), body, Ordering::AcqRel, Ordering::Acquire) {

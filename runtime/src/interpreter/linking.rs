@@ -14,7 +14,7 @@ use std::sync::atomic::Ordering::{Relaxed, Release};
 /// Returns the opcode to run now. It is kept unless a class is still being initialised, so that other threads block.
 pub fn link(t: &mut Thread, body: &'static Body, pc: Pc) -> Result<Opcode> {
     use Opcode::*;
-    let (op, from) = (body.op(pc), body.method.class);
+    let (op, from) = (body.op(pc), body.definition);
     let index = CpIndex(op.c);
     let with_class = |opcode: Opcode, class: &Class| {
         op.low.store(class.id(), Relaxed);

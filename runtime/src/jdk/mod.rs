@@ -2,6 +2,7 @@
 
 mod agents;
 mod boot;
+mod crash;
 mod exports;
 mod launch;
 pub mod natives;
@@ -19,10 +20,11 @@ use crate::options::Options;
 pub fn run(options: Options) -> String {
     let stack_size = threads::machine_stack_size(options.stack_size);
     known::configure(options.jdk_feature as u16, options);
+    crash::install();
     if let Err(reason) = boot::prepare() {
         return reason;
     }
-    match std::thread::Builder::new().stack_size(stack_size).spawn(|| halt(launch::run())) {
+    match crate::arch::os_thread::spawn("main", stack_size, || halt(launch::run())) {
         Ok(_) => signals::dispatch(),
         Err(error) => format!("cannot start the main thread: {error}"),
     }

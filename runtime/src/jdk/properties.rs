@@ -15,10 +15,25 @@ fn joined(paths: impl IntoIterator<Item = PathBuf>) -> OsString {
     paths.into_iter().map(PathBuf::into_os_string).collect::<Vec<_>>().join(OsStr::new(":"))
 }
 
+/// Debian keeps libraries, and its packages keep their JNI code, in folders named for the machine.
+fn system_libraries() -> impl Iterator<Item = PathBuf> {
+    let machine = format!("{}-linux-gnu", std::env::consts::ARCH);
+    let distribution = match std::path::Path::new("/usr/lib").join(&machine).exists() {
+        true => vec![
+            format!("/usr/lib/{machine}/jni"),
+            format!("/lib/{machine}"),
+            format!("/usr/lib/{machine}"),
+            "/usr/lib/jni".into(),
+        ],
+        false => vec!["/usr/lib64".into(), "/lib64".into()],
+    };
+    let folders = ["/usr/java/packages/lib".into()].into_iter().chain(distribution);
+    folders.chain(["/lib".into(), "/usr/lib".into()]).map(PathBuf::from)
+}
+
 /// Those of the command line come last, and so win.
 pub fn all() -> Vec<(OsString, OsString)> {
     let (options, jdk) = (known::options(), known::jdk());
-    let system_libraries = ["/usr/java/packages/lib", "/usr/lib64", "/lib64", "/lib", "/usr/lib"].map(PathBuf::from);
     let user_libraries = std::env::var_os("LD_LIBRARY_PATH").map(PathBuf::from);
     let mut properties: Vec<(&str, OsString)> = vec![
         ("java.vm.specification.name", "Java Virtual Machine Specification".into()),
@@ -30,8 +45,10 @@ pub fn all() -> Vec<(OsString, OsString)> {
         ("java.vm.info", if COMPILER.get().is_some() { "mixed mode" } else { "interpreted mode" }.into()),
         ("java.home", options.java_home.clone().into()),
         ("sun.boot.library.path", boot::library_folder().into()),
-        ("java.library.path", joined(user_libraries.into_iter().chain(system_libraries))),
+        ("java.library.path", joined(user_libraries.into_iter().chain(system_libraries()))),
     ];
+    properties.push(("java.class.path", OsString::new()));
+    properties.extend(COMPILER.get().map(|_| ("sun.management.compiler", "rjit Cranelift Compiler".into())));
     let appended = options.boot_class_path_append.iter().cloned();
     if jdk == 8 {
         let extensions = [options.java_home.join("lib/ext"), "/usr/java/packages/lib/ext".into()];

@@ -65,7 +65,11 @@ pub fn nest_host(t: &mut Thread, class: &'static Class) -> Result<&'static Class
     if let Some(host) = class.nest_host.get() {
         return Ok(host);
     }
-    let claimed = match class.file().and_then(|file| file.nest_host()).map(|index| resolve::class(t, class, index)) {
+    let claimed = match class
+        .file()
+        .and_then(|file| file.nest_host())
+        .map(|index| resolve::class(t, resolve::definition(class), index))
+    {
         Some(Err(throw)) => {
             let error = t.catch(throw);
             if library::is_instance(t, error, "java/lang/VirtualMachineError") {

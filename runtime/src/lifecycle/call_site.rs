@@ -7,18 +7,18 @@ use crate::classfile::{Constant, CpIndex};
 use crate::code::{InvokeKind, Pc};
 use crate::heap::{self, strings};
 use crate::model::body::{Dispatch, Linkage};
-use crate::model::{Body, Class, Method, known};
+use crate::model::{Body, Class, Definition, Method, known};
 use crate::thread::{Handle, Result, Thread, Value};
 
 /// The first linkage of the site stays, and so does the first failure of an `invokedynamic`.
 pub fn link(t: &mut Thread, body: &'static Body, pc: Pc, kind: InvokeKind) -> Result<Linkage> {
-    let (site, from) = (body.call_site(pc), body.method.class);
+    let (site, from) = (body.call_site(pc), body.definition);
     let failure = || body.failures.lock().iter().find(|(failed, _)| *failed == pc).map(|(_, failure)| *failure);
     if site.linkage().is_none() && failure().is_none() {
         let attempt = match kind {
             InvokeKind::Dynamic => link_dynamic(t, from, site.index).map_err(|throw| {
                 let throw = constant::bootstrap_failed(t, throw);
-                resolve::as_failure(t, from, throw)
+                resolve::as_failure(t, from.class, throw)
             }),
             _ => link_member(t, from, site.index, kind).map_err(|throw| (throw, None)),
         };
@@ -40,7 +40,7 @@ pub fn link(t: &mut Thread, body: &'static Body, pc: Pc, kind: InvokeKind) -> Re
     site.linkage().ok_or_else(|| resolve::repeat(t, failure().expect("the site has an outcome")))
 }
 
-fn link_member(t: &mut Thread, from: &'static Class, index: CpIndex, kind: InvokeKind) -> Result<Linkage> {
+fn link_member(t: &mut Thread, from: &'static Definition, index: CpIndex, kind: InvokeKind) -> Result<Linkage> {
     let (named, method) = resolve::method(t, from, index)?;
     if method.is_static() != (kind == InvokeKind::Static) {
         let expectation = match kind {
@@ -65,8 +65,8 @@ fn link_member(t: &mut Thread, from: &'static Class, index: CpIndex, kind: Invok
     match kind {
         InvokeKind::Static => linkage(Dispatch::Static, method, None),
         InvokeKind::Special => {
-            let checked = (from.is_interface() && !method.is_constructor()).then_some(from);
-            linkage(Dispatch::Direct, select::select_special(t, from, named, method)?, checked)
+            let checked = (from.class.is_interface() && !method.is_constructor()).then_some(from.class);
+            linkage(Dispatch::Direct, select::select_special(t, from.class, named, method)?, checked)
         }
         InvokeKind::Interface if method.is_private() && known::jdk() == 8 => {
             Err(t.throw(INCOMPATIBLE, format!("private interface method requires invokespecial: {method:#}")))
@@ -85,21 +85,27 @@ fn link_member(t: &mut Thread, from: &'static Class, index: CpIndex, kind: Invok
 }
 
 /// `invokeExact`, `invoke`, and the access modes of a `VarHandle`.
-fn link_polymorphic(t: &mut Thread, from: &'static Class, index: CpIndex, method: &Method) -> Result<Linkage> {
+fn link_polymorphic(t: &mut Thread, from: &'static Definition, index: CpIndex, method: &Method) -> Result<Linkage> {
     let member = resolve::member_ref(t, from, index)?;
     let (ty, name) =
-        (method_handles::method_type(t, Some(from), member.descriptor)?, strings::intern_mutf8(t, member.name)?);
-    let (caller, holder) = (t.mirror(from), t.mirror(method.class));
+        (method_handles::method_type(t, Some(from.class), member.descriptor)?, strings::intern_mutf8(t, member.name)?);
+    let (caller, holder) = (t.mirror(from.class), t.mirror(method.class));
     let arguments = vec![caller.into(), i32::from(kind::INVOKE_VIRTUAL).into(), holder.into(), name.into(), ty.into()];
-    adapter(t, from, "linkMethod", arguments, "Ljava/lang/Class;ILjava/lang/Class;Ljava/lang/String;Ljava/lang/Object;")
+    adapter(
+        t,
+        from.class,
+        "linkMethod",
+        arguments,
+        "Ljava/lang/Class;ILjava/lang/Class;Ljava/lang/String;Ljava/lang/Object;",
+    )
 }
 
-fn link_dynamic(t: &mut Thread, from: &'static Class, index: CpIndex) -> Result<Linkage> {
-    let Constant::InvokeDynamic(dynamic) = resolve::definition(from).file.pool.get(index) else {
+fn link_dynamic(t: &mut Thread, from: &'static Definition, index: CpIndex) -> Result<Linkage> {
+    let Constant::InvokeDynamic(dynamic) = from.file.pool.get(index) else {
         return Err(resolve::wrong_entry(t, from, index));
     };
     let (arguments, parameters) = constant::bootstrap_arguments(t, from, index, dynamic)?;
-    adapter(t, from, "linkCallSite", arguments, &parameters)
+    adapter(t, from.class, "linkCallSite", arguments, &parameters)
 }
 
 fn adapter(t: &mut Thread, from: &Class, linker: &str, mut arguments: Vec<Value>, parameters: &str) -> Result<Linkage> {

@@ -4,7 +4,7 @@ use super::method_handles::{self, NATIVES};
 use super::{boxing, library, load, resolve};
 use crate::classfile::{BasicType, Constant, CpIndex, DynamicRef};
 use crate::heap::strings;
-use crate::model::{Class, Definition, Root, known};
+use crate::model::{Definition, Root, known};
 use crate::thread::{Handle, Result, Thread, Throw, Value};
 
 pub fn type_of(constant: Constant) -> BasicType {
@@ -18,8 +18,8 @@ pub fn type_of(constant: Constant) -> BasicType {
     }
 }
 
-pub fn resolve(t: &mut Thread, from: &'static Class, index: CpIndex) -> Result<Value> {
-    let constant = resolve::definition(from).file.pool.get(index);
+pub fn resolve(t: &mut Thread, from: &'static Definition, index: CpIndex) -> Result<Value> {
+    let constant = from.file.pool.get(index);
     Ok(match constant {
         Constant::Integer(value) => value.into(),
         Constant::Float(value) => value.into(),
@@ -38,8 +38,8 @@ pub fn resolve(t: &mut Thread, from: &'static Class, index: CpIndex) -> Result<V
 }
 
 /// Any constant but a number. A primitive dynamic constant is wrapped.
-pub fn resolve_object(t: &mut Thread, from: &'static Class, index: CpIndex) -> Result<Root> {
-    let constant = resolve::definition(from).file.pool.get(index);
+pub fn resolve_object(t: &mut Thread, from: &'static Definition, index: CpIndex) -> Result<Root> {
+    let constant = from.file.pool.get(index);
     if let Constant::Class(_) = constant {
         return Ok(resolve::class(t, from, index)?.mirror);
     }
@@ -47,34 +47,35 @@ pub fn resolve_object(t: &mut Thread, from: &'static Class, index: CpIndex) -> R
         t.check_stack()?;
         let object = match constant {
             Constant::String(text) => Some(strings::intern_mutf8(t, text)?),
-            Constant::MethodType(descriptor) => Some(method_handles::method_type(t, Some(from), descriptor)?),
+            Constant::MethodType(descriptor) => Some(method_handles::method_type(t, Some(from.class), descriptor)?),
             Constant::MethodHandle { kind, reference } => method_handle(t, from, kind, reference)?,
             Constant::Dynamic(dynamic) => {
                 dynamic_constant(t, from, index, dynamic).map_err(|throw| bootstrap_failed(t, throw))?
             }
             _ => return Ok(()),
         };
-        definition.resolved.set_object(&definition.file.pool, index, from.owner.root(t.get(object)));
+        definition.resolved.set_object(&definition.file.pool, index, from.class.owner.root(t.get(object)));
         Ok(())
     };
     resolve::settle(t, from, index, |definition| definition.resolved.object(index), attempt)
 }
 
-fn method_handle(t: &mut Thread, from: &'static Class, kind: u8, reference: CpIndex) -> Result<Option<Handle>> {
+fn method_handle(t: &mut Thread, from: &'static Definition, kind: u8, reference: CpIndex) -> Result<Option<Handle>> {
     let member = resolve::member_ref(t, from, reference)?;
     let class = resolve::class(t, from, member.class)?;
     let ty = if member.descriptor.starts_with(b"(") {
-        let is_interface = matches!(resolve::definition(from).file.pool.get(reference), Constant::InterfaceMethod(_));
+        let is_interface = matches!(from.file.pool.get(reference), Constant::InterfaceMethod(_));
         if is_interface != class.is_interface() {
             resolve::method(t, from, reference)?;
         }
-        method_handles::method_type(t, Some(from), member.descriptor)?
+        method_handles::method_type(t, Some(from.class), member.descriptor)?
     } else {
-        let class = load::load_descriptor(t, from.loader, member.descriptor)?;
+        let class = load::load_descriptor(t, from.class.loader, member.descriptor)?;
         t.mirror(class)
     };
     let name = strings::intern_mutf8(t, member.name)?;
-    let arguments = [t.mirror(from).into(), i32::from(kind).into(), t.mirror(class).into(), name.into(), ty.into()];
+    let arguments =
+        [t.mirror(from.class).into(), i32::from(kind).into(), t.mirror(class).into(), name.into(), ty.into()];
     let descriptor =
         "(Ljava/lang/Class;ILjava/lang/Class;Ljava/lang/String;Ljava/lang/Object;)Ljava/lang/invoke/MethodHandle;";
     Ok(library::call_static(t, NATIVES, "linkMethodHandleConstant", descriptor, &arguments)?.reference())
@@ -82,7 +83,7 @@ fn method_handle(t: &mut Thread, from: &'static Class, kind: u8, reference: CpIn
 
 fn dynamic_constant(
     t: &mut Thread,
-    from: &'static Class,
+    from: &'static Definition,
     index: CpIndex,
     dynamic: DynamicRef,
 ) -> Result<Option<Handle>> {
@@ -94,19 +95,19 @@ fn dynamic_constant(
 /// What the library's linking methods take, and the descriptors of those parameters.
 pub(super) fn bootstrap_arguments(
     t: &mut Thread,
-    from: &'static Class,
+    from: &'static Definition,
     index: CpIndex,
     dynamic: DynamicRef,
 ) -> Result<(Vec<Value>, String)> {
-    let file = &resolve::definition(from).file;
+    let file = &from.file;
     let (method, statics) =
         file.bootstrap_method(dynamic.bootstrap).ok_or_else(|| resolve::wrong_entry(t, from, index))?;
     let method = resolve(t, from, method)?;
     let name = strings::intern_mutf8(t, dynamic.name)?;
     let ty = if dynamic.descriptor.starts_with(b"(") {
-        method_handles::method_type(t, Some(from), dynamic.descriptor)?
+        method_handles::method_type(t, Some(from.class), dynamic.descriptor)?
     } else {
-        let class = load::load_descriptor(t, from.loader, dynamic.descriptor)?;
+        let class = load::load_descriptor(t, from.class.loader, dynamic.descriptor)?;
         t.mirror(class)
     };
     let wrapped = |t: &mut Thread, &index: &CpIndex| {
@@ -115,7 +116,7 @@ pub(super) fn bootstrap_arguments(
     };
     let statics =
         (!statics.is_empty()).then(|| library::array_of(t, "java/lang/Object", &statics, wrapped)).transpose()?;
-    let mut arguments = vec![t.mirror(from).into(), method, name.into(), ty.into(), statics.into()];
+    let mut arguments = vec![t.mirror(from.class).into(), method, name.into(), ty.into(), statics.into()];
     let mut parameters = "Ljava/lang/Object;".repeat(5);
     if known::jdk() == 17 {
         arguments.insert(1, i32::from(index.0).into());

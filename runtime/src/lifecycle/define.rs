@@ -45,7 +45,13 @@ impl Request<'_> {
     }
 }
 
-pub type Transform = fn(&mut Thread, &Request, &[u8]) -> Result<Option<Vec<u8>>>;
+/// A class file as agents have left it.
+pub struct Transformed {
+    pub bytes: Cow<'static, [u8]>,
+    pub untransformed: Option<Box<[u8]>>,
+}
+
+pub type Transform = fn(&mut Thread, &Request, Cow<'static, [u8]>) -> Result<Transformed>;
 
 /// Lets agents replace a class file. The first agent installs it.
 pub static TRANSFORM: std::sync::OnceLock<Transform> = std::sync::OnceLock::new();
@@ -67,13 +73,12 @@ pub fn define(t: &mut Thread, bytes: Cow<'static, [u8]>, request: Request) -> Re
     }
 }
 
-fn derive(t: &mut Thread, mut bytes: Cow<'static, [u8]>, mut request: Request) -> Result<&'static Class> {
+fn derive(t: &mut Thread, bytes: Cow<'static, [u8]>, request: Request) -> Result<&'static Class> {
     let loader = request.loader;
-    if let Some(transform) = TRANSFORM.get().filter(|_| request.hidden.is_none())
-        && let Some(changed) = transform(t, &request, &bytes)?
-    {
-        (bytes, request.source) = (changed.into(), Source::Named("an agent".into()));
-    }
+    let Transformed { bytes, untransformed } = match TRANSFORM.get().filter(|_| request.hidden.is_none()) {
+        Some(transform) => transform(t, &request, bytes)?,
+        None => Transformed { bytes, untransformed: None },
+    };
     // SAFETY: `Definition` keeps the bytes, which do not move, for as long as what is parsed from them.
     let file = parse(t, unsafe { &*std::ptr::from_ref::<[u8]>(&bytes) }, &request)?;
     let name = request.name.filter(|_| request.hidden.is_some()).unwrap_or(file.name);
@@ -111,7 +116,15 @@ fn derive(t: &mut Thread, mut bytes: Cow<'static, [u8]>, mut request: Request) -
         method
     });
     draft.methods = MethodTable::new(methods.collect()).ok_or_else(|| heap::out_of_memory(t, "Metaspace"))?;
-    let definition = Definition { file, resolved: ResolvedPool::default(), source: request.source, bytes };
+    let definition = Definition {
+        class,
+        file,
+        resolved: ResolvedPool::default(),
+        source: request.source,
+        untransformed,
+        next: Default::default(),
+        bytes,
+    };
     draft.definition = Some(Box::new(definition));
     let class = draft.finish(&plan.entries);
     mirror::attach(t, class, object);
@@ -145,8 +158,11 @@ fn derive(t: &mut Thread, mut bytes: Cow<'static, [u8]>, mut request: Request) -
     Ok(class)
 }
 
-fn parse(t: &mut Thread, bytes: &'static [u8], request: &Request) -> Result<ClassFile<'static>> {
-    let trusted = request.loader.is_bootstrap() && !needs_verification(request.loader) && request.tolerate_race;
+pub(super) fn parse(t: &mut Thread, bytes: &'static [u8], request: &Request) -> Result<ClassFile<'static>> {
+    let trusted = request.loader.is_bootstrap()
+        && !needs_verification(request.loader)
+        && request.tolerate_race
+        && TRANSFORM.get().is_none();
     let trusted = trusted && (known::jdk() == 8 || matches!(request.source, Source::Image(_)));
     let options =
         ParseOptions { name: request.name, jdk: known::jdk(), preview: known::options().enable_preview, trusted };

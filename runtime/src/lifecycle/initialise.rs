@@ -95,7 +95,7 @@ fn set_constant_values(t: &mut Thread, class: &'static Class) -> Result<()> {
     let Some(file) = class.file() else { return Ok(()) };
     for (field, member) in class.fields.iter().zip(&file.fields) {
         if let Some(index) = member.constant_value(&file.pool) {
-            let bits = constant::resolve(t, class, index)?.bits(t);
+            let bits = constant::resolve(t, super::resolve::definition(class), index)?.bits(t);
             // SAFETY: the value is fresh, and the format checks matched it to the field.
             unsafe { t.mirror_obj(class).set_bits(field.offset, field.ty, bits) };
         }

@@ -15,7 +15,7 @@ pub fn link(t: &mut Thread, class: &'static Class) -> Result<()> {
 fn link_now(t: &mut Thread, class: &'static Class) -> Result<()> {
     t.check_stack()?;
     class.superclass.iter().chain(&class.interfaces).try_for_each(|supertype| link(t, supertype))?;
-    super::verification::verify(t, class)?;
+    super::verification::verify(t, class, class.file())?;
     impose_constraints(t, class)?;
     join_hierarchy(t, class);
     let _guard = class.initialisation.lock();

@@ -19,6 +19,7 @@ pub mod load;
 pub mod method_handles;
 pub mod mirror;
 pub mod modules;
+pub mod redefine;
 pub mod reflection;
 pub mod resolve;
 pub mod select;

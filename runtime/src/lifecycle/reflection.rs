@@ -76,7 +76,7 @@ pub fn reflect_method(t: &mut Thread, method: &'static Method) -> Result<Handle>
     let parameters: Vec<&[u8]> = descriptor::parameters(method.descriptor()).collect();
     let parameters = library::array_of(t, "java/lang/Class", parameters, |t, ty| mirror_of_descriptor(t, class, ty))?;
     let exceptions = library::array_of(t, "java/lang/Class", member.exceptions(pool), |t, index| {
-        resolve::class(t, class, index).map(|thrown| Some(t.mirror(thrown)))
+        resolve::class(t, resolve::definition(class), index).map(|thrown| Some(t.mirror(thrown)))
     })?;
     macro_rules! executable {
         ($class:expr) => {{

@@ -15,7 +15,8 @@ pub fn definition(class: &'static Class) -> &'static Definition {
 }
 
 /// For unverified code that names the wrong kind of entry.
-pub fn wrong_entry(t: &Thread, from: &Class, index: CpIndex) -> Throw {
+pub fn wrong_entry(t: &Thread, from: &Definition, index: CpIndex) -> Throw {
+    let from = from.class;
     t.throw("java/lang/VerifyError", format!("Illegal type at constant pool entry {} in class {from}", index.0))
 }
 
@@ -45,17 +46,16 @@ pub fn as_failure(t: &mut Thread, from: &Class, throw: Throw) -> (Throw, Option<
 /// Runs `attempt` until the entry has an outcome. The first one stays, whichever thread got it.
 pub fn settle<T>(
     t: &mut Thread,
-    from: &'static Class,
+    definition: &'static Definition,
     index: CpIndex,
     outcome: impl Fn(&Definition) -> Option<T>,
     attempt: impl FnOnce(&mut Thread, &'static Definition) -> Result<()>,
 ) -> Result<T> {
-    let definition = definition(from);
     if outcome(definition).is_none()
         && definition.resolved.failure(index).is_none()
         && let Err(throw) = t.scope(|t| attempt(t, definition))
     {
-        let (throw, failure) = as_failure(t, from, throw);
+        let (throw, failure) = as_failure(t, definition.class, throw);
         if failure.is_none_or(|failure| definition.resolved.set_failure(&definition.file.pool, index, failure)) {
             return Err(throw);
         }
@@ -63,19 +63,20 @@ pub fn settle<T>(
     }
     outcome(definition).ok_or_else(|| match definition.resolved.failure(index) {
         Some(failure) => repeat(t, failure),
-        None => wrong_entry(t, from, index),
+        None => wrong_entry(t, definition, index),
     })
 }
 
-pub fn class(t: &mut Thread, from: &'static Class, index: CpIndex) -> Result<&'static Class> {
-    let Some(name) = definition(from).file.pool.class_name(index) else { return Err(wrong_entry(t, from, index)) };
+pub fn class(t: &mut Thread, definition: &'static Definition, index: CpIndex) -> Result<&'static Class> {
+    let Some(name) = definition.file.pool.class_name(index) else { return Err(wrong_entry(t, definition, index)) };
+    let from = definition.class;
     let attempt = |t: &mut Thread, definition: &Definition| {
         let class = if name == definition.file.name { from } else { load::load(t, from.loader, name)? };
         check_class_access(t, from, class)?;
         definition.resolved.set_class(&definition.file.pool, index, class);
         Ok(())
     };
-    settle(t, from, index, |definition| definition.resolved.class(index), attempt)
+    settle(t, definition, index, |definition| definition.resolved.class(index), attempt)
 }
 
 pub fn check_class_access(t: &Thread, from: &Class, class: &Class) -> Result<()> {
@@ -86,8 +87,8 @@ pub fn check_class_access(t: &Thread, from: &Class, class: &Class) -> Result<()>
     })
 }
 
-pub fn member_ref(t: &Thread, from: &'static Class, index: CpIndex) -> Result<MemberRef<'static>> {
-    definition(from).file.pool.member(index).ok_or_else(|| wrong_entry(t, from, index))
+pub fn member_ref(t: &Thread, from: &'static Definition, index: CpIndex) -> Result<MemberRef<'static>> {
+    from.file.pool.member(index).ok_or_else(|| wrong_entry(t, from, index))
 }
 
 pub fn look_up_field(class: &'static Class, name: &[u8], descriptor: &[u8]) -> Option<&'static Field> {
@@ -100,14 +101,15 @@ pub fn look_up_field(class: &'static Class, name: &[u8], descriptor: &[u8]) -> O
     })
 }
 
-pub fn field(t: &mut Thread, from: &'static Class, index: CpIndex) -> Result<&'static Field> {
-    let definition = definition(from);
+pub fn field(t: &mut Thread, definition: &'static Definition, index: CpIndex) -> Result<&'static Field> {
     if let Some(field) = definition.resolved.field(index) {
         return Ok(field);
     }
-    let Constant::Field(member) = definition.file.pool.get(index) else { return Err(wrong_entry(t, from, index)) };
-    let named = class(t, from, member.class)?;
-    let field = field_in(t, Some(from), named, member.name, member.descriptor)?;
+    let Constant::Field(member) = definition.file.pool.get(index) else {
+        return Err(wrong_entry(t, definition, index));
+    };
+    let named = class(t, definition, member.class)?;
+    let field = field_in(t, Some(definition.class), named, member.name, member.descriptor)?;
     definition.resolved.set_field(&definition.file.pool, index, field);
     Ok(field)
 }
@@ -179,9 +181,13 @@ pub fn no_such_method(t: &Thread, class: &Class, name: &[u8], descriptor: &[u8])
 }
 
 /// Gives the class that the reference names, and the method.
-pub fn method(t: &mut Thread, from: &'static Class, index: CpIndex) -> Result<(&'static Class, &'static Method)> {
-    let (definition, member) = (definition(from), member_ref(t, from, index)?);
-    let named = class(t, from, member.class)?;
+pub fn method(
+    t: &mut Thread,
+    definition: &'static Definition,
+    index: CpIndex,
+) -> Result<(&'static Class, &'static Method)> {
+    let member = member_ref(t, definition, index)?;
+    let named = class(t, definition, member.class)?;
     if let Some(method) = definition.resolved.method(index) {
         return Ok((named, method));
     }
@@ -190,7 +196,7 @@ pub fn method(t: &mut Thread, from: &'static Class, index: CpIndex) -> Result<(&
         let (found, expected) = if is_interface { ("class", "interface") } else { ("interface", "class") };
         return Err(t.throw(INCOMPATIBLE, format!("Found {found} {named}, but {expected} was expected")));
     }
-    let method = method_in(t, Some(from), named, member.name, member.descriptor)?;
+    let method = method_in(t, Some(definition.class), named, member.name, member.descriptor)?;
     definition.resolved.set_method(&definition.file.pool, index, method);
     Ok((named, method))
 }

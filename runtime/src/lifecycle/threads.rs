@@ -1,7 +1,7 @@
 //! Starting, attaching and ending the threads behind `java.lang.Thread`.
 
 use super::library;
-use crate::arch::futex;
+use crate::arch::{futex, os_thread};
 use crate::heap::{self, strings};
 use crate::model::{Root, Strength, known};
 use crate::thread::{self, Handle, Result, STACK_RESERVE, Status, Thread, ThreadState, monitor};
@@ -107,8 +107,7 @@ pub fn start(t: &mut Thread, object: Handle) -> Result<()> {
     let state = ThreadState::register(size, Some(t)).map_err(|_| refusal(t))?;
     bind(t, state, object, daemon);
     Status::Runnable.set(Some(t.obj(object)));
-    let builder = std::thread::Builder::new().name(name.replace('\0', "")).stack_size(machine_stack_size(size));
-    builder.spawn(move || run(Thread::attach(state))).map(drop).map_err(|_| {
+    os_thread::spawn(&name, machine_stack_size(size), move || run(Thread::attach(state))).map_err(|_| {
         t.obj(object).set(field!(THREAD, "eetop"), 0u64);
         thread_field!(t.obj(object), "threadStatus").inspect(|(holder, offset)| holder.set(*offset, 0));
         ALIVE.fetch_sub(1, Ordering::Relaxed);

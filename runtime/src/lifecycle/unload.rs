@@ -18,7 +18,7 @@ pub fn unload(_: &World) -> usize {
         constraints::forget_dead();
         for class in &living {
             class.dispatch.clear();
-            class.methods.all().iter().filter_map(|method| method.body()).for_each(|body| body.forget_dead_classes());
+            class.bodies().for_each(|body| body.forget_dead_classes());
             if class.sole_concrete_subtype().is_some_and(|subtype| !subtype.owner.is_alive()) {
                 class.sole_concrete.store(0, Relaxed);
             }

@@ -1,15 +1,15 @@
 //! Runs the verifier on a class, loading what it asks about through the class's own loader.
 
 use super::{define, load, resolve};
-use crate::classfile::access;
+use crate::classfile::{ClassFile, access};
 use crate::model::{Class, known};
 use crate::thread::{Result, Thread};
 use crate::verify::{self, Hierarchy, Refusal, Unloadable};
 
-pub fn verify(t: &mut Thread, class: &'static Class) -> Result<()> {
+pub fn verify(t: &mut Thread, class: &'static Class, file: Option<&ClassFile>) -> Result<()> {
     // Reflection's accessors, and the classes that only JDK 8's `Unsafe` can define, break the rules by design.
     let exempt = class.flags.accessor || class.flags.hidden && known::jdk() == 8;
-    let Some(file) = class.file().filter(|_| !exempt && define::needs_verification(class.loader)) else {
+    let Some(file) = file.filter(|_| !exempt && define::needs_verification(class.loader)) else {
         return Ok(());
     };
     verify::verify(file, &mut Loaded { t, class }).map_err(|refusal| match refusal {

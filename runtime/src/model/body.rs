@@ -219,7 +219,8 @@ super::identity!(Body);
 impl Body {
     /// Translates the method again.
     pub fn code(&self) -> Code {
-        code::translate(&self.definition.file, self.method.member).expect("it was translated before")
+        code::translate(&self.definition.file, self.method.member_in(self.definition))
+            .expect("it was translated before")
     }
 
     pub fn reference_maps(&self) -> &ReferenceMaps {

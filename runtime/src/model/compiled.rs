@@ -11,10 +11,12 @@ use std::sync::LazyLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 /// Something true when the code was compiled, which a later event may make false.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Assumption {
     /// No loaded class overrides this method of a class.
     NoOverride(&'static Method),
+    /// No agent has redefined the method.
+    Current(&'static Body),
     /// `concrete` is the only subtype of `of` that can have instances.
     SoleConcrete { of: &'static Class, concrete: &'static Class },
     /// A `CallSite` has this target. Both roots are among the code's constants; `hash` is the site's identity hash.
@@ -33,6 +35,7 @@ impl Assumption {
     pub fn subject(&self) -> Subject {
         match *self {
             Self::NoOverride(method) => Subject::Method(method.id()),
+            Self::Current(body) => Subject::Method(body.method.id()),
             Self::SoleConcrete { of, .. } => Subject::Class(of.id()),
             Self::CallSiteTarget { hash, .. } => Subject::CallSite(hash),
         }
@@ -42,6 +45,7 @@ impl Assumption {
     pub fn holds(&self) -> bool {
         match *self {
             Self::NoOverride(method) => !method.overridden.load(Ordering::Acquire),
+            Self::Current(body) => body.method.body() == Some(body),
             Self::SoleConcrete { of, concrete } => of.sole_concrete_subtype() == Some(concrete),
             Self::CallSiteTarget { site, target, .. } => {
                 // SAFETY: no collection runs, by the contract.

@@ -138,6 +138,18 @@ impl Method {
         self.class.definition.as_ref().expect("only classes with a class file have methods")
     }
 
+    /// The class file that new calls take their code from, and the method in it.
+    pub fn current(&self) -> (&'static Definition, &'static Member<'static>) {
+        let latest = self.definition().latest();
+        (latest, self.member_in(latest))
+    }
+
+    pub fn member_in(&self, definition: &'static Definition) -> &'static Member<'static> {
+        let same = |member: &&Member| member.name == self.name() && member.descriptor == self.descriptor();
+        let members = &definition.file.methods;
+        members.get(usize::from(self.index)).filter(same).or_else(|| members.iter().find(same)).unwrap_or(self.member)
+    }
+
     pub fn is_public(&self) -> bool {
         self.access & access::PUBLIC != 0
     }
@@ -218,8 +230,8 @@ impl Method {
     }
 
     pub fn line_number(&self, bci: Bci) -> Option<u16> {
-        let pool = &self.definition().file.pool;
-        self.member.code(pool)?.line_number(pool, bci)
+        let (definition, member) = self.current();
+        member.code(&definition.file.pool)?.line_number(&definition.file.pool, bci)
     }
 
     /// As error messages name it: `int java.lang.String.indexOf(int, int)`.

@@ -19,7 +19,7 @@ use facts::{Facts, Info};
 use flow::Flow;
 use rjit_runtime::code::{Instr, Pc, Reg};
 use rjit_runtime::model::compiled::Assumption;
-use rjit_runtime::model::{Body, Class, Root};
+use rjit_runtime::model::{Body, Class, Root, known};
 use rjit_runtime::thread::Thread;
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
@@ -119,6 +119,9 @@ fn refusal(body: &Body, flow: &Flow) -> Option<&'static str> {
 
 impl Builder<'_> {
     fn root(&mut self, body: &'static Body, osr: Option<Pc>) -> Built {
+        if body.method.body() != Some(body) {
+            return Err(Stop::Refused("it has been redefined"));
+        }
         if body.ops.len() > LARGEST_METHOD {
             return Err(Stop::Refused("it is too large"));
         }
@@ -158,6 +161,9 @@ impl Builder<'_> {
 
     fn push_scope(&mut self, body: &'static Body, flow: Rc<Flow>, caller: Option<StateId>, weight: f32) {
         self.keep(body.method.class);
+        if !known::options().agents.is_empty() {
+            self.assume(Assumption::Current(body));
+        }
         let (count, pc, entry) = (flow.regions.len(), flow.regions[0].start, self.path.block);
         let (arrivals, headers, visited) = (vec![Vec::new(); count], vec![None; count], vec![false; count]);
         let (suspended, returns) = Default::default();

@@ -144,7 +144,7 @@ fn executables(
 fn resolvable(t: &mut Thread, from: &'static Class, indexes: Vec<CpIndex>) -> Result<Vec<&'static Class>> {
     let mut classes = Vec::new();
     for index in indexes {
-        match resolve::class(t, from, index).map_err(|throw| t.catch(throw)) {
+        match resolve::class(t, resolve::definition(from), index).map_err(|throw| t.catch(throw)) {
             Ok(class) => classes.push(class),
             Err(error) if library::is_instance(t, error, "java/lang/VirtualMachineError") => {
                 return Err(t.rethrow(error));
@@ -174,7 +174,7 @@ fn check_membership(t: &Thread, outer: &Class, inner: &Class) -> Result<()> {
 
 fn declaring_class(t: &mut Thread, class: &'static Class) -> Result<Option<&'static Class>> {
     let Some(index) = own_entry(class).and_then(|entry| entry.outer) else { return Ok(None) };
-    let outer = resolve::class(t, class, index)?;
+    let outer = resolve::class(t, resolve::definition(class), index)?;
     check_membership(t, outer, class).map(|()| Some(outer))
 }
 
@@ -184,7 +184,7 @@ fn member_classes(t: &mut Thread, class: &'static Class) -> Result<Handle> {
         let is_member =
             |entry: &InnerClass| entry.outer.and_then(|outer| file.pool.class_name(outer)) == Some(&class.name);
         for entry in file.inner_classes().into_iter().filter(is_member) {
-            members.push(resolve::class(t, class, entry.inner)?);
+            members.push(resolve::class(t, resolve::definition(class), entry.inner)?);
         }
     }
     library::class_array(t, &members)
@@ -192,7 +192,8 @@ fn member_classes(t: &mut Thread, class: &'static Class) -> Result<Handle> {
 
 fn enclosing_method(t: &mut Thread, class: &'static Class) -> Result<Ref> {
     let Some(enclosing) = class.file().and_then(|file| file.enclosing_method()) else { return Ok(None) };
-    let (outer, (name, descriptor)) = (resolve::class(t, class, enclosing.class)?, enclosing.method.unzip());
+    let (outer, (name, descriptor)) =
+        (resolve::class(t, resolve::definition(class), enclosing.class)?, enclosing.method.unzip());
     let parts = [Some(t.mirror(outer)), optional_string(t, name)?, optional_string(t, descriptor)?];
     library::array_of(t, "java/lang/Object", parts, |_, part| Ok(part)).map(Some)
 }

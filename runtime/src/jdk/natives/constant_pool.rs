@@ -55,7 +55,7 @@ pub fn find(name: &str) -> Option<NativeFn> {
         "getUTF8At0" => entry!(|t, _, _| Utf8(text) => strings::from_mutf8(t, text)?),
         "getTagAt0" => entry!(|_, class, index| _ => pool(class).tag(index)),
         "getClassAt0" => {
-            entry!(|t, class, index| Class(_) => resolve::class(t, class, index).map(|class| t.mirror(class))?)
+            entry!(|t, class, index| Class(_) => resolve::class(t, resolve::definition(class), index).map(|class| t.mirror(class))?)
         }
         "getClassAtIfLoaded0" => {
             entry!(|t, class, _| Class(name) => class.loader.find_loaded(name).map(|class| t.mirror(class)))
@@ -73,11 +73,11 @@ pub fn find(name: &str) -> Option<NativeFn> {
             texts(t, &[pool(class).class_name(member.class).unwrap_or_default(), member.name, member.descriptor])?
         }),
         "getMethodAt0" | "getMethodAtIfLoaded0" => entry!(|t, class, index| Method(_) | InterfaceMethod(_) => {
-            let (_, method) = resolve::method(t, class, index)?;
+            let (_, method) = resolve::method(t, resolve::definition(class), index)?;
             reflection::reflect_method(t, method)?
         }),
         "getFieldAt0" | "getFieldAtIfLoaded0" => entry!(|t, class, index| Field(_) => {
-            let field = resolve::field(t, class, index)?;
+            let field = resolve::field(t, resolve::definition(class), index)?;
             reflection::reflect_field(t, field)?
         }),
         _ => return None,

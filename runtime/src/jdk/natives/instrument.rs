@@ -1,12 +1,13 @@
-//! `java.lang.instrument`. Classes can be transformed as they load, but not afterwards.
+//! `java.lang.instrument`.
 
 use super::super::agents;
 use super::native;
+use crate::field;
 use crate::heap::strings;
 use crate::jni::Ref;
-use crate::lifecycle::{boot_path, library, load};
+use crate::lifecycle::{boot_path, library, load, redefine};
 use crate::model::Owner;
-use crate::thread::{Handle, NativeFn};
+use crate::thread::{Handle, NativeFn, Result};
 
 pub fn find(name: &str) -> Option<NativeFn> {
     Some(match name {
@@ -27,10 +28,26 @@ pub fn find(name: &str) -> Option<NativeFn> {
             true => boot_path::add(strings::to_rust(t.obj(path)).as_ref(), None),
             false => agents::append_to_class_path(t, Some(path))?,
         }),
-        // The library checks the first two before it asks for a redefinition, and every class file is offered anyway.
-        "isModifiableClass0" | "isRetransformClassesSupported0" | "setHasTransformers" | "initNative" => {
-            native!(|_| ())
-        }
+        "isModifiableClass0" => native!(|t, _: Ref, _: i64, class: Handle| redefine::is_modifiable(t.mirrored(class))),
+        "isRetransformClassesSupported0" => native!(|_, _: Ref, agent: i64| agent != 0),
+        "retransformClasses0" => native!(|t, _: Ref, _: i64, classes: Handle| {
+            let class = |index| Ok((t.non_null(t.element(classes, index))?, None));
+            let classes = (0..t.obj(classes).length()).map(class).collect::<Result<_>>()?;
+            agents::redefine(t, classes)?
+        }),
+        "redefineClasses0" => native!(|t, _: Ref, _: i64, definitions: Handle| {
+            const DEFINITION: &str = "java/lang/instrument/ClassDefinition";
+            let read = |index| {
+                let definition = t.non_null(t.element(definitions, index))?;
+                let bytes = t.non_null(t.field(definition, field!(DEFINITION, "mClassFile")))?;
+                let class = t.non_null(t.field(definition, field!(DEFINITION, "mClass")))?;
+                Ok((class, Some(t.obj(bytes).as_slice().to_vec())))
+            };
+            let classes = (0..t.obj(definitions).length()).map(read).collect::<Result<_>>()?;
+            agents::redefine(t, classes)?
+        }),
+        // Every class file is offered anyway.
+        "setHasTransformers" | "setHasRetransformableTransformers" | "initNative" => native!(|_| ()),
         _ => |t, method, _| {
             Err(t.throw("java/lang/UnsupportedOperationException", format!("rjit does not support {method}")))
         },

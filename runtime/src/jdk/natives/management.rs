@@ -14,7 +14,6 @@ use crate::thread::installed::COMPILE_NANOS;
 use crate::thread::{Handle, NativeFn, Result, Thread, ThreadState, Value};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-const HELPER: &str = "sun/management/ManagementFactoryHelper";
 const INFO: &str = "java/lang/management/ThreadInfo";
 /// By `Collection`.
 const COLLECTORS: [&str; 2] = ["rjit Nursery", "rjit Full"];
@@ -147,15 +146,19 @@ fn find_for_threads(name: &str) -> Option<NativeFn> {
     })
 }
 
+fn factory() -> &'static str {
+    if known::jdk() == 8 { "sun/management/ManagementFactory" } else { "sun/management/ManagementFactoryHelper" }
+}
+
 fn pool(t: &mut Thread, name: &str) -> Result<Ref> {
     let arguments = [strings::from_rust(t, name)?.into(), (name == POOLS[0]).into(), (-1i64).into(), (-1i64).into()];
     let descriptor = "(Ljava/lang/String;ZJJ)Ljava/lang/management/MemoryPoolMXBean;";
-    Ok(library::call_static(t, HELPER, "createMemoryPool", descriptor, &arguments)?.reference())
+    Ok(library::call_static(t, factory(), "createMemoryPool", descriptor, &arguments)?.reference())
 }
 
 fn collector(t: &mut Thread, name: &str) -> Result<Ref> {
     const EXTENDED: &str = "com/sun/management/internal/GarbageCollectorExtImpl";
-    let factory = if load::find(t, Loader::bootstrap(), EXTENDED.as_bytes())?.is_some() { EXTENDED } else { HELPER };
+    let factory = if load::find(t, Loader::bootstrap(), EXTENDED.as_bytes())?.is_some() { EXTENDED } else { factory() };
     let descriptor = "(Ljava/lang/String;Ljava/lang/String;)Ljava/lang/management/GarbageCollectorMXBean;";
     let arguments = [strings::from_rust(t, name)?.into(), Value::NULL];
     Ok(library::call_static(t, factory, "createGarbageCollector", descriptor, &arguments)?.reference())

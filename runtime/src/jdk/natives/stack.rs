@@ -51,7 +51,8 @@ pub fn find(class: &str, name: &str) -> Option<NativeFn> {
             let origin = backtrace::origin(t.obj(this).get_ref(backtrace::field()));
             let origin = origin.filter(|_| known::options().explain_null_pointers != Some(false));
             let message = origin.and_then(|at| {
-                classfile::null_pointer_message(&at.method.definition().file, at.method.member, at.bci?)
+                let (definition, member) = at.method.current();
+                classfile::null_pointer_message(&definition.file, member, at.bci?)
             });
             message.map(|message| strings::from_rust(t, &message)).transpose()?
         }),
