@@ -1,6 +1,7 @@
 # make run     build rjit and run an example      make bench   time rjit beside java (ONLY=name)
 # make test    run all tests (ONLY=name)          make dist    write an archive (TARGET=triple)
 # make lint    check formatting and lints        make fuzz    fuzz the parsers (SECONDS_EACH=600)
+# make test-apps       run real programs from Debian beside java (ONLY=name)
 # make test-aarch64    run the Java tests on an emulated aarch64 (ONLY=name)
 # Each installs what it misses with apt.
 
@@ -14,9 +15,11 @@ VERSION = $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 ARCHIVE = rjit-$(VERSION)-$(TARGET)
 DIST = $(CARGO_TARGET_DIR)/dist
 SUDO = $(if $(filter 0,$(shell id -u)),,sudo)
+APPS = $(wildcard tests/java/apps/*/run.sh)
+PACKAGES_OF = $(shell sed -n 's/^.: packages //p' $(1))
 WITH_JDKS = RJIT_JDKS=$${RJIT_JDKS:-$$(tests/jdks.sh $(JDKS))} && export RJIT_JDKS &&
 
-.PHONY: run build test test-aarch64 bench bench-scaling fuzz lint dist linker apt
+.PHONY: run build test test-apps test-aarch64 bench bench-scaling fuzz lint dist linker packages apt
 
 run: build
 	JAVA_HOME=$$(tests/jdks.sh 17) && export JAVA_HOME && \
@@ -27,8 +30,12 @@ build: linker
 	cargo build --release --locked
 
 test: linker
-	@test -e /usr/share/java/asm.jar || $(MAKE) apt PACKAGES=libasm-java
+	@$(MAKE) packages PACKAGES="libasm-java $(call PACKAGES_OF,$(shell grep -L on-request $(APPS)))"
 	$(WITH_JDKS) cargo test --release --locked --workspace --no-fail-fast $(ONLY)
+
+test-apps: linker
+	@$(MAKE) packages PACKAGES="$(call PACKAGES_OF,$(APPS))"
+	RJIT_JDKS=$$(tests/jdks.sh 17) RJIT_ALL_APPS=1 cargo test --release --locked --test java apps/$(ONLY)
 
 test-aarch64: linker
 	RJIT_JDKS=$$(tests/jdks.sh 17) tests/aarch64.sh sh -c '\
@@ -65,6 +72,9 @@ dist: linker
 
 linker:
 	@command -v cc > /dev/null || $(MAKE) apt PACKAGES='gcc libc6-dev'
+
+packages:
+	@dpkg -s $(PACKAGES) > /dev/null 2>&1 || $(MAKE) apt
 
 apt:
 	$(SUDO) apt-get -q update

@@ -60,6 +60,9 @@ fn main() -> Result<()> {
     let (jdks, primary) = (Jdk::all(), Jdk::primary());
     let mut trials = Vec::new();
     for case in [Case::discover(&root)?, Case::discover(&project.join("examples"))?].concat() {
+        if case.directive("on-request").is_some() && std::env::var_os("RJIT_ALL_APPS").is_none() {
+            continue;
+        }
         let name = case.path.strip_prefix(&root).or(case.path.strip_prefix(project))?.with_extension("");
         let modes: Vec<_> = Mode::ALL.into_iter().filter(|mode| mode.is_wanted_by(&case)).collect();
         let is_unknown = |wanted: &&String| !modes.iter().any(|mode| mode.name() == *wanted);

@@ -12,7 +12,8 @@ use super::Result;
 use super::jdk::Jdk;
 use super::process::{self, Run, excerpt};
 
-const DIRECTIVES: [&str; 8] = ["jdks", "options", "exit", "args", "timeout", "modes", "stress", "compiled"];
+const DIRECTIVES: &[&str] =
+    &["packages", "on-request", "jdks", "options", "exit", "args", "timeout", "modes", "stress", "compiled"];
 const DEFAULT_SECONDS: f64 = 60.0;
 const BUILD_LIMIT: Duration = Duration::from_secs(600);
 

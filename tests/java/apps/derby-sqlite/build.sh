@@ -1,0 +1,1 @@
+"$JAVA_HOME/bin/javac" -cp /usr/share/java/sqlite-jdbc.jar -d . "$CASE/Orders.java"

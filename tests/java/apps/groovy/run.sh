@@ -1,0 +1,8 @@
+# Groovy compiles a script with closures, traits, builders and metaclass changes, from its own start script.
+#: jdks 17
+#: packages groovy
+#: timeout 300
+#: modes tiered
+#: on-request
+. "$CASE/../java-home.sh"
+groovy "$CASE/library.groovy"

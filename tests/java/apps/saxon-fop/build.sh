@@ -1,0 +1,1 @@
+"$JAVA_HOME/bin/javac" -cp /usr/share/java/pdfbox2.jar -d . "$CASE/Render.java"
