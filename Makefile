@@ -2,6 +2,7 @@
 # make test    run all tests (ONLY=name)          make dist    write an archive (TARGET=triple)
 # make lint    check formatting and lints        make fuzz    fuzz the parsers (SECONDS_EACH=600)
 # make test-apps       run real programs from Debian beside java (ONLY=name)
+# make test-generated  compare generated programs in every mode (COUNT=1000, SEED=0)
 # make test-aarch64    run the Java tests on an emulated aarch64 (ONLY=name)
 # Each installs what it misses with apt.
 
@@ -19,7 +20,7 @@ APPS = $(wildcard tests/java/apps/*/run.sh)
 PACKAGES_OF = $(shell sed -n 's/^.: packages //p' $(1))
 WITH_JDKS = RJIT_JDKS=$${RJIT_JDKS:-$$(tests/jdks.sh $(JDKS))} && export RJIT_JDKS &&
 
-.PHONY: run build test test-apps test-aarch64 bench bench-scaling fuzz lint dist linker packages apt
+.PHONY: run build test test-apps test-generated test-aarch64 bench bench-scaling fuzz lint dist linker packages apt
 
 run: build
 	JAVA_HOME=$$(tests/jdks.sh 17) && export JAVA_HOME && \
@@ -30,18 +31,22 @@ build: linker
 	cargo build --release --locked
 
 test: linker
-	@$(MAKE) packages PACKAGES="libasm-java $(call PACKAGES_OF,$(shell grep -L on-request $(APPS)))"
+	@$(MAKE) packages PACKAGES="libasm-java chromium $(call PACKAGES_OF,$(shell grep -L on-request $(APPS)))"
 	$(WITH_JDKS) cargo test --release --locked --workspace --no-fail-fast $(ONLY)
 
 test-apps: linker
 	@$(MAKE) packages PACKAGES="$(call PACKAGES_OF,$(APPS))"
 	RJIT_JDKS=$$(tests/jdks.sh 17) RJIT_ALL_APPS=1 cargo test --release --locked --test java apps/$(ONLY)
 
+test-generated: build
+	JAVA_HOME=$$(tests/jdks.sh 17) tests/generated.sh $(CARGO_TARGET_DIR)/release/rjit $(or $(SEED),0) $(or $(COUNT),1000)
+
 test-aarch64: linker
 	RJIT_JDKS=$$(tests/jdks.sh 17) tests/aarch64.sh sh -c '\
 	cargo build --release --locked --target $(AARCH64) && \
 	RJIT_EXECUTABLE=$(abspath $(CARGO_TARGET_DIR))/$(AARCH64)/release/rjit && export RJIT_EXECUTABLE && \
-	env -u RUSTC cargo test --release --locked --test machine_code --test java -- barriers $(or $(ONLY),core/ loading/ jit/)'
+	unset RUSTC && cargo test --release --locked --test machine_code && \
+	RJIT_ONLY="$(or $(ONLY),core/ loading/ jit/)" cargo test --release --locked --test java'
 
 bench: linker
 	$(WITH_JDKS) cargo bench --locked --bench ratios -- $(ONLY)
@@ -58,10 +63,12 @@ fuzz: linker
 	fuzz/run.sh "$$(tests/jdks.sh 17)" $(or $(SECONDS_EACH),600)
 
 lint: linker
-	@command -v shellcheck > /dev/null || $(MAKE) apt PACKAGES=shellcheck
+	@$(MAKE) packages PACKAGES='shellcheck eslint node-typescript'
 	cargo fmt --all --check
 	cargo clippy --locked --workspace --all-targets -- -D warnings
 	find tests fuzz/run.sh -maxdepth 1 -name '*.sh' -exec shellcheck .ci/run {} +
+	eslint src/tools/report/search.js
+	tsc --noEmit --allowJs --checkJs --strict --target es2019 --lib es2019,dom,dom.iterable --typeRoots src src/tools/report/search.js
 
 dist: linker
 	$(CROSS) cargo build --release --locked --target $(TARGET)

@@ -81,6 +81,9 @@ fn main() -> Result<()> {
             }
         }
     }
+    if let Ok(only) = std::env::var("RJIT_ONLY") {
+        trials.retain(|trial| only.split_whitespace().any(|part| trial.name().contains(part)));
+    }
     libtest_mimic::run(&Arguments::from_args(), trials).exit()
 }
 

@@ -37,6 +37,7 @@ fn compare(command: &Compare, options: &Options) -> io::Result<bool> {
     let rjit = |option: &str| Contender {
         executable: executable.clone(),
         arguments: [option.into()].into_iter().chain(command.program.iter().cloned()).collect(),
+        is_rjit: true,
     };
     let scratch = tempfile::tempdir()?;
     compare::compare(&Plan {
@@ -46,6 +47,7 @@ fn compare(command: &Compare, options: &Options) -> io::Result<bool> {
         warmup: command.warmup,
         runs: command.runs,
         json: command.json,
+        bisect: command.bisect,
     })
 }
 
@@ -71,5 +73,5 @@ fn as_java(options: &Options, scratch: &Path) -> io::Result<Contender> {
         Launch::Nothing => Vec::new(),
     };
     let arguments = [&options.input_arguments[..], &["-cp".into(), class_path], &program, &options.arguments].concat();
-    Ok(Contender { executable: options.java_home.join("bin/java"), arguments })
+    Ok(Contender { executable: options.java_home.join("bin/java"), arguments, is_rjit: false })
 }

@@ -11,7 +11,8 @@ rjit [OPTIONS] path/to/Main.class [ARGS]...
        rjit [OPTIONS] -jar app.jar [ARGS]...
        rjit [OPTIONS] -m <MODULE>[/<CLASS>] [ARGS]...
        rjit [OPTIONS] Main.java [ARGS]...
-       rjit compare [--runs <N>] [--json] <any of the above>";
+       rjit compare [--runs <N>] [--json] <any of the above>
+       rjit verify [--json] <PATH>...";
 
 const NOTES: &str = "\
 Options are also accepted as java spells them, shown above in brackets. HotSpot's tuning flags (-XX:...) are
@@ -54,6 +55,15 @@ pub struct Cli {
     /// Log class loading, unloading or collections [-Xlog:<what>, -verbose:class, -verbose:gc]
     #[arg(long, value_name = "WHAT[:OUTPUT[:DECORATORS]]")]
     pub log: Vec<String>,
+    /// Explain class-loading troubles on standard error. With =CLASS, also tell that class's life
+    #[arg(long, value_name = "CLASS", num_args = 0..=1, require_equals = true)]
+    pub explain: Option<Vec<String>>,
+    /// Write a page on the run's loaders, compilations, collections and hot methods
+    #[arg(long, value_name = "PAGE.html")]
+    pub report: Option<PathBuf>,
+    /// Write what `rjit compare` needs to know of a run
+    #[arg(long, value_name = "FILE", hide = true)]
+    pub summary: Option<PathBuf>,
     #[command(flatten)]
     pub program: Program,
     #[command(flatten)]
@@ -227,6 +237,9 @@ pub struct Execution {
     /// Only interpret, whatever mode a later option asks for
     #[arg(long, hide = true)]
     pub no_jit: bool,
+    /// Wait for each compilation, so that runs repeat themselves [-Xbatch]
+    #[arg(long)]
+    pub batch: bool,
     /// Whether a cache may be used [-Xshare:off, -Xshare:auto]
     #[arg(long, value_name = "BOOL")]
     pub cache: Option<bool>,
@@ -251,6 +264,9 @@ pub struct Execution {
     /// Make compiled code's guards fail at random
     #[arg(long, value_name = "SEED")]
     pub fail_guards: Option<u64>,
+    /// Compile this method wrongly, to try `rjit compare --bisect`
+    #[arg(long, value_name = "METHOD")]
+    pub plant_fault: Option<String>,
     /// Collect at every Nth allocation, and verify the heap each time
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     pub stress_gc: Option<u32>,
@@ -268,6 +284,25 @@ pub enum Tool {
     /// Run a program interpreted and with the JIT, check that both agree, and time them
     #[command(after_help = "Standard output and exit status are compared. The status is 1 if they differ.")]
     Compare(Compare),
+    /// Check class files, folders, jars and wars as one class path, without running them
+    #[command(after_help = "The status is 0 if all is well, 1 with findings, and 2 if something could not be checked.")]
+    Verify(Verify),
+}
+
+#[derive(Debug, Args)]
+pub struct Verify {
+    /// Print the findings as JSON
+    #[arg(long)]
+    pub json: bool,
+    /// Allow classes that use the JDK's preview features
+    #[arg(long)]
+    pub enable_preview: bool,
+    /// The JDK to check against. Default: JAVA_HOME, else the java on PATH
+    #[arg(long, value_name = "DIR")]
+    pub java_home: Option<PathBuf>,
+    /// In the order of the class path
+    #[arg(required = true, value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
 }
 
 #[derive(Debug, Args)]
@@ -281,6 +316,9 @@ pub struct Compare {
     /// Also run the JDK's own java
     #[arg(long)]
     pub java: bool,
+    /// If the modes differ, find the compiled method that is to blame
+    #[arg(long)]
+    pub bisect: bool,
     /// Print the result as JSON
     #[arg(long)]
     pub json: bool,

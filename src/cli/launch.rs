@@ -259,7 +259,10 @@ mod tests {
                 ("sun.java.command", "a.Main x y"),
             ],
         );
-        assert_properties("-cp a -jar Cargo.toml", &[("java.class.path", "Cargo.toml")]);
+        let empty_jar = tempfile::NamedTempFile::new().unwrap();
+        fs::write(&empty_jar, [&b"PK\x05\x06"[..], &[0; 18]].concat()).unwrap();
+        let jar = empty_jar.path().to_str().unwrap();
+        assert_properties(&format!("-cp a -jar {jar}"), &[("java.class.path", jar)]);
     }
 
     #[test]

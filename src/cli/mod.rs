@@ -9,6 +9,7 @@ mod launch;
 mod resources;
 mod spelling;
 mod text;
+mod verify;
 mod words;
 
 use std::env;
@@ -16,10 +17,10 @@ use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::Path;
 
-use clap::{CommandFactory, Parser};
+use clap::{CommandFactory, Parser, Subcommand};
 use rjit_runtime::options::Launch;
 
-use crate::jit;
+use crate::{jit, tools};
 use arguments::Stop;
 use definition::{Cli, Execution, Mode, Stream, Tool};
 use jdk::Jdk;
@@ -41,12 +42,18 @@ pub fn main() -> i32 {
     let persona = if is_java { Persona::Java } else { Persona::Rjit };
     let words: Vec<_> = words.collect();
     let environment = |name: &str| env::var_os(name);
-    let result = match words.first().filter(|&first| persona == Persona::Rjit && first == "compare") {
-        Some(_) => match Cli::parse().tool.expect("the first argument is a subcommand") {
-            Tool::Compare(command) => compare::run(command, &environment),
-        },
-        None => run(words, persona, &environment),
-    };
+    let result =
+        match words.first().filter(|&first| persona == Persona::Rjit && Tool::has_subcommand(&first.to_string_lossy()))
+        {
+            Some(_) => match Cli::parse().tool.expect("the first argument is a subcommand") {
+                Tool::Compare(command) => compare::run(command, &environment),
+                Tool::Verify(command) => {
+                    warn(&verify::run(command, &environment));
+                    Ok(2)
+                }
+            },
+            None => run(words, persona, &environment),
+        };
     result.unwrap_or_else(|stop| match stop {
         Stop::Help => Cli::command().print_help().map_or(1, |()| 0),
         Stop::Refused(message) => {
@@ -68,11 +75,22 @@ fn run(words: Vec<OsString>, persona: Persona, environment: Environment) -> Resu
     if options.launch == Launch::Nothing && options.queries.is_empty() && !cli.modules.validate_modules {
         return Ok(0);
     }
-    crate::tools::log::start(&cli.log, jdk.feature)?;
+    start_tools(cli, &jdk)?;
     if let Some(options) = jit_options(&cli.execution) {
         jit::install(options);
     }
     Err(rjit_runtime::jdk::run(options).into())
+}
+
+fn start_tools(cli: &Cli, jdk: &Jdk) -> Result<(), String> {
+    tools::log::start(&cli.log, jdk.feature)?;
+    if cli.explain.is_some() || cli.report.is_some() {
+        let classes = cli.explain.iter().flatten().cloned().collect();
+        tools::explain::start(cli.explain.is_some(), classes);
+    }
+    cli.summary.iter().cloned().for_each(tools::summary::start);
+    let program = cli.main.as_deref().unwrap_or_default().to_string_lossy();
+    cli.report.as_deref().map_or(Ok(()), |path| tools::report::start(path, program.into()))
 }
 
 fn no_program(cli: &Cli) -> String {
@@ -113,8 +131,10 @@ fn print_version(cli: &Cli, jdk: &Jdk) {
 fn jit_options(execution: &Execution) -> Option<jit::Options> {
     (!execution.no_jit && execution.mode != Mode::Interpreted).then(|| jit::Options {
         compile_on_first_call: execution.mode == Mode::Compiled,
+        wait_for_code: execution.batch || execution.mode == Mode::Compiled,
         fail_guards: execution.fail_guards,
         compile_only: execution.compile_only.clone(),
+        plant_fault: execution.plant_fault.clone(),
         print: jit::Print {
             compilations: execution.print_compilation,
             register_code: execution.print_register_code,

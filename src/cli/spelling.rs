@@ -44,6 +44,7 @@ const EXACT: &[(&str, &str)] = &[
     ("-Xint", "--mode=interpreted"),
     ("-Xmixed", "--mode=tiered"),
     ("-Xcomp", "--mode=compiled"),
+    ("-Xbatch", "--batch"),
     ("-Xshare:off", "--cache=false"),
     ("-Xshare:auto", "--cache=true"),
     ("-Xshare:on", "--cache=true"),
@@ -117,7 +118,7 @@ const UNSUPPORTED_PREFIXES: &[(&str, &str)] = &[
     ("-XX:Flags=", "HotSpot's flag files"),
 ];
 
-const IGNORED: &str = "-server -client -d64 -Xbatch -Xcheck:jni -Xdebug -Xdiag -Xfuture -Xincgc -Xnoagent -Xnoclassgc \
+const IGNORED: &str = "-server -client -d64 -Xcheck:jni -Xdebug -Xdiag -Xfuture -Xincgc -Xnoagent -Xnoclassgc \
     -noclassgc -Xconcgc -Xnoconcgc -verbose:jni -verbose:module";
 const IGNORED_PREFIXES: &str = "-Xmn -Xmaxf -Xminf -Xmaxjitcodesize -Xoss -splash: --illegal-access= --finalization=";
 

@@ -38,10 +38,16 @@ impl Compiler<'_> {
         installed::COMPILE_NANOS.fetch_add(start.elapsed().as_nanos() as u64, std::sync::atomic::Ordering::Relaxed);
         match made {
             // The installation fails if an assumption has, and the method is then compiled again.
-            Ok(code) => {
+            Ok((code, inlining)) => {
                 if let Some(code) = installed::install(t, code) {
                     let osr = osr.map(|pc| body.bci(pc));
-                    event::emit(|| Event::Compiled { method, osr, code_size: code.range.len(), time: start.elapsed() });
+                    event::emit(|| Event::Compiled {
+                        method,
+                        osr,
+                        code_size: code.range.len(),
+                        time: start.elapsed(),
+                        inlining: &inlining,
+                    });
                     self.options.perf_map.then(|| super::log::add_to_perf_map(code));
                 }
                 true
@@ -59,12 +65,15 @@ impl Compiler<'_> {
         body: &'static Body,
         osr: Option<Pc>,
         prune: bool,
-    ) -> Result<CompiledCode, String> {
+    ) -> Result<(CompiledCode, Vec<event::Inlining>), String> {
         let (options, backend) = (self.options, self.backend.as_mut().map_err(|reason| reason.clone())?);
         if options.print.register_code {
             eprintln!("register code of {}\n{}", name(body.method), body.code());
         }
         let (mut graph, mut dependencies) = build::build(t, body, osr, prune)?;
+        if options.plant_fault.as_ref().is_some_and(|victim| *victim == name(body.method)) {
+            passes::plant_fault(&mut graph);
+        }
         // Continuations and shared arenas take any frame out of its code.
         let may_be_invalidated = !dependencies.assumptions.is_empty() || known::jdk() >= 21;
         // Only building reads the heap.
@@ -81,7 +90,7 @@ impl Compiler<'_> {
             }
             backend.lower(&graph, &name(body.method), may_be_invalidated)
         })?;
-        Ok(CompiledCode {
+        let code = CompiledCode {
             body,
             osr,
             range: lowered.range,
@@ -95,6 +104,7 @@ impl Compiler<'_> {
             retired: false.into(),
             invalidated: false.into(),
             on_stack: false.into(),
-        })
+        };
+        Ok((code, std::mem::take(&mut dependencies.inlining)))
     }
 }

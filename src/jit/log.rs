@@ -7,7 +7,7 @@ use std::io::Write;
 
 pub fn print(event: &Event) {
     let line = match *event {
-        Event::Compiled { method, osr, code_size, time } => {
+        Event::Compiled { method, osr, code_size, time, .. } => {
             let entry = osr.map(|bci| format!(" at loop {}", bci.0)).unwrap_or_default();
             format!("compiled {}{entry} ({code_size} bytes, {} us)\n", name(method), time.as_micros())
         }

@@ -12,18 +12,24 @@ mod lower;
 mod passes;
 mod policy;
 
+pub use compile::name;
+pub use policy::why_interpreted;
+
 use rjit_runtime::model::event;
 use rjit_runtime::thread::installed::COMPILER;
 
 /// The switches that find bugs in the compiler.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
-    /// Compile each method on its first call, and wait for the code.
+    /// Compile each method on its first call.
     pub compile_on_first_call: bool,
+    pub wait_for_code: bool,
     /// Make guards fail at random, from this seed.
     pub fail_guards: Option<u64>,
     /// If not empty, compile only these: `pkg.Class::method`, where a trailing `*` matches anything.
     pub compile_only: Vec<String>,
+    /// Compile this method wrongly, to try the tools that find such faults.
+    pub plant_fault: Option<String>,
     pub print: Print,
     /// Write `/tmp/perf-PID.map`, so that `perf` can name compiled methods.
     pub perf_map: bool,

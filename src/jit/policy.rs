@@ -93,7 +93,7 @@ impl Policy {
         self.requested.fetch_add(1, SeqCst);
         futex::wake_all(&self.requested);
         while let seen = self.finished.load(SeqCst)
-            && self.options.compile_on_first_call
+            && self.options.wait_for_code
             && body.compiler_state.load(SeqCst) & request.flag() != 0
         {
             t.natively(|| futex::wait(&self.finished, seen, None));
@@ -170,5 +170,16 @@ impl Compiler for &'static Policy {
         if self.options.compile_on_first_call && attempts(before) < 2 {
             body.calls.fetch_or(CALL_STEP - 1, Relaxed);
         }
+    }
+}
+
+/// For a method that has no compiled code.
+pub fn why_interpreted(body: &Body) -> String {
+    let (state, calls) = (body.compiler_state.load(Relaxed), body.calls.load(Relaxed));
+    match () {
+        _ if state & REFUSED != 0 => "not compiled: the compiler refused it".into(),
+        _ if state & (QUEUED | LOOP_QUEUED) != 0 => "not compiled yet: it is hot, and in the compiler's queue".into(),
+        _ if attempts(state) > 0 => "was compiled, but has been deoptimised".into(),
+        _ => format!("not compiled on its own: {calls} interpreted calls are too few (it takes about {HOT})"),
     }
 }

@@ -7,6 +7,7 @@
 mod allocate;
 mod full;
 mod nursery;
+pub mod paths;
 mod policy;
 pub mod references;
 mod scan;
@@ -15,6 +16,8 @@ pub mod strings;
 mod verify;
 
 pub use allocate::*;
-pub use policy::{Statistics, UNLOAD, collect, note_metadata, old_instances, reset_peak, statistics};
+pub use policy::{
+    AFTER_FULL_COLLECTION, Statistics, UNLOAD, collect, note_metadata, old_instances, reset_peak, statistics,
+};
 pub use scan::for_each_reference;
 pub use spaces::{max_size, reserve};

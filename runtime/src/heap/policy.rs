@@ -16,6 +16,9 @@ use std::time::{Duration, Instant};
 /// Frees the classes that a full collection has found dead, and returns the bytes of class files still loaded.
 pub static UNLOAD: OnceLock<fn(&World) -> usize> = OnceLock::new();
 
+/// For a tool that looks at what a full collection has left.
+pub static AFTER_FULL_COLLECTION: OnceLock<fn(&World)> = OnceLock::new();
+
 #[derive(Clone, Copy, Default)]
 pub struct Statistics {
     pub used: usize,
@@ -127,6 +130,7 @@ fn run(world: &World, spaces: &mut Spaces, mut kind: Collection, cause: Collecti
     history.last_end = Some(Instant::now());
     *HISTORY.lock() = Some(history);
     event::emit(|| Event::Collected { kind, cause, before, after: spaces.used(), capacity: spaces.capacity(), pause });
+    AFTER_FULL_COLLECTION.get().filter(|_| kind == Collection::Full).inspect(|look| look(world));
 }
 
 /// A small eden stays in the cache and in few pages, so it grows only while collecting it takes a real share of time.

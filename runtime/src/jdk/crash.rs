@@ -51,5 +51,6 @@ fn report(cause: &str, at: Option<usize>) -> ! {
         eprintln!("\tat {}({})", frame.method, backtrace::place(&frame));
     }
     eprintln!("\nNative stack:\n{}", Backtrace::force_capture());
+    crate::thread::announce_exit(128 + libc::SIGABRT);
     std::process::abort()
 }

@@ -15,23 +15,18 @@ use std::path::Path;
 
 const HELPER: &str = "sun/launcher/LauncherHelper";
 
+/// The main thread with the library initialised, unless a failure has been reported.
+pub fn boot() -> Option<Thread> {
+    let state = ThreadState::register(thread::default_stack_size(), None);
+    let state = state.inspect_err(|error| eprintln!("rjit: cannot map the main thread's stack: {error}")).ok()?;
+    let mut t = Thread::attach(state);
+    let booted = t.scope(boot::initialise_library).map_err(|throw| report_boot_failure(&mut t, throw));
+    (booted == Ok(true)).then_some(t)
+}
+
 /// Returns the exit status, unless the program exits by itself.
 pub fn run() -> i32 {
-    let mut t = match ThreadState::register(thread::default_stack_size(), None) {
-        Ok(state) => Thread::attach(state),
-        Err(error) => {
-            eprintln!("rjit: cannot map the main thread's stack: {error}");
-            return 1;
-        }
-    };
-    match t.scope(boot::initialise_library) {
-        Ok(true) => {}
-        Ok(false) => return 1,
-        Err(throw) => {
-            report_boot_failure(&mut t, throw);
-            return 1;
-        }
-    }
+    let Some(mut t) = boot() else { return 1 };
     let failed = t.scope(launch).map_err(|throw| t.materialise(throw)).is_err();
     threads::end(t);
     threads::await_last_non_daemon();

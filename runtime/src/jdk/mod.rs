@@ -12,26 +12,29 @@ mod signals;
 mod thread_dump;
 
 use crate::lifecycle::threads;
-use crate::model::event::{self, Event};
 use crate::model::known;
 use crate::options::Options;
+use crate::thread::{Thread, halt};
 
 /// Runs what `options` ask for, and ends the process. It returns only to say why the VM could not start.
 pub fn run(options: Options) -> String {
+    start(options, launch::run)
+}
+
+/// As [`run`], with `tool` in place of a program. It gives the exit status.
+pub fn run_tool(options: Options, tool: impl FnOnce(&mut Thread) -> i32 + Send + 'static) -> String {
+    start(options, || launch::boot().map_or(2, |mut t| tool(&mut t)))
+}
+
+fn start(options: Options, main: impl FnOnce() -> i32 + Send + 'static) -> String {
     let stack_size = threads::machine_stack_size(options.stack_size);
     known::configure(options.jdk_feature as u16, options);
     crash::install();
     if let Err(reason) = boot::prepare() {
         return reason;
     }
-    match crate::arch::os_thread::spawn("main", stack_size, || halt(launch::run())) {
+    match crate::arch::os_thread::spawn("main", stack_size, || halt(main())) {
         Ok(_) => signals::dispatch(),
         Err(error) => format!("cannot start the main thread: {error}"),
     }
-}
-
-/// Ends the process without waiting for any thread.
-fn halt(status: i32) -> ! {
-    event::emit(|| Event::Exit { status });
-    std::process::exit(status)
 }

@@ -2,6 +2,7 @@
 //! methods could be unloaded, it is the first element of an `Object[]` whose others are their classes.
 
 use crate::classfile::Bci;
+use crate::model::event::{self, Event};
 use crate::model::{Class, Method, MethodFlags, Obj, Offset, known};
 use crate::thread::frames::Frame;
 use crate::thread::{Handle, Result, Thread};
@@ -41,6 +42,7 @@ pub fn fill(t: &mut Thread, throwable: Handle) -> Result<()> {
         mortal.iter().enumerate().for_each(|(index, class)| t.set_element(holder, index + 1, t.mirror(class)));
     }
     t.set_field(throwable, field(), backtrace);
+    event::emit(|| Event::ThrowableMade { throwable: t.obj(throwable) });
     if known::jdk() > 8 {
         t.obj(throwable).set(field!("java/lang/Throwable", "depth"), words.len() as i32 / 2);
     }

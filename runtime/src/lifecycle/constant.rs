@@ -78,7 +78,8 @@ fn method_handle(t: &mut Thread, from: &'static Definition, kind: u8, reference:
         [t.mirror(from.class).into(), i32::from(kind).into(), t.mirror(class).into(), name.into(), ty.into()];
     let descriptor =
         "(Ljava/lang/Class;ILjava/lang/Class;Ljava/lang/String;Ljava/lang/Object;)Ljava/lang/invoke/MethodHandle;";
-    Ok(library::call_static(t, NATIVES, "linkMethodHandleConstant", descriptor, &arguments)?.reference())
+    let handle = library::call_static(t, NATIVES, "linkMethodHandleConstant", descriptor, &arguments);
+    Ok(handle.inspect_err(|_| resolve::unresolved(from, class, member))?.reference())
 }
 
 fn dynamic_constant(

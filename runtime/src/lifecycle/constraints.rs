@@ -2,6 +2,7 @@
 
 use super::describe;
 use crate::classfile::{descriptor, mutf8};
+use crate::model::event::{self, Event};
 use crate::model::{Class, Loader};
 use crate::thread::{Result, Thread};
 use parking_lot::Mutex;
@@ -27,6 +28,7 @@ pub fn record(t: &Thread, loader: &'static Loader, class: &'static Class, defini
     let (name, kind) = (&loader.name_and_id, describe::kind(class));
     if let Some(known) = loader.find_loaded(&class.name) {
         if defining || known != class && class.loader != loader {
+            event::emit(|| Event::NameClash { classes: [known, class] });
             let place = describe::place(known);
             return failure(format!("loader {name} attempted duplicate {kind} definition for {class}. ({place})"));
         }
@@ -36,6 +38,7 @@ pub fn record(t: &Thread, loader: &'static Loader, class: &'static Class, defini
     if let Some(constraint) = constraints.into_iter().find(|constraint| constraint.loaders.contains(&loader)) {
         let other = *constraint.class.get_or_insert(class);
         if other != class {
+            event::emit(|| Event::NameClash { classes: [other, class] });
             return failure(format!(
                 "loader constraint violation: loader {name} wants to load {kind} {class}. A different {} with the \
                  same name was previously loaded by {}. ({})",
@@ -55,14 +58,16 @@ pub fn record(t: &Thread, loader: &'static Loader, class: &'static Class, defini
 fn impose(name: &[u8], pair: [&'static Loader; 2]) -> bool {
     let mut table = TABLE.lock();
     let loaded = pair.map(|loader| loader.find_loaded(name));
+    let agree =
+        |classes: [&Class; 2]| classes[0] == classes[1] || (event::emit(|| Event::NameClash { classes }), false).1;
     if let [Some(first), Some(second)] = loaded {
-        return first == second;
+        return agree([first, second]);
     }
     let constraints = table.entry(name.into()).or_default();
     let touches = |constraint: &Constraint| pair.iter().any(|loader| constraint.loaders.contains(loader));
     let constrained = constraints.iter().filter(|constraint| touches(constraint)).map(|constraint| constraint.class);
     let classes: Vec<&Class> = constrained.chain(loaded).flatten().collect();
-    if classes.windows(2).any(|pair| pair[0] != pair[1]) {
+    if classes.windows(2).any(|pair| !agree([pair[0], pair[1]])) {
         return false;
     }
     let mut loaders = Vec::new();

@@ -172,7 +172,7 @@ thread_local! {
 /// An upcall has no way to report a failure.
 fn fail(cause: &str) -> ! {
     eprintln!("rjit: an upcall failed: {cause}");
-    std::process::exit(1)
+    crate::thread::halt(1)
 }
 
 impl Upcall {

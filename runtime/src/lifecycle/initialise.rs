@@ -31,7 +31,9 @@ fn initialise_now(t: &mut Thread, class: &'static Class) -> Result<()> {
         let mut lock = class.initialisation.lock();
         match class.state() {
             ClassState::BeingInitialised if lock.thread != Some(id) => {
+                let thread = lock.thread.unwrap_or_default();
                 drop(lock);
+                event::emit(|| Event::InitialisationAwaited { class, thread });
                 WAITERS.fetch_add(1, SeqCst);
                 t.natively(|| futex::wait(&ENDINGS, seen, None));
                 WAITERS.fetch_sub(1, SeqCst);
@@ -39,6 +41,7 @@ fn initialise_now(t: &mut Thread, class: &'static Class) -> Result<()> {
             ClassState::BeingInitialised | ClassState::Initialised => return Ok(()),
             ClassState::Erroneous => {
                 let cause = t.nullable(lock.failure.and_then(|root| t.root(root)));
+                event::emit(|| Event::ErroneousClassUsed { class });
                 let message = format!("Could not initialize class {class}");
                 return Err(t.throw_caused("java/lang/NoClassDefFoundError", Some(message), cause));
             }
@@ -53,6 +56,7 @@ fn initialise_now(t: &mut Thread, class: &'static Class) -> Result<()> {
     let failure = run(t, class).err().map(|throw| t.catch(throw));
     let summary =
         failure.and_then(|exception| summarise(t, exception).map_err(|throw| t.discard(throw)).ok().flatten());
+    event::emit(|| Event::InitialisationEnded { class, failure: t.get(failure) });
     let mut lock = class.initialisation.lock();
     lock.thread = None;
     lock.failure = summary.map(|summary| class.owner.root(Some(t.obj(summary))));
@@ -62,7 +66,6 @@ fn initialise_now(t: &mut Thread, class: &'static Class) -> Result<()> {
     if WAITERS.load(SeqCst) != 0 {
         futex::wake_all(&ENDINGS);
     }
-    event::emit(|| Event::InitialisationEnded { class, failed: failure.is_some() });
     failure.map_or(Ok(()), |exception| Err(wrap(t, exception)))
 }
 

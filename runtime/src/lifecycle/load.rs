@@ -5,6 +5,7 @@ use super::{arrays, boot_path, constraints, library};
 use crate::classfile::{BasicType, descriptor, mutf8};
 use crate::field;
 use crate::heap::strings;
+use crate::model::event::{self, Event};
 use crate::model::layout::LOADER_ADDRESS;
 use crate::model::{Class, Loader, Owner, known};
 use crate::thread::{Handle, Result, Thread, Throw, monitor};
@@ -60,6 +61,7 @@ pub fn find(t: &mut Thread, loader: &'static Loader, name: &[u8]) -> Result<Opti
         return Ok(Some(class));
     }
     t.check_stack()?;
+    event::emit(|| Event::LoaderAsked { loader, name });
     t.scope(|t| match object_of(t, loader) {
         None => find_in_boot_path(t, name),
         Some(object) if loader.parallel_capable => delegate(t, loader, object, name),

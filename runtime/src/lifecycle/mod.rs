@@ -26,7 +26,7 @@ pub mod select;
 pub mod threads;
 pub mod throws;
 pub mod unload;
-mod verification;
+pub mod verification;
 mod vtable;
 
 pub use initialise::initialise;

@@ -4,6 +4,7 @@ use super::{access, constraints, describe, library, load, method_handles, select
 use crate::classfile::{Constant, CpIndex, MemberRef, access as flags, descriptor, mutf8};
 use crate::field;
 use crate::heap::strings;
+use crate::model::event::{self, Event};
 use crate::model::{Class, Definition, Field, LinkFailure, Method, known};
 use crate::thread::{Result, Thread, Throw};
 
@@ -91,6 +92,10 @@ pub fn member_ref(t: &Thread, from: &'static Definition, index: CpIndex) -> Resu
     from.file.pool.member(index).ok_or_else(|| wrong_entry(t, from, index))
 }
 
+pub fn unresolved(from: &Definition, class: &'static Class, MemberRef { name, descriptor, .. }: MemberRef) {
+    event::emit(|| Event::Unresolved { from: from.class, class, name, descriptor });
+}
+
 pub fn look_up_field(class: &'static Class, name: &[u8], descriptor: &[u8]) -> Option<&'static Field> {
     class.ancestry().find_map(|class| {
         // The secondary supertypes start with the direct superinterfaces, each followed by its own.
@@ -109,7 +114,8 @@ pub fn field(t: &mut Thread, definition: &'static Definition, index: CpIndex) ->
         return Err(wrong_entry(t, definition, index));
     };
     let named = class(t, definition, member.class)?;
-    let field = field_in(t, Some(definition.class), named, member.name, member.descriptor)?;
+    let field = field_in(t, Some(definition.class), named, member.name, member.descriptor)
+        .inspect_err(|_| unresolved(definition, named, member))?;
     definition.resolved.set_field(&definition.file.pool, index, field);
     Ok(field)
 }
@@ -196,7 +202,8 @@ pub fn method(
         let (found, expected) = if is_interface { ("class", "interface") } else { ("interface", "class") };
         return Err(t.throw(INCOMPATIBLE, format!("Found {found} {named}, but {expected} was expected")));
     }
-    let method = method_in(t, Some(definition.class), named, member.name, member.descriptor)?;
+    let method = method_in(t, Some(definition.class), named, member.name, member.descriptor)
+        .inspect_err(|_| unresolved(definition, named, member))?;
     definition.resolved.set_method(&definition.file.pool, index, method);
     Ok((named, method))
 }

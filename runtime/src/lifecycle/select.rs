@@ -3,6 +3,7 @@
 use super::describe;
 use super::resolve::{ILLEGAL_ACCESS, INCOMPATIBLE};
 use crate::classfile::mutf8;
+use crate::model::event::{self, Event};
 use crate::model::{Class, Method, known};
 use crate::thread::{Result, Thread, Throw};
 use smallvec::SmallVec;
@@ -117,6 +118,9 @@ pub fn not_implemented(t: &Thread, receiver: &Class, interface: &Class) -> Throw
 
 #[cold]
 pub fn refuse(t: &Thread, receiver: &Class, resolved: &Method, reason: Unselectable) -> Throw {
+    if let Unselectable::Abstract(_) = reason {
+        event::emit(|| Event::Unimplemented { receiver, method: resolved });
+    }
     let slashed =
         |method: &Method| format!("{}.{}", mutf8::to_string(&method.class.name), mutf8::to_string(method.name()));
     match reason {

@@ -3,6 +3,7 @@
 use super::library;
 use crate::arch::{futex, os_thread};
 use crate::heap::{self, strings};
+use crate::model::event::{self, Event};
 use crate::model::{Root, Strength, known};
 use crate::thread::{self, Handle, Result, STACK_RESERVE, Status, Thread, ThreadState, monitor};
 use crate::{field, thread_field};
@@ -151,6 +152,7 @@ pub fn end(mut t: Thread) {
 }
 
 fn report_uncaught(t: &mut Thread, object: Handle, exception: Handle) {
+    event::emit(|| Event::Uncaught { throwable: t.obj(exception) });
     let dispatch = (THREAD, "dispatchUncaughtException", "(Ljava/lang/Throwable;)V");
     if let Err(throw) = library::call(t, object, dispatch, &[exception.into()]) {
         let second = t.catch(throw);

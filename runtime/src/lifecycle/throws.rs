@@ -3,6 +3,7 @@
 use super::{backtrace, describe, library};
 use crate::field;
 use crate::heap::{self, strings};
+use crate::model::event::{self, Event};
 use crate::model::{Class, Root, Strength, known};
 use crate::thread::{Handle, Pending, Result, Thread, Throw};
 use std::sync::OnceLock;
@@ -32,7 +33,7 @@ pub fn materialise(t: &mut Thread, pending: Pending, cause: Option<Handle>) {
     };
     if pending.class == OUT_OF_MEMORY && known::options().exit_on_out_of_memory {
         println!("Terminating due to {}", describe());
-        std::process::exit(3);
+        crate::thread::halt(3);
     }
     let throw = if matches!(pending.class, OUT_OF_MEMORY | STACK_OVERFLOW) {
         let error = make_without_java(t, &pending).map_err(|throw| t.discard(throw));
@@ -77,6 +78,7 @@ pub fn index_out_of_bounds(t: &Thread, index: i32, length: usize) -> Throw {
 
 #[cold]
 pub fn class_cast(t: &Thread, from: &Class, to: &Class) -> Throw {
+    event::emit(|| Event::CastFailed { from, to });
     let message = match known::jdk() {
         8 => format!("{from} cannot be cast to {to}"),
         _ => format!("class {from} cannot be cast to class {to}{}", describe::places(from, to)),

@@ -12,6 +12,11 @@ pub fn verify(t: &mut Thread, class: &'static Class, file: Option<&ClassFile>) -
     let Some(file) = file.filter(|_| !exempt && define::needs_verification(class.loader)) else {
         return Ok(());
     };
+    check(t, class, file)
+}
+
+/// Verifies a class file as if it were the class's, whichever loader that has.
+pub fn check(t: &mut Thread, class: &'static Class, file: &ClassFile) -> Result<()> {
     verify::verify(file, &mut Loaded { t, class }).map_err(|refusal| match refusal {
         Refusal::Verify(message) => t.throw("java/lang/VerifyError", message),
         Refusal::Format(message) | Refusal::StackMap(message) => {

@@ -3,7 +3,7 @@
 //! Listeners run on the thread that raised the event, perhaps with the world stopped: they must not call into the VM,
 //! and must copy what they keep.
 
-use super::{Class, Method};
+use super::{Class, Loader, Method, Obj};
 use crate::classfile::Bci;
 use parking_lot::RwLock;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -25,7 +25,57 @@ pub enum CollectionCause {
     Stress,
 }
 
+/// A call that the compiler has met, in order.
+pub struct Inlining {
+    pub depth: usize,
+    pub method: &'static Method,
+    /// Why it stayed a call.
+    pub refusal: Option<&'static str>,
+}
+
 pub enum Event<'a> {
+    /// A search for a class has reached this loader.
+    LoaderAsked {
+        loader: &'static Loader,
+        name: &'a [u8],
+    },
+    /// An instruction of `from` names a member of `class` that does not resolve.
+    Unresolved {
+        from: &'static Class,
+        class: &'static Class,
+        name: &'a [u8],
+        descriptor: &'a [u8],
+    },
+    Unimplemented {
+        receiver: &'a Class,
+        method: &'a Method,
+    },
+    CastFailed {
+        from: &'a Class,
+        to: &'a Class,
+    },
+    /// Two classes of one name, where there may be only one.
+    NameClash {
+        classes: [&'a Class; 2],
+    },
+    /// The thread is about to wait while another runs `<clinit>`.
+    InitialisationAwaited {
+        class: &'static Class,
+        thread: u64,
+    },
+    ErroneousClassUsed {
+        class: &'static Class,
+    },
+    /// A throwable has recorded its stack. It has no message yet.
+    ThrowableMade {
+        throwable: Obj<'a>,
+    },
+    BacktraceRead {
+        backtrace: Obj<'a>,
+    },
+    Uncaught {
+        throwable: Obj<'a>,
+    },
     /// A class was defined. Its `definition` has the source.
     ClassLoaded {
         class: &'static Class,
@@ -38,7 +88,7 @@ pub enum Event<'a> {
     },
     InitialisationEnded {
         class: &'static Class,
-        failed: bool,
+        failure: Option<Obj<'a>>,
     },
     /// Sizes are bytes of the whole heap.
     Collected {
@@ -55,6 +105,7 @@ pub enum Event<'a> {
         osr: Option<Bci>,
         code_size: usize,
         time: Duration,
+        inlining: &'a [Inlining],
     },
     NotCompiled {
         method: &'static Method,
@@ -92,6 +143,6 @@ pub fn listening() -> bool {
 pub fn emit<'a>(event: impl FnOnce() -> Event<'a>) {
     if listening() {
         let event = event();
-        LISTENERS.read().iter().for_each(|listener| listener(&event));
+        LISTENERS.read_recursive().iter().for_each(|listener| listener(&event));
     }
 }

@@ -168,10 +168,15 @@ impl ThreadState {
         let held = |method: &Method, pc| {
             method.body().map_or(method.is_synchronized().into(), |body| body.code().locks_held(pc))
         };
-        self.places().map(move |(frame, pc)| (frame, held(frame.method, pc)))
+        self.places().map(move |(frame, (pc, _))| (frame, held(frame.method, pc)))
     }
 
-    fn places(&self) -> impl Iterator<Item = (Frame, Pc)> {
+    /// With whether each runs as compiled code.
+    pub fn frames_with_tier(&self) -> impl Iterator<Item = (Frame, bool)> {
+        self.places().map(|(frame, (_, compiled))| (frame, compiled))
+    }
+
+    fn places(&self) -> impl Iterator<Item = (Frame, (Pc, bool))> {
         let mut physical = self.physical_frames();
         let mut inlined: Option<(&CompiledCode, u32)> = None;
         std::iter::from_fn(move || {
@@ -180,15 +185,18 @@ impl ThreadState {
                     && let Some(scope) = code.scopes.get(scope as usize)
                 {
                     inlined = Some((code, scope.caller));
-                    return Some((Frame { method: scope.body.method, bci: Some(scope.body.bci(scope.pc)) }, scope.pc));
+                    return Some((
+                        Frame { method: scope.body.method, bci: Some(scope.body.bci(scope.pc)) },
+                        (scope.pc, true),
+                    ));
                 }
                 match physical.next()? {
                     PhysicalFrame::Interpreted { body, registers } => {
                         // SAFETY: the frame is live.
                         let pc = body.pc_of(unsafe { (*FrameHeader::of(registers)).op });
-                        return Some((Frame { method: body.method, bci: Some(body.bci(pc)) }, pc));
+                        return Some((Frame { method: body.method, bci: Some(body.bci(pc)) }, (pc, false)));
                     }
-                    PhysicalFrame::Native { method, .. } => return Some((Frame { method, bci: None }, Pc(0))),
+                    PhysicalFrame::Native { method, .. } => return Some((Frame { method, bci: None }, (Pc(0), false))),
                     PhysicalFrame::Compiled(frame) => {
                         inlined = Some((frame.code, frame.code.safepoint(frame.return_address).scope));
                     }

@@ -220,6 +220,11 @@ impl Thread {
         self.0
     }
 
+    /// Lets a listener read the heap, if the thread that raised the event is running.
+    pub fn observe<T>(action: impl FnOnce(&Thread) -> T) -> Option<T> {
+        CURRENT.get().filter(|state| state.is_running()).map(|state| action(&Thread(state)))
+    }
+
     /// `Thread.currentThread`.
     pub fn current(&self) -> Obj<'_> {
         self.load(&self.object).expect("a thread that runs Java code has an object")
@@ -326,4 +331,16 @@ impl Status {
 /// The stack size of threads that ask for none.
 pub fn default_stack_size() -> usize {
     known::options().stack_size
+}
+
+/// Tells the listeners, which may stop the world, that the process ends.
+pub fn announce_exit(status: i32) {
+    ThreadState::current().filter(|thread| thread.is_running()).inspect(|thread| thread.become_native());
+    crate::model::event::emit(|| crate::model::event::Event::Exit { status });
+}
+
+/// Ends the process without waiting for any thread.
+pub fn halt(status: i32) -> ! {
+    announce_exit(status);
+    std::process::exit(status)
 }

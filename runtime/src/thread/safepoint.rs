@@ -40,6 +40,10 @@ impl ThreadState {
         }
     }
 
+    pub fn is_running(&self) -> bool {
+        self.state.load(Relaxed) & NATIVE == 0
+    }
+
     /// Makes the thread call `poll` soon.
     pub fn request_poll(&self) {
         self.stack_limit.store(usize::MAX, SeqCst);

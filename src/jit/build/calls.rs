@@ -9,6 +9,7 @@ use rjit_runtime::code::Pc;
 use rjit_runtime::lifecycle::{method_handles, select};
 use rjit_runtime::model::body::{CallSite, Dispatch};
 use rjit_runtime::model::compiled::Assumption;
+use rjit_runtime::model::event::{self, Inlining};
 use rjit_runtime::model::layout::elements_start;
 use rjit_runtime::model::{Body, Class, Method, MethodFlags, Offset, known};
 use std::rc::Rc;
@@ -251,13 +252,15 @@ impl Builder<'_> {
         let scope = self.scope();
         let runs = scope.body.calls.load(Relaxed).max(1) as f32;
         let weight = (scope.weight * share * (self.call_site().total_count() as f32 + 1.0) / runs).min(4.0);
-        match method
-            .body()
-            .filter(|body| self.wants_inlined(body, weight))
-            .and_then(|body| Some((body, self.flow(body)?)))
-        {
-            Some((body, flow)) => self.inline(body, flow, arguments, weight),
-            None => self.call_out(method, arguments),
+        let choice = method.body().ok_or(if method.is_native() { "native" } else { "never run" }).and_then(|body| {
+            self.check_inlining(body, weight)?;
+            Ok((body, self.flow(body)?))
+        });
+        let (depth, refusal) = (self.scopes.len() - 1, choice.as_ref().err().copied());
+        self.dependencies.inlining.extend(event::listening().then_some(Inlining { depth, method, refusal }));
+        match choice {
+            Ok((body, flow)) => self.inline(body, flow, arguments, weight),
+            Err(_) => self.call_out(method, arguments),
         }
     }
 
@@ -267,36 +270,36 @@ impl Builder<'_> {
         Ok(self.call_indirectly(target, method.result, arguments)?.inspect(|&value| self.declare_result(method, value)))
     }
 
-    fn flow(&mut self, body: &'static Body) -> Option<Rc<Flow>> {
+    fn flow(&mut self, body: &'static Body) -> Result<Rc<Flow>, &'static str> {
         let flow = self.flows.entry(body).or_insert_with(|| Rc::new(Flow::new(body, Pc(0))));
-        refusal(body, flow).is_none().then(|| flow.clone())
+        refusal(body, flow).map_or_else(|| Ok(flow.clone()), Err)
     }
 
-    fn wants_inlined(&self, body: &'static Body, weight: f32) -> bool {
+    fn check_inlining(&self, body: &'static Body, weight: f32) -> Result<(), &'static str> {
+        const NEVER: u8 =
+            MethodFlags::DONT_INLINE | MethodFlags::RESERVED_STACK_ACCESS | MethodFlags::CHANGES_CURRENT_THREAD;
         let (method, size, nodes) = (body.method, body.ops.len(), self.graph.nodes.len());
         let is_forced = |method: &Method| method.flags().has(MethodFlags::FORCE_INLINE);
         let repeats = self.scopes.iter().filter(|scope| scope.body == body).count();
-        if method
-            .flags()
-            .has(MethodFlags::DONT_INLINE | MethodFlags::RESERVED_STACK_ACCESS | MethodFlags::CHANGES_CURRENT_THREAD)
-            || nodes > LIMIT
-            || self.scopes.len() > 8 * DEPTH
-        {
-            return false;
-        }
-        if is_forced(method) && (repeats == 0 || method.flags().has(MethodFlags::COMPILED_LAMBDA_FORM)) {
-            return true;
-        }
         let depth = self.scopes.iter().filter(|scope| !is_forced(scope.body.method)).count();
         let makes_exception = method.is_constructor() && method.class.is_subtype_of(known::classes().throwable);
         let is_large = method.compiled().is_some_and(|code| code.range.len() > LARGE_CODE);
-        let largest = match () {
-            _ if repeats > 1 || depth > 2 * DEPTH || makes_exception => 0,
-            _ if nodes > BUDGET || depth > DEPTH || weight < 0.01 => TRIVIAL,
-            _ if weight < 0.2 || is_large => SMALL,
-            _ => LARGE,
+        let (largest, reason) = match () {
+            _ if method.flags().has(NEVER) => (0, "its annotation forbids it"),
+            _ if nodes > LIMIT || self.scopes.len() > 8 * DEPTH => (0, "the caller is at its limit"),
+            _ if is_forced(method) && (repeats == 0 || method.flags().has(MethodFlags::COMPILED_LAMBDA_FORM)) => {
+                return Ok(());
+            }
+            _ if repeats > 1 => (0, "recursive"),
+            _ if makes_exception => (0, "it makes an exception"),
+            _ if depth > DEPTH => (if depth > 2 * DEPTH { 0 } else { TRIVIAL }, "too deep"),
+            _ if nodes > BUDGET => (TRIVIAL, "the caller's budget is spent"),
+            _ if weight < 0.01 => (TRIVIAL, "rarely called here"),
+            _ if is_large => (SMALL, "its own code is large"),
+            _ if weight < 0.2 => (SMALL, "too large for a call that is not hot"),
+            _ => (LARGE, "too large"),
         };
-        size <= largest
+        if size <= largest { Ok(()) } else { Err(reason) }
     }
 
     fn inline(&mut self, body: &'static Body, flow: Rc<Flow>, arguments: &[Value], weight: f32) -> Returned {

@@ -19,6 +19,7 @@ use facts::{Facts, Info};
 use flow::Flow;
 use rjit_runtime::code::{Instr, Pc, Reg};
 use rjit_runtime::model::compiled::Assumption;
+use rjit_runtime::model::event::Inlining;
 use rjit_runtime::model::{Body, Class, Root, known};
 use rjit_runtime::thread::Thread;
 use rustc_hash::FxHashMap;
@@ -33,6 +34,8 @@ pub struct Dependencies {
     pub constants: Vec<Root>,
     pub classes: Vec<&'static Class>,
     pub assumptions: Vec<Assumption>,
+    /// Only kept for a listener.
+    pub inlining: Vec<Inlining>,
 }
 
 impl Drop for Dependencies {

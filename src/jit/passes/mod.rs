@@ -53,3 +53,9 @@ fn optimise_loops(graph: &mut Graph) -> bool {
     graph.resolve_aliases();
     !loops.is_empty()
 }
+
+/// Turns the method's additions into subtractions.
+pub fn plant_fault(graph: &mut Graph) {
+    use rjit_runtime::code::BinaryOp::{Add, Sub};
+    graph.nodes.iter_mut().filter(|node| node.op == Op::Binary(Add)).for_each(|node| node.op = Op::Binary(Sub));
+}

@@ -1,5 +1,6 @@
 //! `rjit compare`: runs a program in several ways, checks that the results agree, and times them.
 
+mod bisect;
 mod input;
 mod report;
 mod run;
@@ -11,6 +12,7 @@ use std::path::PathBuf;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
+use super::summary::RunSummary;
 use input::Input;
 use report::{Column, Report};
 use run::{Difference, Outcome};
@@ -20,6 +22,8 @@ use statistics::{Ratio, Summary};
 pub struct Contender {
     pub executable: PathBuf,
     pub arguments: Vec<OsString>,
+    /// Whether it takes rjit's own options.
+    pub is_rjit: bool,
 }
 
 pub struct Plan {
@@ -29,6 +33,7 @@ pub struct Plan {
     pub warmup: u32,
     pub runs: u32,
     pub json: bool,
+    pub bisect: bool,
 }
 
 /// Prints the comparison, and returns whether the interpreter and the JIT agree.
@@ -45,13 +50,22 @@ struct Series {
     seconds: Vec<f64>,
     peak_bytes: u64,
     exit_status: i32,
+    summaries: Vec<RunSummary>,
+    /// What the first run that differed had compiled.
+    compiled: Vec<String>,
     /// The first departure from the interpreter's first run.
     difference: Option<Difference>,
 }
 
 impl Series {
     fn column(&self) -> Column {
+        let mean = |of: fn(&RunSummary) -> f64| {
+            (!self.summaries.is_empty())
+                .then(|| self.summaries.iter().map(of).sum::<f64>() / self.summaries.len() as f64)
+        };
         Column {
+            compiler_seconds: mean(|run| run.compiler_seconds),
+            collector_seconds: mean(|run| run.collector_seconds),
             time: Summary::of(&self.seconds),
             peak_memory_bytes: self.peak_bytes,
             exit_status: self.exit_status,
@@ -72,9 +86,13 @@ fn measure(plan: &Plan, input: &Input) -> io::Result<Report> {
         for ((name, contender), series) in contenders.iter().zip(&mut series) {
             let Some(contender) = contender else { continue };
             progress.set_message(format!("{name}{}", if timed { "" } else { " (warm-up)" }));
-            let outcome = run::run(contender, input)?;
+            let mut outcome = run::run(contender, &[], input)?;
             progress.inc(1);
+            if series.difference.is_none() {
+                series.compiled = outcome.summary.iter().flat_map(|run| run.compiled.iter().cloned()).collect();
+            }
             if timed {
+                series.summaries.extend(outcome.summary.take());
                 series.seconds.push(outcome.seconds);
                 series.peak_bytes = series.peak_bytes.max(outcome.peak_bytes);
             }
@@ -88,8 +106,15 @@ fn measure(plan: &Plan, input: &Input) -> io::Result<Report> {
     let [interpreter, jit, java] = &mut series;
     if rounds == 1 && jit.difference.is_some() {
         // Only a second interpreted run tells a program that varies from a fault in the JIT.
-        interpreter.difference = run::run(&plan.interpreter, input)?.difference_from(reference.as_ref())?;
+        interpreter.difference = run::run(&plan.interpreter, &[], input)?.difference_from(reference.as_ref())?;
     }
+    let fails = |methods: &[String]| {
+        progress.set_message(format!("bisecting {} methods", methods.len()));
+        let options: Vec<OsString> = methods.iter().map(|method| format!("--compile-only={method}").into()).collect();
+        Ok(run::run(&plan.jit, &options, input)?.difference_from(reference.as_ref())?.is_some())
+    };
+    let is_fault = jit.difference.is_some() && interpreter.difference.is_none();
+    let culprits = (plan.bisect && is_fault).then(|| bisect::bisect(jit.compiled.clone(), fails)).transpose()?;
     progress.finish_and_clear();
     let (interpreter, jit) = (interpreter.column(), jit.column());
     let speedup = Ratio::of(&interpreter.time, &jit.time);
@@ -98,6 +123,7 @@ fn measure(plan: &Plan, input: &Input) -> io::Result<Report> {
         varies_by_itself: interpreter.first_difference.is_some(),
         speedup: speedup.value,
         speedup_uncertainty: speedup.uncertainty,
+        culprits,
         runs: plan.runs,
         warmup: plan.warmup,
         error_output: reference.filter(|first| first.status != 0).map(|first| first.error_output()).transpose()?,
@@ -122,8 +148,20 @@ mod tests {
     use super::*;
 
     fn report(interpreter: &str, jit: &str, runs: u32) -> Report {
-        let shell = |script: &str| Contender { executable: "sh".into(), arguments: vec!["-c".into(), script.into()] };
-        let plan = Plan { interpreter: shell(interpreter), jit: shell(jit), java: None, warmup: 0, runs, json: false };
+        let shell = |script: &str| Contender {
+            executable: "sh".into(),
+            arguments: vec!["-c".into(), script.into()],
+            is_rjit: false,
+        };
+        let plan = Plan {
+            interpreter: shell(interpreter),
+            jit: shell(jit),
+            java: None,
+            warmup: 0,
+            runs,
+            json: false,
+            bisect: false,
+        };
         measure(&plan, &Input::new(&b"one\ntwo\n"[..]).unwrap()).unwrap()
     }
 

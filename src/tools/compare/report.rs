@@ -14,6 +14,8 @@ pub struct Report {
     pub varies_by_itself: bool,
     pub speedup: f64,
     pub speedup_uncertainty: Option<f64>,
+    /// With `--bisect`: the methods whose compilation makes the modes differ, if any could be found.
+    pub culprits: Option<Vec<String>>,
     pub runs: u32,
     pub warmup: u32,
     /// The start of the first run's standard error, if it failed.
@@ -28,6 +30,9 @@ pub struct Column {
     #[serde(flatten)]
     pub time: Summary,
     pub peak_memory_bytes: u64,
+    /// Means, which `java` does not tell.
+    pub compiler_seconds: Option<f64>,
+    pub collector_seconds: Option<f64>,
     pub exit_status: i32,
     /// Against the interpreter's first run.
     pub first_difference: Option<Difference>,
@@ -57,20 +62,24 @@ impl Display for Report {
 
 impl Report {
     fn write_table(&self, out: &mut Formatter) -> fmt::Result {
-        let mut row = |cells: [&str; 5]| {
-            let [name, mean, spread, range, memory] = cells;
-            writeln!(out, "{name:<12}{mean:>10}{spread:>12}{range:>24}{memory:>14}")
+        let mut row = |cells: [&str; 7]| {
+            let [name, mean, spread, range, memory, compiler, collector] = cells;
+            writeln!(out, "{name:<12}{mean:>10}{spread:>12}{range:>24}{memory:>14}{compiler:>11}{collector:>11}")
         };
         let runs = format!("{} run{}", self.runs, if self.runs == 1 { "" } else { "s" });
-        row([&runs, "mean", "spread", "range", "peak memory"])?;
+        row([&runs, "mean", "spread", "range", "peak memory", "compiler", "collector"])?;
         let columns =
             [("interpreter", Some(&self.interpreter)), ("JIT", Some(&self.jit)), ("java", self.java.as_ref())];
         for (name, column) in columns {
-            let Some(Column { time, peak_memory_bytes, .. }) = column else { continue };
+            let Some(Column { time, peak_memory_bytes, compiler_seconds, collector_seconds, .. }) = column else {
+                continue;
+            };
             let spread = time.stddev_seconds.map_or(String::new(), |seconds| format!("± {}", duration(seconds)));
             let range = format!("{} … {}", duration(time.min_seconds), duration(time.max_seconds));
             let memory = format!("{:.1} MB", *peak_memory_bytes as f64 / f64::from(1 << 20));
-            row([name, &duration(time.mean_seconds), &spread, &range, &memory])?;
+            let [compiler, collector] =
+                [compiler_seconds, collector_seconds].map(|it| it.map(duration).unwrap_or_default());
+            row([name, &duration(time.mean_seconds), &spread, &range, &memory, &compiler, &collector])?;
         }
         Ok(())
     }
@@ -84,6 +93,15 @@ impl Report {
             writeln!(out, "The modes differ, though the interpreted runs agree with each other.")?;
             writeln!(out, "Unless the program depends on timing, this is a fault in rjit.")?;
             write_difference(out, difference, "interpreter", "JIT")?;
+            match self.culprits.as_deref() {
+                None => write!(out, "\n--bisect finds the method that is to blame.")?,
+                Some([]) => write!(out, "\nNo method is to blame: the difference comes and goes.")?,
+                Some(methods) => write!(
+                    out,
+                    "\nIt appears with only this compiled: {}",
+                    crate::tools::printable(&methods.join(", "))
+                )?,
+            }
         } else {
             write!(out, "Both modes give the same output and exit status.")?;
         }

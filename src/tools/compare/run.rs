@@ -20,6 +20,7 @@ pub struct Outcome {
     pub status: i32,
     pub seconds: f64,
     pub peak_bytes: u64,
+    pub summary: Option<crate::tools::summary::RunSummary>,
     stdout: File,
     stderr: File,
 }
@@ -39,9 +40,13 @@ pub enum Difference {
     },
 }
 
-pub fn run(contender: &Contender, input: &Input) -> io::Result<Outcome> {
+pub fn run(contender: &Contender, options: &[std::ffi::OsString], input: &Input) -> io::Result<Outcome> {
     let (stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
     let mut command = Command::new(&contender.executable);
+    let summary = tempfile::NamedTempFile::new()?;
+    if contender.is_rjit {
+        command.arg("--summary").arg(summary.path()).args(options);
+    }
     command.args(&contender.arguments).stdin(Stdio::piped()).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
     let start = Instant::now();
     let mut child = command
@@ -50,7 +55,8 @@ pub fn run(contender: &Contender, input: &Input) -> io::Result<Outcome> {
     input.feed(child.stdin.take().expect("standard input is piped"));
     let (status, peak_bytes) = wait(child)?;
     let status = status.code().or(status.signal().map(|signal| 128 + signal)).unwrap_or(-1);
-    Ok(Outcome { status, seconds: start.elapsed().as_secs_f64(), peak_bytes, stdout, stderr })
+    let (seconds, summary) = (start.elapsed().as_secs_f64(), serde_json::from_reader(BufReader::new(summary)).ok());
+    Ok(Outcome { status, seconds, summary, peak_bytes, stdout, stderr })
 }
 
 /// Reaps the child, and returns its status and its peak resident memory.

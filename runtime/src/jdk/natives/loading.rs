@@ -7,6 +7,7 @@ use crate::jni::Ref;
 use crate::lifecycle::define::{self, Hidden, Request};
 use crate::lifecycle::modules::{self, Description};
 use crate::lifecycle::{access, initialise, library, link, load, resolve};
+use crate::model::event::{self, Event};
 use crate::model::{Class, Loader, Source, known};
 use crate::options::Assertions;
 use crate::thread::{Handle, NativeFn, Result, Thread};
@@ -50,6 +51,7 @@ pub fn find_for_loader(name: &str) -> Option<NativeFn> {
         "findLoadedClass0" => native!(|t, this: Ref, name: Ref| {
             let loader = load::loader_of(t, this);
             let find = |name: Vec<u8>| {
+                event::emit(|| Event::LoaderAsked { loader, name: &name });
                 if name.starts_with(b"[") { load::loaded_descriptor(loader, &name) } else { loader.find_loaded(&name) }
             };
             internal_name(t, name).and_then(find).map(|class| t.mirror(class))

@@ -6,6 +6,7 @@ use crate::heap::strings;
 use crate::jni::Ref;
 use crate::lifecycle::reflection::optional_string;
 use crate::lifecycle::{backtrace, library, load, method_handles};
+use crate::model::event::{self, Event};
 use crate::model::{Method, MethodFlags, known};
 use crate::thread::frames::Frame;
 use crate::thread::{Arguments, Handle, NativeFn, Result, Thread, Value};
@@ -29,7 +30,7 @@ pub fn find(class: &str, name: &str) -> Option<NativeFn> {
             new_element(t, frame.ok_or_else(|| t.throw_bare("java/lang/IndexOutOfBoundsException"))?)?
         }),
         (ELEMENT, "initStackTraceElements") => native!(|t, elements: Handle, source: Handle| {
-            let frames = if known::jdk() == 17 { recorded(t, source) } else { backtrace::frames(Some(t.obj(source))) };
+            let frames = if known::jdk() == 17 { recorded(t, source) } else { read(Some(t.obj(source))) };
             for (index, frame) in frames.into_iter().take(t.obj(elements).length()).enumerate() {
                 t.scope(|t| fill_element(t, t.non_null(t.element(elements, index))?, frame))?;
             }
@@ -94,7 +95,12 @@ fn callers(t: &Thread) -> impl Iterator<Item = Frame> {
 }
 
 fn recorded(t: &Thread, throwable: Handle) -> Vec<Frame> {
-    backtrace::frames(t.obj(throwable).get_ref(backtrace::field()))
+    read(t.obj(throwable).get_ref(backtrace::field()))
+}
+
+fn read(recorded: Option<crate::model::Obj>) -> Vec<Frame> {
+    recorded.inspect(|&backtrace| event::emit(|| Event::BacktraceRead { backtrace }));
+    backtrace::frames(recorded)
 }
 
 pub fn new_element(t: &mut Thread, frame: Frame) -> Result<Handle> {

@@ -43,7 +43,7 @@ pub fn find(class: &str, name: &str) -> Option<NativeFn> {
             let statistics = heap::statistics();
             statistics.capacity.saturating_sub(statistics.used) as i64
         }),
-        ("Shutdown", "halt0") => |t, _, arguments| t.natively(|| halt(arguments.bits(0) as i32)),
+        ("Shutdown", "halt0") => |_, _, arguments| halt(arguments.bits(0) as i32),
         ("ref/Reference", "getAndClearReferencePendingList") => native!(|t| references::take_pending(t)),
         ("ref/Reference", "hasReferencePendingList") => native!(|_| references::has_pending()),
         ("ref/Reference", "waitForReferencePendingList") => native!(|t| references::await_pending(t)),

@@ -1,0 +1,28 @@
+//! Starts the VM for `rjit verify`.
+
+use std::ffi::OsString;
+
+use super::arguments;
+use super::definition::Verify;
+use super::jdk::Jdk;
+use super::text::concat;
+use super::{Environment, Persona, launch};
+use crate::tools::verify::{self, Inputs};
+
+/// Returns only to say why it could not check.
+pub fn run(command: Verify, environment: Environment) -> String {
+    let start = || {
+        let jdk = Jdk::find(command.java_home.as_deref(), environment)?;
+        let scratch = tempfile::tempdir().map_err(|error| format!("Error: cannot make a temporary folder: {error}"))?;
+        let inputs = Inputs::open(&command.paths, scratch.path(), jdk.feature as u16);
+        let class_path = std::env::join_paths(inputs.places.iter().map(|place| &place.path));
+        let class_path = class_path.map_err(|_| "Error: a class path cannot hold a name with a colon")?;
+        let mut words: Vec<OsString> = vec![concat("--class-path=", class_path)];
+        words.extend(command.enable_preview.then(|| "--enable-preview".into()));
+        let arguments = arguments::parse(words, &|_| None).map_err(|_| "Error: the paths make no class path")?;
+        let options = launch::options(&arguments, &jdk, Persona::Rjit, environment)?;
+        crate::jit::install(Default::default());
+        Ok(rjit_runtime::jdk::run_tool(options, move |t| (verify::run(t, inputs, command.json), drop(scratch)).0))
+    };
+    start().unwrap_or_else(|message| message)
+}

@@ -1,0 +1,113 @@
+//! Initialisers that have failed, or that wait for each other.
+
+use super::explain;
+use crate::tools::inspect;
+use parking_lot::Mutex;
+use rjit_runtime::lifecycle::backtrace;
+use rjit_runtime::model::{Class, Obj};
+use rjit_runtime::thread::{Status, Thread};
+use rjit_runtime::thread_field;
+use std::collections::BTreeMap;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::{Duration, Instant};
+
+/// How long an initialiser may block with others waiting for it before that is worth a word.
+const PATIENCE: Duration = Duration::from_secs(3);
+
+/// By class id.
+static FAILURES: Mutex<BTreeMap<u32, Vec<String>>> = Mutex::new(BTreeMap::new());
+/// By thread id.
+static WAITS: Mutex<BTreeMap<u64, Wait>> = Mutex::new(BTreeMap::new());
+
+#[derive(Clone)]
+struct Wait {
+    thread: String,
+    class: (u32, String),
+    place: String,
+    initialiser: u64,
+    since: Instant,
+}
+
+impl Wait {
+    fn describe(&self, initialiser: &str) -> String {
+        let Wait { thread, class: (_, class), place, .. } = self;
+        format!("Thread \"{thread}\" waits at {place} for {class}, which thread \"{initialiser}\" is initialising.")
+    }
+}
+
+pub fn ended(t: &Thread, class: &Class, failure: Option<Obj>) {
+    WAITS.lock().retain(|_, wait| wait.class.0 != class.id());
+    if let Some(failure) = failure {
+        let mut lines =
+            vec![format!("Its static initialiser failed earlier, on thread \"{}\", with", inspect::thread_name(t))];
+        for cause in inspect::causes(failure) {
+            let frames = backtrace::frames(cause.get_ref(backtrace::field()));
+            lines.push(format!("  {}", inspect::describe_throwable(cause)));
+            lines
+                .extend(inspect::culprit(frames.into_iter()).map(|frame| format!("    at {}", inspect::place(&frame))));
+        }
+        lines.push("A class is never initialised twice, so mend that first failure.".into());
+        FAILURES.lock().insert(class.id(), lines);
+    }
+}
+
+pub fn erroneous(class: &Class) {
+    if let Some(lines) = FAILURES.lock().get(&class.id()) {
+        explain(format!("NoClassDefFoundError: {class} could not be initialised"), || lines.clone());
+    }
+}
+
+pub fn awaited(t: &Thread, class: &Class, initialiser: u64) {
+    let place = inspect::culprit(t.frames()).map(|frame| inspect::place(&frame)).unwrap_or_default();
+    let (id, mut waits) = (t.id.load(Relaxed), WAITS.lock());
+    let wait = Wait {
+        thread: inspect::thread_name(t),
+        class: (class.id(), class.to_string()),
+        place,
+        initialiser,
+        since: Instant::now(),
+    };
+    let since =
+        waits.get(&id).filter(|earlier| earlier.class == wait.class).map_or(wait.since, |earlier| earlier.since);
+    waits.insert(id, Wait { since, ..wait });
+    let chain: Vec<&Wait> =
+        std::iter::successors(waits.get(&id), |wait| waits.get(&wait.initialiser)).take(waits.len()).collect();
+    let Some(last) = chain.iter().position(|wait| wait.initialiser == id) else { return };
+    let mut classes: Vec<&str> = chain[..=last].iter().map(|wait| wait.class.1.as_str()).collect();
+    classes.sort();
+    explain(format!("deadlock in the initialisation of {}", classes.join(" and ")), || {
+        let lines = chain[..=last].iter().map(|wait| wait.describe(&waits[&wait.initialiser].thread));
+        lines
+            .chain([
+                "Break the circle between the static initialisers, or use one of the classes before the threads start."
+                    .into(),
+            ])
+            .collect()
+    });
+}
+
+/// An initialiser may also wait for a thread or a lock, which the VM cannot tell from a long wait.
+pub fn look_for_stuck_threads(t: &mut Thread) {
+    let waits = WAITS.lock().clone();
+    for wait in waits.values().filter(|wait| wait.since.elapsed() > PATIENCE && !waits.contains_key(&wait.initialiser))
+    {
+        t.stop_the_world(|world| {
+            let initialiser = world.threads.iter().find(|thread| thread.id.load(Relaxed) == wait.initialiser)?;
+            let object = world.current.load(&initialiser.carrier)?;
+            let status: i32 = thread_field!(object, "threadStatus").map(|(holder, offset)| holder.get(offset))?;
+            let is_within = initialiser.frames().any(|frame| frame.method.name() == b"<clinit>");
+            [Status::Waiting, Status::Parked, Status::Blocked]
+                .iter()
+                .find(|&&stuck| is_within && stuck as i32 == status)?;
+            let place = inspect::place(&inspect::culprit(initialiser.frames())?);
+            explain(format!("probable deadlock in the initialisation of {}", wait.class.1), || {
+                vec![
+                    wait.describe(&inspect::text(object, "name").unwrap_or_default()),
+                    format!("That thread is itself waiting, at {place}."),
+                    "A static initialiser must not wait for threads that use its class, as its own lambdas do.".into(),
+                ]
+            });
+            Some(())
+        });
+    }
+}

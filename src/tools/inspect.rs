@@ -1,0 +1,68 @@
+//! Reading the library's objects and the current stack, without running Java code.
+
+use rjit_runtime::heap::strings;
+use rjit_runtime::lifecycle::backtrace;
+use rjit_runtime::model::{Class, Field, Obj};
+use rjit_runtime::thread::Thread;
+use rjit_runtime::thread::frames::Frame;
+
+pub fn fields(class: &'static Class) -> impl Iterator<Item = &'static Field> {
+    class.ancestry().flat_map(|class| &class.fields).filter(|field| !field.is_static())
+}
+
+/// A field that one of the library's classes declares, with a descriptor that starts with one of `types`.
+fn find(object: Obj, name: &str, types: &[u8]) -> Option<&'static Field> {
+    let wanted = |field: &&Field| field.name == name.as_bytes() && types.contains(&field.descriptor[0]);
+    fields(object.class()).filter(|field| field.class.loader.is_bootstrap()).find(wanted)
+}
+
+pub fn reference<'t>(object: Obj<'t>, name: &str) -> Option<Obj<'t>> {
+    object.get_ref(find(object, name, b"L[")?.offset)
+}
+
+pub fn text(object: Obj, name: &str) -> Option<String> {
+    reference(object, name).map(strings::to_rust)
+}
+
+pub fn flag(object: Obj, name: &str) -> bool {
+    find(object, name, b"Z").is_some_and(|field| object.get::<u8>(field.offset) != 0)
+}
+
+/// The elements of an `ArrayList`.
+pub fn list(list: Option<Obj<'_>>) -> impl Iterator<Item = Obj<'_>> {
+    let array = list.and_then(|list| reference(list, "elementData"));
+    array.into_iter().flat_map(|array| (0..array.length()).filter_map(move |index| array.element(index)))
+}
+
+/// The throwable and its causes.
+pub fn causes(throwable: Obj<'_>) -> impl Iterator<Item = Obj<'_>> {
+    let cause = |&outer: &_| {
+        ["cause", "target", "exception"].into_iter().find_map(|name| reference(outer, name).filter(|&it| it != outer))
+    };
+    std::iter::successors(Some(throwable), cause).take(16)
+}
+
+pub fn describe_throwable(throwable: Obj) -> String {
+    let message = text(throwable, "detailMessage").map(|message| format!(": {message}"));
+    format!("{}{}", throwable.class(), message.unwrap_or_default())
+}
+
+pub fn place(frame: &Frame) -> String {
+    format!("{}({})", frame.method, backtrace::place(frame))
+}
+
+pub fn thread_name(t: &Thread) -> String {
+    t.load(&t.object).and_then(|thread| text(thread, "name")).unwrap_or_default()
+}
+
+/// The innermost frame of the program's own code outside a loader, or else of any code.
+pub fn culprit(frames: impl Iterator<Item = Frame>) -> Option<Frame> {
+    let shown: Vec<Frame> = frames.filter(|frame| !backtrace::is_hidden(frame)).take(200).collect();
+    let is_loading = |frame: &&Frame| [&b"loadClass"[..], b"findClass"].contains(&frame.method.name());
+    shown
+        .iter()
+        .filter(|frame| !is_loading(frame))
+        .find(|frame| !frame.method.class.loader.is_bootstrap())
+        .or(shown.last())
+        .copied()
+}

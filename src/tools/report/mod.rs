@@ -1,0 +1,39 @@
+//! `--report`: one page on a run, written when it ends.
+
+mod charts;
+mod page;
+mod record;
+mod samples;
+
+use super::{background, explain};
+use parking_lot::Mutex;
+use record::Record;
+use rjit_runtime::model::event::{self, Event};
+use samples::Samples;
+use std::io::Write;
+use std::path::Path;
+use std::sync::Arc;
+
+pub fn start(path: &Path, program: String) -> Result<(), String> {
+    let name = path.display().to_string();
+    let refusal = move |error| format!("Error: cannot write the report {name}: {error}");
+    let file = Mutex::new(Some(std::fs::File::create(path).map_err(&refusal)?));
+    let (record, samples) = (Mutex::new(Record::new(program)), Arc::new(Mutex::new(Samples::default())));
+    let sampled = samples.clone();
+    background::every(samples::PERIOD, move |t| samples::take(t, &sampled));
+    event::subscribe(move |event| match *event {
+        Event::Exit { status } => {
+            // Several threads may end the process at once, and all wait for the first.
+            let mut file = file.lock();
+            let Some(mut file) = file.take() else { return };
+            let text = page::render(&record.lock(), &samples.lock(), &explain::given(), status);
+            file.write_all(text.as_bytes()).unwrap_or_else(|error| eprintln!("{}", refusal(error)));
+        }
+        Event::ClassUnloaded { .. } => {
+            samples.lock().forget_ids();
+            record.lock().note(event);
+        }
+        _ => record.lock().note(event),
+    });
+    Ok(())
+}

@@ -1,0 +1,153 @@
+//! The report's HTML. `maud` escapes every value, so users' text stays text.
+
+use super::charts;
+use super::record::{Loaded, MOST_EVENTS, Record};
+use super::samples::{PERIOD, Samples};
+use crate::tools::explain::Explanation;
+use crate::tools::loaders::Seen;
+use crate::tools::printable;
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+use rjit_runtime::model::ModuleId;
+use rustc_hash::FxHashMap;
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+const SHOWN_INITIALISERS: usize = 20;
+/// Methods beyond the hottest are listed without their inlining.
+const DETAILED_METHODS: usize = 300;
+const DEEPEST_LOADER: usize = 100;
+
+pub fn render(record: &Record, samples: &Samples, explanations: &[Explanation], status: i32) -> String {
+    let total = record.start.elapsed();
+    let time =
+        |spans: &[super::record::Span]| format!("{:.1?}", spans.iter().map(|span| span.length).sum::<Duration>());
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width";
+                title { "rjit: " (record.program) }
+                style { (PreEscaped(include_str!("page.css"))) }
+            }
+            body {
+                h1 { (record.program) }
+                p {
+                    (format!("Ended with status {status} after {total:.2?}. "))
+                    (record.classes.len()) " classes loaded, " (record.unloaded) " unloaded. "
+                    (record.compilations.len()) " compilations took " (time(&record.compilations)) ". "
+                    (record.collections.len()) " collections took " (time(&record.collections)) "."
+                    @if [record.classes.len(), record.compilations.len(), record.collections.len()].contains(&MOST_EVENTS) {
+                        " Only the first " (MOST_EVENTS) " events of each kind are shown."
+                    }
+                }
+                input #search type="search" placeholder="Search classes, sources and methods" aria-label="Search";
+                ul #results {}
+                h2 { "Explanations" }
+                @if explanations.is_empty() { p { "There was no trouble with class loading." } }
+                @for Explanation { title, lines } in explanations {
+                    div.explanation { b { (printable(title)) } pre { @for line in lines { (printable(line)) "\n" } } }
+                }
+                h2 { "Timeline" }
+                (charts::timeline(record, total))
+                h2 { "Flame graph" }
+                p {
+                    (samples.nodes.first().map_or(0, |root| root.count)) (format!(" samples of running threads, {PERIOD:?} apart: "))
+                    @for tier in ["interpreted", "compiled", "native"] { span class=(tier) { (tier) } " " }
+                }
+                div.flames { @if !samples.nodes.is_empty() { (charts::flames(samples, 0)) } }
+                h2 { "Slowest initialisers" }
+                (initialisers(record))
+                h2 { "Loaders" }
+                (loaders(record))
+                h2 { "Hot methods" }
+                (methods(record, samples))
+                script { (PreEscaped(include_str!("search.js"))) }
+            }
+        }
+    };
+    page.into_string()
+}
+
+fn initialisers(record: &Record) -> Markup {
+    let mut slowest: Vec<_> = record.initialisers.iter().collect();
+    slowest.sort_by_key(|(_, own)| Reverse(*own));
+    html! {
+        table {
+            tr { th { "Class" } th { "Own time" } th { "With those it triggered" } }
+            @for (span, own) in slowest.into_iter().take(SHOWN_INITIALISERS) {
+                tr { td { (span.name) } td { (format!("{own:.1?}")) } td { (format!("{:.1?}", span.length)) } }
+            }
+        }
+    }
+}
+
+#[derive(Default)]
+struct Branch<'a> {
+    children: Vec<&'a Seen>,
+    by_source: BTreeMap<&'a str, Vec<&'a Loaded>>,
+}
+
+fn loaders(record: &Record) -> Markup {
+    let (mut tree, mut root) = (FxHashMap::<ModuleId, Branch>::default(), None);
+    for class in &record.classes {
+        let ancestry = std::iter::successors(Some(&*class.loader), |loader| loader.parent.as_deref());
+        let unknown: Vec<&Seen> = ancestry.take_while(|loader| !tree.contains_key(&loader.id)).collect();
+        for loader in unknown {
+            tree.entry(loader.id).or_default();
+            match &loader.parent {
+                Some(parent) => tree.entry(parent.id).or_default().children.push(loader),
+                None => root = Some(loader),
+            }
+        }
+        tree.entry(class.loader.id).or_default().by_source.entry(&class.source).or_default().push(class);
+    }
+    html! { @if let Some(root) = root { (branch(&tree, root, 0)) } }
+}
+
+fn branch(tree: &FxHashMap<ModuleId, Branch>, loader: &Seen, depth: usize) -> Markup {
+    let Branch { children, by_source } = &tree[&loader.id];
+    let (generated, sources): (Vec<_>, Vec<_>) =
+        by_source.iter().partition(|(source, _)| source.starts_with("generated for "));
+    let generated: Vec<&Loaded> = generated.into_iter().flat_map(|(_, classes)| classes.iter().copied()).collect();
+    let sources = sources.into_iter().chain((!generated.is_empty()).then_some((&"generated at run time", &generated)));
+    html! {
+        details.loader open[depth < 3 && children.len() < 50] {
+            summary { b { (loader.name) } ", " (by_source.values().map(Vec::len).sum::<usize>()) " classes" }
+            @for (source, classes) in sources {
+                details.source {
+                    summary { (printable(source)) " (" (classes.len()) ")" }
+                    pre { @for class in classes { (printable(&class.name)) "\n" } }
+                }
+            }
+            @for child in children.iter().filter(|_| depth < DEEPEST_LOADER) { (branch(tree, child, depth + 1)) }
+        }
+    }
+}
+
+fn methods(record: &Record, samples: &Samples) -> Markup {
+    let mut counts = FxHashMap::<&str, u32>::default();
+    samples.names.iter().zip(&samples.own_counts).for_each(|(name, count)| *counts.entry(name).or_default() += count);
+    let mut methods: Vec<_> = record
+        .methods
+        .iter()
+        .map(|(name, history)| (counts.get(&**name).copied().unwrap_or(0), name, history))
+        .collect();
+    methods.sort_by_key(|(count, _, history)| Reverse((*count, history.inlining.len())));
+    html! {
+        @if methods.is_empty() { p { "No method was compiled." } }
+        @for (rank, (count, name, history)) in methods.into_iter().enumerate() {
+            details.method {
+                summary { (printable(name)) " (" (count) " samples)" }
+                pre {
+                    @for event in &history.events { (printable(event)) "\n" }
+                    @for (depth, callee, refusal) in history.inlining.iter().filter(|_| rank < DETAILED_METHODS) {
+                        ("  ".repeat(depth + 1)) (printable(callee))
+                        @if let Some(reason) = refusal { " is called: " (reason) "\n" } @else { " is inlined\n" }
+                    }
+                }
+            }
+        }
+    }
+}

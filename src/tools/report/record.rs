@@ -1,0 +1,125 @@
+//! The events of a run, kept as text and times.
+
+use crate::tools::loaders::{self, Seen};
+use rjit_runtime::model::event::Event;
+use rjit_runtime::thread::{Thread, ThreadState};
+use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::{Duration, Instant};
+
+/// Of each kind. A long run keeps its first ones.
+pub const MOST_EVENTS: usize = 200_000;
+const MOST_INLININGS: usize = 200;
+
+pub struct Span {
+    pub name: String,
+    pub end: Duration,
+    pub length: Duration,
+}
+
+pub struct Loaded {
+    pub name: String,
+    pub loader: Arc<Seen>,
+    pub source: String,
+    pub at: Duration,
+}
+
+#[derive(Default)]
+pub struct History {
+    pub events: Vec<String>,
+    /// Of the last compilation: the depth, the callee, and why it stayed a call.
+    pub inlining: Vec<(usize, String, Option<&'static str>)>,
+}
+
+pub struct Record {
+    pub program: String,
+    pub start: Instant,
+    pub classes: Vec<Loaded>,
+    pub unloaded: usize,
+    /// Each with its time apart from the initialisers that it triggered.
+    pub initialisers: Vec<(Span, Duration)>,
+    pub compilations: Vec<Span>,
+    pub collections: Vec<Span>,
+    pub methods: BTreeMap<String, History>,
+    /// By thread: when each initialiser in progress began, and the time of those within it.
+    open: FxHashMap<u64, Vec<(Duration, Duration)>>,
+}
+
+fn keep<T>(list: &mut Vec<T>, item: T) {
+    if list.len() < MOST_EVENTS {
+        list.push(item);
+    }
+}
+
+impl Record {
+    pub fn new(program: String) -> Record {
+        let (classes, initialisers, compilations, collections, methods, open) = Default::default();
+        Record {
+            program,
+            start: Instant::now(),
+            classes,
+            unloaded: 0,
+            initialisers,
+            compilations,
+            collections,
+            methods,
+            open,
+        }
+    }
+
+    fn tell(&mut self, method: String, what: String) -> &mut History {
+        let history = self.methods.entry(method).or_default();
+        history.events.push(format!("{:.0} ms: {what}", self.start.elapsed().as_secs_f64() * 1e3));
+        history
+    }
+
+    pub fn note(&mut self, event: &Event) {
+        let end = self.start.elapsed();
+        let thread = || ThreadState::current().map_or(0, |thread| thread.id.load(Relaxed));
+        match *event {
+            Event::ClassLoaded { class } if let Some(loader) = Thread::observe(|t| loaders::seen(t, class.loader)) => {
+                keep(
+                    &mut self.classes,
+                    Loaded { name: class.to_string(), loader, source: loaders::source(class), at: end },
+                );
+            }
+            Event::ClassUnloaded { .. } => self.unloaded += 1,
+            Event::InitialisationStarted { .. } => self.open.entry(thread()).or_default().push((end, Duration::ZERO)),
+            Event::InitialisationEnded { class, .. } => {
+                let open = self.open.entry(thread()).or_default();
+                let Some((start, nested)) = open.pop() else { return };
+                open.last_mut().into_iter().for_each(|(_, outer)| *outer += end - start);
+                if class.declared_method(b"<clinit>", b"()V").is_some() {
+                    keep(
+                        &mut self.initialisers,
+                        (Span { name: class.to_string(), end, length: end - start }, end - start - nested),
+                    );
+                }
+            }
+            Event::Collected { kind, before, after, pause, .. } => {
+                let name = format!("{kind:?} collection, {} MB to {} MB", before >> 20, after >> 20);
+                keep(&mut self.collections, Span { name, end, length: pause });
+            }
+            _ if self.compilations.len() == MOST_EVENTS => {}
+            Event::Compiled { method, osr, code_size, time, inlining } => {
+                keep(&mut self.compilations, Span { name: method.to_string(), end, length: time });
+                let entry = osr.map(|bci| format!(" from the loop at offset {}", bci.0)).unwrap_or_default();
+                let calls = inlining
+                    .iter()
+                    .take(MOST_INLININGS)
+                    .map(|call| (call.depth, call.method.to_string(), call.refusal));
+                self.tell(method.to_string(), format!("compiled{entry}, {code_size} bytes in {time:.1?}")).inlining =
+                    calls.collect();
+            }
+            Event::NotCompiled { method, reason } => {
+                _ = self.tell(method.to_string(), format!("not compiled: {reason}"))
+            }
+            Event::Deoptimised { method, at, bci, reason } => {
+                self.tell(method.to_string(), format!("deoptimised at offset {} of {at}: {reason}", bci.0));
+            }
+            _ => {}
+        }
+    }
+}

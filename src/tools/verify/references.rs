@@ -1,0 +1,90 @@
+//! The fourth stage of verification: resolves what a class's instructions name, as running them would.
+
+use rjit_runtime::classfile::{Constant, CpIndex, descriptor, mutf8, opcode};
+use rjit_runtime::lifecycle::{load, resolve};
+use rjit_runtime::model::Definition;
+use rjit_runtime::thread::{Result, Thread};
+use std::collections::BTreeMap;
+
+const LDC: u8 = 18;
+const GETSTATIC: u8 = 178;
+const PUTSTATIC: u8 = 179;
+const PUTFIELD: u8 = 181;
+const INVOKESTATIC: u8 = 184;
+const INVOKEINTERFACE: u8 = 185;
+const NEW: u8 = 187;
+
+/// Each entry with the opcode that uses it (`LDC` where that sets no condition), and the first method that does.
+pub fn uses(definition: &Definition) -> BTreeMap<(u16, u8), String> {
+    let (file, mut uses) = (&definition.file, BTreeMap::new());
+    for (method, code) in file.methods.iter().filter_map(|method| Some((method, method.code(&file.pool)?))) {
+        let mut pending: Vec<(CpIndex, u8)> =
+            code.handlers().filter_map(|handler| Some((handler.catch_type?, LDC))).collect();
+        let next = |&at: &usize| Some(at + opcode::length_at(code.bytecode, at)?);
+        for at in std::iter::successors(Some(0), next).take_while(|&at| at < code.bytecode.len()) {
+            match code.bytecode[at..] {
+                [LDC, index, ..] => pending.push((CpIndex(index.into()), LDC)),
+                [opcode @ (19 | 20 | GETSTATIC..=NEW | 189 | 192 | 193 | 197), high, low, ..] => {
+                    pending.push((CpIndex(u16::from_be_bytes([high, low])), opcode));
+                }
+                _ => {}
+            }
+        }
+        while let Some((index, opcode)) = pending.pop() {
+            if uses.contains_key(&(index.0, opcode)) {
+                continue;
+            }
+            uses.insert((index.0, opcode), mutf8::to_string(method.name));
+            match file.pool.get(index) {
+                Constant::MethodHandle { reference, .. } => pending.push((reference, LDC)),
+                Constant::Dynamic(dynamic) | Constant::InvokeDynamic(dynamic) => {
+                    let parts = file.bootstrap_method(dynamic.bootstrap).into_iter();
+                    pending
+                        .extend(parts.flat_map(|(method, rest)| [vec![method], rest].concat()).map(|part| (part, LDC)));
+                }
+                _ => {}
+            }
+        }
+    }
+    uses
+}
+
+/// It runs no initialiser and no bootstrap method.
+pub fn check(t: &mut Thread, from: &'static Definition, index: CpIndex, opcode: u8) -> Result<()> {
+    let kind = |t: &Thread, is_static: bool, member: String| {
+        let wants_static = matches!(opcode, GETSTATIC | PUTSTATIC | INVOKESTATIC);
+        if (GETSTATIC..=INVOKEINTERFACE).contains(&opcode) && is_static != wants_static {
+            let expected = if wants_static { "static" } else { "non-static" };
+            return Err(t.throw(resolve::INCOMPATIBLE, format!("Expected {expected} {member}")));
+        }
+        Ok(())
+    };
+    match from.file.pool.get(index) {
+        Constant::Class(_) => match resolve::class(t, from, index)? {
+            class if opcode == NEW && class.is_abstract() => {
+                Err(t.throw("java/lang/InstantiationError", class.to_string()))
+            }
+            _ => Ok(()),
+        },
+        Constant::Field(_) => match resolve::field(t, from, index)? {
+            field if matches!(opcode, PUTSTATIC | PUTFIELD) && field.is_final() && field.class != from.class => Err(t
+                .throw(
+                    resolve::ILLEGAL_ACCESS,
+                    format!("Update to final field {field} attempted from a different class"),
+                )),
+            field => kind(t, field.is_static(), format!("field {field}")),
+        },
+        Constant::Method(_) | Constant::InterfaceMethod(_) => {
+            let (_, method) = resolve::method(t, from, index)?;
+            kind(t, method.is_static(), format!("method {method}"))
+        }
+        Constant::MethodType(signature) => load_types(t, from, signature),
+        Constant::InvokeDynamic(dynamic) => load_types(t, from, dynamic.descriptor),
+        _ => Ok(()),
+    }
+}
+
+fn load_types(t: &mut Thread, from: &Definition, signature: &[u8]) -> Result<()> {
+    let mut types = descriptor::parameters(signature).chain([descriptor::result(signature)]);
+    types.try_for_each(|ty| load::load_descriptor(t, from.class.loader, ty).map(drop))
+}
