@@ -18,6 +18,9 @@ DIST = $(CARGO_TARGET_DIR)/dist
 SUDO = $(if $(filter 0,$(shell id -u)),,sudo)
 APPS = $(wildcard tests/java/apps/*/run.sh)
 PACKAGES_OF = $(shell sed -n 's/^.: packages //p' $(1))
+# Testing in the release profile would build every dependency twice, since tests must be able to unwind.
+ON_RELEASE = RJIT_EXECUTABLE=$(abspath $(CARGO_TARGET_DIR))/release/rjit
+PROFILE ?= release
 WITH_JDKS = RJIT_JDKS=$${RJIT_JDKS:-$$(tests/jdks.sh $(JDKS))} && export RJIT_JDKS &&
 
 .PHONY: run build test test-apps test-generated test-aarch64 bench bench-scaling fuzz lint dist linker packages apt
@@ -30,26 +33,26 @@ run: build
 build: linker
 	cargo build --release --locked
 
-test: linker
+test: build
 	@$(MAKE) packages PACKAGES="libasm-java chromium $(call PACKAGES_OF,$(shell grep -L on-request $(APPS)))"
-	$(WITH_JDKS) cargo test --release --locked --workspace --no-fail-fast $(ONLY)
+	$(WITH_JDKS) $(ON_RELEASE) cargo test --locked --workspace --no-fail-fast $(ONLY)
 
-test-apps: linker
+test-apps: build
 	@$(MAKE) packages PACKAGES="$(call PACKAGES_OF,$(APPS))"
-	RJIT_JDKS=$$(tests/jdks.sh 17) RJIT_ALL_APPS=1 cargo test --release --locked --test java apps/$(ONLY)
+	RJIT_JDKS=$$(tests/jdks.sh 17) RJIT_ALL_APPS=1 $(ON_RELEASE) cargo test --locked --test java apps/$(ONLY)
 
 test-generated: build
 	JAVA_HOME=$$(tests/jdks.sh 17) tests/generated.sh $(CARGO_TARGET_DIR)/release/rjit $(or $(SEED),0) $(or $(COUNT),1000)
 
 test-aarch64: linker
 	RJIT_JDKS=$$(tests/jdks.sh 17) tests/aarch64.sh sh -c '\
-	cargo build --release --locked --target $(AARCH64) && \
-	RJIT_EXECUTABLE=$(abspath $(CARGO_TARGET_DIR))/$(AARCH64)/release/rjit && export RJIT_EXECUTABLE && \
-	unset RUSTC && cargo test --release --locked --test machine_code && \
-	RJIT_ONLY="$(or $(ONLY),core/ loading/ jit/)" cargo test --release --locked --test java'
+	cargo build --profile $(PROFILE) --locked --target $(AARCH64) && \
+	RJIT_EXECUTABLE=$(abspath $(CARGO_TARGET_DIR))/$(AARCH64)/$(PROFILE:dev=debug)/rjit && export RJIT_EXECUTABLE && \
+	unset RUSTC && cargo test --locked --test machine_code && \
+	RJIT_ONLY="$(or $(ONLY),core/ loading/ jit/)" cargo test --locked --test java'
 
-bench: linker
-	$(WITH_JDKS) cargo bench --locked --bench ratios -- $(ONLY)
+bench: build
+	$(WITH_JDKS) $(ON_RELEASE) cargo bench --profile dev --locked --bench ratios -- $(ONLY)
 
 bench-scaling: build
 	JAVA_HOME=$$(tests/jdks.sh 17) && export JAVA_HOME && \

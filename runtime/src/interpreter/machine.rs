@@ -193,7 +193,7 @@ impl Machine {
 
     #[inline(always)]
     pub fn run(self) -> Step {
-        if cfg!(debug_assertions) {
+        if cfg!(any(debug_assertions, panic = "unwind")) {
             self.stop(Stop::Next)
         } else {
             self.run_as(self.op().opcode.load(Ordering::Acquire))

@@ -11,13 +11,13 @@ impl Builder<'_> {
     fn unwind(&self) -> Unwind {
         let handlers = || {
             self.scopes.iter().flat_map(|scope| {
-                scope.flow.code.handlers_at(scope.pc).map(|handler| scope.body.branch_counts(handler.target).0)
+                scope.flow.code.handlers_at(scope.pc).map(|handler| scope.flow.is_entered(handler.target))
             })
         };
         match handlers().max() {
             None => Unwind::Propagate,
-            Some(0) => Unwind::Exit,
-            Some(_) => Unwind::Caught,
+            Some(false) => Unwind::Exit,
+            Some(true) => Unwind::Caught,
         }
     }
 
@@ -64,7 +64,7 @@ impl Builder<'_> {
                     continue;
                 }
                 let rest = condition.filter(|_| outcome.is_none()).map(|condition| self.fork(condition, 0.7));
-                if class.is_none() || body.branch_counts(handler.target).0 == 0 {
+                if class.is_none() || !flow.is_entered(handler.target) {
                     let site = Site { body, pc, reason: Reason::UnusedHandler };
                     let site = if site.failures() > 4 { Site { reason: Reason::Rare, ..site } } else { site };
                     self.graph[self.path.block].end =

@@ -22,6 +22,8 @@ pub struct Flow {
     pub analysis: Analysis,
     pub regions: Vec<Region>,
     pub order: Vec<usize>,
+    /// The handlers that the interpreter had entered when this was made. It goes on running meanwhile.
+    entered: Vec<Pc>,
     region_at: Vec<u32>,
     entry: Pc,
 }
@@ -47,11 +49,18 @@ impl Flow {
             region_at.push(regions.len() as u32 - 1);
             regions[region_at[pc.index()] as usize].end = pc.next();
         }
-        let mut flow = Flow { analysis: Analysis::new(&code), code, regions, order: Vec::new(), region_at, entry };
-        let successors: Vec<_> = (0..flow.regions.len()).map(|region| flow.successors(body, region)).collect();
+        let targets = code.handlers.iter().map(|handler| handler.target);
+        let entered = targets.filter(|&target| body.branch_counts(target).0 != 0).collect();
+        let mut flow =
+            Flow { entered, analysis: Analysis::new(&code), code, regions, order: Vec::new(), region_at, entry };
+        let successors: Vec<_> = (0..flow.regions.len()).map(|region| flow.successors(region)).collect();
         flow.order = reverse_postorder(successors.len(), |region| successors[region].iter().rev().copied());
         flow.find_loops(&successors);
         flow
+    }
+
+    pub fn is_entered(&self, handler: Pc) -> bool {
+        self.entered.contains(&handler)
     }
 
     /// The region that control enters when it goes from `from` to `to`.
@@ -59,7 +68,7 @@ impl Flow {
         if to == self.entry && from < to { 0 } else { self.region_at[to.index()] as usize }
     }
 
-    fn successors(&self, body: &Body, region: usize) -> SmallVec<[usize; 4]> {
+    fn successors(&self, region: usize) -> SmallVec<[usize; 4]> {
         let Region { start, end, .. } = self.regions[region];
         let mut targets = SmallVec::new();
         if region == 0 {
@@ -69,7 +78,7 @@ impl Flow {
         let last = Pc(end.0 - 1);
         self.code.for_each_successor(last, |to| targets.push(self.target(last, to)));
         for pc in (start.0..end.0).map(Pc).filter(|pc| has_exception_edges(&self.code.instrs[pc.index()])) {
-            for handler in self.code.handlers_at(pc).filter(|handler| body.branch_counts(handler.target).0 != 0) {
+            for handler in self.code.handlers_at(pc).filter(|handler| self.is_entered(handler.target)) {
                 let target = self.target(pc, handler.target);
                 targets.extend((!targets.contains(&target)).then_some(target));
             }

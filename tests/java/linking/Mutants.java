@@ -1,3 +1,4 @@
+//: jdks 17 21
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
