@@ -11,6 +11,7 @@ mod log;
 mod lower;
 mod passes;
 mod policy;
+mod routines;
 
 pub use compile::name;
 pub use policy::why_interpreted;

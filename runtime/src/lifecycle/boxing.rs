@@ -17,7 +17,7 @@ const WRAPPERS: [(BasicType, &str); 8] = [
 ];
 
 /// A wrapper has one field.
-const VALUE: Offset = Offset(layout::HEADER_SIZE);
+pub const VALUE: Offset = Offset(layout::HEADER_SIZE);
 
 pub fn wrapped_type(class: &Class) -> Option<BasicType> {
     WRAPPERS.iter().find(|(_, name)| class.loader.is_bootstrap() && name.as_bytes() == &*class.name).map(|(ty, _)| *ty)

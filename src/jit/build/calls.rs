@@ -6,7 +6,7 @@ use super::{Builder, Built, Stop, refusal};
 use crate::jit::ir::*;
 use rjit_runtime::classfile::{BasicType, descriptor};
 use rjit_runtime::code::Pc;
-use rjit_runtime::lifecycle::{method_handles, select};
+use rjit_runtime::lifecycle::{boxing, method_handles, select};
 use rjit_runtime::model::body::{CallSite, Dispatch};
 use rjit_runtime::model::compiled::Assumption;
 use rjit_runtime::model::event::{self, Inlining};
@@ -262,6 +262,23 @@ impl Builder<'_> {
             Ok((body, flow)) => self.inline(body, flow, arguments, weight),
             Err(_) => self.call_out(method, arguments),
         }
+        .inspect(|&result| result.into_iter().for_each(|wrapper| self.note_boxing(method, arguments, wrapper)))
+    }
+
+    /// Unboxing what has just been boxed needs no load, wherever the wrapper came from.
+    fn note_boxing(&mut self, method: &Method, arguments: &[Value], wrapper: Value) {
+        if let (b"valueOf", &[value], Some(ty @ (BasicType::Int | BasicType::Long))) =
+            (method.name(), arguments, boxing::wrapped_type(method.class))
+            && self.graph[value].ty == ty.into()
+        {
+            self.facts.declare(wrapper, Info::exactly(method.class));
+            self.facts.share(
+                self.path.block,
+                Op::Load(Place { ty, offset: boxing::VALUE }, Order::Immutable),
+                &[wrapper],
+                value,
+            );
+        }
     }
 
     pub(super) fn call_out(&mut self, method: &'static Method, arguments: &[Value]) -> Returned {
@@ -290,7 +307,7 @@ impl Builder<'_> {
             _ if is_forced(method) && (repeats == 0 || method.flags().has(MethodFlags::COMPILED_LAMBDA_FORM)) => {
                 return Ok(());
             }
-            _ if repeats > 1 => (0, "recursive"),
+            _ if repeats > 1 => (if repeats == 2 && nodes < BUDGET / 8 { SMALL } else { 0 }, "recursive"),
             _ if makes_exception => (0, "it makes an exception"),
             _ if depth > DEPTH => (if depth > 2 * DEPTH { 0 } else { TRIVIAL }, "too deep"),
             _ if nodes > BUDGET => (TRIVIAL, "the caller's budget is spent"),

@@ -29,6 +29,9 @@ impl Builder<'_> {
                 return self.unsafe_access(method, name, &args[args.len().min(1)..]);
             }
             ("Object", "<init>") => return self.register_finalizer(args[0]).map(|()| Some(None)),
+            ("StrictMath", _) if method.native_code.load(std::sync::atomic::Ordering::Acquire) != 0 => {
+                self.pure(Op::CallMath(method), ty, args)
+            }
             ("Class", _) => return self.class_query(method, name, args),
             ("Thread", "currentThread")
                 if !self.scopes[0].body.method.flags().has(MethodFlags::CHANGES_CURRENT_THREAD) =>
@@ -89,6 +92,9 @@ impl Builder<'_> {
                 return Ok(Some(None));
             }
             ("StringLatin1", "equals") => self.effect(Op::CallRoutine(&helpers::BYTES_EQUAL), ty, args, None),
+            _ if let Some(routine) = super::super::routines::for_method(class, name, method.descriptor()) => {
+                return self.try_routine(routine, method, args).map(Some);
+            }
             ("jdk/internal/util/Preconditions", "checkIndex") if ty == Type::Int && speculate(self) => {
                 let zero = self.graph.int(0);
                 self.guard(!test(Test::Less, args[1], zero), Reason::Intrinsic)?;
@@ -110,6 +116,23 @@ impl Builder<'_> {
             _ => return Ok(None),
         };
         Ok(Some(Some(value)))
+    }
+
+    /// The routine gives `DECLINED`, having done nothing, where the method would throw.
+    fn try_routine(
+        &mut self,
+        routine: &'static Routine,
+        method: &'static Method,
+        args: &[Value],
+    ) -> Built<Option<Value>> {
+        let checkpoint = self.checkpoint();
+        let answer = self.effect(Op::CallRoutine(routine), Type::Int, args, None);
+        self.path.checkpoint = Some(checkpoint);
+        let declined = test(Test::Equal, answer, self.graph.int(super::super::routines::DECLINED));
+        let answer = (method.result != BasicType::Void).then_some(answer);
+        let result = self.either(declined, 0.001, |builder| builder.call_out(method, args), |_| Ok(answer))?;
+        self.path.checkpoint = None;
+        Ok(result)
     }
 
     /// Of a character in a `byte[]`. The library checks the index before it asks.

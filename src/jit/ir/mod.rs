@@ -196,6 +196,11 @@ impl Graph {
         value
     }
 
+    /// Appends an operation without effects, unless it folds.
+    pub fn pure(&mut self, block: Block, op: Op, ty: Type, args: &[Value]) -> Value {
+        fold::fold(self, op, ty, args).unwrap_or_else(|| self.append(block, op, ty, args, None))
+    }
+
     pub fn new_param(&mut self, block: Block, ty: Type) -> Value {
         let value = self.new_node(Op::Param, ty, &[], None);
         self[block].params.push(value);

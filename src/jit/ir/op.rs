@@ -14,6 +14,8 @@ pub enum Type {
     Double,
     Ref,
     Void,
+    /// 128 bits of such lanes. It never meets a safepoint or a state.
+    Vector(BasicType),
 }
 
 impl From<Kind> for Type {
@@ -193,6 +195,10 @@ pub enum Op {
     Select(Test, bool),
     Intrinsic(Intrinsic),
 
+    /// A vector with this in every lane. [scalar]
+    Splat,
+    /// [vector]
+    Lane(u8),
     /// [object]
     ClassOf,
     /// [array]
@@ -213,9 +219,9 @@ pub enum Op {
     Load(Place, Order),
     /// [object, value]
     Store(Place, Order),
-    /// [array, index]
+    /// [array, index, perhaps a constant that is added to the index]
     LoadElement(BasicType),
-    /// [array, index, value]
+    /// [array, index, value, perhaps a constant that is added to the index]
     StoreElement(BasicType),
     /// [object or null, offset or address]
     RawLoad(BasicType, Order),
@@ -246,6 +252,8 @@ pub enum Op {
     /// [method id, arguments...]
     Call(Unwind),
     CallHelper(&'static Helper, Unwind),
+    /// The C function of a native method that only computes a `double` from others.
+    CallMath(&'static Method),
     CallRoutine(&'static Routine),
     /// Whether the call just before has thrown. [call]
     Threw,

@@ -7,7 +7,7 @@ use cranelift_codegen::ir::{self as clif, InstBuilder, MemFlagsData, types};
 use rjit_runtime::code::{BinaryOp, Comparison, Conversion};
 
 fn is_float(ty: Type) -> bool {
-    matches!(ty, Type::Float | Type::Double)
+    machine_type(ty).lane_type().is_float()
 }
 
 impl Lowering<'_> {
@@ -50,6 +50,12 @@ impl Lowering<'_> {
                 self.b.ins().select(by_minus_one, negated, quotient)
             }
             Op::Binary(op) => self.binary(op, float, args[0], args[1]),
+            Op::Splat if ty.lane_bits() < 32 => {
+                let lane = self.b.ins().ireduce(ty.lane_type(), args[0]);
+                self.b.ins().splat(ty, lane)
+            }
+            Op::Splat => self.b.ins().splat(ty, args[0]),
+            Op::Lane(lane) => self.b.ins().extractlane(args[0], lane),
             Op::Negate if float => self.b.ins().fneg(args[0]),
             Op::Convert(conversion) => self.convert(conversion, ty, args[0]),
             Op::Compare(comparison) => self.compare(comparison, args[0], args[1]),

@@ -10,6 +10,7 @@ use cranelift_codegen::ir::{
 use cranelift_codegen::isa::TargetIsa;
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Switch, Variable};
 use rjit_runtime::arch::Outcome;
+use rjit_runtime::classfile::BasicType;
 use rjit_runtime::model::compiled::Scope;
 use rjit_runtime::thread::ThreadState;
 use rustc_hash::FxHashMap;
@@ -79,6 +80,12 @@ pub fn machine_type(ty: Type) -> clif::Type {
         Type::Float => types::F32,
         Type::Double => types::F64,
         Type::Long | Type::Ref | Type::Void => types::I64,
+        Type::Vector(BasicType::Byte) => types::I8X16,
+        Type::Vector(BasicType::Short) => types::I16X8,
+        Type::Vector(BasicType::Int) => types::I32X4,
+        Type::Vector(BasicType::Float) => types::F32X4,
+        Type::Vector(BasicType::Double) => types::F64X2,
+        Type::Vector(_) => types::I64X2,
     }
 }
 
@@ -183,12 +190,11 @@ impl Lowering<'_> {
         use Op::*;
         let node = &self.graph[value];
         match node.op {
-            Binary(_) | Negate | Convert(_) | Compare(_) | Test(..) | Select(..) | Intrinsic(_) => {
+            Binary(_) | Negate | Convert(_) | Compare(_) | Test(..) | Select(..) | Intrinsic(_) | Splat | Lane(_) => {
                 Some(self.arithmetic(value))
             }
-            Guard(..) | Poll | CheckStack | Call(_) | CallHelper(..) | CallRoutine(_) | Threw | TakeException => {
-                self.control(value)
-            }
+            Guard(..) | Poll | CheckStack | Call(_) | CallHelper(..) | CallRoutine(_) | CallMath(_) | Threw
+            | TakeException => self.control(value),
             New(_) | NewArray(_) => Some(self.allocate(value)),
             MonitorEnter => self.monitor_enter(value),
             MonitorExit => self.monitor_exit(value),

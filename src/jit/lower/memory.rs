@@ -48,10 +48,12 @@ impl Lowering<'_> {
             }
             Op::Selected(method) => self.probe(first, method.id(), &helpers::SELECT_SLOWLY),
             Op::Load(Place { ty, offset }, order) => self.load(ty, order, first, offset.0),
-            Op::LoadElement(ty) => {
-                let address = self.element(ty, first, node.args[1]);
-                self.load(ty, Order::Plain, address, elements_start(ty))
-            }
+            Op::LoadElement(ty) => match (node.ty, self.element(ty, first, node.args[1], node.args.get(2))) {
+                (Type::Vector(_), (base, offset)) => {
+                    self.b.ins().load(machine_type(node.ty), heap, base, offset as i32)
+                }
+                (_, (base, offset)) => self.load(ty, Order::Plain, base, offset),
+            },
             Op::Store(Place { ty, offset }, order) => {
                 let young = self.fresh.as_mut().filter(|(object, _)| *object == node.args[0]).map(|(_, written)| {
                     written.push(offset.0);
@@ -63,11 +65,14 @@ impl Lowering<'_> {
                 return None;
             }
             Op::StoreElement(ty) => {
-                let (address, young) = (
-                    self.element(ty, first, node.args[1]),
-                    self.fresh.as_ref().is_some_and(|(object, _)| *object == node.args[0]),
-                );
-                self.store(ty, Order::Plain, (address, elements_start(ty)), node.args[2], !young);
+                let (base, offset) = self.element(ty, first, node.args[1], node.args.get(3));
+                if let Type::Vector(_) = self.graph[node.args[2]].ty {
+                    let vector = self.value(node.args[2]);
+                    self.b.ins().store(heap, vector, base, offset as i32);
+                } else {
+                    let young = self.fresh.as_ref().is_some_and(|(object, _)| *object == node.args[0]);
+                    self.store(ty, Order::Plain, (base, offset), node.args[2], !young);
+                }
                 return None;
             }
             Op::Fence(full) => {
@@ -107,10 +112,17 @@ impl Lowering<'_> {
         Some(self.loaded_form(ty, found))
     }
 
-    fn element(&mut self, ty: BasicType, array: clif::Value, index: Value) -> clif::Value {
+    fn element(
+        &mut self,
+        ty: BasicType,
+        array: clif::Value,
+        index: Value,
+        beyond: Option<&Value>,
+    ) -> (clif::Value, u32) {
+        let beyond = beyond.and_then(|&elements| self.graph.integer(elements)).unwrap_or(0) as u32;
         let index = self.bits(index);
         let bytes = self.b.ins().ishl_imm_u(index, i64::from(size_shift(ty)));
-        self.b.ins().iadd(array, bytes)
+        (self.b.ins().iadd(array, bytes), elements_start(ty) + (beyond << size_shift(ty)))
     }
 
     fn loaded_form(&mut self, ty: BasicType, stored: clif::Value) -> clif::Value {
@@ -265,7 +277,7 @@ impl Lowering<'_> {
             let same = this.b.ins().icmp(IntCC::Equal, ancestor, of);
             Some(this.b.ins().uextend(types::I32, same))
         };
-        let slow = |this: &mut Self| this.call_routine(&helpers::SUBTYPE, &[class, of], Type::Int);
+        let slow = |this: &mut Self| this.call_c((helpers::SUBTYPE.address)(), &[class, of], Type::Int);
         self.with_slow_path(fast, slow).unwrap_or(class)
     }
 

@@ -48,7 +48,12 @@ impl Lowering<'_> {
             Op::CallRoutine(routine) => {
                 let args: Vec<_> = node.args.iter().map(|&arg| self.value(arg)).collect();
                 self.fresh = None;
-                self.call_routine(routine, &args, node.ty)
+                self.call_c((routine.address)(), &args, node.ty)
+            }
+            Op::CallMath(method) => {
+                // It ignores its `JNIEnv` and class, and they take no register that a `double` would.
+                let args: Vec<_> = node.args.iter().map(|&arg| self.value(arg)).collect();
+                self.call_c(method.native_code.load(std::sync::atomic::Ordering::Acquire), &args, node.ty)
             }
             Op::Threw => self.status.map(|status| self.decode(status, Type::Int)),
             _ => {
@@ -89,14 +94,14 @@ impl Lowering<'_> {
         call
     }
 
-    pub fn call_routine(&mut self, routine: &Routine, args: &[clif::Value], result: Type) -> Option<clif::Value> {
+    pub fn call_c(&mut self, function: usize, args: &[clif::Value], result: Type) -> Option<clif::Value> {
         let params = args.iter().map(|&arg| AbiParam::new(self.b.func.dfg.value_type(arg))).collect();
         let signature = clif::Signature {
             params,
             returns: vec![AbiParam::new(machine_type(result))],
             call_conv: self.settings.isa.default_call_conv(),
         };
-        let target = self.word((routine.address)() as i64);
+        let target = self.word(function as i64);
         let call = self.call_address(signature, target, args, None);
         self.b.inst_results(call).first().copied()
     }

@@ -12,6 +12,8 @@ const FREQUENT: f32 = 0.25;
 pub struct Hoister<'a> {
     pub graph: &'a mut Graph,
     pub found: &'a Loop,
+    /// To blame for a check that has no site of its own.
+    pub site: Site,
     state: StateId,
     inside: Vec<bool>,
 }
@@ -19,12 +21,12 @@ pub struct Hoister<'a> {
 impl<'a> Hoister<'a> {
     pub fn new(graph: &'a mut Graph, found: &'a Loop) -> Option<Hoister<'a>> {
         let entry = graph[found.preheader].nodes.iter().rev().find(|&&value| !graph[value].op.is_always_safe())?;
-        let state = graph[*entry].state.filter(|_| matches!(graph[*entry].op, Op::LoopEntry(_)))?;
+        let Node { op: Op::LoopEntry(site), state: Some(state), .. } = graph[*entry] else { return None };
         let mut inside = vec![false; graph.nodes.len()];
         for &block in &found.blocks {
             graph[block].params.iter().chain(&graph[block].nodes).for_each(|value| inside[value.index()] = true);
         }
-        Some(Hoister { graph, found, state, inside })
+        Some(Hoister { graph, found, site, state, inside })
     }
 
     pub fn is_invariant(&self, value: Value) -> bool {

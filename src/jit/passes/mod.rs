@@ -6,9 +6,13 @@ mod hoist;
 mod range_checks;
 mod select;
 mod simplify;
+mod unroll;
+mod vectorise;
 
 use super::ir::cfg::Cfg;
 use super::ir::{Graph, Op};
+use range_checks::Counter;
+use std::cell::RefCell;
 
 /// `after` sees the graph after each pass. Code that rests on no assumption is never invalidated.
 pub fn optimise(graph: &mut Graph, may_be_invalidated: bool, mut after: impl FnMut(&str, &Graph)) {
@@ -32,13 +36,27 @@ pub fn optimise(graph: &mut Graph, may_be_invalidated: bool, mut after: impl FnM
         run("simplify", &simplify::run);
         run("dead code", &dead_code::run);
     }
-    if run("loops", &optimise_loops) {
+    let counters = RefCell::new(Vec::new());
+    if run("loops", &|graph| optimise_loops(graph, &mut counters.borrow_mut())) {
         run("simplify", &simplify::run);
+        run("dead code", &dead_code::run);
+    }
+    if run("unroll", &|graph| unroll_loops(graph, &counters.borrow())) {
         run("dead code", &dead_code::run);
     }
 }
 
-fn optimise_loops(graph: &mut Graph) -> bool {
+fn unroll_loops(graph: &mut Graph, counters: &[Counter]) -> bool {
+    let loops = if counters.is_empty() { Vec::new() } else { Cfg::new(graph).loops() };
+    let mut unroll = |found| {
+        let counter = counters.iter().find_map(|counter| counter.find_again(graph, found))?;
+        unroll::run(graph, found, counter)
+    };
+    loops.iter().filter_map(&mut unroll).count() > 0
+}
+
+/// Notes the counters that cannot wrap.
+fn optimise_loops(graph: &mut Graph, counters: &mut Vec<Counter>) -> bool {
     let cfg = Cfg::new(graph);
     let loops = cfg.loops();
     for found in &loops {
@@ -46,7 +64,7 @@ fn optimise_loops(graph: &mut Graph) -> bool {
             hoister.hoist_invariants();
             let innermost =
                 loops.iter().all(|other| other.header == found.header || !found.blocks.contains(&other.header));
-            range_checks::run(&mut hoister, &cfg, innermost);
+            counters.extend(range_checks::run(&mut hoister, &cfg, innermost));
         }
     }
     graph.nodes.iter_mut().filter(|node| matches!(node.op, Op::LoopEntry(_))).for_each(|node| node.op = Op::Removed);

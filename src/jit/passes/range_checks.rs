@@ -1,21 +1,41 @@
 //! Replaces the range checks of a counted loop with tests of its first and last index, made in 64 bits before it.
 
 use super::hoist::Hoister;
-use crate::jit::ir::cfg::Cfg;
+use crate::jit::ir::cfg::{Cfg, Loop};
 use crate::jit::ir::*;
 use rjit_runtime::code::{BinaryOp, Conversion};
 
 /// A parameter that moves by `step` towards `limit`, and is tested in every iteration.
-struct Counter {
-    value: Value,
-    first: Value,
-    step: Value,
-    limit: Value,
-    rises: bool,
+#[derive(Clone, Copy)]
+pub struct Counter {
+    pub value: Value,
+    pub first: Value,
+    pub step: Value,
+    pub limit: Value,
+    pub rises: bool,
     /// Whether the body runs for the limit itself.
-    inclusive: bool,
+    pub inclusive: bool,
     /// Where the test has passed.
     body: Block,
+}
+
+impl Counter {
+    /// The same counter, once later passes have merged values and blocks.
+    pub fn find_again(self, graph: &Graph, found: &Loop) -> Option<Counter> {
+        let End::Branch(Condition { args, .. }, _) = graph[found.header].end else { return None };
+        let [first, step, limit] = [self.first, self.step, self.limit].map(|value| graph.resolve(value));
+        let index = graph[found.header].params.iter().position(|&param| param == self.value)?;
+        let next = &graph[*graph[*found.latches.first()?].end.args().get(index)?];
+        let is_intact = args.contains(&self.value)
+            && args.contains(&limit)
+            && (graph.is_floating(step) || next.args.contains(&step));
+        (is_intact && graph[found.preheader].end.args()[index] == first).then_some(Counter {
+            first,
+            step,
+            limit,
+            ..self
+        })
+    }
 }
 
 fn find_counter(hoister: &mut Hoister, cfg: &Cfg) -> Option<Counter> {
@@ -67,15 +87,19 @@ impl Hoister<'_> {
     }
 }
 
-pub fn run(hoister: &mut Hoister, cfg: &Cfg, innermost: bool) {
-    let Some(counter) = find_counter(hoister, cfg) else { return };
+/// Gives the counter if it is known to move the right way without wrapping.
+pub fn run(hoister: &mut Hoister, cfg: &Cfg, innermost: bool) -> Option<Counter> {
+    let counter = find_counter(hoister, cfg)?;
     let toward = if counter.rises { 1 } else { -1 };
     let (first, limit, step) = (hoister.wide(counter.first), hoister.wide(counter.limit), hoister.wide(counter.step));
     let [zero, one, short, min, max] =
         [0, 1, toward * i64::from(!counter.inclusive), i32::MIN.into(), i32::MAX.into()].map(|n| hoister.graph.long(n));
     let last = hoister.apply(BinaryOp::Sub, limit, short);
     let range = if counter.rises { [first, last] } else { [last, first] };
-    // Whether the counter is known to move the right way without wrapping.
+    let moves_properly = |hoister: &mut Hoister| {
+        let (beyond, minus_one) = (hoister.apply(BinaryOp::Add, last, step), hoister.graph.long(-1));
+        if counter.rises { [(one, step), (beyond, max)] } else { [(step, minus_one), (min, beyond)] }
+    };
     let mut finite = !counter.inclusive && hoister.graph.integer(counter.step) == Some(toward);
     for &block in hoister.found.blocks.iter().filter(|&&block| cfg.dominates(counter.body, block)) {
         for guard in hoister.graph[block].nodes.clone() {
@@ -108,16 +132,16 @@ pub fn run(hoister: &mut Hoister, cfg: &Cfg, innermost: bool) {
             };
             let mut pairs = vec![(zero, low), (hoister.apply(BinaryOp::Add, high, one), length)];
             if !std::mem::replace(&mut finite, true) {
-                let (beyond, minus_one) = (hoister.apply(BinaryOp::Add, last, step), hoister.graph.long(-1));
-                pairs.extend(if counter.rises {
-                    [(one, step), (beyond, max)]
-                } else {
-                    [(step, minus_one), (min, beyond)]
-                });
+                pairs.extend(moves_properly(hoister));
             }
             hoister.require(range, &pairs, site);
             hoister.graph[guard].op = Op::Removed;
         }
+    }
+    if !finite && innermost && hoister.site.failures() == 0 {
+        let pairs = moves_properly(hoister);
+        hoister.require(range, &pairs, hoister.site);
+        finite = true;
     }
     // Such a loop delays a safepoint by a bounded time.
     let poll =
@@ -125,4 +149,5 @@ pub fn run(hoister: &mut Hoister, cfg: &Cfg, innermost: bool) {
     if let Some(poll) = poll.filter(|_| finite && innermost) {
         hoister.graph[poll].op = Op::Removed;
     }
+    finite.then_some(counter)
 }
