@@ -23,8 +23,15 @@ static CPU_TIME_ENABLED: AtomicBool = AtomicBool::new(true);
 static ALLOCATION_ENABLED: AtomicBool = AtomicBool::new(true);
 
 pub fn find(class: &str, name: &str) -> Option<NativeFn> {
-    let class = class.strip_prefix("sun/management/")?;
+    let class = class.strip_prefix("sun/management/").or(class.strip_prefix("com/sun/management/internal/"))?;
     Some(match (class, name) {
+        // There are none of HotSpot's flags, and no details of single collections: the answer is zero, null or nothing.
+        ("Flag", "getInternalFlagCount" | "getFlags")
+        | ("GcInfoBuilder", "getNumGcExtAttributes" | "fillGcAttributeInfo" | "getLastGcInfo0")
+        | ("GarbageCollectorImpl" | "GarbageCollectorExtImpl", "setNotificationEnabled") => native!(|_| ()),
+        ("Flag", "getAllFlagNames") => {
+            native!(|t| library::array_of(t, "java/lang/String", [(); 0], |_, ()| Ok(None))?)
+        }
         ("VMManagementImpl", _) => return find_for_vm(name),
         ("ThreadImpl", _) => return find_for_threads(name),
         ("MemoryImpl" | "MemoryManagerImpl", "getMemoryPools0") => |t, method, _| {

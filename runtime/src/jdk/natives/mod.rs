@@ -78,7 +78,6 @@ pub fn find(method: &Method) -> Option<NativeFn> {
             | "java/lang/Object"
             | "java/lang/System"
             | "java/lang/invoke/MethodHandleNatives"
-            | "java/lang/Compiler"
             | "Unsafe"
             | "ScopedMemoryAccess"
             | "Perf"

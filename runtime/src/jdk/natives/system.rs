@@ -83,6 +83,9 @@ pub fn find(class: &str, name: &str) -> Option<NativeFn> {
         }
         ("jdk/internal/vm/VMSupport" | "VMSupport", "initAgentProperties") => native!(|_, properties: Ref| properties),
         ("jdk/internal/vm/vector/VectorSupport", "getMaxLaneCount") => native!(|_| -1),
+        ("jdk/internal/vm/vector/VectorSupport", "getCPUFeatures") => native!(|t| strings::from_rust(t, "")?),
+        // JDK 8's hints to a JIT, which every VM ignores.
+        ("Compiler", _) => native!(|_| ()),
         ("Signal", "findSignal" | "findSignal0") => {
             native!(|t, name: Handle| signals::number(&strings::to_rust(t.obj(name))))
         }
