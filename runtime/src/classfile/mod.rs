@@ -16,6 +16,7 @@ mod parser;
 mod pool;
 pub(crate) mod reader;
 mod types;
+pub mod writer;
 
 pub use attributes::*;
 pub use class::*;

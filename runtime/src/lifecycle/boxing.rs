@@ -23,9 +23,13 @@ pub fn wrapped_type(class: &Class) -> Option<BasicType> {
     WRAPPERS.iter().find(|(_, name)| class.loader.is_bootstrap() && name.as_bytes() == &*class.name).map(|(ty, _)| *ty)
 }
 
+pub fn wrapper_name(ty: BasicType) -> Option<&'static str> {
+    WRAPPERS.iter().find(|(wrapped, _)| *wrapped == ty).map(|(_, name)| *name)
+}
+
 /// A reference stays as it is, and `void` gives null.
 pub fn wrap(t: &mut Thread, ty: BasicType, value: Value) -> Result<Option<Handle>> {
-    let Some((_, name)) = WRAPPERS.iter().find(|(wrapped, _)| *wrapped == ty) else { return Ok(value.reference()) };
+    let Some(name) = wrapper_name(ty) else { return Ok(value.reference()) };
     let wrapper = library::allocate(t, name)?;
     // SAFETY: the type is primitive.
     unsafe { t.obj(wrapper).set_bits(VALUE, ty, value.bits(t)) };

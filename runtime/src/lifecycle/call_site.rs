@@ -104,6 +104,9 @@ fn link_dynamic(t: &mut Thread, from: &'static Definition, index: CpIndex) -> Re
     let Constant::InvokeDynamic(dynamic) = from.file.pool.get(index) else {
         return Err(resolve::wrong_entry(t, from, index));
     };
+    if let Some(linkage) = super::spin::link(t, from, dynamic).map_err(|throw| t.discard(throw)).ok().flatten() {
+        return Ok(linkage);
+    }
     let (arguments, parameters) = constant::bootstrap_arguments(t, from, index, dynamic)?;
     adapter(t, from.class, "linkCallSite", arguments, &parameters)
 }

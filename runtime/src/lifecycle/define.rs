@@ -26,6 +26,13 @@ pub struct Hidden {
     pub privileged: bool,
 }
 
+/// A class that the VM has written, whose format and code need no checking.
+#[derive(Clone, Copy)]
+pub struct Generated {
+    /// It may also use what it has no access to.
+    pub unchecked: bool,
+}
+
 pub struct Request<'a> {
     pub loader: &'static Loader,
     /// The name that the class must have; for a hidden class, the name that it gets.
@@ -34,6 +41,7 @@ pub struct Request<'a> {
     pub protection_domain: Option<Handle>,
     pub class_data: Option<Handle>,
     pub hidden: Option<Hidden>,
+    pub generated: Option<Generated>,
     /// If another thread defines the class first, take that one.
     pub tolerate_race: bool,
 }
@@ -41,7 +49,16 @@ pub struct Request<'a> {
 impl Request<'_> {
     pub fn new(loader: &'static Loader) -> Self {
         let (protection_domain, class_data, source) = (None, None, Source::Unknown);
-        Request { loader, name: None, source, protection_domain, class_data, hidden: None, tolerate_race: false }
+        Request {
+            loader,
+            name: None,
+            source,
+            protection_domain,
+            class_data,
+            hidden: None,
+            generated: None,
+            tolerate_race: false,
+        }
     }
 }
 
@@ -87,7 +104,10 @@ fn derive(t: &mut Thread, bytes: Cow<'static, [u8]>, request: Request) -> Result
     let plan = vtable::plan(&file, loader, superclass).map_err(|method| overrides_final(t, &file, method))?;
     let privileged = loader.is_bootstrap() || loader.platform || request.hidden.is_some_and(|hidden| hidden.privileged);
     let layout = Layout::of(&file, superclass, loader.is_bootstrap(), privileged);
-    let flags = ClassFlags { hidden: request.hidden.is_some(), privileged, ..flags_of(&file, superclass, &interfaces) };
+    let mut flags =
+        ClassFlags { hidden: request.hidden.is_some(), privileged, ..flags_of(&file, superclass, &interfaces) };
+    flags.generated = request.generated.is_some();
+    flags.accessor |= request.generated.is_some_and(|generated| generated.unchecked);
     let mortal = !loader.owner.permanent || request.hidden.is_some_and(|hidden| !hidden.strong);
     if mortal {
         heap::note_metadata(t, bytes.len() + 2048);
@@ -163,7 +183,8 @@ pub(super) fn parse(t: &mut Thread, bytes: &'static [u8], request: &Request) -> 
         && !needs_verification(request.loader)
         && request.tolerate_race
         && TRANSFORM.get().is_none();
-    let trusted = trusted && (known::jdk() == 8 || matches!(request.source, Source::Image(_)));
+    let trusted =
+        trusted && (known::jdk() == 8 || matches!(request.source, Source::Image(_))) || request.generated.is_some();
     let options =
         ParseOptions { name: request.name, jdk: known::jdk(), preview: known::options().enable_preview, trusted };
     let file = classfile::parse(bytes, &options).map_err(|error| refuse_format(t, error, request))?;

@@ -23,6 +23,7 @@ pub mod redefine;
 pub mod reflection;
 pub mod resolve;
 pub mod select;
+mod spin;
 pub mod threads;
 pub mod throws;
 pub mod unload;

@@ -8,7 +8,7 @@ use crate::verify::{self, Hierarchy, Refusal, Unloadable};
 
 pub fn verify(t: &mut Thread, class: &'static Class, file: Option<&ClassFile>) -> Result<()> {
     // Reflection's accessors, and the classes that only JDK 8's `Unsafe` can define, break the rules by design.
-    let exempt = class.flags.accessor || class.flags.hidden && known::jdk() == 8;
+    let exempt = class.flags.accessor || class.flags.generated || class.flags.hidden && known::jdk() == 8;
     let Some(file) = file.filter(|_| !exempt && define::needs_verification(class.loader)) else {
         return Ok(());
     };

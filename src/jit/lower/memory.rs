@@ -179,6 +179,9 @@ impl Lowering<'_> {
             let (address, stored) = (self.b.ins().iadd_imm_u(base, i64::from(offset)), self.stored_form(ty, value));
             if REORDERS_STORES {
                 self.b.ins().atomic_store(self.regions.heap, stored, address);
+                if order == Order::Volatile {
+                    self.b.ins().fence();
+                }
             } else {
                 // Far quicker than a store and a fence.
                 self.b.ins().atomic_rmw(stored_type(ty), self.regions.heap, AtomicRmwOp::Xchg, address, stored);

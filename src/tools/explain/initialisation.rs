@@ -4,7 +4,7 @@ use super::explain;
 use crate::tools::inspect;
 use parking_lot::Mutex;
 use rjit_runtime::lifecycle::backtrace;
-use rjit_runtime::model::{Class, Obj};
+use rjit_runtime::model::{Class, ClassState, Obj};
 use rjit_runtime::thread::{Status, Thread};
 use rjit_runtime::thread_field;
 use std::collections::BTreeMap;
@@ -22,7 +22,7 @@ static WAITS: Mutex<BTreeMap<u64, Wait>> = Mutex::new(BTreeMap::new());
 #[derive(Clone)]
 struct Wait {
     thread: String,
-    class: (u32, String),
+    class: &'static Class,
     place: String,
     initialiser: u64,
     since: Instant,
@@ -30,13 +30,21 @@ struct Wait {
 
 impl Wait {
     fn describe(&self, initialiser: &str) -> String {
-        let Wait { thread, class: (_, class), place, .. } = self;
+        let Wait { thread, class, place, .. } = self;
         format!("Thread \"{thread}\" waits at {place} for {class}, which thread \"{initialiser}\" is initialising.")
     }
 }
 
+fn forget_ended(waits: &mut BTreeMap<u64, Wait>) {
+    waits.retain(|_, wait| wait.class.state() == ClassState::BeingInitialised);
+}
+
+pub fn unloaded(class: &Class) {
+    WAITS.lock().retain(|_, wait| wait.class != class);
+    FAILURES.lock().remove(&class.id());
+}
+
 pub fn ended(t: &Thread, class: &Class, failure: Option<Obj>) {
-    WAITS.lock().retain(|_, wait| wait.class.0 != class.id());
     if let Some(failure) = failure {
         let mut lines =
             vec![format!("Its static initialiser failed earlier, on thread \"{}\", with", inspect::thread_name(t))];
@@ -57,23 +65,17 @@ pub fn erroneous(class: &Class) {
     }
 }
 
-pub fn awaited(t: &Thread, class: &Class, initialiser: u64) {
+pub fn awaited(t: &Thread, class: &'static Class, initialiser: u64) {
     let place = inspect::culprit(t.frames()).map(|frame| inspect::place(&frame)).unwrap_or_default();
     let (id, mut waits) = (t.id.load(Relaxed), WAITS.lock());
-    let wait = Wait {
-        thread: inspect::thread_name(t),
-        class: (class.id(), class.to_string()),
-        place,
-        initialiser,
-        since: Instant::now(),
-    };
+    let wait = Wait { thread: inspect::thread_name(t), class, place, initialiser, since: Instant::now() };
     let since =
         waits.get(&id).filter(|earlier| earlier.class == wait.class).map_or(wait.since, |earlier| earlier.since);
     waits.insert(id, Wait { since, ..wait });
     let chain: Vec<&Wait> =
         std::iter::successors(waits.get(&id), |wait| waits.get(&wait.initialiser)).take(waits.len()).collect();
     let Some(last) = chain.iter().position(|wait| wait.initialiser == id) else { return };
-    let mut classes: Vec<&str> = chain[..=last].iter().map(|wait| wait.class.1.as_str()).collect();
+    let mut classes: Vec<String> = chain[..=last].iter().map(|wait| wait.class.to_string()).collect();
     classes.sort();
     explain(format!("deadlock in the initialisation of {}", classes.join(" and ")), || {
         let lines = chain[..=last].iter().map(|wait| wait.describe(&waits[&wait.initialiser].thread));
@@ -88,7 +90,9 @@ pub fn awaited(t: &Thread, class: &Class, initialiser: u64) {
 
 /// An initialiser may also wait for a thread or a lock, which the VM cannot tell from a long wait.
 pub fn look_for_stuck_threads(t: &mut Thread) {
+    forget_ended(&mut WAITS.lock());
     let waits = WAITS.lock().clone();
+    waits.values().for_each(|wait| _ = t.mirror(wait.class));
     for wait in waits.values().filter(|wait| wait.since.elapsed() > PATIENCE && !waits.contains_key(&wait.initialiser))
     {
         t.stop_the_world(|world| {
@@ -100,7 +104,7 @@ pub fn look_for_stuck_threads(t: &mut Thread) {
                 .iter()
                 .find(|&&stuck| is_within && stuck as i32 == status)?;
             let place = inspect::place(&inspect::culprit(initialiser.frames())?);
-            explain(format!("probable deadlock in the initialisation of {}", wait.class.1), || {
+            explain(format!("probable deadlock in the initialisation of {}", wait.class), || {
                 vec![
                     wait.describe(&inspect::text(object, "name").unwrap_or_default()),
                     format!("That thread is itself waiting, at {place}."),

@@ -64,6 +64,7 @@ fn observe(t: &Thread, event: &Event) {
         Event::NameClash { classes } => members::namesakes(t, "LinkageError", classes),
         Event::InitialisationEnded { class, failure } => initialisation::ended(t, class, failure),
         Event::InitialisationAwaited { class, thread } => initialisation::awaited(t, class, thread),
+        Event::ClassUnloaded { class } => initialisation::unloaded(class),
         Event::ErroneousClassUsed { class } => initialisation::erroneous(class),
         _ => {}
     }

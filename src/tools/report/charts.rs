@@ -26,7 +26,7 @@ pub fn timeline(record: &Record, total: Duration) -> Markup {
     html! {
         table.timeline {
             @for (name, lane) in lanes { tr { th { (name) } td { (lane) } } }
-            tr { th {} td { div.axis { @for quarter in 0..=4 { span { (format!("{:.0?}", total * quarter / 4)) } } } } }
+            tr { th {} td { div.axis { @for quarter in 0..=4 { span { (format!("{:.1?}", total * quarter / 4)) } } } } }
         }
     }
 }
@@ -56,7 +56,7 @@ fn lane<'a>(events: impl Iterator<Item = (&'a str, Duration, Duration)>, total: 
     }
 }
 
-/// The callees of a node, each above its own.
+/// The callees of a node, each above its own callees.
 pub fn flames(samples: &Samples, parent: usize) -> Markup {
     let (total, within) = (f64::from(samples.nodes[0].count), f64::from(samples.nodes[parent].count));
     let mut children = samples.nodes[parent].children.clone();

@@ -1,6 +1,6 @@
 //! The fourth stage of verification: resolves what a class's instructions name, as running them would.
 
-use rjit_runtime::classfile::{Constant, CpIndex, descriptor, mutf8, opcode};
+use rjit_runtime::classfile::{Constant, CpIndex, MemberRef, descriptor, mutf8, opcode};
 use rjit_runtime::lifecycle::{load, resolve};
 use rjit_runtime::model::Definition;
 use rjit_runtime::thread::{Result, Thread};
@@ -59,6 +59,15 @@ pub fn check(t: &mut Thread, from: &'static Definition, index: CpIndex, opcode: 
         }
         Ok(())
     };
+    let is_own = |member: MemberRef| {
+        let mut declared = from.file.fields.iter().chain(&from.file.methods);
+        member.class == from.file.this_class
+            && declared.any(|own| (own.name, own.descriptor) == (member.name, member.descriptor))
+    };
+    // A file that stands in for one of the JDK's may have members that the loaded class lacks.
+    if !std::ptr::eq(from, resolve::definition(from.class)) && from.file.pool.member(index).is_some_and(is_own) {
+        return Ok(());
+    }
     match from.file.pool.get(index) {
         Constant::Class(_) => match resolve::class(t, from, index)? {
             class if opcode == NEW && class.is_abstract() => {
