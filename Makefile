@@ -23,7 +23,7 @@ ON_RELEASE = RJIT_EXECUTABLE=$(abspath $(CARGO_TARGET_DIR))/release/rjit
 PROFILE ?= release
 WITH_JDKS = RJIT_JDKS=$${RJIT_JDKS:-$$(tests/jdks.sh $(JDKS))} && export RJIT_JDKS &&
 
-.PHONY: run build test test-apps test-generated test-aarch64 bench bench-scaling fuzz lint dist linker packages apt
+.PHONY: run build test test-apps test-generated test-aarch64 bench bench-scaling bench-pauses fuzz lint dist linker packages apt
 
 run: build
 	JAVA_HOME=$$(tests/jdks.sh 17) && export JAVA_HOME && \
@@ -52,6 +52,7 @@ test-aarch64: linker
 	RJIT_ONLY="$(or $(ONLY),core/ loading/ jit/)" cargo test --locked --test java'
 
 bench: build
+	@$(MAKE) packages PACKAGES="$(call PACKAGES_OF,$(APPS))"
 	$(WITH_JDKS) $(ON_RELEASE) cargo bench --profile dev --locked --bench ratios -- $(ONLY)
 
 bench-scaling: build
@@ -60,6 +61,11 @@ bench-scaling: build
 	echo '| Classes | Bytes of code | Constants | ms | MB |' && \
 	for sizes in '1000 500 2000' '10000 500 2000' '1000 5000 2000' '1000 500 20000'; do \
 	$(CARGO_TARGET_DIR)/release/rjit -cp $(CARGO_TARGET_DIR)/scaling Scaling $$sizes; done
+
+bench-pauses: build
+	JAVA_HOME=$$(tests/jdks.sh 17) && export JAVA_HOME && \
+	for megabytes in 100 500 2000; do for vm in $(CARGO_TARGET_DIR)/release/rjit "$$JAVA_HOME/bin/java"; do \
+	printf '%s MB, %s: ' $$megabytes "$${vm##*/}" && "$$vm" -Xmx6g benches/Pauses.java $$megabytes; done; done
 
 fuzz: linker
 	@command -v c++ > /dev/null || $(MAKE) apt PACKAGES=g++

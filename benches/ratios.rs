@@ -58,9 +58,12 @@ const PROGRAMS: &str = "benches/programs";
 const HELLO: &str = "tests/java/startup/Hello.java";
 
 #[rustfmt::skip]
-const TABLES: [Table; 6] = [
+const TABLES: [Table; 9] = [
     Table { programs: HELLO, jdk: None, ours: "rjit -Xshare:off", theirs: "java -Xshare:off", figures: &[WholeRun, PeakMemory] },
     Table { programs: PROGRAMS, jdk: None, ours: "rjit -Xshare:off", theirs: "java", figures: &[WarmedUp, WholeRun, PeakMemory] },
+    Table { programs: "benches/fresh", jdk: None, ours: "rjit -Xshare:off", theirs: "java", figures: &[WarmedUp, WholeRun, PeakMemory] },
+    Table { programs: "tests/java/startup", jdk: None, ours: "rjit -Xshare:off", theirs: "java", figures: &[WholeRun, PeakMemory] },
+    Table { programs: "tests/java/apps", jdk: None, ours: "rjit -Xshare:off", theirs: "java", figures: &[WholeRun, PeakMemory] },
     Table { programs: PROGRAMS, jdk: None, ours: "rjit", theirs: "java -XX:TieredStopAtLevel=1", figures: &[WarmedUp] },
     Table { programs: PROGRAMS, jdk: None, ours: "rjit", theirs: "rjit -Xint", figures: &[WarmedUp] },
     Table { programs: PROGRAMS, jdk: None, ours: "rjit -Xint", theirs: "java -Xint", figures: &[WholeRun] },
@@ -70,9 +73,17 @@ const TABLES: [Table; 6] = [
 fn main() -> Result<()> {
     let names: Vec<_> = env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
     let runs = env::var("RJIT_RUNS").map_or(Ok(3), |runs| runs.parse())?.max(1);
-    for table in TABLES {
+    for (index, table) in TABLES.into_iter().enumerate() {
         let mut cases = Case::discover(&Path::new(env!("CARGO_MANIFEST_DIR")).join(table.programs))?;
+        // An interpreter would take minutes over a program's ten rounds.
+        if let Some(rounds) = [(table.ours, "1"), (table.theirs, "4")].iter().find(|(vm, _)| vm.ends_with("-Xint")) {
+            cases = cases.into_iter().map(|case| case.with_argument(rounds.1)).collect();
+        }
         cases.retain(|case| names.is_empty() || names.iter().any(|name| case.name().contains(name)));
+        if env::var("RJIT_TABLES").is_ok_and(|wanted| wanted.split(' ').all(|wanted| wanted != (index + 1).to_string()))
+        {
+            continue;
+        }
         let jdk = match table.jdk {
             Some(feature) => Jdk::all().into_iter().find(|jdk| jdk.feature == feature).ok_or(feature),
             None => Ok(Jdk::primary()),

@@ -14,6 +14,8 @@ use std::sync::atomic::{AtomicU32, Ordering::*};
 /// The heat at which a method is compiled, and how much more it needs each time that its code is given up.
 const HOT: u32 = 1000;
 const REPROFILE: u32 = 300;
+/// Starting the compiler costs a short program more than it saves, so the first method must be hotter.
+const FIRST_HOT: u32 = 10_000;
 /// How many loop iterations count as one call.
 const ITERATIONS_PER_CALL: u32 = 16;
 /// The iterations after which a running loop is compiled.
@@ -71,6 +73,7 @@ impl Policy {
     fn is_hot(&self, body: &Body) -> bool {
         let state = body.compiler_state.load(Relaxed);
         let wanted = if attempts(state) == 0 { HOT } else { REPROFILE << (attempts(state) / 2).min(12) };
+        let wanted = if self.started.is_completed() || self.options.wait_for_code { wanted } else { FIRST_HOT };
         let since = heat(body).wrapping_sub(state >> HEAT_SHIFT) & u32::MAX >> HEAT_SHIFT;
         state & (QUEUED | REFUSED) == 0
             && body.method.compiled().is_none()

@@ -59,6 +59,11 @@ impl Case {
         Ok(Self { path: path.to_owned(), directives })
     }
 
+    pub fn with_argument(mut self, argument: &str) -> Self {
+        self.directives.insert("args".into(), vec![argument.into()]);
+        self
+    }
+
     pub fn name(&self) -> String {
         self.path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
     }
@@ -79,7 +84,8 @@ impl Case {
     /// Compiles the case and runs it on `java`, unless the same files have been through the same JDK before.
     pub fn build<'a>(&'a self, jdk: &'a Jdk) -> Result<Built<'a>> {
         let mut hasher = DefaultHasher::new();
-        (&self.path, &jdk.home, fs::metadata(jdk.home.join("bin/java"))?.modified()?).hash(&mut hasher);
+        (&self.path, &self.directives, &jdk.home, fs::metadata(jdk.home.join("bin/java"))?.modified()?)
+            .hash(&mut hasher);
         hash_contents(&self.path, &mut hasher)?;
         let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{}-{:016x}", self.name(), hasher.finish()));
         fs::create_dir_all(&folder)?;

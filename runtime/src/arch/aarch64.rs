@@ -138,3 +138,8 @@ pub(crate) use {exit_stub, invalidated_return_stub, preserving_exit_stub};
 pub fn interrupted_at(context: &libc::ucontext_t) -> usize {
     context.uc_mcontext.pc as usize
 }
+
+/// AES is left to the class library's own code here.
+pub fn aes_block(_keys: &[u32], _block: [u8; 16], _decrypt: bool) -> Option<[u8; 16]> {
+    None
+}

@@ -92,3 +92,9 @@ pub fn map_code(length: usize) -> io::Result<usize> {
     let start = unsafe { libc::mmap(std::ptr::null_mut(), length, protection, flags, -1, 0) };
     if start == libc::MAP_FAILED { Err(io::Error::last_os_error()) } else { Ok(start as usize) }
 }
+
+/// Otherwise a thread's C heap grows by a system call for each page or two.
+pub fn tune_allocator() {
+    // SAFETY: a setting.
+    unsafe { libc::mallopt(libc::M_TOP_PAD, 8 << 20) };
+}

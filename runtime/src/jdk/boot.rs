@@ -23,6 +23,7 @@ pub fn library_folder() -> PathBuf {
 /// All that needs no Java thread.
 pub fn prepare() -> std::result::Result<(), String> {
     LazyLock::force(&STARTED);
+    arch::memory::tune_allocator();
     let options = known::options();
     heap::reserve(options.max_heap, options.initial_heap)
         .map_err(|error| format!("could not reserve {} KB for the heap: {error}", options.max_heap >> 10))?;

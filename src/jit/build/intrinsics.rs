@@ -129,7 +129,12 @@ impl Builder<'_> {
         let answer = self.effect(Op::CallRoutine(routine), Type::Int, args, None);
         self.path.checkpoint = Some(checkpoint);
         let declined = test(Test::Equal, answer, self.graph.int(super::super::routines::DECLINED));
-        let answer = (method.result != BasicType::Void).then_some(answer);
+        let answer = match method.result {
+            BasicType::Void => None,
+            // Such a method returns the array that it has filled.
+            BasicType::Reference => args.last().copied(),
+            _ => Some(answer),
+        };
         let result = self.either(declined, 0.001, |builder| builder.call_out(method, args), |_| Ok(answer))?;
         self.path.checkpoint = None;
         Ok(result)
