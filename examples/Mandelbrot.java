@@ -29,6 +29,6 @@ public class Mandelbrot {
 
     public static void main(String[] args) {
         System.out.println(IntStream.range(0, HEIGHT).mapToObj(Mandelbrot::row).collect(Collectors.joining("\n")));
-        System.out.println("Drawn by " + System.getProperty("java.vm.name") + " on Java " + System.getProperty("java.version"));
+        System.err.println("Drawn by " + System.getProperty("java.vm.name") + " on Java " + System.getProperty("java.version"));
     }
 }

@@ -83,8 +83,9 @@ fn the_version_starts_as_javas_does() {
 
 #[test]
 fn the_manual_names_every_option_in_the_help() {
-    let manual = fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/manual.md")).unwrap();
-    for arguments in [&["--help"][..], &["compare", "--help"]] {
+    let page = |name| fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("docs").join(name)).unwrap();
+    let manual = page("manual.md") + &page("tools.md");
+    for arguments in [&["--help"][..], &["compare", "--help"], &["verify", "--help"]] {
         let help = String::from_utf8(run(&mut rjit(arguments)).stdout).unwrap();
         let options = help.split(|c: char| c != '-' && !c.is_alphanumeric()).filter(|word| word.starts_with("--"));
         let options: Vec<_> = options.collect();

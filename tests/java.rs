@@ -81,10 +81,21 @@ fn main() -> Result<()> {
             }
         }
     }
+    if std::env::var_os("RJIT_SHORT").is_some() {
+        trials.retain(|trial| is_in_short_set(trial.name()));
+    }
     if let Ok(only) = std::env::var("RJIT_ONLY") {
         trials.retain(|trial| only.split_whitespace().any(|part| trial.name().contains(part)));
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit()
+}
+
+/// JDK 8 and 21 keep the groups that depend most on the library, and the launcher keeps one mode.
+fn is_in_short_set(name: &str) -> bool {
+    let is_in = |groups: &[&str]| groups.iter().any(|group| name.starts_with(group));
+    let on_other_jdk = name.contains("::jdk8::") || name.contains("::jdk21::");
+    (!on_other_jdk || is_in(&["core/", "loading/", "linking/", "library/"]))
+        && (!is_in(&["launcher/"]) || name.ends_with("tiered"))
 }
 
 fn check(case: &Case, jdk: &Jdk, mode: Mode) -> Result<()> {

@@ -82,6 +82,7 @@ fn deoptimise(t: &mut Thread, operands: Operands) -> Result<Outcome> {
         .filter(|_| threw || !after_call)
         .inspect(|&&site| blame(code, site));
 
+    let handles = t.handle_mark();
     // Every reference moves to a handle before the first allocation.
     let read = |location: Location| match location {
         Location::Constant(bits) => Ok(Value::Bits(bits)),
@@ -130,6 +131,8 @@ fn deoptimise(t: &mut Thread, operands: Operands) -> Result<Outcome> {
             Resumption::Threw
         }
     };
+    // The frames may run for long, and must not find their dead values kept alive.
+    t.release_handles(handles);
     Ok(if code.osr.is_some() { interpreter::rebuild(t, &frames, how) } else { interpreter::resume(t, &frames, how) })
 }
 

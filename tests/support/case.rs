@@ -145,6 +145,8 @@ impl Built<'_> {
         } else {
             return Ok(());
         }
+        // The JDK's tools run for about a second, and these settings spare them a third of it.
+        command.env("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC");
         let run = process::run(command.current_dir(&self.classes), BUILD_LIMIT)?;
         if run.status.success() { Ok(()) } else { Err(format!("does not build:\n{}", excerpt(&run.stderr)).into()) }
     }

@@ -75,6 +75,7 @@ impl Draft {
             module,
             fields: Box::default(),
             methods: MethodTable::default(),
+            reassigns_finals: Default::default(),
             nest_host: Default::default(),
             initialisation: Default::default(),
             definition: None,

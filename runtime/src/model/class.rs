@@ -1,7 +1,7 @@
 //! Run-time classes, interfaces, array classes and primitive types.
 
 use super::{Body, DispatchCache, Field, LinkFailure, Loader, Method, MethodTable, Module, Owner, ResolvedPool, Root};
-use crate::classfile::{BasicType, ClassFile, access, mutf8};
+use crate::classfile::{BasicType, ClassFile, CpIndex, access, mutf8, opcode};
 use parking_lot::Mutex;
 use std::borrow::Cow;
 use std::fmt;
@@ -146,6 +146,7 @@ pub struct Class {
     pub module: &'static Module,
     pub fields: Box<[Field]>,
     pub methods: MethodTable,
+    pub reassigns_finals: OnceLock<bool>,
     pub nest_host: OnceLock<&'static Class>,
     pub initialisation: Mutex<Initialisation>,
     /// Absent for array classes and primitive types.
@@ -274,6 +275,25 @@ impl Class {
     pub fn virtual_method(&self, index: usize) -> &'static Method {
         // SAFETY: entries are methods of this class and its superclasses.
         unsafe { Method::from_id(self.vtable()[index]) }
+    }
+
+    /// Whether a method other than `<clinit>` writes a static final field, as class files before version 53 may.
+    pub fn reassigns_static_finals(&self) -> bool {
+        let Some(file) = self.file().filter(|file| file.major < 53) else { return false };
+        let is_final = |index: CpIndex| {
+            let field = file.pool.member(index).and_then(|member| self.declared_field(member.name, member.descriptor));
+            field.is_some_and(|field| field.is_final() && field.is_static())
+        };
+        let reassigns = |code: &[u8]| {
+            let starts = std::iter::successors(Some(0), |&at| Some(at + opcode::length_at(code, at)?));
+            starts.take_while(|&at| at < code.len()).any(|at| {
+                matches!(code[at..], [opcode::PUTSTATIC, high, low, ..] if is_final(CpIndex(u16::from_be_bytes([high, low]))))
+            })
+        };
+        let methods = file.methods.iter().filter(|method| method.name != b"<clinit>");
+        *self
+            .reassigns_finals
+            .get_or_init(|| methods.filter_map(|method| method.code(&file.pool)).any(|code| reassigns(code.bytecode)))
     }
 
     /// Those of its methods, and the obsolete ones that frames may still be running.

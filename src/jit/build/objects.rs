@@ -21,6 +21,7 @@ fn is_constant(field: &Field) -> bool {
         // `System.setOut` and its like change final fields.
         return field.is_final()
             && class.is_initialised()
+            && !class.reassigns_static_finals()
             && !(is(b"java/lang/System") && matches!(field.name, b"in" | b"out" | b"err"));
     }
     let trusted = is(b"java/lang/invoke/") && field.name != b"form" && field.name != b"target"
