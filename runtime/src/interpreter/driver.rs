@@ -34,8 +34,8 @@ pub unsafe fn machine(t: &Thread, op: *const Op) -> Machine {
 pub fn drive(t: &mut Thread, mut step: Step) -> Outcome {
     loop {
         // SAFETY: a stop saves the frame.
-        let m = unsafe { machine(t, step.op) };
-        step = match step.stop {
+        let m = unsafe { machine(t, step.op()) };
+        step = match step.stop() {
             Stop::Next => run(m),
             Stop::Done => return Outcome { value: m.get(0), status: 0 },
             Stop::Threw if t.is_freezing() => return freeze(t, m),

@@ -163,12 +163,9 @@ pub fn rebuild(t: &Thread, frames: &[Resumed], how: Resumption) -> Outcome {
     // SAFETY: the innermost interpreter frame is the caller of the one that the code replaced, and is saved.
     let caller = unsafe { driver::machine(t, (*FrameHeader::of(t.frame.get())).op) };
     let step = push_frames(caller, if caller.is_base() { 0 } else { caller.body().registers }, frames, how);
-    Outcome { value: step.op as u64, status: Outcome::REBUILT | u64::from(step.stop == Stop::Threw) }
+    Outcome { value: step.op() as u64, status: Outcome::REBUILT | u64::from(step.stop() == Stop::Threw) }
 }
 
 pub(super) fn rebuilt(outcome: Outcome) -> Step {
-    Step {
-        op: outcome.value as *const Op,
-        stop: if outcome.status & Outcome::THREW != 0 { Stop::Threw } else { Stop::Next },
-    }
+    Step::new(outcome.value as *const Op, if outcome.status & Outcome::THREW != 0 { Stop::Threw } else { Stop::Next })
 }

@@ -34,10 +34,28 @@ pub enum Stop {
     Looped,
 }
 
-#[repr(C)]
-pub struct Step {
-    pub op: *const Op,
-    pub stop: Stop,
+/// An instruction's address, with a `Stop` in its low bits. If it were a pair, LLVM would take it apart where a
+/// handler's paths join, and the call to the next handler would not become a jump.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct Step(usize);
+
+const _: () = assert!(Stop::Looped as usize == align_of::<Op>() - 1);
+
+impl Step {
+    #[inline(always)]
+    pub fn new(op: *const Op, stop: Stop) -> Step {
+        Step(op as usize + stop as usize)
+    }
+
+    pub fn op(self) -> *const Op {
+        (self.0 & !(align_of::<Op>() - 1)) as *const Op
+    }
+
+    pub fn stop(self) -> Stop {
+        // SAFETY: each value of these bits is a `Stop`.
+        unsafe { std::mem::transmute((self.0 % align_of::<Op>()) as u64) }
+    }
 }
 
 pub type Handler = unsafe extern "C" fn(*const Op, *mut u64, &'static ThreadState, *const usize) -> Step;
@@ -209,7 +227,7 @@ impl Machine {
     #[inline(always)]
     pub fn stop(self, stop: Stop) -> Step {
         self.thread.frame.set(self.frame);
-        Step { op: self.op, stop }
+        Step::new(self.op, stop)
     }
 
     /// Lets the stack walker see where the frame is.
