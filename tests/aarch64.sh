@@ -3,7 +3,7 @@
 # Debian's arm64 JDK 17 and C library are unpacked into the user's cache; the system gains no foreign architecture.
 set -euo pipefail
 project=$(dirname "$0")/..
-cache=${XDG_CACHE_HOME:-$HOME/.cache}/rjit/aarch64
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/rjit-tests/aarch64
 target=aarch64-unknown-linux-gnu
 
 if ! command -v aarch64-linux-gnu-gcc > /dev/null || ! command -v qemu-aarch64 > /dev/null; then

@@ -2,7 +2,7 @@
 # Prints the homes of the JDKs of the given feature versions, separated by colons, and installs those that are missing:
 # 17 with apt, and any other with micromamba into the user's cache. JDK<version>_HOME names one that is elsewhere.
 set -euo pipefail
-cache=${XDG_CACHE_HOME:-$HOME/.cache}/rjit
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/rjit-tests
 
 find_jdk() {
   local named=JDK$1_HOME home

@@ -12,6 +12,8 @@ pub mod code;
 
 pub mod options;
 
+pub mod cache;
+
 pub mod model;
 
 pub mod thread;

@@ -89,8 +89,6 @@ pub struct Options {
     pub explain_null_pointers: Option<bool>,
     /// `-Xrs`: leave signals alone.
     pub reduce_signals: bool,
-    /// `-Xshare:off`: neither read nor write a cache.
-    pub no_cache: bool,
     /// Collect at every Nth allocation, and verify the heap each time.
     pub stress_gc: Option<u32>,
 }

@@ -12,7 +12,8 @@ rjit [OPTIONS] path/to/Main.class [ARGS]...
        rjit [OPTIONS] -m <MODULE>[/<CLASS>] [ARGS]...
        rjit [OPTIONS] Main.java [ARGS]...
        rjit compare [--runs <N>] [--json] <any of the above>
-       rjit verify [--json] <PATH>...";
+       rjit verify [--json] <PATH>...
+       rjit cache [--json] [clear]";
 
 const NOTES: &str = "\
 Options are also accepted as java spells them, shown above in brackets. HotSpot's tuning flags (-XX:...) are
@@ -240,7 +241,7 @@ pub struct Execution {
     /// Wait for each compilation, so that runs repeat themselves [-Xbatch]
     #[arg(long)]
     pub batch: bool,
-    /// Whether a cache may be used [-Xshare:off, -Xshare:auto]
+    /// Whether the cache of earlier runs is read and written [-Xshare:off, -Xshare:auto]
     #[arg(long, value_name = "BOOL")]
     pub cache: Option<bool>,
     /// Compile only these methods, each as package.Class::method, where a final * matches anything
@@ -287,6 +288,24 @@ pub enum Tool {
     /// Check class files, folders, jars and wars as one class path, without running them
     #[command(after_help = "The status is 0 if all is well, 1 with findings, and 2 if something could not be checked.")]
     Verify(Verify),
+    /// Show the place, size and contents of the cache that speeds up later runs, or clear it
+    #[command(
+        after_help = "The cache lies in $XDG_CACHE_HOME/rjit, else ~/.cache/rjit. RJIT_CACHE_LIMIT sets its size, as in 2g."
+    )]
+    Cache(Cache),
+}
+
+#[derive(Debug, Args)]
+pub struct Cache {
+    /// Print the contents as JSON
+    #[arg(long)]
+    pub json: bool,
+    /// The same as `clear`
+    #[arg(long)]
+    pub clear: bool,
+    /// Remove every entry first. That is always safe
+    #[arg(value_parser = ["clear"])]
+    pub action: Option<String>,
 }
 
 #[derive(Debug, Args)]
@@ -310,7 +329,7 @@ pub struct Compare {
     /// Timed runs of each mode
     #[arg(long, value_name = "N", default_value_t = 3, value_parser = value_parser!(u32).range(1..))]
     pub runs: u32,
-    /// Untimed runs of each mode, to fill the file cache
+    /// Untimed runs of each mode, to fill rjit's cache and the system's
     #[arg(long, value_name = "N", default_value_t = 1)]
     pub warmup: u32,
     /// Also run the JDK's own java
@@ -349,7 +368,7 @@ fn percentage(flag: &'static str) -> impl Fn(&str) -> Result<f64, String> + Clon
 }
 
 /// Decimal or `0x` hexadecimal digits, then an optional `k`, `m`, `g` or `t` in either case.
-fn parse_size(text: &str) -> Option<usize> {
+pub fn parse_size(text: &str) -> Option<usize> {
     let text = text.to_ascii_lowercase();
     let mut units = [('k', 10), ('m', 20), ('g', 30), ('t', 40)].into_iter();
     let (digits, shift) = units.find_map(|(unit, shift)| Some((text.strip_suffix(unit)?, shift))).unwrap_or((&text, 0));

@@ -46,7 +46,6 @@ pub fn options(
         enable_preview: program.enable_preview,
         explain_null_pointers: program.explain_null_pointers,
         reduce_signals: program.reduce_signals.unwrap_or(false),
-        no_cache: cli.execution.cache == Some(false),
         stress_gc: cli.execution.stress_gc,
         ..Options::default()
     };

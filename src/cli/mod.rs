@@ -1,6 +1,7 @@
 //! The command: java's launcher, and rjit's own options and subcommands.
 
 mod arguments;
+mod cache;
 mod class_file;
 mod compare;
 mod definition;
@@ -47,6 +48,7 @@ pub fn main() -> i32 {
         {
             Some(_) => match Cli::parse().tool.expect("the first argument is a subcommand") {
                 Tool::Compare(command) => compare::run(command, &environment),
+                Tool::Cache(command) => cache::run(command, &environment).map_err(Stop::Refused),
                 Tool::Verify(command) => {
                     warn(&verify::run(command, &environment));
                     Ok(2)
@@ -76,8 +78,15 @@ fn run(words: Vec<OsString>, persona: Persona, environment: Environment) -> Resu
         return Ok(0);
     }
     start_tools(cli, &jdk)?;
-    if let Some(options) = jit_options(&cli.execution) {
-        jit::install(options);
+    let compiler = jit_options(&cli.execution);
+    // Agents redefine methods, and a patch may change the classes whose layout the compiler takes for granted.
+    let is_plain = options.agents.is_empty() && options.patched_modules.is_empty();
+    let code_key = compiler.as_ref().filter(|_| is_plain).and_then(jit::Options::cache_key);
+    if let Some(folder) = cache::folder(environment).ok().filter(|_| cli.execution.cache != Some(false)) {
+        rjit_runtime::cache::open(folder, &options, code_key.as_deref().unwrap_or_default());
+    }
+    if let Some(compiler) = compiler {
+        jit::install(jit::Options { cache: code_key.and(rjit_runtime::cache::program()), ..compiler });
     }
     Err(rjit_runtime::jdk::run(options).into())
 }
@@ -130,6 +139,7 @@ fn print_version(cli: &Cli, jdk: &Jdk) {
 
 fn jit_options(execution: &Execution) -> Option<jit::Options> {
     (!execution.no_jit && execution.mode != Mode::Interpreted).then(|| jit::Options {
+        cache: None,
         compile_on_first_call: execution.mode == Mode::Compiled,
         wait_for_code: execution.batch || execution.mode == Mode::Compiled,
         fail_guards: execution.fail_guards,

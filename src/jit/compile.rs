@@ -1,7 +1,7 @@
 //! One compilation: build, optimise, lower, install.
 
 use super::lower::Backend;
-use super::{Options, build, passes};
+use super::{Options, build, passes, saved};
 use rjit_runtime::classfile::mutf8;
 use rjit_runtime::code::Pc;
 use rjit_runtime::model::compiled::CompiledCode;
@@ -44,6 +44,7 @@ impl Compiler<'_> {
                     event::emit(|| Event::Compiled {
                         method,
                         osr,
+                        cached: false,
                         code_size: code.range.len(),
                         time: start.elapsed(),
                         inlining: &inlining,
@@ -70,7 +71,7 @@ impl Compiler<'_> {
         if options.print.register_code {
             eprintln!("register code of {}\n{}", name(body.method), body.code());
         }
-        let (mut graph, mut dependencies) = build::build(t, body, osr, prune)?;
+        let (mut graph, mut dependencies, record) = build::build(t, body, osr, prune, options.cache)?;
         if options.plant_fault.as_ref().is_some_and(|victim| *victim == name(body.method)) {
             passes::plant_fault(&mut graph);
         }
@@ -90,6 +91,7 @@ impl Compiler<'_> {
             }
             backend.lower(&graph, &name(body.method), may_be_invalidated)
         })?;
+        options.cache.and_then(|entry| saved::save(entry, body, osr, record, &lowered));
         let code = CompiledCode {
             body,
             osr,

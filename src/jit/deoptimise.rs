@@ -11,12 +11,14 @@ use rjit_runtime::model::{Body, Class, Root};
 use rjit_runtime::thread::continuation::Resumed;
 use rjit_runtime::thread::helper::{Helper, Operands};
 use rjit_runtime::thread::{Handle, Result, Thread, Value, installed};
+use serde::{Deserialize, Serialize};
 
 /// Where an exit finds a value.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub enum Location {
     Constant(u64),
-    Object(Root),
+    /// The address of a root.
+    Object(u32),
     /// A word in one of the frame's two areas.
     Frame {
         area: u8,
@@ -28,7 +30,7 @@ pub enum Location {
 }
 
 /// What the exit's operands mean.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Mode {
     Execute,
     /// The value is an exception.
@@ -37,35 +39,69 @@ pub enum Mode {
     AfterCall(Option<bool>),
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct ExitFrame {
-    pub body: &'static Body,
+    /// An index into `Tables::bodies`.
+    pub body: u32,
     pub pc: Pc,
     pub registers: Box<[(Reg, Location)]>,
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct Exit {
     pub mode: Mode,
     /// Outermost first.
     pub frames: Box<[ExitFrame]>,
-    /// The objects whose allocation was removed, and their fields.
-    pub objects: Box<[&'static Class]>,
+    /// The objects whose allocation was removed, by their indexes in `Tables::classes`, and their fields.
+    pub objects: Box<[u32]>,
     pub fields: Box<[(u32, Place, Location)]>,
+}
+
+/// Plain data, which means the same in a later run. Few exits are ever taken, so they are kept encoded.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Exits {
+    #[serde(with = "serde_bytes")]
+    encoded: Vec<u8>,
+    /// Each names its body by an index into `Tables::bodies`.
+    sites: Vec<(u32, Pc, Reason)>,
+    /// The offsets of the frame's areas from its frame pointer.
+    pub areas: [i32; 2],
 }
 
 #[derive(Default)]
 pub struct Tables {
-    pub exits: Vec<Exit>,
-    pub sites: Vec<Site>,
-    /// The offsets of the frame's areas from its frame pointer.
-    pub areas: [i32; 2],
+    pub exits: Exits,
+    pub bodies: Vec<&'static Body>,
+    pub classes: Vec<&'static Class>,
     /// Frees the machine code when dropped.
     pub memory: Option<super::lower::CodeBlock>,
+}
+
+/// The index of `item`, which is added if it is new.
+pub fn intern<T: PartialEq>(table: &mut Vec<T>, item: T) -> u32 {
+    table.iter().rposition(|known| *known == item).unwrap_or_else(|| (table.push(item), table.len() - 1).1) as u32
+}
+
+impl Tables {
+    /// Gives the operand that names the exit.
+    pub fn add_exit(&mut self, exit: &Exit) -> i64 {
+        let start = self.exits.encoded.len();
+        self.exits.encoded =
+            postcard::to_extend(exit, std::mem::take(&mut self.exits.encoded)).expect("it is plain data");
+        start as i64
+    }
+
+    /// Gives the operand that names the site.
+    pub fn add_site(&mut self, Site { body, pc, reason }: Site) -> i64 {
+        self.exits.sites.push((intern(&mut self.bodies, body), pc, reason));
+        self.exits.sites.len() as i64 - 1
+    }
 }
 
 /// An operand for an exit that blames no speculation.
 pub const NO_SITE: i64 = 0xffff_ffff;
 
-/// Takes the exit's index, the site's, a value and a status.
+/// Takes the exit, the site, a value and a status.
 pub static DEOPTIMISE: Helper = Helper { name: "DEOPTIMISE", function: deoptimise };
 
 fn deoptimise(t: &mut Thread, operands: Operands) -> Result<Outcome> {
@@ -73,24 +109,26 @@ fn deoptimise(t: &mut Thread, operands: Operands) -> Result<Outcome> {
     let (return_address, frame) = unsafe { (*operands.stub.return_address_slot(), operands.stub.caller()) };
     let code = compiled::code_at(return_address).expect("compiled code called");
     let tables: &Tables = code.private.downcast_ref().expect("this compiler made the code");
-    let exit = &tables.exits[operands.int(0) as usize];
+    let exit: Exit =
+        postcard::from_bytes(&tables.exits.encoded[operands.int(0) as usize..]).expect("`add_exit` wrote it");
     let after_call = matches!(exit.mode, Mode::AfterCall(_));
     let threw = after_call && operands.bits(3) & Outcome::THREW != 0;
-    tables
-        .sites
+    (tables.exits.sites)
         .get(operands.int(1) as u32 as usize)
         .filter(|_| threw || !after_call)
-        .inspect(|&&site| blame(code, site));
+        .inspect(|&&(body, pc, reason)| blame(code, Site { body: tables.bodies[body as usize], pc, reason }));
 
     let handles = t.handle_mark();
     // Every reference moves to a handle before the first allocation.
     let read = |location: Location| match location {
         Location::Constant(bits) => Ok(Value::Bits(bits)),
-        Location::Object(root) => Ok(Value::Ref(t.nullable(t.root(root)))),
+        Location::Object(root) => {
+            Ok(Value::Ref(t.nullable(Root::from_address(root as usize).and_then(|root| t.root(root)))))
+        }
         Location::Virtual(index) => Err(index as usize),
         // SAFETY: the exit's block has filled the word, or it is a reference's home.
         Location::Frame { area, word, is_reference } => unsafe {
-            let bits = *frame.0.byte_offset(tables.areas[usize::from(area)] as isize).add(word as usize) as u64;
+            let bits = *frame.0.byte_offset(tables.exits.areas[usize::from(area)] as isize).add(word as usize) as u64;
             Ok(if is_reference { Value::Ref(t.local_from_bits(bits)) } else { Value::Bits(bits) })
         },
     };
@@ -102,7 +140,8 @@ fn deoptimise(t: &mut Thread, operands: Operands) -> Result<Outcome> {
         Mode::Throw | Mode::AfterCall(Some(true)) => Value::Ref(t.nullable(operands.object(t, 2))),
         _ => Value::Bits(operands.bits(2)),
     };
-    let objects: Vec<Handle> = exit.objects.iter().map(|class| heap::new_object_from_reserve(t, class)).collect();
+    let objects: Vec<Handle> =
+        exit.objects.iter().map(|&class| heap::new_object_from_reserve(t, tables.classes[class as usize])).collect();
     let bits = |value: std::result::Result<Value, usize>| value.unwrap_or_else(|index| objects[index].into()).bits(t);
     for (&(object, place, _), value) in exit.fields.iter().zip(fields) {
         // SAFETY: the value is fresh, and of the field's type.
@@ -110,7 +149,7 @@ fn deoptimise(t: &mut Thread, operands: Operands) -> Result<Outcome> {
     }
     let mut registers = registers.into_iter().map(bits);
     let resumed = |frame: &ExitFrame| Resumed {
-        body: frame.body,
+        body: tables.bodies[frame.body as usize],
         pc: frame.pc,
         values: frame.registers.iter().map(|(register, _)| *register).zip(&mut registers).collect(),
     };

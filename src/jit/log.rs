@@ -7,9 +7,10 @@ use std::io::Write;
 
 pub fn print(event: &Event) {
     let line = match *event {
-        Event::Compiled { method, osr, code_size, time, .. } => {
+        Event::Compiled { method, osr, cached, code_size, time, .. } => {
+            let origin = if cached { ", from the cache" } else { "" };
             let entry = osr.map(|bci| format!(" at loop {}", bci.0)).unwrap_or_default();
-            format!("compiled {}{entry} ({code_size} bytes, {} us)\n", name(method), time.as_micros())
+            format!("compiled {}{entry} ({code_size} bytes, {} us{origin})\n", name(method), time.as_micros())
         }
         Event::NotCompiled { method, reason } => format!("not compiling {}: {reason}\n", name(method)),
         Event::Deoptimised { method, at, bci, reason } => {

@@ -1,6 +1,6 @@
 //! What to compile and when, and the threads that do it.
 
-use super::{Options, compile};
+use super::{Options, compile, log, profiles, saved};
 use parking_lot::Mutex;
 use rjit_runtime::arch::futex;
 use rjit_runtime::code::Pc;
@@ -80,6 +80,12 @@ impl Policy {
             && (self.options.compile_on_first_call || since >= wanted)
     }
 
+    fn restore(&self, t: &mut Thread, body: &'static Body, osr: Option<Pc>) -> Option<&'static CompiledCode> {
+        let code = saved::restore(t, self.options.cache?, body, osr)?;
+        self.options.perf_map.then(|| log::add_to_perf_map(code));
+        Some(code)
+    }
+
     fn request(&'static self, t: &mut Thread, body: &'static Body, osr: Option<Pc>) {
         let request = Request { body, osr, heat: heat(body) };
         if body.compiler_state.fetch_or(request.flag(), SeqCst) & request.flag() != 0 {
@@ -123,7 +129,8 @@ impl Policy {
                 // The handle keeps the class loaded.
                 t.mirror(body.method.class);
                 let prune = attempts(body.compiler_state.load(Relaxed)) < PRUNED_ATTEMPTS;
-                if !compiler.compile(t, body, osr, prune) {
+                let is_restored = osr.is_none() && body.method.compiled().is_some();
+                if !is_restored && !compiler.compile(t, body, osr, prune) {
                     body.compiler_state.fetch_or(REFUSED, SeqCst);
                 }
                 body.compiler_state.fetch_and(!request.flag(), SeqCst);
@@ -137,6 +144,10 @@ impl Policy {
 
 impl Compiler for &'static Policy {
     fn called(&self, t: &mut Thread, body: &'static Body) {
+        // Most methods are called just once or twice, and are not worth looking up.
+        if body.calls.load(Relaxed) > 1 && body.method.compiled().is_none() {
+            self.restore(t, body, None);
+        }
         if self.is_hot(body) {
             self.request(t, body, None);
         }
@@ -148,7 +159,7 @@ impl Compiler for &'static Policy {
             self.called(t, body);
         }
         let installed = || body.notes.lock().osr.iter().find(|(pc, _)| *pc == header).map(|(_, code)| *code);
-        installed().or_else(|| {
+        installed().or_else(|| self.restore(t, body, Some(header))).or_else(|| {
             let steps = if self.options.compile_on_first_call { 1 } else { HOT_LOOP / LOOP_STEP };
             let idle = body.compiler_state.load(Relaxed) & (QUEUED | LOOP_QUEUED | REFUSED) == 0;
             if idle && body.back_edges.load(Relaxed).is_multiple_of(steps) {
@@ -156,6 +167,10 @@ impl Compiler for &'static Policy {
             }
             installed()
         })
+    }
+
+    fn exiting(&self) {
+        self.options.cache.inspect(|entry| profiles::save(entry));
     }
 
     fn forget_dead_classes(&self) {

@@ -1,6 +1,7 @@
 //! Tools that watch or measure a program without changing what it does.
 
 mod background;
+pub mod cache;
 pub mod compare;
 pub mod explain;
 mod inspect;

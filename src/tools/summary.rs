@@ -10,6 +10,7 @@ use std::path::PathBuf;
 pub struct RunSummary {
     pub compiler_seconds: f64,
     pub collector_seconds: f64,
+    pub cache_used: bool,
     /// As `--compile-only` names them.
     pub compiled: BTreeSet<String>,
 }
@@ -24,7 +25,11 @@ pub fn start(path: PathBuf) {
             summary.compiled.insert(crate::jit::name(method));
         }
         // A run that leaves no summary is shown without these figures.
-        Event::Exit { .. } => _ = serde_json::to_vec(&*summary.lock()).map(|text| std::fs::write(&path, text)),
+        Event::Exit { .. } => {
+            let mut summary = summary.lock();
+            summary.cache_used = rjit_runtime::cache::was_used();
+            _ = serde_json::to_vec(&*summary).map(|text| std::fs::write(&path, text));
+        }
         _ => {}
     });
 }

@@ -9,7 +9,7 @@ pub struct CpIndex(pub u16);
 pub struct Bci(pub u16);
 
 /// The type of a field, array element, parameter or result. Discriminants are `newarray`'s codes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 #[repr(u8)]
 pub enum BasicType {
     Boolean = 4,

@@ -146,6 +146,26 @@ pub fn new_object_from_reserve(t: &mut Thread, class: &'static Class) -> Handle 
     })
 }
 
+/// Copies a run of objects to the old space, which has room for a nursery beyond the limit, and gives its address.
+/// `mend` gets that address and each object in turn.
+///
+/// # Safety
+/// The run is no larger than a nursery, and `mend` leaves each object with a valid class and valid references.
+pub unsafe fn adopt(_: &Thread, objects: &[u8], mut mend: impl FnMut(usize, Obj)) -> usize {
+    let mut spaces = spaces();
+    let start = spaces.old_top;
+    // SAFETY: the memory above the top is ours while the spaces are locked.
+    unsafe { (start as *mut u8).copy_from_nonoverlapping(objects.as_ptr(), objects.len()) };
+    while spaces.old_top < start + objects.len() {
+        // SAFETY: by the contract.
+        let object = unsafe { object_at(spaces.old_top) };
+        mend(start, object);
+        spaces.allocate_old(object.size());
+    }
+    spaces.old_touched = spaces.old_touched.max(spaces.old_top);
+    start
+}
+
 pub fn new_array(t: &mut Thread, class: &'static Class, length: usize) -> Result<Handle> {
     if length > MAX_ARRAY_LENGTH {
         return Err(out_of_memory(t, "Requested array size exceeds VM limit"));

@@ -37,7 +37,7 @@ pub fn collect(world: &World, spaces: &mut Spaces, promote_all: bool) {
         thread.buffer_end.set(0);
         thread.visit_roots(&mut copier);
     }
-    for_each_marked_card(Root::used_range(), |slots| {
+    let mut visit_roots = |slots: Range<usize>| {
         for slot in slots.step_by(8) {
             copier.slot(slot as *mut usize);
             // SAFETY: the slot is a root's.
@@ -45,7 +45,8 @@ pub fn collect(world: &World, spaces: &mut Spaces, promote_all: bool) {
                 mark_card(slot);
             }
         }
-    });
+    };
+    Root::used_ranges().into_iter().for_each(|range| for_each_marked_card(range, &mut visit_roots));
     for_each_marked_card(OLD_SPACE..old_top, |card| copier.scan_card(card));
     copier.drain();
     references::process(&mut copier);

@@ -145,6 +145,15 @@ pub fn intern_mutf8(t: &mut Thread, bytes: &[u8]) -> Result<Handle> {
     })
 }
 
+/// Whether this very object is the interned one.
+pub fn is_interned(t: &Thread, string: Obj) -> bool {
+    find(t, &INTERNED.lock(), hash(Characters::of(string)), Characters::of(string)) == Some(string)
+}
+
+pub fn is_interned_mutf8(t: &Thread, bytes: &[u8]) -> bool {
+    with_mutf8(bytes, |characters| find(t, &INTERNED.lock(), hash(characters), characters).is_some())
+}
+
 /// Drops the entries that a full collection has cleared.
 pub(super) fn sweep() {
     INTERNED.lock().retain(|_, roots| {

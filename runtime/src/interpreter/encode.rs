@@ -63,6 +63,7 @@ pub fn encode(method: &'static Method, definition: &'static Definition, code: Co
         casts: casts.into(),
         failures: Default::default(),
         notes: Default::default(),
+        history: Default::default(),
         reference_maps: Default::default(),
         saved_frames: Default::default(),
     }

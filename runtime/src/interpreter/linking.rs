@@ -5,7 +5,7 @@ use super::handlers::Opcode;
 use crate::classfile::{BasicType, CpIndex, mutf8};
 use crate::code::{InvokeKind, Pc};
 use crate::lifecycle::resolve::{self, ILLEGAL_ACCESS, INCOMPATIBLE};
-use crate::lifecycle::{arrays, call_site, constant, initialise};
+use crate::lifecycle::{arrays, call_site, constant, foresee, initialise};
 use crate::model::body::Dispatch;
 use crate::model::{Body, Class, Field, known};
 use crate::thread::{Result, Thread};
@@ -13,6 +13,38 @@ use std::sync::atomic::Ordering::{Relaxed, Release};
 
 /// Returns the opcode to run now. It is kept unless a class is still being initialised, so that other threads block.
 pub fn link(t: &mut Thread, body: &'static Body, pc: Pc) -> Result<Opcode> {
+    let (quick, needed) = resolve_site(t, body, pc)?;
+    needed.map_or(Ok(()), |class| initialise(t, class))?;
+    quicken(body, pc, (quick, needed));
+    Ok(quick)
+}
+
+/// Links an instruction that has not run yet, if no program could tell. Returns whether it is linked. It reaches no
+/// safepoint, and initialises nothing.
+pub fn link_ahead(t: &mut Thread, body: &'static Body, pc: Pc) -> bool {
+    use Opcode::*;
+    let (from, index) = (body.definition, CpIndex(body.op(pc).c));
+    let is_foreseen = match encode::opcode(body.op(pc)) {
+        _ if body.is_linked(pc) => return true,
+        LinkGetField | LinkPutField | LinkGetStatic | LinkPutStatic => foresee::field(t, from, index),
+        LinkLdc => foresee::constant(t, from, index),
+        LinkNew | LinkNewMultiArray | LinkCheckCast | LinkInstanceOf => foresee::class(t, from, index).is_some(),
+        LinkNewArray => foresee::class(t, from, index).and_then(Class::existing_array_class).is_some(),
+        LinkVirtual | LinkSpecial | LinkStatic | LinkInterface => foresee::method(t, from, body.call_site(pc).index),
+        _ => false,
+    };
+    is_foreseen
+        && resolve_site(t, body, pc).map_err(|throw| t.discard(throw)).map(|site| quicken(body, pc, site)).is_ok()
+}
+
+fn quicken(body: &Body, pc: Pc, (quick, needed): (Opcode, Option<&Class>)) {
+    if needed.is_none_or(Class::is_initialised) {
+        body.op(pc).opcode.store(quick as u16, Release);
+    }
+}
+
+/// Gives the quicker opcode, and the class that must be initialised before it runs.
+fn resolve_site(t: &mut Thread, body: &'static Body, pc: Pc) -> Result<(Opcode, Option<&'static Class>)> {
     use Opcode::*;
     let (op, from) = (body.op(pc), body.definition);
     let index = CpIndex(op.c);
@@ -86,14 +118,10 @@ pub fn link(t: &mut Thread, body: &'static Body, pc: Pc) -> Result<Opcode> {
             }
         }
         // Another thread got here first.
-        quick => return Ok(quick),
+        quick => return Ok((quick, None)),
     };
     body.set_linked(pc);
-    needed.map_or(Ok(()), |class| initialise(t, class))?;
-    if needed.is_none_or(Class::is_initialised) {
-        op.opcode.store(quick as u16, Release);
-    }
-    Ok(quick)
+    Ok((quick, needed))
 }
 
 fn check_field(t: &Thread, body: &Body, field: &Field, opcode: Opcode) -> Result<()> {

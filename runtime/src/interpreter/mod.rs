@@ -11,5 +11,8 @@ mod entry;
 mod handlers;
 mod linking;
 mod machine;
+mod profile;
 
 pub use entry::{Resumption, entry_address, prepare, rebuild, resume};
+pub use linking::link_ahead;
+pub use profile::Profile;

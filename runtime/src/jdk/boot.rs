@@ -1,12 +1,12 @@
 //! Bringing the class library up, in the order that it expects.
 
-use super::natives;
+use super::{natives, signals, snapshot};
 use crate::heap::{self, references};
 use crate::jni::{self, library::Library};
 use crate::lifecycle::{arrays, boot_path, library, threads, throws, unload};
-use crate::model::known;
+use crate::model::{known, places};
 use crate::thread::{self, Result, Thread, call, monitor};
-use crate::{arch, field, interpreter};
+use crate::{arch, cache, field, interpreter};
 use std::path::PathBuf;
 use std::sync::LazyLock;
 use std::time::Instant;
@@ -27,6 +27,8 @@ pub fn prepare() -> std::result::Result<(), String> {
     let options = known::options();
     heap::reserve(options.max_heap, options.initial_heap)
         .map_err(|error| format!("could not reserve {} KB for the heap: {error}", options.max_heap >> 10))?;
+    signals::survive_file_size_limit();
+    cache::program().inspect(|entry| places::set_aside(entry));
     boot_path::open()?;
     call::INTERPRETER_ENTRY.get_or_init(interpreter::entry_address);
     call::BIND_NATIVE.get_or_init(|| |t, method| natives::find(method).map_or_else(|| jni::call::bind(t, method), Ok));
@@ -75,9 +77,14 @@ pub fn initialise_library(t: &mut Thread) -> Result<bool> {
             library::class(t, &format!("java/lang/invoke/{name}"))?;
         }
     }
+    let entry = snapshot::entry();
+    let restored = entry.as_ref().map_or(Ok(false), |entry| t.scope(|t| snapshot::restore(t, entry)))?;
     if library::call_static(t, SYSTEM, "initPhase2", "(ZZ)I", &[false.into(), false.into()])?.bits(t) != 0 {
         return Ok(false);
     }
+    entry.filter(|_| !restored).and_then(|entry| snapshot::save(t, &entry));
+    // The program's identity hashes must not depend on how many were drawn for the modules.
+    t.seed_hashes(u32::MAX);
     library::call_static(t, SYSTEM, "initPhase3", "()V", &[]).map(|_| true)
 }
 

@@ -9,6 +9,7 @@ pub mod natives;
 mod posix;
 mod properties;
 mod signals;
+mod snapshot;
 mod thread_dump;
 
 use crate::lifecycle::threads;

@@ -50,6 +50,14 @@ pub fn register(signal: i32, handler: i64) -> i64 {
     }
 }
 
+/// Makes a write beyond `ulimit -f` fail, as on a full disk, instead of ending the process. Unlike ignoring the signal,
+/// a handler is not passed on to child processes.
+pub fn survive_file_size_limit() {
+    extern "C" fn carry_on(_: c_int) {}
+    // SAFETY: the handler does nothing.
+    unsafe { libc::signal(libc::SIGXFSZ, carry_on as *const () as usize) };
+}
+
 pub fn raise(signal: i32) {
     // SAFETY: no memory is involved.
     unsafe { libc::raise(signal) };

@@ -5,7 +5,7 @@ use super::{load, modules};
 use crate::classfile::{BasicType, access, descriptor};
 use crate::model::known::{self, Essentials};
 use crate::model::layout::{MIRROR_STATICS, elements_start, size_shift};
-use crate::model::{Class, ClassState, Loader, Shape};
+use crate::model::{Class, ClassState, Loader, Shape, keys};
 use crate::thread::{Result, Thread};
 use parking_lot::Mutex;
 use std::sync::atomic::Ordering;
@@ -39,8 +39,9 @@ fn create(t: &mut Thread, component: &'static Class) -> Result<&'static Class> {
     if let Some(class) = component.existing_array_class() {
         return Ok(class);
     }
-    let (owner, loader, module) = (component.owner, component.loader, component.module);
-    let mut draft = Draft::new(t, owner, loader, module, Some(object), interfaces.into(), object.vtable_length)?;
+    let home = (component.owner, component.loader, component.module);
+    let mut draft =
+        Draft::new(t, keys::for_array(component), home, Some(object), interfaces.into(), object.vtable_length)?;
     draft.name = [b"[", &*component.descriptor()].concat().into();
     draft.component = Some(component);
     draft.shape = if component.is_primitive() { Shape::PrimitiveArray } else { Shape::ReferenceArray };
@@ -60,7 +61,7 @@ fn create_primitive(t: &mut Thread, ty: BasicType, name: &'static str) -> Result
     let java_mirror = mirror::allocate(t, MIRROR_STATICS, 0)?;
     let loader = Loader::bootstrap();
     let module = modules::of_package(loader, b"java/lang");
-    let mut draft = Draft::new(t, loader.owner, loader, module, None, Box::default(), 0)?;
+    let mut draft = Draft::new(t, keys::for_primitive(name), (loader.owner, loader, module), None, Box::default(), 0)?;
     (draft.name, draft.basic_type) = (name.as_bytes().into(), ty);
     draft.access = access::PUBLIC | access::ABSTRACT | access::FINAL;
     draft.set_state(ClassState::Initialised);

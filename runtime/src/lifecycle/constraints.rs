@@ -87,11 +87,23 @@ pub fn impose_on_descriptor(signature: &[u8], first: &Class, second: &Class) -> 
     if first.loader == second.loader {
         return None;
     }
+    class_names(signature).find(|name| !impose(name, [first.loader, second.loader])).map(mutf8::to_string)
+}
+
+/// Whether the loaders of two classes can no longer differ on any class in a descriptor.
+pub fn are_met(signature: &[u8], first: &Class, second: &Class) -> bool {
+    let agree = |name: &[u8]| {
+        first.loader.find_loaded(name).is_some_and(|class| second.loader.find_loaded(name) == Some(class))
+    };
+    // Only the JDK's own loaders define classes in `java`, and never the same one.
+    first.loader == second.loader || class_names(signature).all(|name| name.starts_with(b"java/") || agree(name))
+}
+
+fn class_names(signature: &[u8]) -> impl Iterator<Item = &[u8]> {
     let is_method = signature.first() == Some(&b'(');
     let parameters = is_method.then(|| descriptor::parameters(signature)).into_iter().flatten();
     let types = parameters.chain([if is_method { descriptor::result(signature) } else { signature }]);
-    let mut names = types.filter_map(|ty| descriptor::class_name(&ty[descriptor::dimensions(ty)..]));
-    names.find(|name| !impose(name, [first.loader, second.loader])).map(mutf8::to_string)
+    types.filter_map(|ty| descriptor::class_name(&ty[descriptor::dimensions(ty)..]))
 }
 
 pub fn forget_dead() {

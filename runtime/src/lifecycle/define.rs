@@ -2,7 +2,8 @@
 
 use super::layout::Layout;
 use super::mirror::{self, Draft};
-use super::{access, constraints, describe, library, load, modules, resolve, vtable};
+use super::{access, constraints, describe, library, load, modules, resolve, verified, vtable};
+use crate::cache::{self, Key};
 use crate::classfile::{self, ClassFile, FormatErrorKind, ParseOptions, access as flags, mutf8};
 use crate::heap;
 use crate::model::event::{self, Event};
@@ -96,8 +97,9 @@ fn derive(t: &mut Thread, bytes: Cow<'static, [u8]>, request: Request) -> Result
         Some(transform) => transform(t, &request, bytes)?,
         None => Transformed { bytes, untransformed: None },
     };
+    let content = cache::program().map(|_| content_key(&bytes, &request));
     // SAFETY: `Definition` keeps the bytes, which do not move, for as long as what is parsed from them.
-    let file = parse(t, unsafe { &*std::ptr::from_ref::<[u8]>(&bytes) }, &request)?;
+    let file = parse(t, unsafe { &*std::ptr::from_ref::<[u8]>(&bytes) }, content, &request)?;
     let name = request.name.filter(|_| request.hidden.is_some()).unwrap_or(file.name);
     let module = modules::of_package(loader, Class::package_of(name));
     let (superclass, interfaces) = without_circles(t, loader, file.name, |t| load_supertypes(t, &file, loader))?;
@@ -115,7 +117,8 @@ fn derive(t: &mut Thread, bytes: Cow<'static, [u8]>, request: Request) -> Result
     let object = mirror::allocate(t, layout.mirror_size, layout.static_references)?;
 
     let owner = if request.hidden.is_some_and(|hidden| !hidden.strong) { Owner::new(false) } else { loader.owner };
-    let mut draft = Draft::new(t, owner, loader, module, superclass, interfaces, plan.length)?;
+    let key = content.and_then(|content| keys::for_class(content, loader, flags, superclass, &interfaces));
+    let mut draft = Draft::new(t, key, (owner, loader, module), superclass, interfaces, plan.length)?;
     let class = draft.future();
     draft.name = match request.hidden {
         Some(_) if known::jdk() == 8 => [name, format!("+{}", class.id()).as_bytes()].concat().into(),
@@ -135,12 +138,14 @@ fn derive(t: &mut Thread, bytes: Cow<'static, [u8]>, request: Request) -> Result
         method.vtable_index = vtable_index;
         method
     });
-    draft.methods = MethodTable::new(methods.collect()).ok_or_else(|| heap::out_of_memory(t, "Metaspace"))?;
+    draft.methods = MethodTable::new(methods.collect(), draft.method_block.take())
+        .ok_or_else(|| heap::out_of_memory(t, "Metaspace"))?;
     let definition = Definition {
         class,
         file,
         resolved: ResolvedPool::default(),
         source: request.source,
+        content,
         untransformed,
         next: Default::default(),
         bytes,
@@ -178,13 +183,35 @@ fn derive(t: &mut Thread, bytes: Cow<'static, [u8]>, request: Request) -> Result
     Ok(class)
 }
 
-pub(super) fn parse(t: &mut Thread, bytes: &'static [u8], request: &Request) -> Result<ClassFile<'static>> {
+/// Stands for a class file in the cache.
+fn content_key(bytes: &[u8], request: &Request) -> Key {
+    match (&request.source, request.name) {
+        // The entry's name covers the image.
+        (Source::Image(module), Some(name)) if TRANSFORM.get().is_none() => Key::of(&[module, name]),
+        // A lambda's name may end in a count of those made before it, which is nothing to its code.
+        (_, Some(name))
+            if let Some(at) =
+                request.generated.and_then(|_| bytes.windows(name.len()).position(|part| part == name)) =>
+        {
+            Key::of(&[&bytes[..at - 2], Class::package_of(name), &bytes[at + name.len()..]])
+        }
+        _ => Key::of(&[bytes]),
+    }
+}
+
+pub(super) fn parse(
+    t: &mut Thread,
+    bytes: &'static [u8],
+    content: Option<Key>,
+    request: &Request,
+) -> Result<ClassFile<'static>> {
     let trusted = request.loader.is_bootstrap()
         && !needs_verification(request.loader)
         && request.tolerate_race
         && TRANSFORM.get().is_none();
-    let trusted =
-        trusted && (known::jdk() == 8 || matches!(request.source, Source::Image(_))) || request.generated.is_some();
+    let trusted = trusted && (known::jdk() == 8 || matches!(request.source, Source::Image(_)))
+        || request.generated.is_some()
+        || content.is_some_and(verified::is_well_formed);
     let options =
         ParseOptions { name: request.name, jdk: known::jdk(), preview: known::options().enable_preview, trusted };
     let file = classfile::parse(bytes, &options).map_err(|error| refuse_format(t, error, request))?;

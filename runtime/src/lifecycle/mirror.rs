@@ -1,5 +1,6 @@
 //! Making a run-time class and its `java.lang.Class`.
 
+use crate::cache::Key;
 use crate::classfile::{BasicType, access};
 use crate::model::layout::*;
 use crate::model::*;
@@ -14,6 +15,8 @@ const CLASS: &str = "java/lang/Class";
 pub struct Draft {
     class: Class,
     address: usize,
+    /// The block that was set aside for its methods.
+    pub method_block: Option<std::ops::Range<usize>>,
 }
 
 impl Deref for Draft {
@@ -30,22 +33,18 @@ impl DerefMut for Draft {
     }
 }
 
-pub fn block_size(vtable_length: u32) -> usize {
-    Class::VTABLE_OFFSET + vtable_length as usize * 4
-}
-
 impl Draft {
     pub fn new(
         t: &Thread,
-        owner: &'static Owner,
-        loader: &'static Loader,
-        module: &'static Module,
+        key: Option<Key>,
+        (owner, loader, module): (&'static Owner, &'static Loader, &'static Module),
         superclass: Option<&'static Class>,
         interfaces: Box<[&'static Class]>,
         vtable_length: u32,
     ) -> Result<Draft> {
-        let address =
-            metaspace::allocate(block_size(vtable_length)).ok_or_else(|| heap::out_of_memory(t, "Metaspace"))?;
+        let (block, method_block) = key.and_then(places::claim).map(|place| (place.class, place.methods)).unzip();
+        let address = metaspace::allocate_at(block, Class::block_size(vtable_length))
+            .ok_or_else(|| heap::out_of_memory(t, "Metaspace"))?;
         let class = Class {
             shape: Shape::Plain,
             state: (ClassState::Loaded as u8).into(),
@@ -78,9 +77,10 @@ impl Draft {
             reassigns_finals: Default::default(),
             nest_host: Default::default(),
             initialisation: Default::default(),
+            key,
             definition: None,
         };
-        Ok(Draft { class, address })
+        Ok(Draft { class, address, method_block })
     }
 
     /// Only to be stored, and asked for its id, until `finish`.
@@ -126,6 +126,7 @@ impl Draft {
         vtable[..inherited.len()].copy_from_slice(inherited);
         entries.iter().for_each(|&(slot, method)| vtable[slot as usize] = class.methods.all()[method].id());
         class.owner.classes.lock().push(class);
+        keys::register(class);
         class
     }
 }

@@ -11,6 +11,7 @@ mod constraints;
 pub mod define;
 mod describe;
 pub mod foreign;
+pub mod foresee;
 mod initialise;
 mod layout;
 pub mod library;
@@ -28,6 +29,7 @@ pub mod threads;
 pub mod throws;
 pub mod unload;
 pub mod verification;
+mod verified;
 mod vtable;
 
 pub use initialise::initialise;

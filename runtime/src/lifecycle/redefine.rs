@@ -21,14 +21,14 @@ pub fn prepare(t: &mut Thread, class: &'static Class, new: Transformed) -> Resul
     let Transformed { bytes, untransformed } = new;
     let request = Request { name: Some(&class.name), ..Request::new(class.loader) };
     // SAFETY: `Definition` keeps the bytes, which do not move, for as long as what is parsed from them.
-    let file = define::parse(t, unsafe { &*std::ptr::from_ref::<[u8]>(&bytes) }, &request)?;
+    let file = define::parse(t, unsafe { &*std::ptr::from_ref::<[u8]>(&bytes) }, None, &request)?;
     if let Some(change) = forbidden_change(&resolve::definition(class).file, &file) {
         let message = format!("class redefinition failed: attempted to {change}");
         return Err(t.throw("java/lang/UnsupportedOperationException", message));
     }
     verification::verify(t, class, Some(&file))?;
     let (resolved, source) = (ResolvedPool::default(), Source::Named("__VM_RedefineClasses__".into()));
-    Ok(Definition { class, file, resolved, source, untransformed, next: Default::default(), bytes })
+    Ok(Definition { class, file, resolved, source, content: None, untransformed, next: Default::default(), bytes })
 }
 
 fn forbidden_change(old: &ClassFile, new: &ClassFile) -> Option<&'static str> {

@@ -1,8 +1,8 @@
 //! Unloading (JLS §12.7): freeing the classes and loaders that a full collection has found dead.
 
-use super::{constraints, mirror};
+use super::constraints;
 use crate::model::event::{self, Event};
-use crate::model::{Class, Owner, metaspace};
+use crate::model::{Class, Owner, keys, metaspace};
 use crate::thread::installed::COMPILER;
 use crate::thread::safepoint::World;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -24,6 +24,7 @@ pub fn unload(_: &World) -> usize {
             }
         }
         let classes: Vec<&Class> = dead.iter().flat_map(|owner| std::mem::take(&mut *owner.classes.lock())).collect();
+        keys::unregister(&classes);
         for &class in classes.iter().filter(|class| class.definition.is_some()) {
             UNLOADED_CLASSES.fetch_add(1, Relaxed);
             event::emit(|| Event::ClassUnloaded { class });
@@ -39,7 +40,7 @@ pub fn unload(_: &World) -> usize {
 }
 
 unsafe fn free_class(class: &'static Class) {
-    let (address, size) = (class.id() as usize, mirror::block_size(class.vtable_length));
+    let (address, size) = (class.id() as usize, Class::block_size(class.vtable_length));
     class.dispatch.clear();
     // SAFETY: the caller vouches that the class is dead; `Draft` allocated this block.
     unsafe {

@@ -1,10 +1,10 @@
 //! Runs the verifier on a class, loading what it asks about through the class's own loader.
 
-use super::{define, load, resolve};
+use super::{define, load, resolve, verified};
 use crate::classfile::{ClassFile, access};
 use crate::model::{Class, known};
 use crate::thread::{Result, Thread};
-use crate::verify::{self, Hierarchy, Refusal, Unloadable};
+use crate::verify::{Hierarchy, Refusal, Unloadable};
 
 pub fn verify(t: &mut Thread, class: &'static Class, file: Option<&ClassFile>) -> Result<()> {
     // Reflection's accessors, and the classes that only JDK 8's `Unsafe` can define, break the rules by design.
@@ -17,12 +17,15 @@ pub fn verify(t: &mut Thread, class: &'static Class, file: Option<&ClassFile>) -
 
 /// Verifies a class file as if it were the class's, whichever loader that has.
 pub fn check(t: &mut Thread, class: &'static Class, file: &ClassFile) -> Result<()> {
-    verify::verify(file, &mut Loaded { t, class }).map_err(|refusal| match refusal {
-        Refusal::Verify(message) => t.throw("java/lang/VerifyError", message),
-        Refusal::Format(message) | Refusal::StackMap(message) => {
-            t.throw("java/lang/ClassFormatError", format!("{message} in class {class}"))
+    let first = class.definition.as_ref().filter(|first| std::ptr::eq(&first.file, file));
+    verified::verify(file, first.and_then(|first| first.content), &mut Loaded { t, class }).map_err(|refusal| {
+        match refusal {
+            Refusal::Verify(message) => t.throw("java/lang/VerifyError", message),
+            Refusal::Format(message) | Refusal::StackMap(message) => {
+                t.throw("java/lang/ClassFormatError", format!("{message} in class {class}"))
+            }
+            Refusal::Unloadable => t.thrown(),
         }
-        Refusal::Unloadable => t.thrown(),
     })
 }
 

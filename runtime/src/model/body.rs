@@ -173,6 +173,8 @@ pub struct SwitchSite {
 pub struct CompilerNotes {
     /// Speculations that failed, by place and by the compiler's own numbering.
     pub failed_speculations: Vec<(Pc, u8)>,
+    /// The compiler has used the profile, to which that of earlier runs was added first.
+    pub is_profiled: bool,
     /// Installed code that is entered at a loop.
     pub osr: Vec<(Pc, &'static CompiledCode)>,
 }
@@ -202,6 +204,8 @@ pub struct Body {
     /// The `invokedynamic` sites that failed to link.
     pub failures: Mutex<Vec<(Pc, LinkFailure)>>,
     pub notes: Mutex<CompilerNotes>,
+    /// The compiler's own: what it knows of earlier runs.
+    pub history: OnceLock<Box<dyn std::any::Any + Send + Sync>>,
     pub reference_maps: OnceLock<ReferenceMaps>,
     pub saved_frames: OnceLock<Box<[OnceLock<Box<SavedFrame>>]>>,
 }

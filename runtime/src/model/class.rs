@@ -1,6 +1,7 @@
 //! Run-time classes, interfaces, array classes and primitive types.
 
 use super::{Body, DispatchCache, Field, LinkFailure, Loader, Method, MethodTable, Module, Owner, ResolvedPool, Root};
+use crate::cache::Key;
 use crate::classfile::{BasicType, ClassFile, CpIndex, access, mutf8, opcode};
 use parking_lot::Mutex;
 use std::borrow::Cow;
@@ -84,6 +85,8 @@ pub struct Definition {
     pub file: ClassFile<'static>,
     pub resolved: ResolvedPool,
     pub source: Source,
+    /// Stands for the class file in the cache.
+    pub content: Option<Key>,
     /// What agents that can retransform were shown, if they changed it.
     pub untransformed: Option<Box<[u8]>>,
     /// The definition that has replaced this one for new calls, and the bodies that it made obsolete.
@@ -149,6 +152,8 @@ pub struct Class {
     pub reassigns_finals: OnceLock<bool>,
     pub nest_host: OnceLock<&'static Class>,
     pub initialisation: Mutex<Initialisation>,
+    /// See `keys`.
+    pub key: Option<Key>,
     /// Absent for array classes and primitive types.
     pub definition: Option<Box<Definition>>,
 }
@@ -157,6 +162,10 @@ super::identity!(Class);
 
 impl Class {
     pub const VTABLE_OFFSET: usize = size_of::<Class>();
+
+    pub fn block_size(vtable_length: u32) -> usize {
+        Class::VTABLE_OFFSET + vtable_length as usize * 4
+    }
 
     /// # Safety
     /// `id` is a loaded class's.

@@ -69,7 +69,7 @@ pub struct Scope {
 pub const NO_SCOPE: u32 = u32::MAX;
 
 /// A call that may reach a safepoint.
-#[derive(Clone)]
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub struct Safepoint {
     pub return_offset: u32,
     /// The innermost scope, or `NO_SCOPE` for a call that replaces the frame, as deoptimisation does.

@@ -99,10 +99,12 @@ pub enum Event<'a> {
         capacity: usize,
         pause: Duration,
     },
-    /// `osr` is the loop at which the code is entered.
+    /// `osr` is the loop at which the code is entered. `cached` code is an earlier run's, and `time` is then that of
+    /// checking it, and `inlining` lacks the calls that stayed calls.
     Compiled {
         method: &'static Method,
         osr: Option<Bci>,
+        cached: bool,
         code_size: usize,
         time: Duration,
         inlining: &'a [Inlining],

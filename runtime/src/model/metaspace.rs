@@ -3,18 +3,38 @@
 use super::layout::METASPACE;
 use parking_lot::Mutex;
 use std::collections::BTreeMap;
+use std::ops::Range;
+
+/// A gap smaller than this is given up as soon as a block does not fit in it.
+const USEFUL_GAP: usize = 1024;
 
 struct Space {
     top: usize,
     used: usize,
     free: BTreeMap<usize, Vec<usize>>,
+    /// Between the blocks that are set aside, the lowest last.
+    gaps: Vec<Range<usize>>,
 }
 
-static SPACE: Mutex<Space> = Mutex::new(Space { top: METASPACE.start, used: 0, free: BTreeMap::new() });
+static SPACE: Mutex<Space> =
+    Mutex::new(Space { top: METASPACE.start, used: 0, free: BTreeMap::new(), gaps: Vec::new() });
 
 /// Few distinct sizes, so that freed blocks find takers.
 fn block_size(size: usize) -> usize {
     size.max(1).next_multiple_of((size.next_power_of_two() / 16).max(16))
+}
+
+impl Space {
+    fn take_unused(&mut self, size: usize) -> Option<usize> {
+        while self.gaps.pop_if(|gap| size <= USEFUL_GAP && gap.len() < size).is_some() {}
+        let start = match self.gaps.last_mut() {
+            Some(gap) if gap.len() >= size => &mut gap.start,
+            _ if self.top + size <= METASPACE.end => &mut self.top,
+            _ => return None,
+        };
+        *start += size;
+        Some(*start - size)
+    }
 }
 
 /// The address of `size` zeroed bytes aligned to 16, unless the space is full.
@@ -25,14 +45,35 @@ pub fn allocate(size: usize) -> Option<usize> {
         // SAFETY: the block was given up by `free`.
         unsafe { (address as *mut u8).write_bytes(0, size) };
         address
-    } else if space.top + size <= METASPACE.end {
-        space.top += size;
-        space.top - size
     } else {
-        return None;
+        space.take_unused(size)?
     };
     space.used += size;
     Some(address)
+}
+
+/// As [`allocate`], preferring a block that was set aside and that nothing has taken yet.
+pub fn allocate_at(block: Option<Range<usize>>, size: usize) -> Option<usize> {
+    let Some(block) = block.filter(|block| block.len() == size) else { return allocate(size) };
+    SPACE.lock().used += block_size(size);
+    Some(block.start)
+}
+
+/// Keeps blocks for [`allocate_at`], and returns those that overlap an earlier one or lie too high.
+pub fn set_aside(mut blocks: Vec<Range<usize>>) -> Vec<Range<usize>> {
+    let mut space = SPACE.lock();
+    blocks.sort_unstable_by_key(|block| block.start);
+    blocks.retain(|block| {
+        let (top, end) = (space.top, block.start + block_size(block.len()));
+        let fits = top <= block.start && end <= METASPACE.start + METASPACE.len() / 4;
+        if fits {
+            space.gaps.push(top..block.start);
+            space.top = end;
+        }
+        !fits
+    });
+    space.gaps.reverse();
+    blocks
 }
 
 /// # Safety
@@ -44,7 +85,7 @@ pub unsafe fn free(address: usize, size: usize) {
     space.free.entry(size).or_default().push(address);
 }
 
-/// Bytes in use, and bytes ever touched.
+/// Bytes in use, and the extent of those ever handed out.
 pub fn usage() -> (usize, usize) {
     let space = SPACE.lock();
     (space.used, space.top - METASPACE.start)

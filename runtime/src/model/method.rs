@@ -269,8 +269,8 @@ pub struct MethodTable {
 }
 
 impl MethodTable {
-    /// Moves the methods into the metaspace, unless it is full.
-    pub fn new(methods: Vec<Method>) -> Option<MethodTable> {
+    /// Moves the methods into the metaspace, unless it is full. `block` may have been set aside for them.
+    pub fn new(methods: Vec<Method>, block: Option<std::ops::Range<usize>>) -> Option<MethodTable> {
         if methods.is_empty() {
             return Some(MethodTable::default());
         }
@@ -282,7 +282,7 @@ impl MethodTable {
             }
             index[slot] = position as u16 + 1;
         }
-        let start = metaspace::allocate(size_of_val(&*methods))? as *mut Method;
+        let start = metaspace::allocate_at(block, size_of_val(&*methods))? as *mut Method;
         // SAFETY: the block is fresh and large enough, and a method has nothing to drop.
         let methods = unsafe {
             start.copy_from_nonoverlapping(methods.as_ptr(), methods.len());

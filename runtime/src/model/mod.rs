@@ -9,6 +9,7 @@ pub mod compiled;
 mod dispatch;
 pub mod event;
 mod field;
+pub mod keys;
 pub mod known;
 pub mod layout;
 mod loader;
@@ -16,6 +17,7 @@ pub mod metaspace;
 mod method;
 mod module;
 mod object;
+pub mod places;
 mod pool;
 mod root;
 

@@ -2,6 +2,9 @@
 //!
 //! The card table covers them, so a nursery collection visits only those that were written lately. It treats them all
 //! as strong.
+//!
+//! The first slots are *fixed*: each is handed out once, for a constant of code that may be saved, and is kept for that
+//! code in later runs.
 
 use super::Obj;
 use super::layout::{ROOTS, mark_card};
@@ -22,28 +25,65 @@ pub enum Strength {
 #[repr(transparent)]
 pub struct Root(NonZeroU32);
 
+const FIXED_SLOTS: usize = 1 << 19;
+
+/// A strength is `None` for a free slot.
 struct Table {
-    /// `None` for a free slot.
+    fixed: Vec<Option<Strength>>,
     strengths: Vec<Option<Strength>>,
     free: Vec<Root>,
 }
 
-static TABLE: Mutex<Table> = Mutex::new(Table { strengths: Vec::new(), free: Vec::new() });
+static TABLE: Mutex<Table> = Mutex::new(Table { fixed: Vec::new(), strengths: Vec::new(), free: Vec::new() });
+
+impl Table {
+    fn strength(&mut self, root: Root) -> Option<&mut Option<Strength>> {
+        match root.index().checked_sub(FIXED_SLOTS) {
+            Some(index) => self.strengths.get_mut(index),
+            None => self.fixed.get_mut(root.index()),
+        }
+    }
+}
 
 impl Root {
     pub fn new(strength: Strength, object: Option<Obj>) -> Root {
         let mut table = TABLE.lock();
         let root = table.free.pop().unwrap_or_else(|| {
             table.strengths.push(None);
-            Root::at(table.strengths.len() - 1)
+            Root::at(FIXED_SLOTS + table.strengths.len() - 1)
         });
         if !ROOTS.contains(&root.address()) {
-            eprintln!("rjit: more than {} global references and constants are in use", ROOTS.len() / 8);
+            eprintln!("rjit: more than {} global references and constants are in use", ROOTS.len() / 8 - FIXED_SLOTS);
             std::process::exit(1);
         }
-        table.strengths[root.index()] = Some(strength);
+        table.strengths[root.index() - FIXED_SLOTS] = Some(strength);
         root.set(object);
         root
+    }
+
+    /// A weak root in a fixed slot that no run has used, unless there is none left.
+    pub fn new_fixed(object: Obj) -> Option<Root> {
+        let mut table = TABLE.lock();
+        let root = (table.fixed.len() < FIXED_SLOTS).then(|| Root::at(table.fixed.len()))?;
+        table.fixed.push(Some(Strength::Weak));
+        root.set(Some(object));
+        Some(root)
+    }
+
+    /// Makes a fixed slot a weak root again, unless it is in use.
+    pub fn claim(self, object: Obj) -> Option<Root> {
+        *TABLE.lock().fixed.get_mut(self.index()).filter(|strength| strength.is_none())? = Some(Strength::Weak);
+        self.set(Some(object));
+        Some(self)
+    }
+
+    pub fn fixed_count() -> usize {
+        TABLE.lock().fixed.len()
+    }
+
+    /// Keeps the fixed slots that earlier runs have used, unless that would leave few.
+    pub fn set_aside(count: usize) -> bool {
+        (count < FIXED_SLOTS / 8 * 7).then(|| TABLE.lock().fixed.resize(count, None)).is_some()
     }
 
     fn at(index: usize) -> Root {
@@ -82,25 +122,28 @@ impl Root {
 
     /// `None` once freed.
     pub fn strength(self) -> Option<Strength> {
-        TABLE.lock().strengths.get(self.index()).copied().flatten()
+        *TABLE.lock().strength(self)?
     }
 
     pub fn free(self) {
         let mut table = TABLE.lock();
-        if table.strengths.get_mut(self.index()).and_then(Option::take).is_some() {
+        if table.strength(self).and_then(Option::take).is_some() {
             self.slot().store(0, Ordering::Relaxed);
-            table.free.push(self);
+            table.free.extend((self.index() >= FIXED_SLOTS).then_some(self));
         }
     }
 
     /// The addresses of all slots ever used.
-    pub fn used_range() -> std::ops::Range<usize> {
-        ROOTS.start..ROOTS.start + TABLE.lock().strengths.len() * 8
+    pub fn used_ranges() -> [std::ops::Range<usize>; 2] {
+        let table = TABLE.lock();
+        [(0, table.fixed.len()), (FIXED_SLOTS, table.strengths.len())]
+            .map(|(first, count)| Root::at(first).address()..Root::at(first + count).address())
     }
 
     /// Visits the roots in use. `visit` must not make or free one.
     pub fn for_each(mut visit: impl FnMut(Root, Strength)) {
-        for (index, strength) in TABLE.lock().strengths.iter().enumerate() {
+        let table = TABLE.lock();
+        for (index, strength) in (0..).zip(&table.fixed).chain((FIXED_SLOTS..).zip(&table.strengths)) {
             if let Some(strength) = *strength {
                 visit(Root::at(index), strength);
             }

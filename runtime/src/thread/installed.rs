@@ -26,6 +26,9 @@ pub trait Compiler: Sync + Send {
 
     /// Called with the world stopped, when code has been retired.
     fn retired(&self, code: &CompiledCode);
+
+    /// Called before the cache is written, while other threads still run.
+    fn exiting(&self);
 }
 
 pub const CALL_STEP: u32 = 64;

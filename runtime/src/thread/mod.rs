@@ -86,6 +86,8 @@ pub struct ThreadState {
     pending: RefCell<Option<Pending>>,
     state: AtomicU32,
     signals: AtomicU32,
+    /// `helper::stub_address`, from which compiled code finds all that lies in the executable, wherever that is loaded.
+    pub stub: Cell<usize>,
     hash_seed: Cell<u32>,
     activation: Cell<*const frames::Activation>,
     /// Frames of invalidated code, with the return addresses that were replaced.
@@ -126,6 +128,10 @@ thread_local! {
 static SPARE: Mutex<Vec<&'static ThreadState>> = Mutex::new(Vec::new());
 pub static JNI_FUNCTIONS: AtomicUsize = AtomicUsize::new(0);
 
+fn hash_seed(number: u32) -> u32 {
+    number.wrapping_mul(0x9e37_79b9) | 1
+}
+
 impl ThreadState {
     /// A thread with room for `stack_size` bytes of frames. It is native, and known to the collector.
     pub fn register(stack_size: usize, caller: Option<&mut Thread>) -> std::io::Result<&'static ThreadState> {
@@ -136,7 +142,8 @@ impl ThreadState {
         let state = SPARE.lock().pop().unwrap_or_else(|| Box::leak(Box::default()));
         let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
         state.id.store(id, Ordering::Relaxed);
-        state.hash_seed.set((id as u32).wrapping_mul(0x9e37_79b9) | 1);
+        state.hash_seed.set(hash_seed(id as u32));
+        state.stub.set(helper::stub_address());
         state.jni_functions.set(JNI_FUNCTIONS.load(Ordering::Relaxed));
         state.state.store(safepoint::NATIVE, Ordering::Relaxed);
         state.signals.store(0, Ordering::Relaxed);
@@ -274,6 +281,11 @@ impl Thread {
         result
     }
 
+    /// Restarts the sequence of identity hashes.
+    pub fn seed_hashes(&self, seed: u32) {
+        self.hash_seed.set(hash_seed(seed));
+    }
+
     /// `Object.hashCode`.
     #[inline]
     pub fn identity_hash(&self, object: Obj) -> u32 {
@@ -342,5 +354,13 @@ pub fn announce_exit(status: i32) {
 /// Ends the process without waiting for any thread.
 pub fn halt(status: i32) -> ! {
     announce_exit(status);
+    if let Some(entry) = crate::cache::program() {
+        if entry.has_news() {
+            installed::COMPILER.get().inspect(|compiler| compiler.exiting());
+            crate::model::places::save(entry);
+            _ = entry.write();
+        }
+        entry.abandon();
+    }
     std::process::exit(status)
 }

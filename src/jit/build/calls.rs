@@ -3,6 +3,7 @@
 use super::facts::Info;
 use super::flow::Flow;
 use super::{Builder, Built, Stop, refusal};
+use crate::jit::conditions::{Fact, Origin, Recorder};
 use crate::jit::ir::*;
 use rjit_runtime::classfile::{BasicType, descriptor};
 use rjit_runtime::code::Pc;
@@ -36,7 +37,9 @@ impl Builder<'_> {
     pub(super) fn invoke(&mut self, mut arguments: Vec<Value>) -> Returned {
         let site = self.call_site();
         let linkage = site.linkage().ok_or_else(|| self.exit(Reason::Unlinked))?;
-        let pool = &self.scope().body.definition.file.pool;
+        let (body, pc) = (self.scope().body, self.scope().pc);
+        self.record.linked_call(body, pc, linkage);
+        let pool = &body.definition.file.pool;
         let result = pool.member(site.index).map_or(linkage.method.result, |member| {
             BasicType::from_descriptor(descriptor::result(member.descriptor)[0])
         });
@@ -49,12 +52,15 @@ impl Builder<'_> {
                 self.call_on_receiver(linkage.method, linkage.dispatch, linkage.interface, &arguments)
             }
             Dispatch::Adapter => {
-                arguments.extend(linkage.appendix.map(|root| self.object_constant(self.t.root(root))));
+                let origin = |names: &mut Recorder| Origin::Appendix(names.body(body), pc);
+                arguments.extend(linkage.appendix.map(|root| self.object_constant(self.t.root(root), origin)));
                 self.call(linkage.method, &arguments, 1.0)
             }
             Dispatch::InvokeBasic => {
                 self.check_not_null(arguments[0])?;
                 if let Some(target) = self.as_object(arguments[0]).and_then(method_handles::basic_target) {
+                    let handle = self.name_of(arguments[0]);
+                    self.record.note(|names| Fact::BasicTarget(handle, names.method(target)));
                     return self.call(target, &arguments, 1.0);
                 }
                 let form = self.load_raw_field(arguments[0], BasicType::Reference, method_handles::form_offset());
@@ -64,7 +70,9 @@ impl Builder<'_> {
             }
             Dispatch::LinkToStatic | Dispatch::LinkToSpecial | Dispatch::LinkToVirtual | Dispatch::LinkToInterface => {
                 let member = arguments.pop().ok_or(Stop::Refused("it links to no member"))?;
-                match (self.as_object(member).and_then(method_handles::target), linkage.dispatch) {
+                let (target, name) = (self.as_object(member).and_then(method_handles::target), self.name_of(member));
+                target.inspect(|target| self.record.note(|names| Fact::MemberTarget(name, names.method(target))));
+                match (target, linkage.dispatch) {
                     (Some(target), Dispatch::LinkToStatic) => self.call(target, &arguments, 1.0),
                     (Some(target), Dispatch::LinkToSpecial) => {
                         self.call_on_receiver(target, Dispatch::Direct, None, &arguments)
@@ -208,6 +216,7 @@ impl Builder<'_> {
     pub(super) fn assume(&mut self, assumption: Assumption) {
         if !self.dependencies.assumptions.contains(&assumption) {
             self.dependencies.assumptions.push(assumption);
+            self.record.assumed(assumption);
         }
     }
 
@@ -238,9 +247,11 @@ impl Builder<'_> {
         Ok(result.inspect(|&value| self.declare_result(method, value)))
     }
 
-    fn declare_result(&mut self, method: &Method, value: Value) {
+    fn declare_result(&mut self, method: &'static Method, value: Value) {
         if method.result == BasicType::Reference {
-            self.facts.declare(value, Info::of_descriptor(method.class, descriptor::result(method.descriptor())));
+            let info =
+                self.trust(method.class, Info::of_descriptor(method.class, descriptor::result(method.descriptor())));
+            self.facts.declare(value, info);
         }
     }
 
@@ -288,8 +299,9 @@ impl Builder<'_> {
     }
 
     fn flow(&mut self, body: &'static Body) -> Result<Rc<Flow>, &'static str> {
-        let flow = self.flows.entry(body).or_insert_with(|| Rc::new(Flow::new(body, Pc(0))));
-        refusal(body, flow).map_or_else(|| Ok(flow.clone()), Err)
+        let flow = self.flows.get(body).cloned().unwrap_or_else(|| self.new_flow(body, Pc(0)));
+        self.flows.insert(body, flow.clone());
+        refusal(body, &flow).map_or(Ok(flow), Err)
     }
 
     fn check_inlining(&self, body: &'static Body, weight: f32) -> Result<(), &'static str> {

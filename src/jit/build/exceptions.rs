@@ -2,6 +2,7 @@
 
 use super::facts::Info;
 use super::{Builder, Built, Stop};
+use crate::jit::conditions::Fact;
 use crate::jit::helpers;
 use crate::jit::ir::*;
 use rjit_runtime::model::known;
@@ -53,6 +54,9 @@ impl Builder<'_> {
                 let class = handler
                     .class
                     .map_or(Some(known::classes().throwable), |index| body.definition.resolved.class(index));
+                if let Some((index, class)) = handler.class.zip(class) {
+                    self.record.note(|names| Fact::Catches(names.body(body), index.0, names.class(class)));
+                }
                 let condition = match class {
                     Some(class) => {
                         Some(self.instance_test(exception, class, false)).map(|answer| !self.is_zero(answer))

@@ -1,6 +1,7 @@
 //! What the builder knows about values. A fact holds in the block that established it, and in those that it dominates.
 
 use super::{Builder, test};
+use crate::jit::conditions::{Fact, ObjectRef, Origin, Recorder, object_ref};
 use crate::jit::ir::*;
 use rjit_runtime::classfile::descriptor;
 use rjit_runtime::lifecycle::load;
@@ -185,12 +186,34 @@ impl<'t> Builder<'t> {
         test(Test::Equal, value, self.graph.constant(self.graph[value].ty, 0))
     }
 
-    pub(super) fn object_constant(&mut self, object: Option<Obj>) -> Value {
-        let Some(object) = object else { return self.graph.null() };
+    /// Notes that the code relies on a type which a descriptor of `from` names.
+    pub(super) fn trust(&mut self, from: &'static Class, info: Info) -> Info {
+        if let Some(class) =
+            info.class.map(Class::element_class).filter(|&class| class != from && !class.is_primitive())
+        {
+            self.record.note(|names| Fact::Sees(names.class(from), names.class(class)));
+        }
+        info
+    }
+
+    pub(super) fn object_constant(
+        &mut self,
+        object: Option<Obj>,
+        origin: impl FnOnce(&mut Recorder) -> Origin,
+    ) -> Value {
+        let Some(object) = object else {
+            self.record.found(origin, None);
+            return self.graph.null();
+        };
         let root = *self.objects.entry(object.address()).or_insert_with(|| {
             self.t.local(object);
-            *self.dependencies.constants.push_mut(Root::new(Strength::Weak, Some(object)))
+            let fixed = self.record.is_on.then(|| Root::new_fixed(object)).flatten();
+            *self.dependencies.constants.push_mut(fixed.unwrap_or_else(|| {
+                self.record.spoil();
+                Root::new(Strength::Weak, Some(object))
+            }))
         });
+        self.record.found(origin, Some((object, root)));
         let value = self.graph.floating(Op::Object(root), Type::Ref);
         self.facts.declare(value, Info::exactly(object.class()));
         value
@@ -200,14 +223,19 @@ impl<'t> Builder<'t> {
         if let Op::Object(root) = self.graph[value].op { self.t.root(root) } else { None }
     }
 
+    /// How the recorder names a constant object.
+    pub(super) fn name_of(&self, constant: Value) -> ObjectRef {
+        if let Op::Object(root) = self.graph[constant].op { object_ref(root) } else { 0 }
+    }
+
     pub(super) fn as_class(&self, mirror: Value) -> Option<&'static Class> {
         self.as_object(mirror)
             .filter(|object| object.class() == rjit_runtime::model::known::classes().class)
             .map(Obj::mirrored)
     }
 
-    pub(super) fn mirror(&mut self, class: &Class) -> Value {
-        self.object_constant(Some(self.t.mirror_obj(class)))
+    pub(super) fn mirror(&mut self, class: &'static Class) -> Value {
+        self.object_constant(Some(self.t.mirror_obj(class)), |names| Origin::Mirror(names.class(class)))
     }
 
     pub(super) fn class_id(&mut self, class: &'static Class) -> Value {

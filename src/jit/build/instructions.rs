@@ -2,6 +2,7 @@
 
 use super::facts::Info;
 use super::{Builder, Built, Stop, test};
+use crate::jit::conditions::{Fact, Origin};
 use crate::jit::helpers;
 use crate::jit::ir::*;
 use rjit_runtime::classfile::BasicType;
@@ -15,10 +16,12 @@ impl Builder<'_> {
             Instr::Const { kind, bits, .. } => self.graph.constant(kind.into(), bits),
             Instr::Ldc { kind: Kind::Ref, .. } => {
                 let root = body.constant(pc).ok_or_else(|| self.exit(Reason::Unlinked))?;
-                self.object_constant(self.t.root(root))
+                self.object_constant(self.t.root(root), |names| Origin::Ldc(names.body(body), pc))
             }
             Instr::Ldc { kind, .. } => {
                 let bits = body.constant_bits(pc).ok_or_else(|| self.exit(Reason::Unlinked))?;
+                // A bootstrap method computed it.
+                self.record.spoil();
                 self.graph.constant(kind.into(), bits)
             }
             Instr::OwnClass { .. } => self.mirror(body.method.class),
@@ -75,6 +78,7 @@ impl Builder<'_> {
             | Instr::GetStatic { index, .. }
             | Instr::PutStatic { index, .. } => {
                 let field = body.field(pc, index).ok_or_else(|| self.exit(Reason::Unlinked))?;
+                self.record.linked_field(body, pc, index.0, field);
                 let object = match instr {
                     Instr::GetField { object, .. } | Instr::PutField { object, .. } => self.get(object)?,
                     _ => self.check_initialised(field.class).map(|()| self.mirror(field.class))?,
@@ -136,8 +140,15 @@ impl Builder<'_> {
         Ok(())
     }
 
+    /// The class that the instruction names, once it is linked.
+    pub(super) fn named_class(&mut self) -> Option<&'static Class> {
+        let (body, pc) = (self.scope().body, self.scope().pc);
+        body.class(pc)
+            .inspect(|class| self.record.note(|names| Fact::LinkedClass(names.body(body), pc, names.class(class))))
+    }
+
     fn linked_class(&mut self) -> Built<&'static Class> {
-        self.scope().body.class(self.scope().pc).ok_or_else(|| self.exit(Reason::Unlinked))
+        self.named_class().ok_or_else(|| self.exit(Reason::Unlinked))
     }
 
     fn operand(&mut self, operand: Operand, ty: Type) -> Built<Value> {

@@ -2,6 +2,7 @@
 
 use super::facts::Info;
 use super::{Builder, Built, test};
+use crate::jit::conditions::{Fact, Origin, object_ref};
 use crate::jit::helpers;
 use crate::jit::ir::*;
 use rjit_runtime::classfile::BasicType;
@@ -30,6 +31,7 @@ impl Builder<'_> {
             }
             ("Object", "<init>") => return self.register_finalizer(args[0]).map(|()| Some(None)),
             ("StrictMath", _) if method.native_code.load(std::sync::atomic::Ordering::Acquire) != 0 => {
+                self.record.note(|names| Fact::Bound(names.method(method)));
                 self.pure(Op::CallMath(method), ty, args)
             }
             ("Class", _) => return self.class_query(method, name, args),
@@ -108,7 +110,8 @@ impl Builder<'_> {
                 "invoke/CallSite" | "invoke/MutableCallSite" | "invoke/VolatileCallSite",
                 "getTarget" | "getTargetVolatile",
             ) if let (Op::Object(site), Some(object)) = (self.graph[args[0]].op, self.as_object(args[0])) => {
-                let target = self.object_constant(object.get_ref(field!("java/lang/invoke/CallSite", "target")));
+                let offset = field!("java/lang/invoke/CallSite", "target");
+                let target = self.object_constant(object.get_ref(offset), |_| Origin::Slot(object_ref(site), offset));
                 let Op::Object(root) = self.graph[target].op else { return Ok(None) };
                 self.assume(Assumption::CallSiteTarget { hash: self.t.identity_hash(object), site, target: root });
                 target
@@ -177,9 +180,10 @@ impl Builder<'_> {
             ("isArray", Some(class)) => self.graph.int(class.is_array().into()),
             ("isPrimitive", Some(class)) => self.graph.int(class.is_primitive().into()),
             ("isInterface", Some(class)) => self.graph.int(class.is_interface().into()),
-            ("getComponentType" | "componentType", Some(class)) => {
-                self.object_constant(class.component.map(|component| self.t.mirror_obj(component)))
-            }
+            ("getComponentType" | "componentType", Some(class)) => match class.component {
+                Some(component) => self.mirror(component),
+                None => self.graph.null(),
+            },
             _ => return Ok(None),
         };
         Ok(Some(Some(value)))

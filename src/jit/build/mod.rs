@@ -4,6 +4,8 @@
 //! each of these exposes more to inline. It never loads, resolves or initialises: what has not happened yet becomes an
 //! exit. An exit resumes at the *checkpoint*, the first instruction since the last side effect that needed one, so
 //! all the guards between two side effects share one state. It runs without reaching a safepoint.
+//!
+//! Whatever it reads from the VM and relies on, it must also tell its `Recorder`: see `conditions`.
 
 mod calls;
 mod control;
@@ -14,9 +16,12 @@ mod instructions;
 mod intrinsics;
 mod objects;
 
+use super::conditions::Recorder;
 use super::ir::*;
+use super::profiles;
 use facts::{Facts, Info};
 use flow::Flow;
+use rjit_runtime::cache::Entry;
 use rjit_runtime::code::{Instr, Pc, Reg};
 use rjit_runtime::model::compiled::Assumption;
 use rjit_runtime::model::event::Inlining;
@@ -92,6 +97,8 @@ struct Builder<'t> {
     flows: FxHashMap<&'static Body, Rc<Flow>>,
     objects: FxHashMap<usize, Root>,
     dependencies: Dependencies,
+    record: Recorder,
+    cache: Option<&'t Entry>,
     /// Whether branches that were never taken become exits.
     prune: bool,
 }
@@ -102,14 +109,17 @@ pub fn build(
     body: &'static Body,
     osr: Option<Pc>,
     prune: bool,
-) -> Result<(Graph, Dependencies), &'static str> {
+    cache: Option<&Entry>,
+) -> Result<(Graph, Dependencies, Recorder), &'static str> {
     let mut graph = Graph::default();
     let path = Path { block: graph.new_block(1.0), registers: Vec::new(), memory: Vec::new(), checkpoint: None };
     let (facts, flows, objects, dependencies) = Default::default();
-    let mut builder = Builder { t, graph, facts, path, scopes: Vec::new(), flows, objects, dependencies, prune };
+    let record = Recorder::new(cache.is_some());
+    let mut builder =
+        Builder { t, record, cache, graph, facts, path, scopes: Vec::new(), flows, objects, dependencies, prune };
     match builder.root(body, osr) {
         Err(Stop::Refused(reason)) => Err(reason),
-        _ => Ok((builder.graph, builder.dependencies)),
+        _ => Ok((builder.graph, builder.dependencies, builder.record)),
     }
 }
 
@@ -128,7 +138,7 @@ impl Builder<'_> {
         if body.ops.len() > LARGEST_METHOD {
             return Err(Stop::Refused("it is too large"));
         }
-        let flow = Rc::new(Flow::new(body, osr.unwrap_or(Pc(0))));
+        let flow = self.new_flow(body, osr.unwrap_or(Pc(0)));
         refusal(body, &flow).map_or(Ok(()), |reason| Err(Stop::Refused(reason)))?;
         self.path.registers = vec![None; usize::from(body.registers) + 1];
         if let Some(header) = osr {
@@ -149,7 +159,10 @@ impl Builder<'_> {
         for (index, info) in
             Info::of_arguments(body.method).enumerate().filter(|(index, _)| osr.is_none() || unwritten(*index))
         {
-            self.path.registers[index].inspect(|&value| self.facts.declare(value, info));
+            if let Some(value) = self.path.registers[index] {
+                self.trust(body.method.class, info);
+                self.facts.declare(value, info);
+            }
         }
         self.push_scope(body, flow, None, 1.0);
         if osr.is_none() {
@@ -162,8 +175,14 @@ impl Builder<'_> {
         Ok(())
     }
 
+    fn new_flow(&self, body: &'static Body, entry: Pc) -> Rc<Flow> {
+        self.cache.and_then(|cache| profiles::restore(self.t, cache, body));
+        Rc::new(Flow::new(body, entry))
+    }
+
     fn push_scope(&mut self, body: &'static Body, flow: Rc<Flow>, caller: Option<StateId>, weight: f32) {
         self.keep(body.method.class);
+        self.record.enter(body, self.scopes.len());
         if !known::options().agents.is_empty() {
             self.assume(Assumption::Current(body));
         }

@@ -2,25 +2,25 @@
 
 use super::facts::Info;
 use super::{Builder, Built, Stop, test};
+use crate::jit::conditions::{Fact, Origin};
 use crate::jit::helpers;
 use crate::jit::ir::*;
 use rjit_runtime::classfile::BasicType;
 use rjit_runtime::code::{BinaryOp, Conversion};
 use rjit_runtime::lifecycle::boxing;
-use rjit_runtime::model::{Class, ClassFlags, Field, Obj, Offset, Shape, known};
+use rjit_runtime::model::{Class, ClassFlags, Field, Offset, Shape, known};
 use std::mem::offset_of;
 
 /// How many loads a path remembers.
 const REMEMBERED: usize = 24;
 
-/// Whether the field never changes once its object has been constructed.
+/// Whether the field never changes once its object has been constructed, or its class initialised.
 fn is_constant(field: &Field) -> bool {
     let class = field.class;
     let is = |name: &[u8]| class.loader.is_bootstrap() && class.name.starts_with(name);
     if field.is_static() {
         // `System.setOut` and its like change final fields.
         return field.is_final()
-            && class.is_initialised()
             && !class.reassigns_static_finals()
             && !(is(b"java/lang/System") && matches!(field.name, b"in" | b"out" | b"err"));
     }
@@ -34,7 +34,7 @@ impl Builder<'_> {
     /// Lets only the initialising thread use a class until that is done.
     pub(super) fn check_initialised(&mut self, class: &'static Class) -> Built {
         let entered = |scope: &super::Scope| scope.body.method.is_static() && scope.body.method.class == class;
-        if class.is_initialised() || self.scopes.iter().any(entered) {
+        if self.scopes.iter().any(entered) || self.record.initialised(class) {
             return Ok(());
         }
         // Whether this thread may go on does not change while it runs this code, so the answer can be shared.
@@ -46,11 +46,15 @@ impl Builder<'_> {
         self.guard(test(Test::Equal, answer, ours), Reason::Rare)
     }
 
-    fn value_constant(&mut self, object: Obj, offset: Offset, ty: BasicType) -> Value {
-        match ty {
-            BasicType::Reference => self.object_constant(object.get_ref(offset)),
-            _ => self.graph.constant(ty.into(), object.get_bits(offset, ty)),
+    /// What a constant object holds in a field, or else an element, unless it is better loaded.
+    fn value_constant(&mut self, holder: Value, Place { ty, offset }: Place, field: Option<&Field>) -> Option<Value> {
+        let (object, name) = (self.as_object(holder)?, self.name_of(holder));
+        if ty == BasicType::Reference {
+            return Some(self.object_constant(object.get_ref(offset), |_| Origin::Slot(name, offset)));
         }
+        let bits = Some(object.get_bits(offset, ty)).filter(|&bits| self.record.may_fold(field, bits))?;
+        self.record.note(|_| Fact::Number(name, offset, ty, bits));
+        Some(self.graph.constant(ty.into(), bits))
     }
 
     pub(super) fn load(&mut self, op: Op, ty: Type, args: &[Value]) -> Value {
@@ -78,13 +82,14 @@ impl Builder<'_> {
 
     pub(super) fn get_field(&mut self, field: &'static Field, object: Value) -> Value {
         let (place, ty) = (Place { ty: field.ty, offset: field.offset }, field.ty.into());
-        let stable = field.stable && (!field.is_static() || field.class.is_initialised());
+        let is_settled =
+            !field.is_static() || (field.stable || field.is_final()) && self.record.initialised(field.class);
+        let (constant, stable) = (is_settled && is_constant(field), is_settled && field.stable);
         if let Some(holder) =
             self.as_object(object).filter(|holder| field.is_static() || holder.class().is_subtype_of(field.class))
-            && (is_constant(field) && !stable
-                || stable && (field.is_final() || holder.get_bits(field.offset, field.ty) != 0))
+            && (constant && !stable || stable && (field.is_final() || holder.get_bits(field.offset, field.ty) != 0))
+            && let Some(value) = self.value_constant(object, place, Some(field))
         {
-            let value = self.value_constant(holder, field.offset, field.ty);
             self.facts.declare(value, Info { stable, ..Info::default() });
             return value;
         }
@@ -101,11 +106,12 @@ impl Builder<'_> {
                 self.path.checkpoint = checkpoint;
                 value
             }
-            None if is_constant(field) && !under_construction => self.pure(immutable, ty, &[object]),
+            None if constant && !under_construction => self.pure(immutable, ty, &[object]),
             None => self.load(Op::Load(place, Order::Plain), ty, &[object]),
         };
         if ty == Type::Ref && matches!(self.graph[value].op, Op::Load(..)) {
-            self.facts.declare(value, Info::of_descriptor(field.class, field.descriptor));
+            let info = self.trust(field.class, Info::of_descriptor(field.class, field.descriptor));
+            self.facts.declare(value, info);
         }
         value
     }
@@ -151,7 +157,11 @@ impl Builder<'_> {
     pub(super) fn array_length(&mut self, array: Value) -> Built<Value> {
         self.check_not_null(array)?;
         Ok(match self.as_object(array) {
-            Some(constant) => self.graph.int(constant.length() as i32),
+            Some(constant) => {
+                let name = self.name_of(array);
+                self.record.note(|_| Fact::Length(name, constant.length() as u32));
+                self.graph.int(constant.length() as i32)
+            }
             None => self.pure(Op::ArrayLength, Type::Int, &[array]),
         })
     }
@@ -173,8 +183,9 @@ impl Builder<'_> {
             (info.stable, self.as_object(array), self.graph.integer(index))
         {
             let offset = Offset(constant.class().instance_size + ((index as u32) << constant.class().element_shift));
-            if constant.get_bits(offset, element) != 0 {
-                let value = self.value_constant(constant, offset, element);
+            if constant.get_bits(offset, element) != 0
+                && let Some(value) = self.value_constant(array, Place { ty: element, offset }, None)
+            {
                 if self.as_object(value).is_some_and(|inner| {
                     inner.class().is_array() && constant.class().component.is_some_and(Class::is_array)
                 }) {
@@ -305,7 +316,7 @@ impl Builder<'_> {
     /// Narrows the object to what a cast has seen, and gives the class named; none if it has only ever seen null.
     fn follow_cast_profile(&mut self, object: Value) -> Built<Option<&'static Class>> {
         let (body, pc, is_null) = (self.scope().body, self.scope().pc, self.is_zero(object));
-        let Some(class) = body.class(pc) else { return self.guard(is_null, Reason::Unlinked).map(|()| None) };
+        let Some(class) = self.named_class() else { return self.guard(is_null, Reason::Unlinked).map(|()| None) };
         if self.info(object).is_instance(class).is_some() || self.graph.integer(object).is_some() {
             return Ok(Some(class));
         }

@@ -4,6 +4,7 @@ use rjit_runtime::classfile::BasicType;
 use rjit_runtime::code::{BinaryOp, Comparison, Conversion, Kind, Pc};
 use rjit_runtime::model::{Body, Class, Method, Offset, Root};
 use rjit_runtime::thread::helper::Helper;
+use serde::{Deserialize, Serialize};
 
 /// The ids of classes and methods are `Int`s.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -42,7 +43,7 @@ pub enum Test {
 }
 
 /// Why compiled code leaves for the interpreter. All but `Rare` are recorded, and retire the code.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[repr(u8)]
 pub enum Reason {
     /// The code is not at fault, or could do no better.
@@ -85,7 +86,7 @@ impl Site {
 }
 
 /// A field. Two accesses can only overlap if their places are equal.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Place {
     pub ty: BasicType,
     pub offset: Offset,

@@ -23,8 +23,35 @@ fn block_size(size: usize) -> usize {
     size.next_multiple_of((size.next_power_of_two() / 16).max(ALIGNMENT))
 }
 
+fn allocate(size: usize) -> io::Result<*mut u8> {
+    let (size, mut heap) = (block_size(size), HEAP.lock());
+    if let Some(address) = heap.free.get_mut(&size).and_then(Vec::pop) {
+        return Ok(address as *mut u8);
+    }
+    if heap.unused.len() < size {
+        let start = rjit_runtime::arch::memory::map_code(size.max(CHUNK))?;
+        heap.unused = start..start + size.max(CHUNK);
+    }
+    heap.unused.start += size;
+    Ok((heap.unused.start - size) as *mut u8)
+}
+
 /// The memory of one method.
 pub struct CodeBlock(pub Range<usize>);
+
+impl CodeBlock {
+    pub fn copy_of(code: &[u8]) -> Option<CodeBlock> {
+        let start = allocate(code.len()).ok()?;
+        // SAFETY: the block is ours, and large enough.
+        unsafe { start.copy_from_nonoverlapping(code.as_ptr(), code.len()) };
+        Some(CodeBlock(start.addr()..start.addr() + code.len()))
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        // SAFETY: the block is ours, and code is never patched.
+        unsafe { std::slice::from_raw_parts(self.0.start as *const u8, self.0.len()) }
+    }
+}
 
 impl Drop for CodeBlock {
     fn drop(&mut self) {
@@ -37,16 +64,7 @@ pub struct Provider;
 
 impl JITMemoryProvider for Provider {
     fn allocate(&mut self, size: usize, _: u64, _: JITMemoryKind) -> io::Result<*mut u8> {
-        let (size, mut heap) = (block_size(size), HEAP.lock());
-        if let Some(address) = heap.free.get_mut(&size).and_then(Vec::pop) {
-            return Ok(address as *mut u8);
-        }
-        if heap.unused.len() < size {
-            let start = rjit_runtime::arch::memory::map_code(size.max(CHUNK))?;
-            heap.unused = start..start + size.max(CHUNK);
-        }
-        heap.unused.start += size;
-        Ok((heap.unused.start - size) as *mut u8)
+        allocate(size)
     }
 
     /// A `CodeBlock` frees the memory.

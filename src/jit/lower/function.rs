@@ -1,7 +1,7 @@
 //! The walk over a graph's blocks, and where its values live.
 
 use super::liveness::{Home, Liveness};
-use crate::jit::deoptimise::{Mode, Tables};
+use crate::jit::deoptimise::{Mode, Tables, intern};
 use crate::jit::ir::cfg::Cfg;
 use crate::jit::ir::*;
 use cranelift_codegen::ir::{
@@ -12,6 +12,7 @@ use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Switch, Variab
 use rjit_runtime::arch::Outcome;
 use rjit_runtime::classfile::BasicType;
 use rjit_runtime::model::compiled::Scope;
+use rjit_runtime::model::{Class, Method};
 use rjit_runtime::thread::ThreadState;
 use rustc_hash::FxHashMap;
 use std::mem::offset_of;
@@ -40,6 +41,8 @@ pub struct Emitted {
     pub calls: Vec<CallRecord>,
     pub scopes: Vec<Scope>,
     pub tables: Tables,
+    /// The classes whose ids, or whose methods' ids, the code holds.
+    pub named: Vec<&'static Class>,
 }
 
 /// Stores to one kind of memory leave loads of the others alone.
@@ -117,7 +120,7 @@ pub fn emit(
         settings,
         liveness,
         regions,
-        out: Emitted { areas, calls: Vec::new(), scopes: Vec::new(), tables: Tables::default() },
+        out: Emitted { areas, calls: Vec::new(), scopes: Vec::new(), tables: Tables::default(), named: Vec::new() },
         scratch_words: 0,
         exits: Vec::new(),
         scopes: FxHashMap::default(),
@@ -255,6 +258,17 @@ impl Lowering<'_> {
         self.b.ins().iconst(types::I32, i64::from(value))
     }
 
+    /// Every id in the code comes from here or from `method_id`, so that a later run can check it.
+    pub fn class_id(&mut self, class: &'static Class) -> u32 {
+        intern(&mut self.out.named, class);
+        class.id()
+    }
+
+    pub fn method_id(&mut self, method: &'static Method) -> u32 {
+        self.class_id(method.class);
+        method.id()
+    }
+
     pub fn define(&mut self, value: Value, result: clif::Value) {
         match self.liveness.homes[value.index()] {
             Home::Register => self.values[value.index()] = Some(result),
@@ -280,8 +294,14 @@ impl Lowering<'_> {
             (Op::Const(bits), Type::Float) => self.b.ins().f32const(clif::immediates::Ieee32::with_bits(bits as u32)),
             (Op::Const(bits), Type::Double) => self.b.ins().f64const(clif::immediates::Ieee64::with_bits(bits)),
             (Op::Const(bits), ty) => self.b.ins().iconst(machine_type(ty), bits as i64),
-            (Op::ClassId(class), _) => self.int(class.id()),
-            (Op::MethodId(method), _) => self.int(method.id()),
+            (Op::ClassId(class), _) => {
+                let id = self.class_id(class);
+                self.int(id)
+            }
+            (Op::MethodId(method), _) => {
+                let id = self.method_id(method);
+                self.int(id)
+            }
             (Op::Object(root), _) => {
                 let address = self.word(root.address() as i64);
                 self.b.ins().load(types::I64, self.regions.metadata, address, 0)

@@ -46,7 +46,10 @@ impl Lowering<'_> {
                 let of = self.value(node.args[1]);
                 self.is_subtype(first, of)
             }
-            Op::Selected(method) => self.probe(first, method.id(), &helpers::SELECT_SLOWLY),
+            Op::Selected(method) => {
+                let id = self.method_id(method);
+                self.probe(first, id, &helpers::SELECT_SLOWLY)
+            }
             Op::Load(Place { ty, offset }, order) => self.load(ty, order, first, offset.0),
             Op::LoadElement(ty) => match (node.ty, self.element(ty, first, node.args[1], node.args.get(2))) {
                 (Type::Vector(_), (base, offset)) => {
@@ -245,6 +248,7 @@ impl Lowering<'_> {
     }
 
     fn instance_of(&mut self, object: clif::Value, of: &'static Class, for_null: Option<bool>) -> clif::Value {
+        let id = self.class_id(of);
         let join = for_null.map(|answer| {
             let (join, answer) = (self.new_block(false), self.int(answer.into()));
             self.unless(object, join, &[answer]);
@@ -252,14 +256,14 @@ impl Lowering<'_> {
         });
         let class = self.b.ins().load(types::I32, self.regions.heap, object, CLASS_OFFSET.0 as i32);
         let answer = match usize::from(of.depth) {
-            DISPLAY_SIZE if !of.is_final() => self.probe(class, of.id(), &helpers::IS_SUBTYPE),
+            DISPLAY_SIZE if !of.is_final() => self.probe(class, id, &helpers::IS_SUBTYPE),
             depth => {
                 let ancestor = if of.is_final() {
                     class
                 } else {
                     self.class_field(class, BasicType::Int, offset_of!(Class, display) + 4 * depth)
                 };
-                let same = self.b.ins().icmp_imm_u(IntCC::Equal, ancestor, i64::from(of.id()));
+                let same = self.b.ins().icmp_imm_u(IntCC::Equal, ancestor, i64::from(id));
                 self.b.ins().uextend(types::I32, same)
             }
         };
@@ -280,14 +284,14 @@ impl Lowering<'_> {
             let same = this.b.ins().icmp(IntCC::Equal, ancestor, of);
             Some(this.b.ins().uextend(types::I32, same))
         };
-        let slow = |this: &mut Self| this.call_c((helpers::SUBTYPE.address)(), &[class, of], Type::Int);
+        let slow = |this: &mut Self| this.call_routine(&helpers::SUBTYPE, &[class, of], Type::Int);
         self.with_slow_path(fast, slow).unwrap_or(class)
     }
 
     pub fn allocate(&mut self, value: Value) -> clif::Value {
         let node = &self.graph[value];
         let (Op::New(class) | Op::NewArray(class)) = node.op else { unreachable!("only allocations come here") };
-        let length = node.args.first().map(|&length| self.bits(length));
+        let (id, length) = (self.class_id(class), node.args.first().map(|&length| self.bits(length)));
         let fast = |this: &mut Self, slow| {
             let size = match length {
                 None => this.word(class.instance_size.into()),
@@ -303,7 +307,7 @@ impl Lowering<'_> {
             let fits = this.b.ins().icmp(IntCC::UnsignedLessThanOrEqual, top, end);
             this.unless(fits, slow, &[]);
             this.set_thread_field(offset_of!(ThreadState, buffer_top), top);
-            let id = this.int(class.id());
+            let id = this.int(id);
             this.b.ins().store(this.regions.heap, id, object, CLASS_OFFSET.0 as i32);
             length
                 .inspect(|&length| _ = this.b.ins().istore32(this.regions.heap, length, object, ARRAY_LENGTH.0 as i32));
@@ -313,7 +317,7 @@ impl Lowering<'_> {
             Some(object)
         };
         let slow = |this: &mut Self| {
-            let operands: Vec<_> = [this.word(class.id().into())].into_iter().chain(length).collect();
+            let operands: Vec<_> = [this.word(id.into())].into_iter().chain(length).collect();
             let status = this.cold_safepoint(
                 value,
                 if length.is_some() { &helpers::NEW_ARRAY } else { &helpers::NEW },

@@ -26,6 +26,7 @@ use cranelift_codegen::settings::{self, Configurable};
 use cranelift_frontend::FunctionBuilderContext;
 use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::Module;
+use rjit_runtime::model::Class;
 use rjit_runtime::model::compiled::{Safepoint, Scope};
 use std::ops::Range;
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -47,6 +48,17 @@ pub struct Lowered {
     pub scopes: Vec<Scope>,
     pub reference_slots: Vec<i32>,
     pub tables: Tables,
+    /// The classes whose ids, or whose methods' ids, the code holds.
+    pub named: Vec<&'static Class>,
+    /// It calls none of the C functions that Cranelift uses where the CPU lacks an instruction.
+    pub is_self_contained: bool,
+}
+
+/// The CPU features that the code may use.
+pub fn cpu_features() -> Vec<u8> {
+    let isa =
+        cranelift_native::builder().ok().and_then(|isa| isa.finish(settings::Flags::new(settings::builder())).ok());
+    isa.iter().flat_map(|isa| isa.isa_flags()).map(|flag| flag.as_bool().unwrap_or(false).into()).collect()
 }
 
 impl Backend {
@@ -72,7 +84,7 @@ impl Backend {
         self.context.clear();
         self.context.set_disasm(self.print);
         let settings = function::Settings { isa: &*self.isa, may_be_invalidated, fail_guards: self.fail_guards };
-        let function::Emitted { areas, calls, scopes, mut tables } =
+        let function::Emitted { areas, calls, scopes, mut tables, named } =
             function::emit(graph, &mut self.context.func, &mut self.scratch, settings);
 
         let mut builder = JITBuilder::with_isa(self.isa.clone(), cranelift_module::default_libcall_names());
@@ -88,7 +100,7 @@ impl Backend {
         let range = start..start + code.code_buffer().len();
 
         let layout = code.buffer.frame_layout().ok_or("Cranelift gave no frame layout")?;
-        tables.areas = areas.map(|area| layout.stackslots[area].offset as i32 - layout.frame_to_fp_offset as i32);
+        tables.exits.areas = areas.map(|area| layout.stackslots[area].offset as i32 - layout.frame_to_fp_offset as i32);
         tables.memory = Some(CodeBlock(range.clone()));
         let (mut safepoints, mut reference_slots) = (Vec::new(), Vec::new());
         let locations = code.buffer.get_srclocs_sorted();
@@ -98,8 +110,9 @@ impl Backend {
             let location = location.filter(|location| location.start < site.ret_addr);
             let Some(call) = location.and_then(|location| calls.get(location.loc.bits() as usize)) else { continue };
             let first = reference_slots.len() as u32;
-            reference_slots
-                .extend(call.references.iter().map(|&(area, word)| tables.areas[usize::from(area)] + 8 * word as i32));
+            reference_slots.extend(
+                call.references.iter().map(|&(area, word)| tables.exits.areas[usize::from(area)] + 8 * word as i32),
+            );
             safepoints.push(Safepoint {
                 return_offset: site.ret_addr,
                 scope: call.scope,
@@ -107,6 +120,14 @@ impl Backend {
             });
         }
         safepoints.sort_by_key(|safepoint| safepoint.return_offset);
-        Ok(Lowered { range, safepoints, scopes, reference_slots, tables })
+        Ok(Lowered {
+            range,
+            safepoints,
+            scopes,
+            reference_slots,
+            tables,
+            named,
+            is_self_contained: code.buffer.relocs().is_empty(),
+        })
     }
 }

@@ -2,7 +2,7 @@
 
 use super::function::{CallRecord, HOMES, Lowering, SCRATCH, java_signature, machine_type};
 use super::liveness::Home;
-use crate::jit::deoptimise::{self, Exit, ExitFrame, Location, Mode};
+use crate::jit::deoptimise::{self, Exit, ExitFrame, Location, Mode, intern};
 use crate::jit::helpers;
 use crate::jit::ir::*;
 use cranelift_codegen::ir::condcodes::IntCC;
@@ -40,20 +40,24 @@ impl Lowering<'_> {
                 Some(self.call(value, unwind, entry, &args))
             }
             Op::CallHelper(helper, unwind) => {
-                let mut args = vec![self.word(std::ptr::from_ref(helper) as i64)];
+                let mut args = vec![self.helper(helper)];
                 args.extend(node.args.iter().map(|&arg| self.bits(arg)));
-                let stub = self.word(helper::stub_address() as i64);
+                let stub = self.in_executable(helper::stub_address());
                 Some(self.call(value, unwind, stub, &args))
             }
             Op::CallRoutine(routine) => {
                 let args: Vec<_> = node.args.iter().map(|&arg| self.value(arg)).collect();
                 self.fresh = None;
-                self.call_c((routine.address)(), &args, node.ty)
+                self.call_routine(routine, &args, node.ty)
             }
             Op::CallMath(method) => {
                 // It ignores its `JNIEnv` and class, and they take no register that a `double` would.
                 let args: Vec<_> = node.args.iter().map(|&arg| self.value(arg)).collect();
-                self.call_c(method.native_code.load(std::sync::atomic::Ordering::Acquire), &args, node.ty)
+                let id = self.method_id(method);
+                let id = self.word(id.into());
+                let function =
+                    self.b.ins().load(types::I64, self.regions.metadata, id, offset_of!(Method, native_code) as i32);
+                self.call_c(function, &args, node.ty)
             }
             Op::Threw => self.status.map(|status| self.decode(status, Type::Int)),
             _ => {
@@ -94,26 +98,40 @@ impl Lowering<'_> {
         call
     }
 
-    pub fn call_c(&mut self, function: usize, args: &[clif::Value], result: Type) -> Option<clif::Value> {
+    /// The executable lies elsewhere in each run, so the code holds only distances within it.
+    fn in_executable(&mut self, address: usize) -> clif::Value {
+        let stub = self.thread_field(offset_of!(ThreadState, stub));
+        self.b.ins().iadd_imm_s(stub, address.wrapping_sub(helper::stub_address()) as i64)
+    }
+
+    fn helper(&mut self, helper: &'static Helper) -> clif::Value {
+        self.in_executable(std::ptr::from_ref(helper).addr())
+    }
+
+    pub fn call_routine(&mut self, routine: &Routine, args: &[clif::Value], result: Type) -> Option<clif::Value> {
+        let function = self.in_executable((routine.address)());
+        self.call_c(function, args, result)
+    }
+
+    fn call_c(&mut self, target: clif::Value, args: &[clif::Value], result: Type) -> Option<clif::Value> {
         let params = args.iter().map(|&arg| AbiParam::new(self.b.func.dfg.value_type(arg))).collect();
         let signature = clif::Signature {
             params,
             returns: vec![AbiParam::new(machine_type(result))],
             call_conv: self.settings.isa.default_call_conv(),
         };
-        let target = self.word(function as i64);
         let call = self.call_address(signature, target, args, None);
         self.b.inst_results(call).first().copied()
     }
 
     fn call_preserving_with(&mut self, helper: &'static Helper, operands: &[clif::Value], record: Option<CallRecord>) {
-        let args = [&[self.word(std::ptr::from_ref(helper) as i64)], operands].concat();
+        let args = [&[self.helper(helper)], operands].concat();
         let signature = clif::Signature {
             params: vec![AbiParam::new(types::I64); args.len()],
             returns: Vec::new(),
             call_conv: CallConv::PreserveAll,
         };
-        let stub = self.word(helper::preserving_stub_address() as i64);
+        let stub = self.in_executable(helper::preserving_stub_address());
         self.call_address(signature, stub, &args, record);
     }
 
@@ -257,8 +275,7 @@ impl Lowering<'_> {
     }
 
     pub fn site(&mut self, site: Option<Site>) -> clif::Value {
-        let index = site.map_or(deoptimise::NO_SITE, |_| self.out.tables.sites.len() as i64);
-        self.out.tables.sites.extend(site);
+        let index = site.map_or(deoptimise::NO_SITE, |site| self.out.tables.add_site(site));
         self.word(index)
     }
 
@@ -304,9 +321,9 @@ impl Lowering<'_> {
         let mut locate = |this: &mut Self, value: Value| {
             *placed.entry(value).or_insert_with(|| match (graph[value].op, this.liveness.homes[value.index()]) {
                 (Op::Const(bits), _) => Location::Constant(bits),
-                (Op::Object(root), _) => Location::Object(root),
+                (Op::Object(root), _) => Location::Object(root.address() as u32),
                 (Op::Virtual(class), _) => {
-                    objects.push(class);
+                    objects.push(intern(&mut this.out.tables.classes, class));
                     Location::Virtual(objects.len() as u32 - 1)
                 }
                 (_, Home::Frame(word)) => Location::Frame { area: HOMES, word, is_reference: true },
@@ -320,7 +337,7 @@ impl Lowering<'_> {
         };
         let mut describe = |frame: &State| {
             let registers = frame.registers.iter().map(|&(register, value)| (register, locate(self, value))).collect();
-            ExitFrame { body: frame.body, pc: frame.pc, registers }
+            ExitFrame { body: intern(&mut self.out.tables.bodies, frame.body), pc: frame.pc, registers }
         };
         let mut frames: Box<[ExitFrame]> = graph.frames(state).map(&mut describe).collect();
         frames.reverse();
@@ -330,13 +347,10 @@ impl Lowering<'_> {
         };
         let fields = graph[state].fields.iter().filter_map(field).collect();
         self.scratch_words = self.scratch_words.max(words);
-        let mut args = [std::ptr::from_ref(&deoptimise::DEOPTIMISE) as usize, self.out.tables.exits.len()]
-            .map(|word| self.word(word as i64))
-            .to_vec();
-        args.extend(operands);
-        self.out.tables.exits.push(Exit { mode, frames, objects: objects.into(), fields });
+        let exit = self.out.tables.add_exit(&Exit { mode, frames, objects: objects.into(), fields });
+        let args = [&[self.helper(&deoptimise::DEOPTIMISE), self.word(exit)], operands].concat();
         let (signature, stub) =
-            (java_signature(self.settings.isa, args.len()), self.word(helper::stub_address() as i64));
+            (java_signature(self.settings.isa, args.len()), self.in_executable(helper::stub_address()));
         let call =
             self.call_address(signature, stub, &args, Some(CallRecord { scope: NO_SCOPE, references: Vec::new() }));
         // The frame is gone, so whether it was invalidated meanwhile is nothing to its caller.

@@ -66,6 +66,7 @@ impl Series {
         Column {
             compiler_seconds: mean(|run| run.compiler_seconds),
             collector_seconds: mean(|run| run.collector_seconds),
+            cache_used: self.summaries.iter().any(|run| run.cache_used),
             time: Summary::of(&self.seconds),
             peak_memory_bytes: self.peak_bytes,
             exit_status: self.exit_status,
@@ -124,6 +125,7 @@ fn measure(plan: &Plan, input: &Input) -> io::Result<Report> {
         speedup: speedup.value,
         speedup_uncertainty: speedup.uncertainty,
         culprits,
+        cache_used: interpreter.cache_used || jit.cache_used,
         runs: plan.runs,
         warmup: plan.warmup,
         error_output: reference.filter(|first| first.status != 0).map(|first| first.error_output()).transpose()?,

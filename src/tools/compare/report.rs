@@ -16,6 +16,8 @@ pub struct Report {
     pub speedup_uncertainty: Option<f64>,
     /// With `--bisect`: the methods whose compilation makes the modes differ, if any could be found.
     pub culprits: Option<Vec<String>>,
+    /// Whether any timed run drew on rjit's cache.
+    pub cache_used: bool,
     pub runs: u32,
     pub warmup: u32,
     /// The start of the first run's standard error, if it failed.
@@ -33,6 +35,7 @@ pub struct Column {
     /// Means, which `java` does not tell.
     pub compiler_seconds: Option<f64>,
     pub collector_seconds: Option<f64>,
+    pub cache_used: bool,
     pub exit_status: i32,
     /// Against the interpreter's first run.
     pub first_difference: Option<Difference>,
@@ -48,6 +51,10 @@ impl Display for Report {
         )?;
         if let Some(java) = &self.java {
             writeln!(out, "Speed-up of the JIT over java: {}", Ratio::of(&java.time, &self.jit.time))?;
+        }
+        match self.cache_used {
+            true => writeln!(out, "The cache of earlier runs was used. -Xshare:off times cold runs.")?,
+            false => writeln!(out, "The cache of earlier runs was not used.")?,
         }
         self.write_verdict(out)?;
         if let Some(text) = &self.error_output {

@@ -26,9 +26,10 @@ pub fn follow(classes: Vec<String>) {
             Event::InitialisationEnded { class, failure: Some(failure) } if wanted(class).is_some() => {
                 say(&format!("the initialiser of {class} failed"), &[inspect::describe_throwable(failure)]);
             }
-            Event::Compiled { method, osr, code_size, .. } if wanted(method.class).is_some() => {
+            Event::Compiled { method, osr, cached, code_size, .. } if wanted(method.class).is_some() => {
+                let origin = if cached { ", by an earlier run" } else { "" };
                 let entry = osr.map(|bci| format!(" for entry at the loop at offset {}", bci.0)).unwrap_or_default();
-                say(&format!("{method:#} is compiled{entry}, to {code_size} bytes"), &[]);
+                say(&format!("{method:#} is compiled{entry}, to {code_size} bytes{origin}"), &[]);
             }
             Event::NotCompiled { method, reason } if wanted(method.class).is_some() => {
                 say(&format!("{method:#} cannot be compiled: {reason}"), &[]);

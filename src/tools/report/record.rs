@@ -103,14 +103,15 @@ impl Record {
                 keep(&mut self.collections, Span { name, end, length: pause });
             }
             _ if self.compilations.len() == MOST_EVENTS => {}
-            Event::Compiled { method, osr, code_size, time, inlining } => {
+            Event::Compiled { method, osr, cached, code_size, time, inlining } => {
+                let how = if cached { "taken from the cache" } else { "compiled" };
                 keep(&mut self.compilations, Span { name: method.to_string(), end, length: time });
                 let entry = osr.map(|bci| format!(" from the loop at offset {}", bci.0)).unwrap_or_default();
                 let calls = inlining
                     .iter()
                     .take(MOST_INLININGS)
                     .map(|call| (call.depth, call.method.to_string(), call.refusal));
-                self.tell(method.to_string(), format!("compiled{entry}, {code_size} bytes in {time:.1?}")).inlining =
+                self.tell(method.to_string(), format!("{how}{entry}, {code_size} bytes in {time:.1?}")).inlining =
                     calls.collect();
             }
             Event::NotCompiled { method, reason } => {

@@ -195,6 +195,7 @@ impl Checker<'_> {
             file,
             resolved,
             source: Source::Unknown,
+            content: None,
             untransformed: None,
             next,
             bytes: bytes.into(),

@@ -95,7 +95,7 @@ pub fn find(class: &str, name: &str) -> Option<NativeFn> {
         ("Perf", "createLong") => native!(|t, _: Ref, _: Ref, _: i32, _: i32, value: i64| {
             new_direct_buffer(t, Box::into_raw(Box::new(value)) as i64, 8)?
         }),
-        // These are about a class archive and event recording, neither of which is there:
+        // These are about a class archive, whose fields `snapshot` fills unasked, and event recording, which is not there:
         // the answer is nothing, false or zero.
         ("CDS", _)
         | ("VM", "initialize")

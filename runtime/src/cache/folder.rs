@@ -1,0 +1,112 @@
+//! The cache's folder: who may have written it, how large it grows, and what goes first.
+//!
+//! An entry is written under a temporary name and then renamed, so a reader sees all of one version or of another.
+//! Files with other names are not ours, and are left alone.
+
+use super::Key;
+use std::fs::{self, DirBuilder, File, Metadata};
+use std::io;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
+use std::path::PathBuf;
+use std::time::SystemTime;
+use tempfile::NamedTempFile;
+
+const ENTRY: &str = ".entry";
+const UNFINISHED: &str = ".unfinished";
+/// Each write lists the folder, which must stay quick.
+const MOST_FILES: usize = 1000;
+
+#[derive(Clone, Debug)]
+pub struct Folder {
+    pub path: PathBuf,
+    /// In bytes.
+    pub limit: u64,
+}
+
+/// One of the folder's files.
+pub struct Listing {
+    /// None for a file that a run is still writing, or was killed while writing.
+    pub key: Option<Key>,
+    pub size: u64,
+    pub last_used: SystemTime,
+    path: PathBuf,
+}
+
+fn is_ours(metadata: &Metadata) -> bool {
+    // SAFETY: a query.
+    metadata.uid() == unsafe { libc::geteuid() }
+}
+
+/// Whether nobody but this user can have written it.
+fn is_private(metadata: &Metadata) -> bool {
+    is_ours(metadata) && metadata.mode() & 0o022 == 0
+}
+
+impl Folder {
+    /// Fails if the folder is absent, or is not this user's alone.
+    pub fn check(&self) -> io::Result<()> {
+        match is_private(&fs::metadata(&self.path)?) {
+            true => Ok(()),
+            false => Err(io::Error::other("another user owns it or can write to it")),
+        }
+    }
+
+    fn path_of(&self, key: Key) -> PathBuf {
+        self.path.join(format!("{key}{ENTRY}"))
+    }
+
+    pub(super) fn open(&self, key: Key) -> Option<File> {
+        self.check().ok()?;
+        // Opening a pipe would block.
+        let flags = libc::O_NOFOLLOW | libc::O_NONBLOCK;
+        let file = File::options().read(true).custom_flags(flags).open(self.path_of(key)).ok()?;
+        file.metadata().is_ok_and(|metadata| metadata.is_file() && is_private(&metadata)).then_some(file)
+    }
+
+    pub(super) fn remove(&self, key: Key) {
+        _ = fs::remove_file(self.path_of(key));
+    }
+
+    /// A file that only this user can read, for `finish` to name.
+    pub(super) fn begin(&self) -> io::Result<NamedTempFile> {
+        // Under `sudo`, the home may be another user's, who could then never use or remove what we made there.
+        let nearest = self.path.ancestors().find_map(|path| fs::metadata(path).ok());
+        if nearest.is_some_and(|nearest| is_ours(&nearest) || nearest.uid() == 0) {
+            DirBuilder::new().recursive(true).mode(0o700).create(&self.path)?;
+        }
+        self.check()?;
+        tempfile::Builder::new().prefix("").suffix(UNFINISHED).tempfile_in(&self.path)
+    }
+
+    pub(super) fn finish(&self, file: NamedTempFile, key: Key) -> io::Result<()> {
+        file.persist(self.path_of(key))?;
+        let mut total = 0;
+        for (count, file) in self.list()?.into_iter().enumerate() {
+            total += file.size;
+            if total > self.limit || count >= MOST_FILES {
+                _ = fs::remove_file(file.path);
+            }
+        }
+        Ok(())
+    }
+
+    /// The most recently used first.
+    pub fn list(&self) -> io::Result<Vec<Listing>> {
+        let listing = |file: fs::DirEntry| {
+            let name = file.file_name().into_string().ok()?;
+            let key = name.strip_suffix(ENTRY).and_then(Key::parse);
+            let metadata = (key.is_some() || name.ends_with(UNFINISHED)).then(|| file.metadata().ok())??;
+            Some(Listing { key, size: metadata.len(), last_used: metadata.modified().ok()?, path: file.path() })
+        };
+        let mut files: Vec<Listing> = fs::read_dir(&self.path)?.flatten().filter_map(listing).collect();
+        files.sort_by_key(|file| std::cmp::Reverse(file.last_used));
+        Ok(files)
+    }
+
+    pub fn clear(&self) -> io::Result<()> {
+        self.list()?.into_iter().try_for_each(|file| match fs::remove_file(file.path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+            outcome => outcome,
+        })
+    }
+}

@@ -1,0 +1,70 @@
+//! What one run leaves for the next: a folder of entries, each a set of records under keys.
+//!
+//! Each JDK has an entry for its booted state, and each program one for its classes, profiles and code. An entry's
+//! name covers the builds of rjit and the JDK and the options that matter; a record's key covers the content that it
+//! was made from. What a record means, and what must be checked before it is used, is up to whoever wrote it. Any
+//! failure here only means that a record is missing.
+
+mod entry;
+mod folder;
+mod key;
+
+pub use entry::{Entry, Kind};
+pub use folder::{Folder, Listing};
+pub use key::Key;
+
+use crate::options::{Launch, Options};
+use std::fs::File;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+struct Cache {
+    folder: Folder,
+    /// The builds of rjit and the JDK.
+    platform: Key,
+    program: Entry,
+}
+
+static CACHE: OnceLock<Cache> = OnceLock::new();
+static USED: AtomicBool = AtomicBool::new(false);
+
+/// Tells one build from another. No tool can set a file's change time, so a rewritten file never keeps its stamp.
+fn stamp(path: &Path) -> Option<Vec<u8>> {
+    let file = File::open(path).and_then(|file| file.metadata()).ok()?;
+    let times = [file.mtime(), file.mtime_nsec(), file.ctime(), file.ctime_nsec()].map(i64::cast_unsigned);
+    Some([file.ino(), file.size()].into_iter().chain(times).flat_map(u64::to_le_bytes).collect())
+}
+
+/// `compiler` stands for all that saved machine code depends on, besides the builds.
+pub fn open(folder: Folder, options: &Options, compiler: &[u8]) -> Option<()> {
+    let library = options.java_home.join(if options.jdk_feature == 8 { "lib/rt.jar" } else { "lib/modules" });
+    let platform = Key::of(&[&stamp("/proc/self/exe".as_ref())?, &stamp(&library)?, library.as_os_str().as_bytes()]);
+    // The class path is left out: records are keyed by content, so they serve wherever their classes come from.
+    let name = match &options.launch {
+        Launch::Nothing => return None,
+        Launch::Jar(path) => Path::new(path).file_name()?,
+        Launch::Class(name) | Launch::Module(name) | Launch::Source(name) => name,
+    };
+    let key = Key::of(&[platform.as_bytes(), name.as_bytes(), compiler, &[options.enable_preview.into()]]);
+    let program = Entry::open(&folder, key, format!("{} on JDK {}", name.display(), options.jdk_feature));
+    CACHE.set(Cache { folder, platform, program }).ok()
+}
+
+/// The running program's entry, unless the cache is off.
+pub fn program() -> Option<&'static Entry> {
+    CACHE.get().map(|cache| &cache.program)
+}
+
+/// The entry that all programs on this JDK share.
+pub fn booted_state(options: &Options) -> Option<Entry> {
+    let label = format!("JDK {} at {}", options.jdk_feature, options.java_home.display());
+    CACHE.get().map(|cache| Entry::open(&cache.folder, cache.platform, label))
+}
+
+/// Whether this run has used anything that an earlier one left.
+pub fn was_used() -> bool {
+    USED.load(Ordering::Relaxed)
+}

@@ -1,0 +1,98 @@
+//! A body's profile in a form that outlives the run.
+
+use super::encode;
+use super::handlers::Opcode;
+use crate::cache::Key;
+use crate::code::Pc;
+use crate::lifecycle::select;
+use crate::model::body::{CallSite, Dispatch, Op};
+use crate::model::{Body, keys};
+use crate::thread::Thread;
+use serde::{Deserialize, Serialize};
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+/// Counts are halved, so that the latest run weighs most, but what has happened once is never forgotten.
+#[derive(Serialize, Deserialize)]
+pub struct Profile {
+    calls: u32,
+    branches: Vec<u32>,
+    /// For each call site: the calls with other receivers, and the receivers.
+    receivers: Vec<(u32, Vec<(Key, u32)>)>,
+    /// For each cast: its `SEEN_*` bits, and the first class seen.
+    casts: Vec<(u32, Option<Key>)>,
+}
+
+/// The counters of branches, handlers and switches.
+fn branch_counters(body: &Body) -> impl Iterator<Item = &AtomicU32> {
+    let counts = |op: &&Op| {
+        let opcode = encode::opcode(op);
+        opcode == Opcode::Catch || (Opcode::IfEqInt as u16..=Opcode::Goto as u16).contains(&(opcode as u16))
+    };
+    let cases = body.switch_sites.iter().flat_map(|site| &site.targets).map(|(_, count)| count);
+    body.ops.iter().filter(counts).flat_map(|op| [&op.low, &op.high]).chain(cases)
+}
+
+impl Profile {
+    /// No class may be freed meanwhile.
+    pub fn of(body: &Body) -> Profile {
+        let receivers = |site: &CallSite| {
+            let (mut others, mut known) = (site.count.load(Relaxed).div_ceil(2), Vec::new());
+            for (class, _, count) in site.seen_receivers() {
+                match class.key {
+                    Some(key) => known.push((key, count.div_ceil(2))),
+                    None => others = others.saturating_add(count.div_ceil(2)),
+                }
+            }
+            (others, known)
+        };
+        let cast = |&pc: &Pc| {
+            let seen = body.op(pc).high.load(Relaxed) & (Op::SEEN_NULL | Op::SEEN_OTHERS);
+            (seen, body.cast_profile(pc).and_then(|(class, _)| class.key))
+        };
+        Profile {
+            calls: body.calls.load(Relaxed).div_ceil(2),
+            branches: branch_counters(body).map(|count| count.load(Relaxed).div_ceil(2)).collect(),
+            receivers: body.call_sites.iter().map(receivers).collect(),
+            casts: body.casts.iter().map(cast).collect(),
+        }
+    }
+
+    /// Adds it to the profile of a body of the same method. A class that is not loaded yet counts as any other.
+    pub fn add_to(&self, _: &Thread, body: &Body) {
+        body.calls.fetch_add(self.calls, Relaxed);
+        branch_counters(body).zip(&self.branches).for_each(|(counter, &count)| _ = counter.fetch_add(count, Relaxed));
+        for (site, (others, known)) in body.call_sites.iter().zip(&self.receivers) {
+            site.count.fetch_add(*others, Relaxed);
+            for &(key, count) in known.iter().filter(|_| site.linkage().is_some()) {
+                receiver_counter(site, key).unwrap_or(&site.count).fetch_add(count, Relaxed);
+            }
+        }
+        for (&pc, &(flags, key)) in body.casts.iter().zip(&self.casts) {
+            let first = key.map(|key| keys::find(key).zip(body.class(pc)));
+            let merged = |seen: u32| match first {
+                None => seen,
+                Some(Some((class, _))) if seen & !7 == class.id() => seen,
+                Some(Some((class, named))) if seen < 8 => {
+                    seen | class.id() | if class.is_subtype_of(named) { Op::SEEN_PASSED } else { 0 }
+                }
+                Some(_) if body.is_linked(pc) => seen | Op::SEEN_OTHERS,
+                Some(_) => seen,
+            };
+            _ = body.op(pc).high.fetch_update(Relaxed, Relaxed, |seen| Some(merged(seen) | flags));
+        }
+    }
+}
+
+/// The entries are also an inline cache, so the method is selected afresh.
+fn receiver_counter(site: &CallSite, key: Key) -> Option<&AtomicU32> {
+    let (linkage, class) = (site.linkage()?, keys::find(key)?);
+    let fits = matches!(linkage.dispatch, Dispatch::Virtual | Dispatch::Interface)
+        && class.is_subtype_of(linkage.method.class)
+        && linkage.interface.is_none_or(|interface| class.is_subtype_of(interface));
+    let selected = fits.then(|| select::try_select(class, linkage.method).ok())??;
+    let entry = u64::from(class.id()) | u64::from(selected.id()) << 32;
+    let holds = |slot: &std::sync::atomic::AtomicU64| {
+        slot.compare_exchange(0, entry, Relaxed, Relaxed).err().is_none_or(|now| now == entry)
+    };
+    site.receivers.iter().position(holds).map(|index| &site.receiver_counts[index])
+}

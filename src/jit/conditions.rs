@@ -1,0 +1,234 @@
+//! All that one compilation took from the running VM, in terms that a later run can check.
+//!
+//! Whatever follows from the keys of classes needs no record: layouts, subtypes, method selection and register code. The
+//! builder must note everything else that it reads and relies on: what a site is linked to, whether a class is
+//! initialised, how each constant object was reached, and each number that it read from one. Profiles only steer
+//! guesses, which the code checks itself.
+
+use rjit_runtime::cache::Key;
+use rjit_runtime::classfile::BasicType;
+use rjit_runtime::code::Pc;
+use rjit_runtime::model::body::Linkage;
+use rjit_runtime::model::compiled::Assumption;
+use rjit_runtime::model::{Body, Class, Field, Method, Obj, Offset, Root, Shape, known};
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
+
+/// An index into `Conditions::classes`.
+pub type ClassRef = u32;
+/// An index into `Conditions::bodies`.
+pub type BodyRef = u32;
+/// The address of the root that holds a constant, or 0 for null.
+pub type ObjectRef = u32;
+/// A class, and a position among its methods or its fields.
+pub type MemberRef = (ClassRef, u16);
+
+/// Where the builder found an object.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Origin {
+    Mirror(ClassRef),
+    Ldc(BodyRef, Pc),
+    Appendix(BodyRef, Pc),
+    /// A field or an element.
+    Slot(ObjectRef, Offset),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Fact {
+    Initialised(ClassRef, bool),
+    /// The first class's loader gives the second for its name.
+    Sees(ClassRef, ClassRef),
+    /// A pool entry that a handler names.
+    Catches(BodyRef, u16, ClassRef),
+    LinkedClass(BodyRef, Pc, ClassRef),
+    LinkedField {
+        body: BodyRef,
+        pc: Pc,
+        index: u16,
+        field: MemberRef,
+    },
+    LinkedCall {
+        body: BodyRef,
+        pc: Pc,
+        dispatch: u8,
+        method: MemberRef,
+        interface: Option<ClassRef>,
+        appendix: bool,
+    },
+    /// The first fact about a root binds it. Different roots hold different objects.
+    Found(Origin, ObjectRef),
+    /// With the class that it stands for, if it is a mirror.
+    Instance(ObjectRef, ClassRef, Option<ClassRef>),
+    Length(ObjectRef, u32),
+    Number(ObjectRef, Offset, BasicType, u64),
+    /// The method that `invokeBasic` runs for a handle.
+    BasicTarget(ObjectRef, MemberRef),
+    MemberTarget(ObjectRef, MemberRef),
+    /// A native method has its C function.
+    Bound(MemberRef),
+    NoOverride(MemberRef),
+    SoleConcrete {
+        of: ClassRef,
+        concrete: ClassRef,
+    },
+    CallSiteTarget {
+        site: ObjectRef,
+        target: ObjectRef,
+    },
+    /// The machine code holds the ids of this class or its methods.
+    Placed {
+        class: ClassRef,
+        id: u32,
+        first_method: u32,
+    },
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Conditions {
+    pub classes: Vec<Key>,
+    /// The method and those inlined into it, each with the depth at which it was first met.
+    pub bodies: Vec<(MemberRef, u8)>,
+    /// Each may rely on those before it.
+    pub facts: Vec<Fact>,
+}
+
+/// Gathers the conditions of one compilation.
+#[derive(Default)]
+pub struct Recorder {
+    /// Whether the code is meant for the cache. If not, nothing is noted.
+    pub is_on: bool,
+    /// The code relies on something that has no name in another run, or must not be saved.
+    spoilt: bool,
+    conditions: Conditions,
+    classes: FxHashMap<&'static Class, ClassRef>,
+    bodies: FxHashMap<&'static Body, BodyRef>,
+    seen: FxHashSet<Fact>,
+}
+
+pub fn object_ref(root: Root) -> ObjectRef {
+    root.address() as u32
+}
+
+pub fn first_method(class: &Class) -> u32 {
+    class.methods.all().first().map_or(0, Method::id)
+}
+
+impl Recorder {
+    pub fn new(is_on: bool) -> Recorder {
+        Recorder { is_on, ..Recorder::default() }
+    }
+
+    pub fn spoil(&mut self) {
+        self.spoilt = true;
+    }
+
+    pub fn finish(self) -> Option<Conditions> {
+        (self.is_on && !self.spoilt).then_some(self.conditions)
+    }
+
+    pub fn class(&mut self, class: &'static Class) -> ClassRef {
+        self.spoilt |= class.key.is_none();
+        *self.classes.entry(class).or_insert_with(|| {
+            self.conditions.classes.push(class.key.unwrap_or_default());
+            self.conditions.classes.len() as ClassRef - 1
+        })
+    }
+
+    pub fn method(&mut self, method: &'static Method) -> MemberRef {
+        (self.class(method.class), method.index)
+    }
+
+    /// Comes before anything else about the body.
+    pub fn enter(&mut self, body: &'static Body, depth: usize) {
+        if self.is_on && !self.bodies.contains_key(body) {
+            self.bodies.insert(body, self.conditions.bodies.len() as BodyRef);
+            let method = self.method(body.method);
+            self.conditions.bodies.push((method, depth as u8));
+        }
+    }
+
+    pub fn body(&self, body: &Body) -> BodyRef {
+        self.bodies[body]
+    }
+
+    pub fn note(&mut self, fact: impl FnOnce(&mut Recorder) -> Fact) {
+        if let Some(fact) = self.is_on.then(|| fact(self)).filter(|&fact| self.seen.insert(fact)) {
+            self.conditions.facts.push(fact);
+        }
+    }
+
+    pub fn initialised(&mut self, class: &'static Class) -> bool {
+        let answer = class.is_initialised();
+        self.note(|names| Fact::Initialised(names.class(class), answer));
+        answer
+    }
+
+    pub fn linked_field(&mut self, body: &Body, pc: Pc, index: u16, field: &'static Field) {
+        self.note(|names| Fact::LinkedField {
+            body: names.body(body),
+            pc,
+            index,
+            field: (names.class(field.class), field.index),
+        });
+    }
+
+    pub fn linked_call(&mut self, body: &Body, pc: Pc, linkage: Linkage) {
+        self.note(|names| Fact::LinkedCall {
+            body: names.body(body),
+            pc,
+            dispatch: linkage.dispatch as u8,
+            method: names.method(linkage.method),
+            interface: linkage.interface.map(|interface| names.class(interface)),
+            appendix: linkage.appendix.is_some(),
+        });
+    }
+
+    pub fn found(&mut self, origin: impl FnOnce(&mut Recorder) -> Origin, object: Option<(Obj, Root)>) {
+        self.note(|names| Fact::Found(origin(names), object.map_or(0, |(_, root)| object_ref(root))));
+        if let Some((object, root)) = object {
+            let mirrored = (object.class().shape == Shape::Mirror).then(|| object.mirrored());
+            self.note(|names| {
+                Fact::Instance(object_ref(root), names.class(object.class()), mirrored.map(|class| names.class(class)))
+            });
+        }
+    }
+
+    pub fn assumed(&mut self, assumption: Assumption) {
+        match assumption {
+            Assumption::NoOverride(method) => self.note(|names| Fact::NoOverride(names.method(method))),
+            Assumption::SoleConcrete { of, concrete } => {
+                self.note(|names| Fact::SoleConcrete { of: names.class(of), concrete: names.class(concrete) });
+            }
+            Assumption::CallSiteTarget { site, target, .. } => {
+                self.note(|_| Fact::CallSiteTarget { site: object_ref(site), target: object_ref(target) });
+            }
+            Assumption::Current(_) => self.spoil(),
+        }
+    }
+
+    /// Whether a number from a constant object's field, or else from an array, may become part of the code.
+    ///
+    /// What strings and arrays hold may be secret, and is always loaded. Other large numbers may be secret too, or
+    /// differ in each run, as times and seeds do. The library's are loaded. A program's may be worth folding, as a
+    /// divisor or a bound is, and then the code is not saved.
+    pub fn may_fold(&mut self, field: Option<&Field>, bits: u64) -> bool {
+        let Some(field) = field.filter(|_| self.is_on) else { return !self.is_on };
+        let is_wide = matches!(field.ty, BasicType::Long | BasicType::Double);
+        let is_small = i16::try_from(if is_wide { bits as i64 } else { (bits as i32).into() }).is_ok();
+        let is_literal = field
+            .member()
+            .zip(field.class.file())
+            .is_some_and(|(member, file)| member.constant_value(&file.pool).is_some());
+        match field.class {
+            class if class == known::classes().string => field.is_static() || field.name == b"coder",
+            // Its salt decides the order of `Set.of`, anew in each run.
+            class if *class.name == *b"java/util/ImmutableCollections" => false,
+            _ if is_small || is_literal => true,
+            class if class.loader.is_bootstrap() && field.is_static() => false,
+            _ => {
+                self.spoil();
+                true
+            }
+        }
+    }
+}

@@ -1,0 +1,49 @@
+//! Profiles that outlive their run. A method that starts in saved code gathers little profile of its own, so compiling
+//! it again, or inlining it, draws on those of earlier runs.
+
+use super::ir::Reason;
+use rjit_runtime::cache::{Entry, Kind};
+use rjit_runtime::code::Pc;
+use rjit_runtime::interpreter::Profile;
+use rjit_runtime::model::{Body, keys};
+use rjit_runtime::thread::Thread;
+
+/// A profile, and the speculations that have failed.
+type Record = (Profile, Vec<(Pc, u8)>);
+
+/// Exits that only mark how far a run had come.
+const PASSING: [Reason; 3] = [Reason::Unlinked, Reason::ClassInitialised, Reason::UnusedHandler];
+
+/// Adds the saved profile to the body's own, the first time that the compiler meets it.
+pub fn restore(t: &Thread, entry: &Entry, body: &Body) -> Option<()> {
+    if std::mem::replace(&mut body.notes.lock().is_profiled, true) {
+        return None;
+    }
+    let (profile, failed): Record =
+        postcard::from_bytes(&entry.get(Kind::Profile, keys::of_method(body.method)?)?).ok()?;
+    profile.add_to(t, body);
+    let mut notes = body.notes.lock();
+    let new: Vec<_> = failed.into_iter().filter(|failure| !notes.failed_speculations.contains(failure)).collect();
+    notes.failed_speculations.extend(new);
+    Some(())
+}
+
+/// Saves the profiles that the compiler has used, and keeps those of the other methods that ran.
+pub fn save(entry: &Entry) {
+    keys::for_each(|class| {
+        for (body, key) in
+            class.methods.all().iter().filter_map(|method| Some((method.body()?, keys::of_method(method)?)))
+        {
+            let notes = body.notes.lock();
+            if notes.is_profiled {
+                let mut failed = notes.failed_speculations.clone();
+                failed.retain(|&(_, reason)| PASSING.iter().all(|&passing| passing as u8 != reason));
+                failed.sort_unstable();
+                failed.dedup();
+                entry.put(Kind::Profile, key, &(Profile::of(body), failed));
+            } else {
+                entry.keep(Kind::Profile, key);
+            }
+        }
+    });
+}

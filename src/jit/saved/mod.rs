@@ -1,0 +1,183 @@
+//! Compiled code that outlives its run.
+//!
+//! A method has a few saved *versions*, from different moments of earlier runs: a later one covers more paths, and so
+//! needs more classes and linked sites. While the method is interpreted, its thread tries them now and then, the
+//! fullest first, and installs the first whose conditions all hold. A version that is given up is not tried again in this
+//! run. If none fits by the time that the method is hot, it is compiled as usual, which adds a version.
+
+mod check;
+
+use super::conditions::{Conditions, Fact, Recorder, first_method};
+use super::deoptimise::{Exits, Tables};
+use super::lower::{CodeBlock, Lowered};
+use check::Bindings;
+use parking_lot::Mutex;
+use rjit_runtime::cache::{Entry, Key, Kind};
+use rjit_runtime::code::Pc;
+use rjit_runtime::model::compiled::{CompiledCode, Safepoint, Scope};
+use rjit_runtime::model::event::{self, Event, Inlining};
+use rjit_runtime::model::{Body, keys, places};
+use rjit_runtime::thread::{Thread, installed};
+use serde::{Deserialize, Serialize};
+use std::borrow::Cow;
+use std::time::Instant;
+
+const MOST_VERSIONS: u32 = 8;
+
+/// The start of a version's record.
+#[derive(Serialize, Deserialize)]
+struct Header {
+    osr: Option<Pc>,
+    /// Higher is tried first.
+    rank: usize,
+    conditions: Conditions,
+}
+
+/// The rest. Bodies and classes are named by their positions in the conditions.
+#[derive(Serialize, Deserialize)]
+struct Machine<'a> {
+    #[serde(with = "serde_bytes")]
+    code: &'a [u8],
+    safepoints: Cow<'a, [Safepoint]>,
+    scopes: Vec<(u32, Pc, u32)>,
+    reference_slots: Cow<'a, [i32]>,
+    exits: Cow<'a, Exits>,
+    exit_bodies: Vec<u32>,
+    exit_classes: Vec<u32>,
+}
+
+struct Version {
+    number: u32,
+    header: Header,
+    machine: Vec<u8>,
+}
+
+/// What this run has done with a method's versions.
+#[derive(Default)]
+struct Progress {
+    /// Those still to be tried, by rank. They are read when first needed, and forgotten while the method has code.
+    waiting: Option<Vec<Version>>,
+    /// A bit for each version that has been installed.
+    spent: u32,
+    /// The highest rank of the code that it has had. New code is better informed, and ranks above.
+    rank: usize,
+}
+
+fn progress(body: &Body) -> &Mutex<Progress> {
+    body.history.get_or_init(|| Box::new(Mutex::new(Progress::default()))).downcast_ref().expect("only we set it")
+}
+
+fn version_key(method: Key, number: u32) -> Key {
+    method.numbered(0, number)
+}
+
+fn read_versions(entry: &Entry, method: Key, spent: u32) -> Vec<Version> {
+    let read = |number: u32| {
+        let bytes = entry.get(Kind::Code, version_key(method, number))?;
+        let (header, machine) = postcard::take_from_bytes(&bytes).ok()?;
+        Some(Version { number, header, machine: machine.to_vec() })
+    };
+    let mut versions: Vec<Version> =
+        (0..MOST_VERSIONS).filter(|number| spent >> number & 1 == 0).filter_map(read).collect();
+    versions.sort_by_key(|version| std::cmp::Reverse(version.header.rank));
+    versions
+}
+
+/// Installs an earlier run's code for this way into a method, if some fits.
+pub fn restore(t: &mut Thread, entry: &Entry, body: &'static Body, osr: Option<Pc>) -> Option<&'static CompiledCode> {
+    let method = keys::of_method(body.method)?;
+    // No safepoint passes under this lock.
+    let mut guard = progress(body).try_lock()?;
+    let Progress { waiting, spent, rank } = &mut *guard;
+    let versions = waiting.get_or_insert_with(|| read_versions(entry, method, *spent));
+    let (version, code) = versions
+        .iter()
+        .filter(|version| version.header.osr == osr)
+        .find_map(|version| t.scope(|t| Some((version, install(t, body, version)?))))?;
+    entry.keep(Kind::Code, version_key(method, version.number));
+    (*spent, *rank) = (*spent | 1 << version.number, version.header.rank.max(*rank));
+    *waiting = None;
+    Some(code)
+}
+
+fn install(
+    t: &mut Thread,
+    body: &'static Body,
+    Version { header, machine, .. }: &Version,
+) -> Option<&'static CompiledCode> {
+    let start = event::listening().then(Instant::now);
+    let Bindings { classes, bodies, objects, assumptions } = check::check(t, &header.conditions)?;
+    let machine: Machine = postcard::from_bytes(machine).ok()?;
+    let memory = CodeBlock::copy_of(machine.code)?;
+    let scope = |&(body, pc, caller): &(u32, Pc, u32)| Scope { body: bodies[body as usize], pc, caller };
+    let code = CompiledCode {
+        body,
+        osr: header.osr,
+        range: memory.0.clone(),
+        safepoints: machine.safepoints.into(),
+        scopes: machine.scopes.iter().map(scope).collect(),
+        reference_slots: machine.reference_slots.into(),
+        constants: objects.iter().filter_map(|&(root, object)| root.claim(t.obj(object))).collect(),
+        classes: classes.iter().copied().filter(|class| !class.owner.permanent).collect(),
+        assumptions: assumptions.into(),
+        private: Box::new(Tables {
+            exits: machine.exits.into_owned(),
+            bodies: machine.exit_bodies.iter().map(|&body| bodies[body as usize]).collect(),
+            classes: machine.exit_classes.iter().map(|&class| classes[class as usize]).collect(),
+            memory: Some(memory),
+        }),
+        retired: false.into(),
+        invalidated: false.into(),
+        on_stack: false.into(),
+    };
+    let code = (code.constants.len() == objects.len()).then(|| installed::install(t, code))??;
+    if let Some(start) = start {
+        let inlined = header.conditions.bodies.iter().zip(bodies).skip(1);
+        let inlining: Vec<Inlining> = inlined
+            .map(|(&(_, depth), body)| Inlining { depth: usize::from(depth) - 1, method: body.method, refusal: None })
+            .collect();
+        let (osr, code_size, time) = (header.osr.map(|pc| body.bci(pc)), code.range.len(), start.elapsed());
+        event::emit(|| Event::Compiled {
+            method: body.method,
+            osr,
+            cached: true,
+            code_size,
+            time,
+            inlining: &inlining,
+        });
+    }
+    Some(code)
+}
+
+/// Adds fresh code to the cache, in place of the version that has gone unused for longest.
+pub fn save(entry: &Entry, body: &'static Body, osr: Option<Pc>, mut names: Recorder, lowered: &Lowered) -> Option<()> {
+    for &class in &lowered.named {
+        names.note(|names| Fact::Placed {
+            class: names.class(class),
+            id: class.id(),
+            first_method: first_method(class),
+        });
+    }
+    let Tables { exits, bodies, classes, memory } = &lowered.tables;
+    let machine = Machine {
+        code: memory.as_ref().filter(|_| lowered.is_self_contained)?.bytes(),
+        safepoints: Cow::Borrowed(&lowered.safepoints),
+        scopes: lowered.scopes.iter().map(|scope| (names.body(scope.body), scope.pc, scope.caller)).collect(),
+        reference_slots: Cow::Borrowed(&lowered.reference_slots),
+        exits: Cow::Borrowed(exits),
+        exit_bodies: bodies.iter().map(|body| names.body(body)).collect(),
+        exit_classes: classes.iter().map(|class| names.class(class)).collect(),
+    };
+    let (conditions, method) = (names.finish()?, keys::of_method(body.method)?);
+    let age = |number: u32| entry.age(Kind::Code, version_key(method, number)).unwrap_or(u8::MAX);
+    let number = (0..MOST_VERSIONS).rev().max_by_key(|&number| age(number)).filter(|&number| age(number) > 0)?;
+    let rank = {
+        let mut progress = progress(body).lock();
+        (progress.waiting, progress.spent) = (None, progress.spent | 1 << number);
+        progress.rank = conditions.facts.len().max(progress.rank + 1);
+        progress.rank
+    };
+    lowered.named.iter().for_each(|class| places::pin(class));
+    entry.put(Kind::Code, version_key(method, number), &(Header { osr, rank, conditions }, machine));
+    Some(())
+}
