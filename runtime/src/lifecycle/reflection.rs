@@ -4,7 +4,7 @@ use super::{initialise, library, load, resolve};
 use crate::classfile::{Attributes, descriptor};
 use crate::field;
 use crate::heap::{self, strings};
-use crate::model::{Class, Field, Method, Offset, known};
+use crate::model::{Class, Field, Method, MethodFlags, Offset, known};
 use crate::thread::{Handle, Result, Thread};
 
 pub const FIELD: &str = "java/lang/reflect/Field";
@@ -95,7 +95,12 @@ pub fn reflect_method(t: &mut Thread, method: &'static Method) -> Result<Handle>
         }};
     }
     if method.is_constructor() {
-        return Ok(executable!(CONSTRUCTOR));
+        let object = executable!(CONSTRUCTOR);
+        if is_called_seldom(method) {
+            let accessor = native_accessor(t, "Constructor", object)?;
+            set_fields!(t, object: CONSTRUCTOR, { constructorAccessor: accessor });
+        }
+        return Ok(object);
     }
     let object = executable!(METHOD);
     set_fields!(t, object: METHOD, {
@@ -103,7 +108,32 @@ pub fn reflect_method(t: &mut Thread, method: &'static Method) -> Result<Handle>
         returnType: mirror_of_descriptor(t, class, descriptor::result(method.descriptor()))?,
         annotationDefault: attribute(t, class, member.attributes, b"AnnotationDefault")?,
     });
+    if is_called_seldom(method) {
+        let accessor = native_accessor(t, "Method", object)?;
+        set_fields!(t, object: METHOD, { methodAccessor: accessor });
+    }
     Ok(object)
+}
+
+/// From JDK 21 on, the first reflective call spins method handles, which loads hundreds of classes. That never pays for
+/// the calls by which the library sets itself up: to list an enum's constants, or to make a provider, a resource bundle
+/// or a mapped buffer. These get the library's native accessor instead.
+fn is_called_seldom(method: &Method) -> bool {
+    const PLUMBING: [&[u8]; 5] = [b"sun/util/", b"sun/text/", b"sun/nio/", b"java/nio/Direct", b"java/util/logging/"];
+    let class = method.class;
+    let is_plumbing = || class.flags.privileged && PLUMBING.iter().any(|start| class.name.starts_with(start));
+    known::jdk() >= 21
+        && match method.name() {
+            b"values" => method.is_static() && class.superclass.is_some_and(|parent| *parent.name == *b"java/lang/Enum"),
+            b"<init>" => is_plumbing() && can_instantiate(class),
+            _ => is_plumbing() && class.name.starts_with(b"sun/") && !method.flags().has(MethodFlags::CALLER_SENSITIVE),
+        }
+}
+
+/// `kind` is `Method` or `Constructor`.
+fn native_accessor(t: &mut Thread, kind: &str, executable: Handle) -> Result<Handle> {
+    let class = format!("jdk/internal/reflect/Direct{kind}HandleAccessor$NativeAccessor");
+    library::construct(t, &class, &format!("(Ljava/lang/reflect/{kind};)V"), &[executable.into()])
 }
 
 fn member<T>(

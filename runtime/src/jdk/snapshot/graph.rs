@@ -130,9 +130,6 @@ impl<'t> Writer<'t> {
         while let Some((object, start)) = self.pending.pop() {
             let class = object.class();
             let is_shared = self.statics.contains_key(&object.address()) && class != known::classes().string;
-            if is_shared {
-                eprintln!("SHARED {}", self.statics[&object.address()]);
-            }
             if is_shared
                 || !class.loader.is_bootstrap()
                 || class.flags.hidden
