@@ -45,36 +45,65 @@ impl Figure {
     }
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Cache {
+    /// Each run of rjit starts on an empty one.
+    Empty,
+    /// One untimed run has filled it.
+    Warm,
+    /// The same, and `java` has an AOT cache from a training run.
+    BothWarm,
+}
+
+use Cache::*;
+
 struct Table {
-    programs: &'static str,
+    programs: &'static [&'static str],
     /// The JDK's feature version, if not the primary one.
     jdk: Option<u32>,
+    cache: Cache,
     ours: &'static str,
     theirs: &'static str,
     figures: &'static [Figure],
 }
 
-const PROGRAMS: &str = "benches/programs";
-const HELLO: &str = "tests/java/startup/Hello.java";
+const PROGRAMS: &[&str] = &["benches/programs"];
+const HELLO: &[&str] = &["tests/java/startup/Hello.java"];
+const STARTUP: &[&str] = &["tests/java/startup"];
+const APPS: &[&str] = &["tests/java/apps"];
+/// An AOT cache serves one command line, whose class path has no folder.
+const AOT_APPS: &[&str] =
+    &["tests/java/apps/clojure", "tests/java/apps/javac", "tests/java/apps/jython", "tests/java/apps/rhino"];
+const ALL: &[Figure] = &[WarmedUp, WholeRun, PeakMemory];
+const WHOLE: &[Figure] = &[WholeRun, PeakMemory];
 
 #[rustfmt::skip]
-const TABLES: [Table; 9] = [
-    Table { programs: HELLO, jdk: None, ours: "rjit -Xshare:off", theirs: "java -Xshare:off", figures: &[WholeRun, PeakMemory] },
-    Table { programs: PROGRAMS, jdk: None, ours: "rjit -Xshare:off", theirs: "java", figures: &[WarmedUp, WholeRun, PeakMemory] },
-    Table { programs: "benches/fresh", jdk: None, ours: "rjit -Xshare:off", theirs: "java", figures: &[WarmedUp, WholeRun, PeakMemory] },
-    Table { programs: "tests/java/startup", jdk: None, ours: "rjit -Xshare:off", theirs: "java", figures: &[WholeRun, PeakMemory] },
-    Table { programs: "tests/java/apps", jdk: None, ours: "rjit -Xshare:off", theirs: "java", figures: &[WholeRun, PeakMemory] },
-    Table { programs: PROGRAMS, jdk: None, ours: "rjit", theirs: "java -XX:TieredStopAtLevel=1", figures: &[WarmedUp] },
-    Table { programs: PROGRAMS, jdk: None, ours: "rjit", theirs: "rjit -Xint", figures: &[WarmedUp] },
-    Table { programs: PROGRAMS, jdk: None, ours: "rjit -Xint", theirs: "java -Xint", figures: &[WholeRun] },
-    Table { programs: PROGRAMS, jdk: Some(25), ours: "rjit -Xint", theirs: "java -Xint", figures: &[WholeRun] },
+const TABLES: [Table; 17] = [
+    Table { programs: STARTUP, jdk: None, cache: Warm, ours: "rjit", theirs: "java", figures: WHOLE },
+    Table { programs: STARTUP, jdk: None, cache: Empty, ours: "rjit", theirs: "java", figures: WHOLE },
+    Table { programs: STARTUP, jdk: Some(25), cache: Warm, ours: "rjit", theirs: "java", figures: WHOLE },
+    Table { programs: STARTUP, jdk: Some(25), cache: Empty, ours: "rjit", theirs: "java", figures: WHOLE },
+    Table { programs: STARTUP, jdk: Some(25), cache: BothWarm, ours: "rjit", theirs: "java", figures: WHOLE },
+    Table { programs: APPS, jdk: None, cache: Warm, ours: "rjit", theirs: "java", figures: WHOLE },
+    Table { programs: APPS, jdk: None, cache: Empty, ours: "rjit", theirs: "java", figures: WHOLE },
+    Table { programs: APPS, jdk: None, cache: Empty, ours: "rjit", theirs: "rjit -Xshare:off", figures: WHOLE },
+    Table { programs: AOT_APPS, jdk: Some(25), cache: BothWarm, ours: "rjit", theirs: "java", figures: WHOLE },
+    Table { programs: PROGRAMS, jdk: None, cache: Warm, ours: "rjit", theirs: "java", figures: ALL },
+    Table { programs: PROGRAMS, jdk: None, cache: Empty, ours: "rjit", theirs: "java", figures: ALL },
+    Table { programs: &["benches/fresh"], jdk: None, cache: Empty, ours: "rjit", theirs: "java", figures: ALL },
+    Table { programs: HELLO, jdk: None, cache: Empty, ours: "rjit -Xshare:off", theirs: "java -Xshare:off", figures: WHOLE },
+    Table { programs: PROGRAMS, jdk: None, cache: Empty, ours: "rjit", theirs: "java -XX:TieredStopAtLevel=1", figures: &[WarmedUp] },
+    Table { programs: PROGRAMS, jdk: None, cache: Empty, ours: "rjit", theirs: "rjit -Xint", figures: &[WarmedUp] },
+    Table { programs: PROGRAMS, jdk: None, cache: Empty, ours: "rjit -Xint", theirs: "java -Xint", figures: &[WholeRun] },
+    Table { programs: PROGRAMS, jdk: Some(25), cache: Empty, ours: "rjit -Xint", theirs: "java -Xint", figures: &[WholeRun] },
 ];
 
 fn main() -> Result<()> {
     let names: Vec<_> = env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
     let runs = env::var("RJIT_RUNS").map_or(Ok(3), |runs| runs.parse())?.max(1);
     for (index, table) in TABLES.into_iter().enumerate() {
-        let mut cases = Case::discover(&Path::new(env!("CARGO_MANIFEST_DIR")).join(table.programs))?;
+        let discover = |path| Case::discover(&Path::new(env!("CARGO_MANIFEST_DIR")).join(path));
+        let mut cases = table.programs.iter().map(discover).collect::<Result<Vec<_>>>()?.concat();
         // An interpreter would take minutes over a program's ten rounds.
         if let Some(rounds) = [(table.ours, "1"), (table.theirs, "4")].iter().find(|(vm, _)| vm.ends_with("-Xint")) {
             cases = cases.into_iter().map(|case| case.with_argument(rounds.1)).collect();
@@ -98,20 +127,41 @@ fn main() -> Result<()> {
 }
 
 impl Table {
+    fn measure(&self, case: &Case, jdk: &Jdk, runs: usize) -> Result<Vec<[Run; 2]>> {
+        let cache = tempfile::tempdir()?;
+        let (ours, mut theirs, mut built) = (command(self.ours, jdk), command(self.theirs, jdk), case.build(jdk)?);
+        if self.cache == BothWarm {
+            let file = cache.path().join("trained.aot").display().to_string();
+            built = built.in_jar()?;
+            built.run(&[theirs.clone(), vec![format!("-XX:AOTCacheOutput={file}")]].concat(), &jdk.home, PATIENCE)?;
+            // In this mode, `java` fails if it cannot use the file.
+            theirs.extend(["-XX:AOTMode=on".into(), format!("-XX:AOTCache={file}")]);
+        }
+        if self.cache != Empty {
+            built = built.with_cache(cache.path());
+            built.run(&ours, &jdk.home, PATIENCE)?;
+        }
+        let run = |vm: &[String]| {
+            built.check(vm, &jdk.home, PATIENCE).map_err(|error| format!("{}, {}: {error}", case.name(), vm.join(" ")))
+        };
+        (0..runs).map(|_| Ok([run(&ours)?, run(&theirs)?])).collect()
+    }
+
     fn print(&self, cases: &[Case], jdk: &Jdk, runs: usize) -> Result<()> {
         let row = |name: &str, cells: Vec<String>| {
             println!("| {name:<20} |{}", cells.iter().map(|cell| format!(" {cell:>26} |")).collect::<String>());
         };
-        println!("`{}` / `{}` on JDK {}, medians of {runs} runs\n", self.ours, self.theirs, jdk.feature);
+        let cache = match self.cache {
+            Empty => "an empty cache",
+            Warm => "a warm cache",
+            BothWarm => "a warm cache and a trained AOT cache",
+        };
+        println!("`{}` / `{}` on JDK {}, with {cache}, medians of {runs} runs\n", self.ours, self.theirs, jdk.feature);
         row("Program", self.figures.iter().map(|figure| figure.label().to_owned()).collect());
         row("---", vec!["---:".to_owned(); self.figures.len()]);
         let mut ratios = vec![Vec::new(); self.figures.len()];
-        for case in cases.iter().filter(|case| case.applies_to(jdk)) {
-            let built = case.build(jdk)?;
-            let run = |vm| {
-                built.check(&command(vm, jdk), &jdk.home, PATIENCE).map_err(|e| format!("{}, {vm}: {e}", case.name()))
-            };
-            let pairs = (0..runs).map(|_| Ok([run(self.ours)?, run(self.theirs)?])).collect::<Result<Vec<_>>>()?;
+        for case in cases.iter().filter(|case| self.jdk.is_some() || case.applies_to(jdk)) {
+            let pairs = self.measure(case, jdk, runs)?;
             let mut cells = Vec::new();
             for (figure, ratios) in self.figures.iter().zip(&mut ratios) {
                 let side =

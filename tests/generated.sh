@@ -13,7 +13,9 @@ check() {
   "$JAVA_HOME/bin/java" -XX:TieredStopAtLevel=1 "$project/tests/java/jit/generated/Generator.java" "$1" "$2"
   "$JAVA_HOME/bin/javac" -J-XX:TieredStopAtLevel=1 Generated.java
   "$JAVA_HOME/bin/java" -XX:TieredStopAtLevel=1 Generated > expected
-  for mode in -Xint -Xbatch "-Xbatch --fail-guards=$1 --stress-gc=20000"; do
+  # The second -Xbatch run takes its code from the cache.
+  export XDG_CACHE_HOME=$folder/cache
+  for mode in -Xint -Xbatch -Xbatch "-Xbatch --fail-guards=$1 --stress-gc=20000"; do
     # shellcheck disable=SC2086
     "$rjit" $mode Generated | diff expected - || { echo "rjit $mode differs in $folder" && status=1; }
   done

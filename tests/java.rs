@@ -3,6 +3,7 @@
 pub mod support;
 
 use std::path::Path;
+use std::process::ExitCode;
 
 use libtest_mimic::{Arguments, Trial};
 
@@ -36,6 +37,11 @@ impl Mode {
         }
     }
 
+    /// Such a mode runs twice.
+    fn saves_code(self) -> bool {
+        matches!(self, Self::Tiered | Self::CollectorStress)
+    }
+
     fn is_wanted_by(self, case: &Case) -> bool {
         match self {
             Self::CollectorStress | Self::FailingGuards => case.directive("stress").is_some(),
@@ -54,11 +60,11 @@ impl Mode {
     }
 }
 
-fn main() -> Result<()> {
+fn main() -> Result<ExitCode> {
     let project = Path::new(env!("CARGO_MANIFEST_DIR"));
     let root = project.join("tests/java");
     let (jdks, primary) = (Jdk::all(), Jdk::primary());
-    let mut trials = Vec::new();
+    let (cache, mut trials) = (tempfile::tempdir()?, Vec::new());
     for case in [Case::discover(&root)?, Case::discover(&project.join("examples"))?].concat() {
         if case.directive("on-request").is_some() && std::env::var_os("RJIT_ALL_APPS").is_none() {
             continue;
@@ -76,8 +82,8 @@ fn main() -> Result<()> {
         for (rank, jdk) in jdks.into_iter().enumerate() {
             for &mode in modes.iter().filter(|&mode| rank == 0 || Some(mode) == single) {
                 let name = format!("{}::jdk{}::{}", name.display(), jdk.feature, mode.name());
-                let (case, jdk) = (case.clone(), jdk.clone());
-                trials.push(Trial::test(name, move || Ok(check(&case, &jdk, mode)?)));
+                let (case, jdk, cache) = (case.clone(), jdk.clone(), cache.path().to_owned());
+                trials.push(Trial::test(name, move || Ok(check(&case, &jdk, mode, &cache)?)));
             }
         }
     }
@@ -87,7 +93,7 @@ fn main() -> Result<()> {
     if let Ok(only) = std::env::var("RJIT_ONLY") {
         trials.retain(|trial| only.split_whitespace().any(|part| trial.name().contains(part)));
     }
-    libtest_mimic::run(&Arguments::from_args(), trials).exit()
+    Ok(libtest_mimic::run(&Arguments::from_args(), trials).exit_code())
 }
 
 /// JDK 8 and 21 keep the groups that depend most on the library, and the launcher keeps one mode.
@@ -98,13 +104,17 @@ fn is_in_short_set(name: &str) -> bool {
         && (!is_in(&["launcher/"]) || name.ends_with("tiered"))
 }
 
-fn check(case: &Case, jdk: &Jdk, mode: Mode) -> Result<()> {
+fn check(case: &Case, jdk: &Jdk, mode: Mode, cache: &Path) -> Result<()> {
     let must_compile = case.directive("compiled").filter(|_| matches!(mode, Mode::Tiered | Mode::Compiled));
     let mut vm = support::rjit();
     vm.extend(mode.option(case)?);
     vm.extend(must_compile.map(|_| "--print-compilation".to_owned()));
     let patience = if mode == Mode::Tiered { 1.0 } else { 5.0 };
-    let run = case.build(jdk)?.check(&vm, &jdk.home_for_rjit(), patience)?;
+    let built = case.build(jdk)?.with_cache(cache);
+    let run = built.check(&vm, &jdk.home_for_rjit(), patience)?;
+    if mode.saves_code() {
+        built.check(&vm, &jdk.home_for_rjit(), patience).map_err(|error| format!("on a warm cache: {error}"))?;
+    }
     match must_compile.unwrap_or_default().iter().find(|method| !was_compiled(method, &run.stderr)) {
         Some(method) => Err(format!("{method} was not compiled").into()),
         None => Ok(()),

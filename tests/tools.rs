@@ -3,54 +3,12 @@
 pub mod support;
 
 use std::fs;
-use std::path::PathBuf;
-use std::process::Command;
-use std::time::Duration;
 
 use serde_json::Value;
 use support::jdk::Jdk;
-use support::process::{self, Run};
-
-struct Project(tempfile::TempDir);
+use support::project::Project;
 
 impl Project {
-    fn new() -> Project {
-        Project(tempfile::Builder::new().prefix("é <b>").tempdir().unwrap())
-    }
-
-    fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
-    }
-
-    fn run(&self, program: impl AsRef<std::ffi::OsStr>, arguments: &[&str]) -> Run {
-        let mut command = Command::new(program);
-        command.args(arguments).current_dir(&self.0).env("JAVA_HOME", Jdk::primary().home).env("LC_ALL", "C.UTF-8");
-        process::run(&mut command, Duration::from_secs(120)).unwrap()
-    }
-
-    fn jdk_tool(&self, name: &str, arguments: &[&str]) {
-        let run = self.run(Jdk::primary().home.join("bin").join(name), arguments);
-        assert!(run.status.success(), "{}", run.stderr);
-    }
-
-    /// Compiles the source, whose classes are not public, into a folder and a jar of that name.
-    fn compile(&self, name: &str, class_path: &str, source: &str) -> &Project {
-        fs::write(self.path("Source.java"), source).unwrap();
-        self.jdk_tool("javac", &["-d", name, "-cp", class_path, "Source.java"]);
-        self.jdk_tool("jar", &["cf", &format!("{name}.jar"), "-C", name, "."]);
-        self
-    }
-
-    fn main(&self, class_path: &str, members: &str, body: &str) -> &Project {
-        let imports = "import java.net.*; import java.util.*; import java.util.concurrent.*;";
-        let main = format!("public static void main(String[] args) throws Exception {{ {body} }}");
-        self.compile("app", class_path, &format!("{imports} class Main {{ {members} {main} }}"))
-    }
-
-    fn rjit(&self, line: &str) -> Run {
-        self.run(&support::rjit()[0], &line.split(' ').collect::<Vec<_>>())
-    }
-
     /// Standard error, once it is known that the option changes nothing else.
     fn explain(&self, line: &str) -> String {
         let (plain, explained) = (self.rjit(line), self.rjit(&format!("--explain {line}")));
@@ -66,7 +24,7 @@ fn assert_in_order(text: &str, facts: &[&str]) {
 }
 
 fn two_versions() -> Project {
-    let project = Project::new();
+    let project = Project::default();
     project.compile("old", ".", "class Library {} interface Task {} class Job implements Task {}");
     let library = "class Library { static int size; static void grow() {} }";
     project.compile(
@@ -99,7 +57,7 @@ fn a_missing_member_is_traced_to_a_shadowed_jar() {
 
 #[test]
 fn a_missing_class_shows_the_search_and_a_probe_shows_nothing() {
-    let project = Project::new();
+    let project = Project::default();
     let probe = "try { Class.forName(\"Optional\"); } catch (ClassNotFoundException e) {}";
     project.compile("lib", ".", "package acme; class Widget {}").main(
         ".",
@@ -117,7 +75,7 @@ fn a_missing_class_shows_the_search_and_a_probe_shows_nothing() {
 
 #[test]
 fn a_failed_initialiser_is_remembered() {
-    let project = Project::new();
+    let project = Project::default();
     let first = "Thread t = new Thread(() -> { try { Config.port++; } catch (Error e) {} }, \"early\\033\"); t.start(); t.join();";
     project.main(
         ".",
@@ -133,7 +91,7 @@ fn a_failed_initialiser_is_remembered() {
 
 #[test]
 fn namesakes_are_told_apart() {
-    let project = Project::new();
+    let project = Project::default();
     let make = "var c = loader().loadClass(\"Plugin\").getDeclaredConstructor(); c.setAccessible(true);";
     project.compile("plugin", ".", "class Plugin {}");
     project.main(
@@ -148,7 +106,7 @@ fn namesakes_are_told_apart() {
 
 #[test]
 fn deadlocked_initialisers_are_reported_while_they_wait() {
-    let project = Project::new();
+    let project = Project::default();
     let class = |name, other| {
         format!("static class {name} {{ static int n; static {{ BOTH.arriveAndAwaitAdvance(); n = {other}.n; }} }}")
     };
@@ -166,7 +124,7 @@ fn deadlocked_initialisers_are_reported_while_they_wait() {
 
 #[test]
 fn a_leaked_loader_has_its_path() {
-    let project = Project::new();
+    let project = Project::default();
     let members = format!("{LOADER} static List<Object> cache = new ArrayList<>();");
     let body = "try (var l = loader()) { cache.add(l.loadClass(\"Plugin\")); } try (var l = loader()) { l.loadClass(\"Plugin\"); }";
     project.compile("plugin", ".", "class Plugin {}").main(".", &members, body);
@@ -186,7 +144,7 @@ fn a_leaked_loader_has_its_path() {
 
 #[test]
 fn a_class_tells_its_life() {
-    let project = Project::new();
+    let project = Project::default();
     project.main(
         ".",
         "static class Sum { static int n = 1; static void add() { n++; } void idle() {} }",
@@ -226,7 +184,7 @@ fn verify_finds_what_a_run_would() {
 
 #[test]
 fn verify_runs_nothing_and_names_a_bad_method() {
-    let project = Project::new();
+    let project = Project::default();
     project.main(".", "static { System.exit(7); } static int one() { return 1; }", "");
     let mut bytes = fs::read(project.path("app/Main.class")).unwrap();
     assert_eq!(project.rjit("verify app/Main.class").status.code(), Some(0));
@@ -238,7 +196,7 @@ fn verify_runs_nothing_and_names_a_bad_method() {
 
 #[test]
 fn bisecting_finds_a_planted_fault() {
-    let project = Project::new();
+    let project = Project::default();
     project.main(".", "static int sum(int a, int b) { return a + b; }", "System.out.println(sum(3, 4));");
     let run = project.rjit("compare --json --bisect --runs 1 --warmup 0 -Xcomp --plant-fault Main::sum -cp app Main");
     let report: Value = serde_json::from_slice(&run.stdout).unwrap();
@@ -248,7 +206,7 @@ fn bisecting_finds_a_planted_fault() {
 
 #[test]
 fn the_report_can_be_searched_in_a_browser() {
-    let project = Project::new();
+    let project = Project::default();
     let members = "static int mix(int n) { return n * 31 + 7; } static void spin() { int n = 0; for (long i = 0; i < 400_000_000; i++) n = mix(n); }";
     let hostile = "new URLClassLoader(\"</script><img src=x>\", new URL[] { new java.io.File(\"plugin.jar\").toURI().toURL() }, null)";
     project.compile("plugin", ".", "class Plugin {}");

@@ -82,7 +82,9 @@ fn run(words: Vec<OsString>, persona: Persona, environment: Environment) -> Resu
     // Agents redefine methods, and a patch may change the classes whose layout the compiler takes for granted.
     let is_plain = options.agents.is_empty() && options.patched_modules.is_empty();
     let code_key = compiler.as_ref().filter(|_| is_plain).and_then(jit::Options::cache_key);
-    if let Some(folder) = cache::folder(environment).ok().filter(|_| cli.execution.cache != Some(false)) {
+    if cli.execution.cache != Some(false)
+        && let Some(folder) = cache::folder(environment)?
+    {
         rjit_runtime::cache::open(folder, &options, code_key.as_deref().unwrap_or_default());
     }
     if let Some(compiler) = compiler {

@@ -29,6 +29,7 @@ pub struct Built<'a> {
     case: &'a Case,
     jdk: &'a Jdk,
     classes: PathBuf,
+    cache: Option<&'a Path>,
     expected: Vec<u8>,
 }
 
@@ -93,7 +94,7 @@ impl Case {
         let lock = File::create(folder.join("lock"))?;
         lock.lock()?;
         let saved = folder.join("expected");
-        let mut built = Built { case: self, jdk, classes: folder.join("classes"), expected: Vec::new() };
+        let mut built = Built { case: self, jdk, classes: folder.join("classes"), cache: None, expected: Vec::new() };
         if !saved.exists() {
             built.compile()?;
             let run = built.run(&jdk.java(), &jdk.home, 5.0)?;
@@ -108,7 +109,22 @@ impl Case {
     }
 }
 
-impl Built<'_> {
+impl<'a> Built<'a> {
+    /// Makes its runs share a cache, where each would have an empty one.
+    pub fn with_cache(self, cache: &'a Path) -> Self {
+        Self { cache: Some(cache), ..self }
+    }
+
+    /// Makes a Java file's runs take its classes from a jar.
+    pub fn in_jar(self) -> Result<Self> {
+        if self.case.path.is_dir() {
+            return Ok(self);
+        }
+        let (jar, mut command) = (self.classes.with_extension("jar"), Command::new(self.jdk.home.join("bin/jar")));
+        let run = process::run(command.arg("cf").arg(&jar).arg(".").current_dir(&self.classes), BUILD_LIMIT)?;
+        if run.status.success() { Ok(Self { classes: jar, ..self }) } else { Err(run.stderr.into()) }
+    }
+
     /// Runs the case on a VM, and checks its standard output and status against java's.
     pub fn check(&self, vm: &[String], java_home: &Path, patience: f64) -> Result<Run> {
         let run = self.run(vm, java_home, patience)?;
@@ -151,7 +167,7 @@ impl Built<'_> {
         if run.status.success() { Ok(()) } else { Err(format!("does not build:\n{}", excerpt(&run.stderr)).into()) }
     }
 
-    fn run(&self, vm: &[String], java_home: &Path, patience: f64) -> Result<Run> {
+    pub fn run(&self, vm: &[String], java_home: &Path, patience: f64) -> Result<Run> {
         let mut command;
         if self.case.path.is_file() {
             let words = |key| self.case.directive(key).unwrap_or_default();
@@ -165,6 +181,7 @@ impl Built<'_> {
         let patience = patience * env::var("RJIT_PATIENCE").map_or(Ok(1.0), |factor| factor.parse())?;
         let limit = Duration::from_secs_f64(self.case.number("timeout")?.unwrap_or(DEFAULT_SECONDS) * patience);
         let folder = tempfile::tempdir()?;
+        command.envs(self.cache.map(|cache| (process::CACHE_HOME, cache)));
         Ok(process::run(command.current_dir(&folder), limit)?)
     }
 

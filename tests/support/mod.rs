@@ -3,6 +3,7 @@
 pub mod case;
 pub mod jdk;
 pub mod process;
+pub mod project;
 
 use std::env;
 

@@ -16,8 +16,14 @@ pub struct Run {
     pub peak_megabytes: f64,
 }
 
-/// The command gets a process group of its own, which ends with it.
+pub const CACHE_HOME: &str = "XDG_CACHE_HOME";
+
+/// The command gets a process group of its own, which ends with it, and an empty cache unless it names one.
 pub fn run(command: &mut Command, limit: Duration) -> io::Result<Run> {
+    let cache = tempfile::tempdir()?;
+    if command.get_envs().all(|(name, _)| name != CACHE_HOME) {
+        command.env(CACHE_HOME, cache.path());
+    }
     let (stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
     command.stdin(Stdio::null()).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?).process_group(0);
     let start = Instant::now();

@@ -124,7 +124,9 @@ fn is_called_seldom(method: &Method) -> bool {
     let is_plumbing = || class.flags.privileged && PLUMBING.iter().any(|start| class.name.starts_with(start));
     known::jdk() >= 21
         && match method.name() {
-            b"values" => method.is_static() && class.superclass.is_some_and(|parent| *parent.name == *b"java/lang/Enum"),
+            b"values" => {
+                method.is_static() && class.superclass.is_some_and(|parent| *parent.name == *b"java/lang/Enum")
+            }
             b"<init>" => is_plumbing() && can_instantiate(class),
             _ => is_plumbing() && class.name.starts_with(b"sun/") && !method.flags().has(MethodFlags::CALLER_SENSITIVE),
         }

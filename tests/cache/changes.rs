@@ -1,0 +1,195 @@
+//! What may differ between the run that filled the cache and the next.
+
+use std::collections::BTreeSet;
+use std::fs::{self, File};
+
+use crate::support::jdk::Jdk;
+use crate::support::project::Project;
+use crate::{LOGGED, SUM, run, text, used_saved_code};
+
+const CALLER: &str = "static int hot(int i) { return Library.scale(i); }";
+
+fn library(factor: u32) -> String {
+    format!("class Library {{ static int scale(int i) {{ return i * {factor}; }} }}")
+}
+
+#[test]
+fn a_class_that_keeps_its_size_and_time() {
+    let project = Project::default();
+    project.compile("lib", ".", &library(17)).main("lib", CALLER, SUM).warm_up("-cp app:lib Main");
+    let class = project.path("lib/Library.class");
+    let before = fs::metadata(&class).unwrap();
+    project.compile("lib", ".", &library(19));
+    File::open(&class).unwrap().set_modified(before.modified().unwrap()).unwrap();
+    assert_eq!(fs::metadata(&class).unwrap().len(), before.len());
+    assert!(!project.agrees("-cp app:lib Main"));
+}
+
+#[test]
+fn the_order_of_jars() {
+    let project = Project::default();
+    project.compile("one", ".", &library(17)).compile("two", ".", &library(19)).main("one", CALLER, SUM);
+    project.warm_up("-cp app.jar:one.jar:two.jar Main");
+    assert!(!project.agrees("-cp app.jar:two.jar:one.jar Main"));
+    assert!(project.agrees("-cp app.jar:one.jar:two.jar Main"));
+}
+
+#[test]
+fn a_hierarchy_that_verification_relied_on() {
+    let project = Project::default();
+    project.compile("kin", ".", "class Parent {} class Child extends Parent {}");
+    project.compile("strangers", ".", "class Parent {} class Child {}");
+    let members =
+        "static int hot(int i) { return i; } static class User { static Parent get() { return new Child(); } }";
+    let call = "try { User.get(); } catch (LinkageError e) { System.out.println(e.getClass()); }";
+    project.main("kin", members, &format!("{SUM} {call}")).warm_up("-cp app:kin Main");
+    for line in ["-cp app:strangers Main", "-cp app Main", "-Xverify:none -cp app:strangers Main"] {
+        project.agrees(line);
+    }
+    project.agrees("-cp app:strangers Main");
+}
+
+#[test]
+fn an_override_that_comes_early_or_late() {
+    let members = "static class Shape { int sides() { return 3; } }
+        static class Square extends Shape { int sides() { return 4; } }
+        static Shape shape = new Shape();
+        static int hot(int i) { return shape.sides(); }";
+    let change = "if (args[0].equals(when)) shape = (Shape) Class.forName(\"Main$Square\").newInstance();";
+    let project = Project::default();
+    project.main(".", members, &format!("for (String when : \"early late\".split(\" \")) {{ {change} {SUM} }}"));
+    project.warm_up("-cp app Main never");
+    project.agrees("-cp app Main late");
+    project.agrees("-cp app Main early");
+}
+
+#[test]
+fn constants_from_properties_and_assertions() {
+    let members = "static final int SMALL = Integer.getInteger(\"small\", 3), LARGE = Integer.getInteger(\"large\", 5);
+        static final String TEXT = System.getProperty(\"text\", \"abc\"), MAYBE = System.getProperty(\"maybe\");
+        static final int[] TABLE = TEXT.chars().toArray();
+        static final java.util.function.IntUnaryOperator STEP = Boolean.getBoolean(\"down\") ? i -> -i : i -> i;
+        static int asserted;
+        static int hot(int i) {
+            assert ++asserted > 0;
+            return STEP.applyAsInt(i) % SMALL + i % LARGE + TEXT.charAt(0) + TABLE[1] + TABLE.length
+                + (MAYBE == null ? 0 : 1) + asserted;
+        }";
+    let project = Project::default();
+    project.main(".", members, SUM).warm_up("-cp app Main");
+    let options = "-Dsmall=7 -Dlarge=1000003 -Dlarge=77777 -Dtext=xyz -Dtext=longer -Dmaybe= -Ddown=true -ea -Xmx9g";
+    for option in options.split(' ') {
+        project.agrees(&format!("{option} -cp app Main"));
+    }
+}
+
+#[test]
+fn the_environment_time_and_randomness() {
+    let members = "static final long NOW = System.nanoTime(), SEED = new Random().nextLong();
+        static final int LENGTH = System.getenv(\"WORD\").length();
+        static long now() { return NOW; }
+        static long seed() { return SEED; }
+        static int hot(int i) { return LENGTH; }";
+    let body = "long now = 0, seed = 0;
+        for (int i = 0; i < 15000; i++) { now = now(); seed = seed(); }
+        System.out.println(now + \"\\n\" + seed + \"\\n\" + UUID.randomUUID() + \"\\n\" + Math.random());
+        System.out.println(Set.of(java.util.stream.IntStream.range(0, 5000).mapToObj(i -> i).toArray()).iterator().next());";
+    let project = Project::default();
+    project.main(".", members, &format!("{SUM} {body}"));
+    let runs = ["a", "a", "a", "abc"].map(|word| {
+        let found = run(project.with_cache(&format!("{LOGGED} -cp app Main")).env("WORD", word));
+        assert!(text(&found).starts_with(&format!("{}\n", 15000 * word.len())), "{}", found.stderr);
+        found
+    });
+    assert!(used_saved_code(&runs[1]));
+    let values = |line: usize| runs.iter().map(|run| text(run).lines().nth(line).unwrap().to_owned()).collect();
+    let [now, seed, uuid, random, first]: [BTreeSet<String>; 5] = [1, 2, 3, 4, 5].map(values);
+    assert_eq!([now.len(), seed.len(), uuid.len(), random.len()], [4; 4]);
+    assert!(first.len() > 1, "`Set.of` has the same order in each run");
+}
+
+#[test]
+fn the_order_of_loading_and_initialising() {
+    let plugin = "class Work implements java.util.function.IntUnaryOperator {
+            static final int WHEN = Integer.getInteger(\"when\");
+            public int applyAsInt(int i) { return i % 15000 >= WHEN ? Late.value + Later.get() + new Last().hashCode() : 1; }
+        }
+        class Late { static int value = 2; static { System.out.println(\"Late at \" + System.getProperty(\"at\")); } }
+        class Later { static int get() { return 3; } static { System.out.println(\"Later\"); } }
+        class Last { public int hashCode() { return 4; } static { if (Boolean.getBoolean(\"fail\")) throw new Error(); } }";
+    let members = "static java.util.function.IntUnaryOperator work;
+        static int hot(int i) { return i; }
+        static class Loader extends URLClassLoader {
+            Loader() throws Exception { super(new URL[] { new java.io.File(\"plugin.jar\").toURI().toURL() }, null); }
+            protected Class<?> findClass(String name) throws ClassNotFoundException {
+                System.out.println(name + \" at \" + System.getProperty(\"at\"));
+                return super.findClass(name);
+            }
+        }";
+    let body = "for (int round = 0; round < 2; round++) {
+            java.lang.reflect.Constructor<?> make = new Loader().loadClass(\"Work\").getDeclaredConstructor();
+            make.setAccessible(true);
+            work = (java.util.function.IntUnaryOperator) make.newInstance();
+            long total = 0;
+            try {
+                for (int i = 0; i < 15000; i++) { System.setProperty(\"at\", \"\" + i); total += work.applyAsInt(i); }
+            } catch (Error e) { System.out.println(e); }
+            System.out.println(total);
+        }";
+    let project = Project::default();
+    project.compile("plugin", ".", plugin).main(".", members, &format!("{SUM} {body}"));
+    project.warm_up("-Dwhen=0 -cp app Main");
+    for options in ["-Dwhen=9000", "-Dwhen=20000", "-Dwhen=500 -Dfail=true", "-Dwhen=0"] {
+        project.agrees(&format!("{options} -cp app Main"));
+    }
+}
+
+#[test]
+fn an_agent() {
+    let agent = "import java.lang.instrument.*; import java.nio.file.*;
+        public class Source implements ClassFileTransformer {
+            public static void premain(String options, Instrumentation vm) { vm.addTransformer(new Source()); }
+            public byte[] transform(ClassLoader l, String name, Class<?> c, java.security.ProtectionDomain d, byte[] old) {
+                try { return name.equals(\"Library\") ? Files.readAllBytes(Paths.get(\"two/Library.class\")) : null; }
+                catch (Exception e) { throw new Error(e); }
+            }
+        }";
+    let project = Project::default();
+    project.compile("agent", ".", agent).compile("one", ".", &library(17)).compile("two", ".", &library(19));
+    fs::write(project.path("manifest"), "Premain-Class: Source\n").unwrap();
+    project.jdk_tool("jar", &["ufm", "agent.jar", "manifest"]);
+    project.main("one", CALLER, SUM).warm_up("-cp app:one Main");
+    assert!(!project.agrees("-javaagent:agent.jar -cp app:one Main"));
+    assert!(project.agrees("-cp app:one Main"));
+}
+
+#[test]
+fn module_options() {
+    let body = "Module base = Object.class.getModule(), own = Main.class.getModule();
+        System.out.println(base.isOpen(\"java.lang\", own) + \" \" + base.isExported(\"sun.nio.ch\", own));
+        for (String name : List.of(\"java.sql\", \"java.se\", \"java.logging\")) {
+            System.out.println(ModuleLayer.boot().findModule(name).map(it -> it.getClassLoader() + \"\").orElse(\"\").split(\"@\")[0]);
+        }
+        System.out.println(ModuleLayer.boot().parents().get(0) == ModuleLayer.empty());
+        System.out.println(ModuleLayer.boot().configuration().parents().get(0) == java.lang.module.Configuration.empty());
+        System.out.println(ServiceLoader.load(java.nio.file.spi.FileSystemProvider.class).stream().count());
+        System.out.println(ClassLoader.getSystemResource(\"Main.class\").getProtocol());
+        try { System.out.println(Class.forName(\"java.sql.Date\").getModule()); } catch (Exception e) { System.out.println(e); }";
+    for jdk in Jdk::all().into_iter().filter(|jdk| jdk.feature > 8) {
+        let project = Project::on(jdk);
+        project.main(".", "static int hot(int i) { return i; }", &format!("{SUM} {body}"));
+        let builds_graph =
+            || text(&run(&mut project.with_cache("-verbose:class -cp app Main"))).contains("SystemModules$");
+        assert_eq!([builds_graph(), builds_graph()], [true, false]);
+        for options in [
+            "-cp app",
+            "--add-opens java.base/java.lang=ALL-UNNAMED -cp app",
+            "--add-exports java.base/sun.nio.ch=ALL-UNNAMED -cp app",
+            "--limit-modules java.base -cp app",
+            "--add-modules java.se -cp app",
+            "-cp app.jar",
+        ] {
+            project.agrees(&format!("{options} Main"));
+        }
+    }
+}
