@@ -5,7 +5,6 @@ pub mod support;
 use std::fs;
 
 use serde_json::Value;
-use support::jdk::Jdk;
 use support::project::Project;
 
 impl Project {

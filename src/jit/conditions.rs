@@ -8,6 +8,7 @@
 use rjit_runtime::cache::Key;
 use rjit_runtime::classfile::BasicType;
 use rjit_runtime::code::Pc;
+use rjit_runtime::lifecycle::boxing;
 use rjit_runtime::model::body::Linkage;
 use rjit_runtime::model::compiled::Assumption;
 use rjit_runtime::model::{Body, Class, Field, Method, Obj, Offset, Root, Shape, known};
@@ -67,6 +68,7 @@ pub enum Fact {
     /// A native method has its C function.
     Bound(MemberRef),
     NoOverride(MemberRef),
+    Unexposed(MemberRef),
     SoleConcrete {
         of: ClassRef,
         concrete: ClassRef,
@@ -202,6 +204,7 @@ impl Recorder {
             Assumption::CallSiteTarget { site, target, .. } => {
                 self.note(|_| Fact::CallSiteTarget { site: object_ref(site), target: object_ref(target) });
             }
+            Assumption::Unexposed(field) => self.note(|names| Fact::Unexposed((names.class(field.class), field.index))),
             Assumption::Current(_) => self.spoil(),
         }
     }
@@ -221,6 +224,8 @@ impl Recorder {
             .is_some_and(|(member, file)| member.constant_value(&file.pool).is_some());
         match field.class {
             class if class == known::classes().string => field.is_static() || field.name == b"coder",
+            // A list of boxes is as good as an array.
+            class if !field.is_static() && boxing::wrapped_type(class).is_some() => field.ty == BasicType::Boolean,
             // Its salt decides the order of `Set.of`, anew in each run.
             class if *class.name == *b"java/util/ImmutableCollections" => false,
             _ if is_small || is_literal => true,

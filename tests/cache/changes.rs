@@ -8,6 +8,9 @@ use crate::support::project::Project;
 use crate::{LOGGED, SUM, run, text, used_saved_code};
 
 const CALLER: &str = "static int hot(int i) { return Library.scale(i); }";
+const UNSAFE: &str = "java.lang.reflect.Field field = sun.misc.Unsafe.class.getDeclaredField(\"theUnsafe\");
+    field.setAccessible(true);
+    sun.misc.Unsafe unsafe = (sun.misc.Unsafe) field.get(null);";
 
 fn library(factor: u32) -> String {
     format!("class Library {{ static int scale(int i) {{ return i * {factor}; }} }}")
@@ -106,6 +109,62 @@ fn the_environment_time_and_randomness() {
     let [now, seed, uuid, random, first]: [BTreeSet<String>; 5] = [1, 2, 3, 4, 5].map(values);
     assert_eq!([now.len(), seed.len(), uuid.len(), random.len()], [4; 4]);
     assert!(first.len() > 1, "`Set.of` has the same order in each run");
+}
+
+#[test]
+fn a_static_final_that_only_this_run_changes() {
+    let members = "static final int[] BOX = { 1 }; static int hot(int i) { return BOX[0]; }";
+    let change = "for (int i = 0; i < 100; i++) hot(i);
+        java.lang.reflect.Field box = Main.class.getDeclaredField(\"BOX\");
+        if (args.length > 0) unsafe.putObject(unsafe.staticFieldBase(box), unsafe.staticFieldOffset(box), new int[] { 2 });";
+    let project = Project::default();
+    project.main(".", members, &format!("{UNSAFE} {change} {SUM}")).warm_up("-cp app Main");
+    assert!(project.agrees("-cp app Main change"));
+}
+
+#[test]
+fn identity_hashes() {
+    let members = "static final java.lang.invoke.CallSite SITE =
+            new java.lang.invoke.MutableCallSite(java.lang.invoke.MethodHandles.constant(int.class, 1));
+        static int hot(int i) { return SITE.getTarget() == null ? 0 : 1; }";
+    let print = "Runnable print = () -> System.out.println(new Object()); print.run(); new Thread(print).start();";
+    let project = Project::default();
+    project.main(".", members, &format!("{SUM} {print}"));
+    let [off, cold, warm] = ["off", "auto", "auto"]
+        .map(|share| run(&mut project.with_cache(&format!("{LOGGED} -Xshare:{share} -cp app Main"))));
+    assert!(used_saved_code(&warm));
+    assert_eq!([text(&cold), text(&warm)], [text(&off), text(&off)]);
+}
+
+#[test]
+fn threads_that_race_to_define_a_class() {
+    let names =
+        ["Duration", "Instant", "LocalDate", "LocalTime", "MonthDay", "OffsetTime", "Period", "Year", "YearMonth"];
+    let each = |text: &str| names.map(|name| text.replace('#', name)).concat();
+    let members = "static int hot(int i) { return i; }
+        static final java.util.concurrent.atomic.AtomicInteger GATE = new java.util.concurrent.atomic.AtomicInteger();
+        static void load(String name, int round, int threads) {
+            for (GATE.incrementAndGet(); GATE.get() < round * threads; ) {}
+            try { Class.forName(name, false, null); } catch (Exception e) { throw new Error(e); }
+        }";
+    let body = format!(
+        "Runnable load = () -> {{ int round = 0; {} }};
+        Thread other = new Thread(load);
+        if (args.length == 2) other.start();
+        load.run();
+        other.join();
+        {SUM} {UNSAFE} Object found = null; {}",
+        each("load(\"java.time.#\", ++round, args.length);"),
+        each(
+            "{ java.time.# it = (java.time.#) unsafe.allocateInstance(java.time.#.class);
+                for (int i = 0; i < 1500; i++) found = of#(it); }
+            System.out.println(found == java.time.#.class);"
+        ),
+    );
+    let project = Project::default();
+    let getters = each("static Class<?> of#(java.time.# it) { return it.getClass(); }");
+    project.main(".", &format!("{members} {getters}"), &body).warm_up("-cp app Main one");
+    (0..3).for_each(|_| assert!(project.agrees("-cp app Main one two")));
 }
 
 #[test]

@@ -213,16 +213,19 @@ fn it_holds_no_strings_or_arrays_of_the_program() {
         static final long[] LONGS = { java.nio.ByteBuffer.wrap(BYTES).order(java.nio.ByteOrder.LITTLE_ENDIAN).getLong() };
         static final long NUMBER = LONGS[0];
         static final List<String> LIST = List.of(TEXT);
+        static final List<Character> BOXES = List.of(CHARS[0], CHARS[1], CHARS[2]);
         static long number(int i) { return NUMBER ^ i; }
         static int hot(int i) {
             return (TEXT + i).length() + INTERNED.hashCode() + BYTES[i & 7] + CHARS[i & 7] + (int) (LONGS[0] >> i)
-                + LIST.get(0).charAt(1) + (TEXT.equals(args) ? 1 : 0);
+                + LIST.get(0).charAt(1) + BOXES.get(2) + (TEXT.equals(args) ? 1 : 0);
         }
         static String args = \"\";";
     let project = Project::default();
     project.main(".", members, &format!("{SUM} for (int i = 0; i < 15000; i++) number(i);"));
     let secret = "Zq7vKx2Wp9Lm4Tg8";
     project.warm_up(&format!("-Dsecret={secret} {LINE} {secret}"));
+    // Saved code that fits another secret holds no part of the first.
+    assert!(project.agrees(&format!("-Dsecret={} {LINE}", "-".repeat(secret.len()))));
     let wide: Vec<u8> = secret.encode_utf16().flat_map(u16::to_le_bytes).collect();
     for stored in files(&project).iter().map(|file| fs::read(file).unwrap()) {
         let mut pieces = secret.as_bytes().windows(5).chain(wide.windows(10));

@@ -102,7 +102,7 @@ pub fn deadlocks(t: &Thread, threads: &[Snapshot], monitors_only: bool) -> Vec<V
 pub fn text(t: &mut Thread) -> String {
     let threads = take(t);
     let name = |thread: Handle| t.obj(thread).get_ref(field!(THREAD, "name")).map(strings::to_rust).unwrap_or_default();
-    let lock = |object: Handle| format!("<{:#018x}> (a {})", t.identity_hash(t.obj(object)), t.class_of(object));
+    let lock = |object: Handle| format!("<{:#018x}> (a {})", t.obj(object).hash_for_vm(), t.class_of(object));
     let mut text = format!("Full thread dump rjit 64-Bit Server VM ({}):\n", env!("CARGO_PKG_VERSION"));
     // Writing to a string cannot fail.
     let mut line = |line: String| writeln!(text, "{line}").unwrap_or_default();

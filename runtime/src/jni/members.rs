@@ -4,7 +4,7 @@ use super::general::class;
 use super::{Buffer, Env, Ref, Returned, Table, Text, enter, slots};
 use crate::arch::c::{VaList, variadic};
 use crate::classfile::{BasicType, mutf8};
-use crate::lifecycle::{initialise, reflection, resolve, select};
+use crate::lifecycle::{initialise, reflection, resolve, select, static_finals};
 use crate::model::{Field, Method, Obj};
 use crate::thread::call::JavaType;
 use crate::thread::{Result, Thread, Value};
@@ -148,6 +148,7 @@ extern "C" fn get_field<T: Typed>(env: Env, object: Ref, field: &'static Field) 
 
 extern "C" fn set_field<T: Typed>(env: Env, object: Ref, field: &'static Field, value: T) {
     enter(env, |t| {
+        static_finals::expose(t, field);
         fence(Ordering::Release);
         // SAFETY: the value is fresh, and C code uses the function of the field's type.
         unsafe { holder(t, object, field)?.set_bits(field.offset, field.ty, value.into_value().bits(t)) };

@@ -28,7 +28,7 @@ pub fn check_class(t: &Thread, from: &Class, class: &Class) -> std::result::Resu
     }
     let name = |module: &Module| match &module.name {
         Some(name) => format!("module {name}"),
-        None => format!("unnamed module @{:#x}", t.root(module.object).map_or(0, |object| t.identity_hash(object))),
+        None => format!("unnamed module @{:#x}", t.root(module.object).map_or(0, |object| object.hash_for_vm())),
     };
     let (here, there) = (name(from.module), name(class.module));
     let package = mutf8::to_string(class.package()).replace('/', ".");

@@ -92,7 +92,8 @@ impl Layout {
     pub fn fields_of(&self, class: &'static Class) -> Box<[Field]> {
         let field = |(index, placed): (usize, &PlacedField)| {
             let PlacedField { name, descriptor, access, ty, offset, stable, injected } = *placed;
-            Field { class, name, descriptor, offset: Offset(offset), access, index: index as u16, ty, stable, injected }
+            let (offset, index) = (Offset(offset), index as u16);
+            Field { class, name, descriptor, offset, access, index, ty, stable, injected, exposed: false.into() }
         };
         self.fields.iter().enumerate().map(field).collect()
     }

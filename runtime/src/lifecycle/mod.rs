@@ -25,6 +25,7 @@ pub mod reflection;
 pub mod resolve;
 pub mod select;
 mod spin;
+pub mod static_finals;
 pub mod threads;
 pub mod throws;
 pub mod unload;

@@ -19,6 +19,8 @@ pub enum Assumption {
     Current(&'static Body),
     /// `concrete` is the only subtype of `of` that can have instances.
     SoleConcrete { of: &'static Class, concrete: &'static Class },
+    /// The program has no means to change this static final field.
+    Unexposed(&'static super::Field),
     /// A `CallSite` has this target. Both roots are among the code's constants; `hash` is the site's identity hash.
     CallSiteTarget { hash: u32, site: Root, target: Root },
 }
@@ -28,6 +30,8 @@ pub enum Assumption {
 pub enum Subject {
     Method(u32),
     Class(u32),
+    /// A class, and a position among its fields.
+    Field(u32, u16),
     CallSite(u32),
 }
 
@@ -37,6 +41,7 @@ impl Assumption {
             Self::NoOverride(method) => Subject::Method(method.id()),
             Self::Current(body) => Subject::Method(body.method.id()),
             Self::SoleConcrete { of, .. } => Subject::Class(of.id()),
+            Self::Unexposed(field) => Subject::Field(field.class.id(), field.index),
             Self::CallSiteTarget { hash, .. } => Subject::CallSite(hash),
         }
     }
@@ -47,6 +52,7 @@ impl Assumption {
             Self::NoOverride(method) => !method.overridden.load(Ordering::Acquire),
             Self::Current(body) => body.method.body() == Some(body),
             Self::SoleConcrete { of, concrete } => of.sole_concrete_subtype() == Some(concrete),
+            Self::Unexposed(field) => !field.exposed.load(Ordering::Acquire),
             Self::CallSiteTarget { site, target, .. } => {
                 // SAFETY: no collection runs, by the contract.
                 let [site, target] =

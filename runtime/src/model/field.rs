@@ -3,6 +3,7 @@
 use super::{Class, Offset};
 use crate::classfile::{BasicType, Member, access, mutf8};
 use std::fmt;
+use std::sync::atomic::AtomicBool;
 
 pub struct Field {
     pub class: &'static Class,
@@ -18,6 +19,8 @@ pub struct Field {
     pub stable: bool,
     /// Added by the VM, and invisible to Java.
     pub injected: bool,
+    /// It is static and final, but the program may write to it.
+    pub exposed: AtomicBool,
 }
 
 super::identity!(Field);

@@ -27,7 +27,7 @@ pub trait Compiler: Sync + Send {
     /// Called with the world stopped, when code has been retired.
     fn retired(&self, code: &CompiledCode);
 
-    /// Called before the cache is written, while other threads still run.
+    /// Called before the cache is written, while other threads may still run.
     fn exiting(&self);
 }
 

@@ -8,6 +8,7 @@ pub mod continuation;
 mod exception;
 pub mod frames;
 mod handle;
+mod hashes;
 pub mod helper;
 pub mod installed;
 pub mod monitor;
@@ -128,10 +129,6 @@ thread_local! {
 static SPARE: Mutex<Vec<&'static ThreadState>> = Mutex::new(Vec::new());
 pub static JNI_FUNCTIONS: AtomicUsize = AtomicUsize::new(0);
 
-fn hash_seed(number: u32) -> u32 {
-    number.wrapping_mul(0x9e37_79b9) | 1
-}
-
 impl ThreadState {
     /// A thread with room for `stack_size` bytes of frames. It is native, and known to the collector.
     pub fn register(stack_size: usize, caller: Option<&mut Thread>) -> std::io::Result<&'static ThreadState> {
@@ -142,7 +139,10 @@ impl ThreadState {
         let state = SPARE.lock().pop().unwrap_or_else(|| Box::leak(Box::default()));
         let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
         state.id.store(id, Ordering::Relaxed);
-        state.hash_seed.set(hash_seed(id as u32));
+        // The VM's own threads have no Java stack.
+        if stack_size > 0 {
+            state.start_hashes();
+        }
         state.stub.set(helper::stub_address());
         state.jni_functions.set(JNI_FUNCTIONS.load(Ordering::Relaxed));
         state.state.store(safepoint::NATIVE, Ordering::Relaxed);
@@ -280,29 +280,6 @@ impl Thread {
         self.request_poll();
         result
     }
-
-    /// Restarts the sequence of identity hashes.
-    pub fn seed_hashes(&self, seed: u32) {
-        self.hash_seed.set(hash_seed(seed));
-    }
-
-    /// `Object.hashCode`.
-    #[inline]
-    pub fn identity_hash(&self, object: Obj) -> u32 {
-        use crate::model::layout::HASH_SHIFT;
-        let mut header = object.header().load(Ordering::Relaxed);
-        while header >> HASH_SHIFT == 0 {
-            let mut seed = self.hash_seed.get();
-            seed ^= seed << 13;
-            seed ^= seed >> 17;
-            seed ^= seed << 5;
-            self.hash_seed.set(seed);
-            let hashed = header | seed << HASH_SHIFT;
-            let exchanged = object.header().compare_exchange(header, hashed, Ordering::Relaxed, Ordering::Relaxed);
-            header = exchanged.map_or_else(|now| now, |_| hashed);
-        }
-        header >> HASH_SHIFT
-    }
 }
 
 /// The values of `Thread.threadStatus`, which are JVMTI's.
@@ -356,6 +333,7 @@ pub fn halt(status: i32) -> ! {
     announce_exit(status);
     if let Some(entry) = crate::cache::program() {
         if entry.has_news() {
+            safepoint::suspend_for_exit();
             installed::COMPILER.get().inspect(|compiler| compiler.exiting());
             crate::model::places::save(entry);
             _ = entry.write();

@@ -88,7 +88,7 @@ pub fn enter_or_unmount(t: &mut Thread, object: Handle) -> Result<()> {
 }
 
 /// Takes the lock, or else queues the waiter and gives false.
-fn acquire_or_queue(t: &Thread, object: Obj, waiter: impl FnOnce() -> Waiter) -> bool {
+fn acquire_or_queue(object: Obj, waiter: impl FnOnce() -> Waiter) -> bool {
     loop {
         for spins in 0..7 {
             if try_acquire(object) {
@@ -96,7 +96,7 @@ fn acquire_or_queue(t: &Thread, object: Obj, waiter: impl FnOnce() -> Waiter) ->
             }
             (0..4 << spins).for_each(|_| std::hint::spin_loop());
         }
-        let mut queues = queues::of(t, object);
+        let mut queues = queues::of(object);
         if object.header().fetch_update(Relaxed, Relaxed, |bits| (bits & LOCKED != 0).then_some(bits | PARKED)).is_ok()
         {
             queues.entering.push_back(waiter());
@@ -116,12 +116,12 @@ fn virtual_waiter(t: &Thread, object: Obj, state: VirtualState) -> Waiter {
 }
 
 fn acquire_or_unmount(t: &Thread, object: Obj) -> bool {
-    acquire_or_queue(t, object, || virtual_waiter(t, object, VirtualState::Blocking))
+    acquire_or_queue(object, || virtual_waiter(t, object, VirtualState::Blocking))
 }
 
 /// Waits for the lock. Always gives true.
 fn acquire(t: &mut Thread, object: Handle) -> bool {
-    while !acquire_or_queue(t, t.obj(object), || platform_waiter(t, t.obj(object))) {
+    while !acquire_or_queue(t.obj(object), || platform_waiter(t, t.obj(object))) {
         t.set_status(Status::Blocked);
         t.await_signal(MONITOR, None);
         t.blocker.set(0);
@@ -132,13 +132,13 @@ fn acquire(t: &mut Thread, object: Handle) -> bool {
 
 /// For a virtual thread that has unmounted at this monitor. Without the lock, it stays unmounted.
 pub fn try_reacquire(t: &Thread, object: Obj) -> bool {
-    queues::of(t, object).withdraw(t, t.current());
+    queues::of(object).withdraw(t, t.current());
     acquire_or_unmount(t, object)
 }
 
 /// As `try_reacquire`, for one that could not unmount after all.
 pub fn reacquire(t: &mut Thread, object: Handle) {
-    queues::of(t, t.obj(object)).withdraw(t, t.current());
+    queues::of(t.obj(object)).withdraw(t, t.current());
     VirtualState::Running.set(t.current());
     acquire(t, object);
 }
@@ -159,7 +159,7 @@ fn release(t: &Thread, object: Obj) {
 #[cold]
 pub fn wake_next(t: &Thread, object: Obj) {
     debug_assert_ne!(object.header().load(Relaxed) >> HASH_SHIFT, 0);
-    let mut queues = queues::of(t, object);
+    let mut queues = queues::of(object);
     let next = take_first(&mut queues.entering, |waiter| waiter.wants(object));
     if !queues.entering.iter().any(|waiter| waiter.wants(object)) {
         object.header().fetch_and(!PARKED, Relaxed);
@@ -255,7 +255,7 @@ pub fn wait(t: &mut Thread, object: Handle, timeout: Option<Duration>) -> Result
     }
     let deadline = park::deadline(timeout);
     t.set_status(if timeout.is_some() { Status::TimedWaiting } else { Status::Waiting });
-    queues::of(t, t.obj(object)).waiting.push_back(platform_waiter(t, t.obj(object)));
+    queues::of(t.obj(object)).waiting.push_back(platform_waiter(t, t.obj(object)));
     release(t, t.obj(object));
     let notified = loop {
         let signals = t.await_signal(MONITOR | INTERRUPT, deadline);
@@ -264,7 +264,7 @@ pub fn wait(t: &mut Thread, object: Handle, timeout: Option<Duration>) -> Result
         }
         if signals == 0 || t.is_interrupted() {
             let is_this = |waiter: &Waiter| matches!(waiter, Waiter::Platform(thread) if *thread == t.state());
-            if take_first(&mut queues::of(t, t.obj(object)).waiting, is_this).is_some() {
+            if take_first(&mut queues::of(t.obj(object)).waiting, is_this).is_some() {
                 break false;
             }
             t.await_signal(MONITOR, None);
@@ -282,7 +282,7 @@ fn wait_unmounted(t: &Thread, object: Obj, timeout: Option<Duration>) -> super::
     t.current().set(field!(VIRTUAL_THREAD, "notified"), 0u8);
     t.current().set(field!(VIRTUAL_THREAD, "timeout"), timeout.unwrap_or_default().as_millis() as i64);
     let state = if timeout.is_some() { VirtualState::TimedWaiting } else { VirtualState::Waiting };
-    queues::of(t, object).waiting.push_back(virtual_waiter(t, object, state));
+    queues::of(object).waiting.push_back(virtual_waiter(t, object, state));
     release(t, object);
     t.freeze(Reason::Wait, Some(object))
 }
@@ -296,7 +296,7 @@ pub fn notify(t: &Thread, object: Obj, all: bool) -> Result<()> {
     if object.header().load(Relaxed) >> HASH_SHIFT == 0 {
         return Ok(());
     }
-    let mut queues = queues::of(t, object);
+    let mut queues = queues::of(object);
     while let Some(waiter) = take_first(&mut queues.waiting, |waiter| waiter.wants(object)) {
         waiter.notified(t);
         object.header().fetch_or(PARKED, Relaxed);

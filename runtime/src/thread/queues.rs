@@ -106,8 +106,8 @@ pub struct Queues {
 static TABLE: [Mutex<Queues>; 256] =
     [const { Mutex::new(Queues { entering: VecDeque::new(), waiting: VecDeque::new() }) }; _];
 
-pub fn of(t: &Thread, monitor: Obj) -> MutexGuard<'static, Queues> {
-    TABLE[t.identity_hash(monitor) as usize % TABLE.len()].lock()
+pub fn of(monitor: Obj) -> MutexGuard<'static, Queues> {
+    TABLE[monitor.hash_for_vm() as usize % TABLE.len()].lock()
 }
 
 pub fn take_first(queue: &mut VecDeque<Waiter>, wanted: impl Fn(&Waiter) -> bool) -> Option<Waiter> {

@@ -113,7 +113,7 @@ impl Builder<'_> {
                 let offset = field!("java/lang/invoke/CallSite", "target");
                 let target = self.object_constant(object.get_ref(offset), |_| Origin::Slot(object_ref(site), offset));
                 let Op::Object(root) = self.graph[target].op else { return Ok(None) };
-                self.assume(Assumption::CallSiteTarget { hash: self.t.identity_hash(object), site, target: root });
+                self.assume(Assumption::CallSiteTarget { hash: object.hash_for_vm(), site, target: root });
                 target
             }
             _ => return Ok(None),

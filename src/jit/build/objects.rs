@@ -8,8 +8,10 @@ use crate::jit::ir::*;
 use rjit_runtime::classfile::BasicType;
 use rjit_runtime::code::{BinaryOp, Conversion};
 use rjit_runtime::lifecycle::boxing;
+use rjit_runtime::model::compiled::Assumption;
 use rjit_runtime::model::{Class, ClassFlags, Field, Offset, Shape, known};
 use std::mem::offset_of;
+use std::sync::atomic::Ordering::Relaxed;
 
 /// How many loads a path remembers.
 const REMEMBERED: usize = 24;
@@ -20,9 +22,8 @@ fn is_constant(field: &Field) -> bool {
     let is = |name: &[u8]| class.loader.is_bootstrap() && class.name.starts_with(name);
     if field.is_static() {
         // `System.setOut` and its like change final fields.
-        return field.is_final()
-            && !class.reassigns_static_finals()
-            && !(is(b"java/lang/System") && matches!(field.name, b"in" | b"out" | b"err"));
+        let is_stream = is(b"java/lang/System") && matches!(field.name, b"in" | b"out" | b"err");
+        return field.is_final() && !(is_stream || field.exposed.load(Relaxed) || class.reassigns_static_finals());
     }
     let trusted = is(b"java/lang/invoke/") && field.name != b"form" && field.name != b"target"
         || is(b"java/util/concurrent/atomic/");
@@ -85,6 +86,10 @@ impl Builder<'_> {
         let is_settled =
             !field.is_static() || (field.stable || field.is_final()) && self.record.initialised(field.class);
         let (constant, stable) = (is_settled && is_constant(field), is_settled && field.stable);
+        if constant && field.is_static() {
+            self.keep(field.class);
+            self.assume(Assumption::Unexposed(field));
+        }
         if let Some(holder) =
             self.as_object(object).filter(|holder| field.is_static() || holder.class().is_subtype_of(field.class))
             && (constant && !stable || stable && (field.is_final() || holder.get_bits(field.offset, field.ty) != 0))

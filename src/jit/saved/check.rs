@@ -86,10 +86,11 @@ impl Bindings {
     fn holds(&mut self, t: &mut Thread, fact: Fact) -> Option<bool> {
         Some(match fact {
             Fact::Initialised(class, answer) => self.class(class).is_initialised() == answer,
-            // No loader can give another class for a name in `java`.
-            Fact::Sees(_, class) if self.class(class).name.starts_with(b"java/") => true,
             Fact::Sees(from, class) => {
-                self.class(from).loader.find_loaded(&self.class(class).name)? == self.class(class)
+                let class = self.class(class);
+                // No loader can give another class for a name in `java`, but this one may have lost a race to be defined.
+                let loader = if class.name.starts_with(b"java/") { class.loader } else { self.class(from).loader };
+                loader.find_loaded(&class.name)? == class
             }
             Fact::Catches(body, index, class) => {
                 foresee::class(t, self.bodies[body as usize].definition, CpIndex(index))? == self.class(class)
@@ -123,12 +124,15 @@ impl Bindings {
             }
             Fact::Bound(method) => self.method(method).native_code.load(Acquire) != 0,
             Fact::NoOverride(method) => self.assume(Assumption::NoOverride(self.method(method))),
+            Fact::Unexposed((class, index)) => {
+                self.assume(Assumption::Unexposed(&self.class(class).fields[usize::from(index)]))
+            }
             Fact::SoleConcrete { of, concrete } => {
                 self.assume(Assumption::SoleConcrete { of: self.class(of), concrete: self.class(concrete) })
             }
             Fact::CallSiteTarget { site, target } => {
                 let ((site, object), (target, _)) = (self.bound(site)?, self.bound(target)?);
-                self.assume(Assumption::CallSiteTarget { hash: t.identity_hash(t.obj(object)), site, target })
+                self.assume(Assumption::CallSiteTarget { hash: t.obj(object).hash_for_vm(), site, target })
             }
             Fact::Placed { class, id, first_method: first } => {
                 (self.class(class).id(), first_method(self.class(class))) == (id, first)

@@ -5,7 +5,7 @@ use crate::classfile::access;
 use crate::heap::strings;
 use crate::jni::Ref;
 use crate::lifecycle::method_handles::{self, MEMBER_NAME, kind};
-use crate::lifecycle::{library, link, reflection, resolve};
+use crate::lifecycle::{library, link, reflection, resolve, static_finals};
 use crate::model::compiled::{self, Subject};
 use crate::model::{Class, Field, Method, MethodFlags, Obj, known};
 use crate::thread::{Handle, NativeFn, Result, Thread, installed};
@@ -39,7 +39,17 @@ pub fn find(name: &str) -> Option<NativeFn> {
             })
         }
         "objectFieldOffset" | "staticFieldOffset" => {
-            native!(|t, member: Handle| i64::from(t.obj(member).get::<u32>(field!(MEMBER_NAME, "vmindex"))))
+            native!(|t, member: Handle| {
+                let [offset, flags] = [field!(MEMBER_NAME, "vmindex"), field!(MEMBER_NAME, "flags")]
+                    .map(|at| t.obj(member).get::<u32>(at));
+                if (flags >> KIND_SHIFT & 15) as u8 == kind::PUT_STATIC
+                    && let Some(class) = t.obj(member).get_ref(field!(MEMBER_NAME, "clazz")).map(Obj::mirrored)
+                    && let Some(field) = class.fields.iter().find(|field| field.is_static() && field.offset.0 == offset)
+                {
+                    static_finals::expose(t, field);
+                }
+                i64::from(offset)
+            })
         }
         "getMembers" => native!(|t, class: Handle, _: Ref, _: Ref, wanted: i32, _: Ref, skip: i32, results: Handle| {
             // The library only ever asks for all the methods of one class.
@@ -79,7 +89,7 @@ pub fn find(name: &str) -> Option<NativeFn> {
 }
 
 fn retarget(t: &mut Thread, site: Handle, target: Ref) {
-    let subjects = [Subject::CallSite(t.identity_hash(t.obj(site)))];
+    let subjects = [Subject::CallSite(t.obj(site).hash_for_vm())];
     let set = |t: &Thread| t.set_field(site, field!("java/lang/invoke/CallSite", "target"), target);
     let dependents = compiled::dependents();
     if installed::has_dependents(&dependents, &subjects) {

@@ -4,7 +4,7 @@ use super::{native, system};
 use crate::classfile::{BasicType, mutf8};
 use crate::heap::{self, strings};
 use crate::jni::Ref;
-use crate::lifecycle::{initialise, reflection};
+use crate::lifecycle::{initialise, reflection, static_finals};
 use crate::model::layout::{REFERENCE_SHIFT, mark_card};
 use crate::model::{Method, Obj, Offset, known};
 use crate::thread::{Arguments, Handle, NativeFn, Result, Thread, ThreadState, monitor};
@@ -32,7 +32,11 @@ pub fn find(method: &Method, name: &str) -> Option<NativeFn> {
         },
         "copyMemory" | "copySwapMemory" => copy,
         "objectFieldOffset" | "staticFieldOffset" => {
-            native!(|t, _: Ref, field: Handle| i64::from(reflection::field_of(t, field)?.offset.0))
+            native!(|t, _: Ref, field: Handle| {
+                let field = reflection::field_of(t, field)?;
+                static_finals::expose(t, field);
+                i64::from(field.offset.0)
+            })
         }
         "objectFieldOffset1" => native!(|t, _: Ref, class: Handle, name: Handle| {
             let name = strings::to_mutf8(t.obj(name));

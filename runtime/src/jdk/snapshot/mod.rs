@@ -33,7 +33,9 @@ struct Record<'a> {
 pub fn entry() -> Option<Entry> {
     let options = known::options();
     let shapes_modules = |key: &[u8]| {
-        [&b"jdk.module."[..], b"jdk.system.module.", b"jdk.boot."].iter().any(|start| key.starts_with(start))
+        [&b"jdk.module."[..], b"jdk.system.module.", b"jdk.boot.", b"sun.java.launcher.mode"]
+            .iter()
+            .any(|start| key.starts_with(start))
     };
     let is_usual = known::jdk() > 8
         && options.boot_class_path_append.is_empty()
