@@ -34,6 +34,7 @@ const QUICKLY_WRITTEN: u64 = 2 << 20;
 pub enum Kind {
     BootedState,
     Verification,
+    Spun,
     Places,
     Profile,
     Code,

@@ -214,9 +214,12 @@ pub(super) fn parse(
         || content.is_some_and(verified::is_well_formed);
     let options =
         ParseOptions { name: request.name, jdk: known::jdk(), preview: known::options().enable_preview, trusted };
-    let file = classfile::parse(bytes, &options).map_err(|error| refuse_format(t, error, request))?;
+    let mut file = classfile::parse(bytes, &options).map_err(|error| refuse_format(t, error, request))?;
     check_name(t, file.name, request)?;
     let loader = request.loader;
+    if loader.is_bootstrap() {
+        super::spin::saved::divert(&mut file);
+    }
     let may_define_java = loader.is_bootstrap() || loader.platform && known::jdk() > 8;
     if file.name.starts_with(b"java/") && !may_define_java && request.hidden.is_none() {
         let package = dotted(Class::package_of(file.name));

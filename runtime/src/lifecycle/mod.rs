@@ -24,7 +24,7 @@ pub mod redefine;
 pub mod reflection;
 pub mod resolve;
 pub mod select;
-mod spin;
+pub mod spin;
 pub mod static_finals;
 pub mod threads;
 pub mod throws;

@@ -119,16 +119,15 @@ pub fn reflect_method(t: &mut Thread, method: &'static Method) -> Result<Handle>
 /// the calls by which the library sets itself up: to list an enum's constants, or to make a provider, a resource bundle
 /// or a mapped buffer. These get the library's native accessor instead.
 fn is_called_seldom(method: &Method) -> bool {
-    const PLUMBING: [&[u8]; 5] = [b"sun/util/", b"sun/text/", b"sun/nio/", b"java/nio/Direct", b"java/util/logging/"];
+    const PLUMBING: [&[u8]; 3] = [b"sun/util/", b"sun/text/", b"sun/nio/"];
+    const PROVIDERS: [&[u8]; 5] = [b"sun/", b"com/sun/", b"jdk/internal/", b"java/nio/Direct", b"java/util/logging/"];
     let class = method.class;
-    let is_plumbing = || class.flags.privileged && PLUMBING.iter().any(|start| class.name.starts_with(start));
+    let is_in = |starts: &[&[u8]]| class.flags.privileged && starts.iter().any(|start| class.name.starts_with(start));
     known::jdk() >= 21
         && match method.name() {
-            b"values" => {
-                method.is_static() && class.superclass.is_some_and(|parent| *parent.name == *b"java/lang/Enum")
-            }
-            b"<init>" => is_plumbing() && can_instantiate(class),
-            _ => is_plumbing() && class.name.starts_with(b"sun/") && !method.flags().has(MethodFlags::CALLER_SENSITIVE),
+            b"values" => method.is_static() && class.superclass.is_some_and(|it| *it.name == *b"java/lang/Enum"),
+            b"<init>" => is_in(&PROVIDERS) && can_instantiate(class),
+            _ => is_in(&PLUMBING) && !method.flags().has(MethodFlags::CALLER_SENSITIVE),
         }
 }
 

@@ -1,20 +1,27 @@
 //! Identity hashes. Each Java thread draws from a sequence of its own, which neither the compiler nor the cache
 //! advances, so a `HashMap` of plain objects keeps its order from run to run.
 
-use super::ThreadState;
-use crate::model::Obj;
+use super::{Thread, ThreadState};
 use crate::model::layout::HASH_SHIFT;
+use crate::model::{Obj, Shape};
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use xxhash_rust::xxh3::xxh3_64;
 
 fn spread(number: u32) -> u32 {
     number.wrapping_mul(0x9e37_79b9)
+}
+
+/// Who first hashes one of the library's classes depends on what the cache has spared it.
+fn by_name(object: Obj) -> Option<u32> {
+    let class = (object.class().shape == Shape::Mirror).then(|| object.mirrored())?;
+    (class.loader.is_bootstrap() && !class.flags.hidden).then(|| xxh3_64(&class.name) as u32 | 1)
 }
 
 #[inline]
 fn hash_or(object: Obj, mut draw: impl FnMut() -> u32) -> u32 {
     let mut header = object.header().load(Relaxed);
     while header >> HASH_SHIFT == 0 {
-        let hashed = header | draw() << HASH_SHIFT;
+        let hashed = header | by_name(object).unwrap_or_else(&mut draw) << HASH_SHIFT;
         header = object.header().compare_exchange(header, hashed, Relaxed, Relaxed).map_or_else(|now| now, |_| hashed);
     }
     header >> HASH_SHIFT
@@ -42,6 +49,17 @@ impl ThreadState {
             self.hash_seed.set(seed);
             seed
         })
+    }
+}
+
+impl Thread {
+    /// Runs work that a later run may skip, and leaves the sequence where it was.
+    pub fn with_other_hashes<T>(&mut self, work: impl FnOnce(&mut Thread) -> T) -> T {
+        let seed = self.hash_seed.get();
+        self.seed_hashes(seed);
+        let result = work(self);
+        self.hash_seed.set(seed);
+        result
     }
 }
 

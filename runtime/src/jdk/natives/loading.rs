@@ -6,6 +6,7 @@ use crate::heap::{self, strings};
 use crate::jni::Ref;
 use crate::lifecycle::define::{self, Hidden, Request};
 use crate::lifecycle::modules::{self, Description};
+use crate::lifecycle::spin::saved;
 use crate::lifecycle::{access, initialise, library, link, load, resolve};
 use crate::model::event::{self, Event};
 use crate::model::{Class, Loader, Source, known};
@@ -84,6 +85,10 @@ pub fn find_for_unsafe(name: &str) -> Option<NativeFn> {
 
 pub fn find(class: &str, name: &str) -> Option<NativeFn> {
     Some(match (class, name) {
+        saved::FORM_GENERATOR => native!(|t, form: Handle, ty: Handle| saved::lambda_form(t, form, ty)?),
+        saved::SPECIES_GENERATOR => {
+            native!(|t, this: Handle, name: Handle, data: Handle| saved::species(t, this, name, data)?)
+        }
         ("java/lang/reflect/Proxy", "defineClass0") => {
             native!(|t, loader: Ref, name: Ref, bytes: Handle, start: i32, length: i32| {
                 define_named(t, loader, name, slice(t, bytes, start, length)?, None, None)?

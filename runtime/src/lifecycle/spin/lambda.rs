@@ -3,7 +3,7 @@
 use super::{ENTRY, Site, Types};
 use crate::classfile::opcode::*;
 use crate::classfile::writer::ClassWriter;
-use crate::classfile::{Constant, access, descriptor};
+use crate::classfile::{BasicType, Constant, access, descriptor};
 use crate::heap;
 use crate::lifecycle::method_handles::{self, kind};
 use crate::lifecycle::{boxing, load, resolve};
@@ -160,6 +160,16 @@ fn forward(
     call(class, *opcode, &named.name, method.name(), method.descriptor());
     let fits = match (types.result, erased.result) {
         (_, result) if *result.name == *b"void" && result.is_primitive() => true,
+        // A generic method's result, which the library takes from any `Number`.
+        (given, result) if given == known::classes().object && result.is_primitive() => {
+            let wrapper = match result.basic_type {
+                BasicType::Boolean => "java/lang/Boolean",
+                BasicType::Char => "java/lang/Character",
+                _ => "java/lang/Number",
+            };
+            unbox(class.with_class(CHECKCAST, wrapper.as_bytes()), wrapper.as_bytes(), result);
+            true
+        }
         (given, result) if given.is_primitive() || result.is_primitive() => convert(t, class, given, specific.result)?,
         (given, result) => {
             if !given.is_subtype_of(result) {
@@ -186,14 +196,13 @@ fn convert(t: &mut Thread, class: &mut ClassWriter, from: &'static Class, to: &'
             Ok(wrapper.is_subtype_of(to))
         }
         (_, Some(wrapped)) if wrapped == to.basic_type => {
-            class.member(
-                INVOKEVIRTUAL,
-                &from.name,
-                &[&*to.name, b"Value"].concat(),
-                &[b"()", &*to.descriptor()].concat(),
-            );
+            unbox(class, &from.name, to);
             Ok(true)
         }
         _ => Ok(false),
     }
+}
+
+fn unbox(class: &mut ClassWriter, wrapper: &[u8], to: &Class) {
+    class.member(INVOKEVIRTUAL, wrapper, &[&*to.name, b"Value"].concat(), &[b"()", &*to.descriptor()].concat());
 }

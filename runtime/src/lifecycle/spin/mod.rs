@@ -2,11 +2,14 @@
 //!
 //! The library's way loads and interprets hundreds of classes before the first lambda or concatenation runs, which is
 //! most of a short program's time. For a site that is plainly valid, the VM writes the class itself. Any other site,
-//! and any failure, is left to the library, so errors are the library's own.
+//! and any failure, is left to the library, so errors are the library's own. What the library spins for method handles
+//! is `saved` for later runs.
 
 mod concat;
+mod form;
 mod lambda;
 mod record;
+pub mod saved;
 
 use super::define::{self, Hidden, Request};
 use super::{access, initialise, load, resolve};
