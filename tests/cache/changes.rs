@@ -127,7 +127,9 @@ fn identity_hashes() {
     let members = "static final java.lang.invoke.CallSite SITE =
             new java.lang.invoke.MutableCallSite(java.lang.invoke.MethodHandles.constant(int.class, 1));
         static int hot(int i) { return SITE.getTarget() == null ? 0 : 1; }";
-    let print = "Runnable print = () -> System.out.println(new Object()); print.run(); new Thread(print).start();";
+    let print = "try { java.lang.invoke.MethodHandles.dropArguments(SITE.dynamicInvoker(), 0, long.class).invoke(1); }
+        catch (Throwable e) { throw new Error(e); }
+        Runnable print = () -> System.out.println(new Object()); print.run(); new Thread(print).start();";
     let project = Project::default();
     project.main(".", members, &format!("{SUM} {print}"));
     let [off, cold, warm] = ["off", "auto", "auto"]
@@ -200,6 +202,28 @@ fn the_order_of_loading_and_initialising() {
     project.warm_up("-Dwhen=0 -cp app Main");
     for options in ["-Dwhen=9000", "-Dwhen=20000", "-Dwhen=500 -Dfail=true", "-Dwhen=0"] {
         project.agrees(&format!("{options} -cp app Main"));
+    }
+}
+
+#[test]
+fn classes_that_a_lambda_form_names() {
+    let members = "static int hot(int i) { return i; }";
+    let body = "java.lang.invoke.MethodHandle cast = java.lang.invoke.MethodHandles.identity(Object.class)
+            .asType(java.lang.invoke.MethodType.methodType(Parent.class, Object.class));
+        try { System.out.println(java.lang.invoke.MethodHandles.insertArguments(cast, 0, new Child()).invoke().getClass()); }
+        catch (Throwable e) { System.out.println(e.getClass()); }";
+    for jdk in Jdk::all().into_iter().filter(|jdk| jdk.feature > 8) {
+        let project = Project::on(jdk);
+        project.compile("kin", ".", "class Parent {} class Child extends Parent {}");
+        project.compile("strangers", ".", "class Parent {} class Child {}");
+        project.main("kin", members, &format!("{SUM} {body}"));
+        let spins = || {
+            let log = text(&run(&mut project.with_cache("-verbose:class -cp app:kin Main")));
+            log.contains("asm.ClassWriter") || log.contains("DirectClassBuilder")
+        };
+        assert_eq!([spins(), spins()], [true, false]);
+        project.agrees("-cp app:kin Main");
+        project.agrees("-cp app:strangers Main");
     }
 }
 

@@ -98,3 +98,14 @@ pub fn tune_allocator() {
     // SAFETY: a setting.
     unsafe { libc::mallopt(libc::M_TOP_PAD, 8 << 20) };
 }
+
+/// Moves this thread's next allocations onto a huge page. Booting fills one, and its 512 faults are a tenth of a short run.
+pub fn allocate_from_huge_page() {
+    const SIZE: usize = 2 << 20;
+    // Too large for the allocator's lists of small blocks, so it comes from the top of the thread's heap.
+    let probe = std::hint::black_box(vec![1u8; 4096].leak()).as_ptr_range().end.addr();
+    let start = probe.next_multiple_of(SIZE);
+    prefer_huge_pages(start..start + SIZE);
+    // The gap is never touched.
+    std::mem::forget(std::hint::black_box(Vec::<u8>::with_capacity(start - probe)));
+}

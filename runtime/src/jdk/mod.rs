@@ -34,7 +34,11 @@ fn start(options: Options, main: impl FnOnce() -> i32 + Send + 'static) -> Strin
     if let Err(reason) = boot::prepare() {
         return reason;
     }
-    match crate::arch::os_thread::spawn("main", stack_size, || halt(main())) {
+    let main = || {
+        crate::arch::memory::allocate_from_huge_page();
+        halt(main())
+    };
+    match crate::arch::os_thread::spawn("main", stack_size, main) {
         Ok(_) => signals::dispatch(),
         Err(error) => format!("cannot start the main thread: {error}"),
     }
