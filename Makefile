@@ -49,7 +49,8 @@ test-aarch64: linker
 	cargo build --profile $(PROFILE) --locked --target $(AARCH64) && \
 	RJIT_EXECUTABLE=$(abspath $(CARGO_TARGET_DIR))/$(AARCH64)/$(PROFILE:dev=debug)/rjit && export RJIT_EXECUTABLE && \
 	unset RUSTC && cargo test --locked --test machine_code && \
-	RJIT_ONLY="$(or $(ONLY),core/ loading/ jit/)" cargo test --locked --test java'
+	RJIT_ONLY="$(or $(ONLY),core/ loading/ jit/)" cargo test --locked --test java && \
+	cargo test --locked --test cache $(if $(ONLY),the_order_of_jars)'
 
 bench: build
 	@$(MAKE) packages PACKAGES="$(call PACKAGES_OF,$(APPS))"
