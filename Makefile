@@ -44,13 +44,14 @@ test-apps: build
 test-generated: build
 	JAVA_HOME=$$(tests/jdks.sh 17) tests/generated.sh $(CARGO_TARGET_DIR)/release/rjit $(or $(SEED),0) $(or $(COUNT),1000)
 
+# `rjit compare` starts rjit again, which qemu cannot follow.
 test-aarch64: linker
 	RJIT_JDKS=$$(tests/jdks.sh 17) tests/aarch64.sh sh -c '\
 	cargo build --profile $(PROFILE) --locked --target $(AARCH64) && \
 	RJIT_EXECUTABLE=$(abspath $(CARGO_TARGET_DIR))/$(AARCH64)/$(PROFILE:dev=debug)/rjit && export RJIT_EXECUTABLE && \
 	unset RUSTC && cargo test --locked --test machine_code && \
 	RJIT_ONLY="$(or $(ONLY),core/ loading/ jit/)" cargo test --locked --test java && \
-	cargo test --locked --test cache $(if $(ONLY),the_order_of_jars)'
+	cargo test --locked --test cache $(if $(ONLY),the_order_of_jars) -- --skip compare'
 
 bench: build
 	@$(MAKE) packages PACKAGES="$(call PACKAGES_OF,$(APPS))"

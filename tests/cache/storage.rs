@@ -163,9 +163,11 @@ fn a_run_may_be_killed_while_it_writes() {
 fn the_disk_may_be_full() {
     let project = project();
     let mut command = project.with_cache(QUIET);
-    let limit_files = || {
+    // Room for the output, and for the files in which qemu fakes `/proc`, but for no entry.
+    let limit = libc::rlimit { rlim_cur: 8192, rlim_max: 8192 };
+    let limit_files = move || {
         // SAFETY: the pointer is to a local.
-        let status = unsafe { libc::setrlimit(libc::RLIMIT_FSIZE, &libc::rlimit { rlim_cur: 100, rlim_max: 100 }) };
+        let status = unsafe { libc::setrlimit(libc::RLIMIT_FSIZE, &limit) };
         if status == 0 { Ok(()) } else { Err(io::Error::last_os_error()) }
     };
     // SAFETY: the closure makes one system call, which is allowed between `fork` and `exec`.

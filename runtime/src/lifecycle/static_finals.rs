@@ -1,7 +1,8 @@
 //! Static final fields that a program changes after all, as tests do to replace a logger.
 //!
 //! HotSpot's compiled code keeps the old value, so there the change works only before its readers are hot. Saved code
-//! starts much earlier, so here it always works.
+//! starts much earlier, so here it always works. Up to JDK 17, reflection asks for the offset even to read a field, which
+//! then is no longer folded.
 
 use crate::model::Field;
 use crate::model::compiled::{self, Subject};

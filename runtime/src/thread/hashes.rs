@@ -1,5 +1,5 @@
-//! Identity hashes. Each Java thread draws from a sequence of its own, which neither the compiler nor the cache
-//! advances, so a `HashMap` of plain objects keeps its order from run to run.
+//! Identity hashes. Each Java thread draws from a sequence of its own, and the VM from another,
+//! so a `HashMap` of plain objects seldom changes its order with the compiler's timing or the cache's contents.
 
 use super::{Thread, ThreadState};
 use crate::model::layout::HASH_SHIFT;

@@ -25,9 +25,8 @@ pub(super) fn remove_thread(state: &'static ThreadState) {
     THREADS.lock().retain(|&other| other != state);
 }
 
-/// Asks the other threads to stop, and does not wait for them. Nothing resumes them.
+/// Asks the other threads to stop. This is only an effort: exit waits for none of them, and a collection resumes them.
 pub(super) fn suspend_for_exit() {
-    // If the lock stays taken, the world is stopped already.
     let threads = THREADS.try_lock_for(std::time::Duration::from_millis(10));
     for &other in threads.iter().flat_map(|all| all.iter()).filter(|&&other| Some(other) != ThreadState::current()) {
         other.state.fetch_or(SUSPEND, SeqCst);

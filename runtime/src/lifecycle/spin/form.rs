@@ -66,12 +66,17 @@ fn is_read(class: &Class, field: &[u8]) -> bool {
 }
 
 impl<'t> Walk<'t> {
-    /// Properties and `-esa` set these.
+    /// Properties and `-esa` set these. A generator that reports on its work must run.
     fn settings(&mut self, t: &Thread) -> Option<()> {
         for name in ["java/lang/invoke/MethodHandleStatics", super::saved::FORM_GENERATOR.0] {
             let class = known::loaded_class(name).filter(|class| class.is_initialised())?;
             for field in class.fields.iter().filter(|field| field.is_static() && field.ty != BasicType::Reference) {
-                self.text.extend(t.mirror_obj(class).get_bits(field.offset, field.ty).to_le_bytes());
+                let bits = t.mirror_obj(class).get_bits(field.offset, field.ty);
+                if bits != 0 && [&b"TRACE_"[..], b"DUMP_", b"DEBUG_"].iter().any(|start| field.name.starts_with(start))
+                {
+                    return None;
+                }
+                self.text.extend(bits.to_le_bytes());
             }
         }
         Some(())

@@ -82,8 +82,10 @@ pub fn link(t: &mut Thread, site: &Site) -> Result<Option<Linkage>> {
             .all(|(specific, erased)| specific.is_subtype_of(erased))
         && specific.result.is_subtype_of(erased_types.result)
         && (receivers == 0 || !captured.is_empty() || !specific.parameters[0].is_primitive());
-    static COUNT: AtomicU32 = AtomicU32::new(1);
-    let number = if known::jdk() < 21 { format!("${}", COUNT.fetch_add(1, Ordering::Relaxed)) } else { String::new() };
+    // The library's own are counted apart, since the cache spares it some.
+    static COUNTS: [AtomicU32; 2] = [const { AtomicU32::new(1) }; 2];
+    let count = &COUNTS[usize::from(site.from.class.loader.is_bootstrap())];
+    let number = if known::jdk() < 21 { format!("${}", count.fetch_add(1, Ordering::Relaxed)) } else { String::new() };
     let (name, mut class) = (site.class_name(&format!("Lambda{number}")), ClassWriter::default());
     if !is_plain || !forward(t, &mut class, &name, captured, [&erased_types, &specific], &target)? {
         return Ok(None);
