@@ -72,8 +72,7 @@ const HELLO: &[&str] = &["tests/java/startup/Hello.java"];
 const STARTUP: &[&str] = &["tests/java/startup"];
 const APPS: &[&str] = &["tests/java/apps"];
 /// An AOT cache serves one command line, whose class path has no folder.
-const AOT_APPS: &[&str] =
-    &["tests/java/apps/clojure", "tests/java/apps/javac", "tests/java/apps/jython", "tests/java/apps/rhino"];
+const AOT_APPS: &[&str] = &["tests/java/apps/clojure", "tests/java/apps/javac", "tests/java/apps/rhino"];
 const ALL: &[Figure] = &[WarmedUp, WholeRun, PeakMemory];
 const WHOLE: &[Figure] = &[WholeRun, PeakMemory];
 
