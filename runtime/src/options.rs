@@ -92,3 +92,10 @@ pub struct Options {
     /// Collect at every Nth allocation, and verify the heap each time.
     pub stress_gc: Option<u32>,
 }
+
+impl Options {
+    /// Whether an agent or a patch may change classes that the cache takes for granted.
+    pub fn may_alter_library(&self) -> bool {
+        !self.agents.is_empty() || !self.patched_modules.is_empty()
+    }
+}

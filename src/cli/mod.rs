@@ -79,9 +79,7 @@ fn run(words: Vec<OsString>, persona: Persona, environment: Environment) -> Resu
     }
     start_tools(cli, &jdk)?;
     let compiler = jit_options(&cli.execution);
-    // Agents redefine methods, and a patch may change the classes whose layout the compiler takes for granted.
-    let is_plain = options.agents.is_empty() && options.patched_modules.is_empty();
-    let code_key = compiler.as_ref().filter(|_| is_plain).and_then(jit::Options::cache_key);
+    let code_key = compiler.as_ref().filter(|_| !options.may_alter_library()).and_then(jit::Options::cache_key);
     if cli.execution.cache != Some(false)
         && let Some(folder) = cache::folder(environment)?
     {

@@ -37,10 +37,7 @@ fn is_stock_library() -> bool {
     let options = known::options();
     let is_debugging =
         |key: &std::ffi::OsStr| key.as_encoded_bytes().windows(20).any(|part| part == b"invoke.MethodHandle.");
-    known::jdk() > 8
-        && options.agents.is_empty()
-        && options.patched_modules.is_empty()
-        && !options.properties.iter().any(|(key, _)| is_debugging(key))
+    known::jdk() > 8 && !options.may_alter_library() && !options.properties.iter().any(|(key, _)| is_debugging(key))
 }
 
 fn call_original(t: &mut Thread, (class, _): (&str, &str), arguments: &[Value]) -> Result<Handle> {
