@@ -40,6 +40,15 @@ impl Builder<'_> {
             {
                 self.pure(Op::CurrentThread, ty, &[])
             }
+            // The library's bodies of these two are empty: their meaning lies in what the compiler does not do.
+            ("ref/Reference", "reachabilityFence") => {
+                self.effect(Op::KeepAlive, Type::Void, args, None);
+                return Ok(Some(None));
+            }
+            ("Thread", "onSpinWait") => {
+                self.effect(Op::Fence(true), Type::Void, &[], None);
+                return Ok(Some(None));
+            }
             ("Object", "getClass") => {
                 let class = self.class_of(args[0]);
                 let mirror = if let Op::ClassId(class) = self.graph[class].op {

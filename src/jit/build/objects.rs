@@ -99,8 +99,13 @@ impl Builder<'_> {
             return value;
         }
         let immutable = Op::Load(place, Order::Immutable);
-        let under_construction =
-            self.scopes[0].body.method.is_constructor() || matches!(self.graph[object].op, Op::New(_));
+        // A constructor may have let its object out, so any reference can name it before the field is stored.
+        let constructs =
+            |scope: &super::Scope| scope.body.method.is_constructor() && scope.body.method.class == field.class;
+        let under_construction = self.scopes[0].body.method.is_constructor()
+            || self.scopes.iter().any(constructs)
+            || matches!(self.graph[object].op, Op::New(_));
+        let first_new_node = self.graph.nodes.len();
         let is_referent = field.name == b"referent" && field.class.loader.is_bootstrap();
         let value = match self.facts.shared(self.path.block, immutable, &[object]) {
             Some(value) => value,
@@ -116,7 +121,12 @@ impl Builder<'_> {
         };
         if ty == Type::Ref && matches!(self.graph[value].op, Op::Load(..)) {
             let info = self.trust(field.class, Info::of_descriptor(field.class, field.descriptor));
-            self.facts.declare(value, info);
+            // An older value, forwarded from a store or a load, need only have the field's type on this path.
+            if value.index() >= first_new_node {
+                self.facts.declare(value, info);
+            } else {
+                self.facts.learn(self.path.block, value, info);
+            }
         }
         value
     }

@@ -81,6 +81,7 @@ impl Graph {
             Op::LoopEntry(_) => "LoopEntry".into(),
             Op::Poll => "Poll".into(),
             Op::CheckStack => "CheckStack".into(),
+            Op::KeepAlive => "KeepAlive".into(),
             Op::Threw => "Threw".into(),
             Op::TakeException => "TakeException".into(),
             _ => self.name(value),

@@ -249,6 +249,8 @@ pub enum Op {
     LoopEntry(Site),
     Poll,
     CheckStack,
+    /// Does nothing, but the object is reachable until here. [object]
+    KeepAlive,
 
     /// [method id, arguments...]
     Call(Unwind),
@@ -270,7 +272,7 @@ impl Op {
                 Effect::Reads
             }
             New(_) | NewArray(_) => Effect::Reads,
-            Guard(..) | LoopEntry(_) | Poll | CheckStack | Fence(false) | TakeException => Effect::Control,
+            Guard(..) | LoopEntry(_) | Poll | CheckStack | KeepAlive | Fence(false) | TakeException => Effect::Control,
             Load(..) | Store(..) | StoreElement(_) | RawLoad(..) | RawStore(..) | CompareAndSwap(_) => Effect::Writes,
             FetchAndUpdate(..) | Fence(true) | MonitorEnter | MonitorExit | Call(_) | CallHelper(..) => Effect::Writes,
             CallRoutine(routine) => routine.effect,

@@ -199,6 +199,7 @@ impl Lowering<'_> {
             Guard(..) | Poll | CheckStack | Call(_) | CallHelper(..) | CallRoutine(_) | CallMath(_) | Threw
             | TakeException => self.control(value),
             New(_) | NewArray(_) => Some(self.allocate(value)),
+            KeepAlive => None,
             MonitorEnter => self.monitor_enter(value),
             MonitorExit => self.monitor_exit(value),
             _ => self.access(value),

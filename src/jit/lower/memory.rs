@@ -58,12 +58,15 @@ impl Lowering<'_> {
                 (_, (base, offset)) => self.load(ty, Order::Plain, base, offset),
             },
             Op::Store(Place { ty, offset }, order) => {
-                let young = self.fresh.as_mut().filter(|(object, _)| *object == node.args[0]).map(|(_, written)| {
+                let (mut young, mut holds_zero) = (false, false);
+                if let Some((object, written)) = &mut self.fresh {
+                    young = *object == node.args[0];
+                    holds_zero = young && !written.contains(&offset.0);
+                    // Another value may name the fresh object too, so every store counts.
                     written.push(offset.0);
-                    written.iter().filter(|&&at| at == offset.0).count() == 1
-                });
-                if young != Some(true) || self.graph[node.args[1]].op != Op::Const(0) {
-                    self.store(ty, order, (first, offset.0), node.args[1], young.is_none());
+                }
+                if !holds_zero || order != Order::Plain || self.graph[node.args[1]].op != Op::Const(0) {
+                    self.store(ty, order, (first, offset.0), node.args[1], !young);
                 }
                 return None;
             }

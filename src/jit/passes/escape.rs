@@ -33,7 +33,7 @@ pub fn run(graph: &mut Graph) -> bool {
                 uses.blocks.extend((uses.blocks.last() != Some(&block)).then_some(block));
                 match op {
                     _ if index >= args.len() => {}
-                    Op::Load(place, _) | Op::Store(place, _) if index == 0 && place.offset.0 != 0 => {
+                    Op::Load(place, _) | Op::Store(place, _) if index == 0 && has_field(graph, used, place) => {
                         uses.places.extend((!uses.places.contains(&place)).then_some(place));
                     }
                     _ => uses.escapes = true,
@@ -45,6 +45,13 @@ pub fn run(graph: &mut Graph) -> bool {
     objects.iter().for_each(|(&object, (home, uses))| replace(graph, &cfg, object, *home, uses));
     graph.resolve_aliases();
     !objects.is_empty()
+}
+
+/// Code behind a cast that can only fail may name another class's field, which an exit must not write.
+fn has_field(graph: &Graph, object: Value, place: Place) -> bool {
+    let Op::New(class) = graph[object].op else { return false };
+    let mut fields = class.ancestry().flat_map(|class| &class.fields);
+    fields.any(|field| !field.is_static() && field.offset == place.offset && field.ty == place.ty)
 }
 
 fn replace(graph: &mut Graph, cfg: &Cfg, object: Value, home: Block, uses: &Uses) {

@@ -1,10 +1,11 @@
 //! Moves what does not change in a loop to just before it.
 //!
 //! A hoisted guard exits at the loop's entry, perhaps without need; its site then stops speculating. A load may rely
-//! on any earlier test of its operands, so it stays in the loop if such a test does.
+//! on any earlier test of its operands or of what they stand for, so it stays in the loop if such a test does.
 
 use crate::jit::ir::cfg::Loop;
 use crate::jit::ir::*;
+use rustc_hash::FxHashSet;
 
 /// Blocks that run in fewer of the iterations keep their work.
 const FREQUENT: f32 = 0.25;
@@ -53,7 +54,7 @@ impl<'a> Hoister<'a> {
         for &block in &self.found.blocks {
             for value in std::mem::take(&mut self.graph[block].nodes) {
                 let node = &self.graph[value];
-                let unprotected = || node.args.iter().all(|arg| !tested.contains(arg));
+                let unprotected = || !self.may_rely_on(&node.args, &tested);
                 let movable = match node.op {
                     _ if !self.is_frequent(block) || !node.args.iter().all(|&arg| self.is_invariant(arg)) => false,
                     Op::Guard(.., site) => site.reason != Reason::Rare,
@@ -75,6 +76,23 @@ impl<'a> Hoister<'a> {
                 self.note_subjects(condition, &mut tested);
             }
         }
+    }
+
+    /// A choice between references has the types of those it chooses from, and a class id has its object's.
+    fn may_rely_on(&self, operands: &[Value], tested: &[Value]) -> bool {
+        let (mut pending, mut seen) = (operands.to_vec(), FxHashSet::default());
+        while let Some(value) = pending.pop() {
+            if tested.contains(&value) {
+                return true;
+            }
+            let node = &self.graph[value];
+            match node.op {
+                Op::Select(..) if node.ty == Type::Ref && seen.insert(value) => pending.extend(&node.args[2..]),
+                Op::ClassOf => pending.push(node.args[0]),
+                _ => {}
+            }
+        }
+        false
     }
 
     /// The values that the builder may have learnt about from a condition.

@@ -5,6 +5,9 @@ use crate::jit::ir::cfg::{Cfg, Loop};
 use crate::jit::ir::*;
 use rjit_runtime::code::{BinaryOp, Conversion};
 
+/// A poll costs a larger loop next to nothing.
+const MOST_NODES_WITHOUT_POLL: usize = 72;
+
 /// A parameter that moves by `step` towards `limit`, and is tested in every iteration.
 #[derive(Clone, Copy)]
 pub struct Counter {
@@ -87,6 +90,14 @@ impl Hoister<'_> {
     }
 }
 
+/// Whether an iteration takes only nanoseconds. A callee need not poll, and may take any time.
+fn is_cheap(hoister: &Hoister) -> bool {
+    let graph = &*hoister.graph;
+    let ops = || hoister.found.blocks.iter().flat_map(|&block| &graph[block].nodes).map(|&value| graph[value].op);
+    ops().filter(|&op| op != Op::Removed).count() <= MOST_NODES_WITHOUT_POLL
+        && !ops().any(|op| op.is_call() || matches!(op, Op::CallMath(_) | Op::CallRoutine(_)))
+}
+
 /// Gives the counter if it is known to move the right way without wrapping.
 pub fn run(hoister: &mut Hoister, cfg: &Cfg, innermost: bool) -> Option<Counter> {
     let counter = find_counter(hoister, cfg)?;
@@ -143,10 +154,9 @@ pub fn run(hoister: &mut Hoister, cfg: &Cfg, innermost: bool) -> Option<Counter>
         hoister.require(range, &pairs, hoister.site);
         finite = true;
     }
-    // Such a loop delays a safepoint by a bounded time.
     let poll =
         hoister.graph[hoister.found.header].nodes.iter().copied().find(|&value| hoister.graph[value].op == Op::Poll);
-    if let Some(poll) = poll.filter(|_| finite && innermost) {
+    if let Some(poll) = poll.filter(|_| finite && innermost && is_cheap(hoister)) {
         hoister.graph[poll].op = Op::Removed;
     }
     finite.then_some(counter)
