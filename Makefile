@@ -2,7 +2,7 @@
 # make test    run all tests (ONLY=name)          make dist    write an archive (TARGET=triple)
 # make lint    check formatting and lints        make fuzz    fuzz the parsers (SECONDS_EACH=600)
 # make test-apps       run real programs from Debian beside java (ONLY=name)
-# make test-generated  compare generated programs in every mode (COUNT=1000, SEED=0)
+# make test-generated  compare generated programs in every mode (COUNT=1000, SEED=0, KIND=objects|arithmetic)
 # make test-aarch64    run the Java tests on an emulated aarch64 (ONLY=name)
 # Each installs what it misses with apt.
 

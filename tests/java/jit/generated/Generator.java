@@ -2,7 +2,7 @@ import java.io.IOException;
 import java.nio.file.*;
 import java.util.*;
 
-/** Writes terminating programs aimed at the optimiser. Arguments: the first seed, and how many. */
+/** Writes programs of arithmetic, arrays and loops to Seeds.java. Arguments: the first seed, and how many. */
 public class Generator {
     static final String[] INTS = {"0", "1", "-1", "2", "3", "7", "8", "31", "32", "33", "255", "65535", "1000003", "Integer.MAX_VALUE", "Integer.MIN_VALUE"};
     static final String[] LONGS = {"0L", "1L", "-1L", "63L", "1L << 32", "0x9e3779b97f4a7c15L", "Long.MAX_VALUE", "Long.MIN_VALUE"};
@@ -123,14 +123,19 @@ public class Generator {
         "    }",
         "    return hash;",
         "  }",
-        "}\n");
+        "}",
+        "class Generated { public static void main(String[] args) throws ReflectiveOperationException {",
+        "  for (int first = Integer.parseInt(args[0]), seed = first; seed < first + Integer.parseInt(args[1]); seed++) {",
+        "    State program = (State) Class.forName(\"Seed\" + seed).getDeclaredConstructor().newInstance();",
+        "    System.out.println(\"seed \" + seed + \" \" + program.run());",
+        "  }",
+        "} }\n");
 
     public static void main(String[] args) throws IOException {
-        StringBuilder programs = new StringBuilder(SUPPORT), main = new StringBuilder("public class Generated { public static void main(String[] args) {\n");
+        StringBuilder programs = new StringBuilder(SUPPORT);
         for (int first = Integer.parseInt(args[0]), seed = first; seed < first + Integer.parseInt(args[1]); seed++) {
             programs.append(new Generator(seed).program("Seed" + seed));
-            main.append("System.out.println(\"seed " + seed + " \" + new Seed" + seed + "().run());\n");
         }
-        Files.write(Paths.get("Generated.java"), (programs + main.toString() + "} }\n").getBytes());
+        Files.write(Paths.get("Seeds.java"), programs.toString().getBytes());
     }
 }

@@ -1,2 +1,2 @@
 "$JAVA_HOME/bin/java" "$CASE/Generator.java" 0 40
-"$JAVA_HOME/bin/javac" Generated.java
+"$JAVA_HOME/bin/javac" Seeds.java

@@ -2,4 +2,5 @@
 #: jdks 17 25
 #: stress 20000
 #: timeout 120
-$VM -Xbatch -cp "$BUILT" Generated
+#: compiled Seed39.m1
+$VM -Xbatch -cp "$BUILT" Generated 0 40
