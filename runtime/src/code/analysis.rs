@@ -31,6 +31,17 @@ impl Analysis {
         members(self.live[pc.index() * self.stride..][..self.stride].iter().copied(), 64)
     }
 
+    /// The registers that outlive the instruction at `pc`: what follows it, or one of its handlers, reads their values.
+    pub fn live_across(&self, code: &Code, pc: Pc) -> impl Iterator<Item = Reg> {
+        let result = code.instrs[pc.index()].result().map(|(register, _)| register);
+        self.live(pc).filter(move |&register| {
+            let mut read_next = false;
+            code.for_each_successor(pc, |next| read_next |= self.is_live(next, register));
+            read_next && Some(register) != result
+                || code.handlers_at(pc).any(|handler| self.is_live(handler.target, register))
+        })
+    }
+
     /// The live registers at the entry, a jump target or a handler, with their kinds.
     pub fn live_kinds(&self, target: Pc) -> impl Iterator<Item = (Reg, Kind)> {
         let kinds = self.kinds[target.index()].as_deref();
@@ -132,9 +143,18 @@ fn kinds_at_targets(code: &Code) -> Vec<Option<Kinds>> {
     known
 }
 
+/// How far a frame has got with its instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    /// It will still read its operands.
+    Before,
+    /// It is done with them: a callee has taken the arguments, or an exception is on its way to a handler.
+    During,
+}
+
 /// The registers that the collector must visit in an interpreted frame, for every instruction.
 pub struct ReferenceMaps {
-    /// Bytes for each instruction.
+    /// Bytes in each row. An instruction has a row for each `Stage`.
     stride: usize,
     bits: Box<[u8]>,
 }
@@ -143,24 +163,37 @@ impl ReferenceMaps {
     pub fn new(code: &Code) -> ReferenceMaps {
         let analysis = Analysis::new(code);
         let stride = usize::from(code.registers).div_ceil(8);
-        let mut bits = vec![0u8; code.instrs.len() * stride].into_boxed_slice();
+        let mut maps = ReferenceMaps { stride, bits: vec![0; 2 * code.instrs.len() * stride].into() };
         let mut kinds = vec![None; usize::from(code.registers)];
         for (index, instr) in code.instrs.iter().enumerate() {
             if let Some(entry) = &analysis.kinds[index] {
                 kinds.copy_from_slice(entry);
             }
-            for register in analysis.live(Pc(index as u32)) {
-                if kinds[register.index()] == Some(Kind::Ref) {
-                    bits[index * stride + register.index() / 8] |= 1 << (register.0 % 8);
-                }
+            let pc = Pc(index as u32);
+            let is_reference = |register: &Reg| kinds[register.index()] == Some(Kind::Ref);
+            maps.insert(pc, Stage::Before, analysis.live(pc).filter(is_reference));
+            // Calls and locking can throw too, so no frame rests at any other instruction.
+            if instr.can_throw() {
+                maps.insert(pc, Stage::During, analysis.live_across(code, pc).filter(is_reference));
             }
             apply(instr, &mut kinds);
         }
-        ReferenceMaps { stride, bits }
+        maps
     }
 
-    /// The registers that are live on entry to `pc` and hold references.
-    pub fn at(&self, pc: Pc) -> impl Iterator<Item = Reg> {
-        members(self.bits[pc.index() * self.stride..][..self.stride].iter().map(|&byte| u64::from(byte)), 8)
+    fn row(&self, pc: Pc, stage: Stage) -> usize {
+        (2 * pc.index() + stage as usize) * self.stride
+    }
+
+    fn insert(&mut self, pc: Pc, stage: Stage, registers: impl Iterator<Item = Reg>) {
+        let row = self.row(pc, stage);
+        for register in registers {
+            self.bits[row + register.index() / 8] |= 1 << (register.0 % 8);
+        }
+    }
+
+    /// The registers that are live at this stage of `pc` and hold references.
+    pub fn at(&self, pc: Pc, stage: Stage) -> impl Iterator<Item = Reg> {
+        members(self.bits[self.row(pc, stage)..][..self.stride].iter().map(|&byte| u64::from(byte)), 8)
     }
 }

@@ -8,6 +8,6 @@ mod instr;
 mod locking;
 mod translate;
 
-pub use analysis::{Analysis, ReferenceMaps};
+pub use analysis::{Analysis, ReferenceMaps, Stage};
 pub use instr::*;
 pub use translate::{TranslateError, translate};

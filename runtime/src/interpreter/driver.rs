@@ -44,7 +44,7 @@ pub fn drive(t: &mut Thread, mut step: Step) -> Outcome {
                 None => return Outcome { value: 0, status: Outcome::THREW },
             },
             stop => {
-                m.save();
+                m.save_with_operands();
                 match t.scope(|t| serve(t, m, stop)) {
                     Ok(Then::Run(m)) => run(m),
                     Ok(Then::RunAs(opcode)) => m.run_as(opcode as u16),

@@ -138,7 +138,7 @@ fn push_frames(mut m: Machine, mut registers: u16, frames: &[Resumed], how: Resu
     for Resumed { body, pc, values } in frames {
         m = m.push(body, FrameHeader::frame_words(registers) * 8).offset(pc.0 as isize);
         registers = body.registers;
-        // The collector still visits the arguments of a call in progress, which compiled code does not keep.
+        // An exit for an exception may keep less than the collector visits, which includes what follows the instruction.
         (0..registers).for_each(|register| m.set(register, 0u64));
         values.iter().for_each(|&(register, bits)| m.set(register.0, bits));
     }

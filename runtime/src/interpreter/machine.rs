@@ -230,12 +230,20 @@ impl Machine {
         Step::new(self.op, stop)
     }
 
-    /// Lets the stack walker see where the frame is.
+    /// Lets the stack walker see where the frame is. The instruction must not read its operands after a safepoint,
+    /// since the collector only visits what outlives it.
     #[inline(always)]
     pub fn save(self) {
         self.thread.frame.set(self.frame);
         // SAFETY: by the invariant.
         unsafe { (*FrameHeader::of(self.frame)).op = self.op };
+    }
+
+    /// As `save`, for an instruction that still needs its operands. It saves again if it goes on to call or throw.
+    pub fn save_with_operands(self) {
+        self.thread.frame.set(self.frame);
+        // SAFETY: by the invariant.
+        unsafe { (*FrameHeader::of(self.frame)).op = self.op.map_addr(|address| address | FrameHeader::BEFORE) };
     }
 
     /// Pushes a frame `size` bytes on, whose arguments the caller has written or is about to.

@@ -18,7 +18,7 @@
 use super::compiled::CompiledCode;
 use super::{Class, Definition, Field, LinkFailure, Method, Root};
 use crate::classfile::{Bci, CpIndex};
-use crate::code::{self, Code, Handler, Pc, ReferenceMaps, Reg};
+use crate::code::{self, Code, Handler, Pc, ReferenceMaps, Reg, Stage};
 use parking_lot::Mutex;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64, Ordering::*};
@@ -210,7 +210,7 @@ pub struct Body {
     pub saved_frames: OnceLock<Box<[OnceLock<Box<SavedFrame>>]>>,
 }
 
-/// What a continuation keeps of a frame that is at `pc`.
+/// What a continuation keeps of a frame that is in the middle of `pc`, and will carry on after it or in a handler.
 pub struct SavedFrame {
     pub body: &'static Body,
     pub pc: Pc,
@@ -234,9 +234,11 @@ impl Body {
     pub fn saved_frame(&'static self, pc: Pc) -> &'static SavedFrame {
         let frames = self.saved_frames.get_or_init(|| self.ops.iter().map(|_| OnceLock::new()).collect());
         frames[pc.index()].get_or_init(|| {
-            let references: Box<[Reg]> = self.reference_maps().at(pc).collect();
-            let analysis = code::Analysis::new(&self.code());
-            let primitives = analysis.live(pc).filter(|register| !references.contains(register)).collect();
+            let references: Box<[Reg]> = self.reference_maps().at(pc, Stage::During).collect();
+            let code = self.code();
+            let analysis = code::Analysis::new(&code);
+            let primitives =
+                analysis.live_across(&code, pc).filter(|register| !references.contains(register)).collect();
             Box::new(SavedFrame { body: self, pc, primitives, references })
         })
     }
@@ -345,12 +347,20 @@ pub struct FrameHeader {
     /// Null in the frame that a run of interpreted calls returns to.
     pub body: *const Body,
     pub caller: *mut u64,
-    /// The instruction in progress, saved before anything that may look at the stack.
+    /// The instruction in progress, saved before anything that may look at the stack. While the frame is at
+    /// `Stage::Before`, the address has the bit `BEFORE`, which a call never pays to clear: it saves the address anyway.
     pub op: *const Op,
 }
 
 impl FrameHeader {
     pub const WORDS: usize = size_of::<FrameHeader>() / 8;
+    pub const BEFORE: usize = 1;
+
+    /// Where a frame of `body` is.
+    pub fn place(&self, body: &Body) -> (Pc, Stage) {
+        let stage = if self.op.addr() & Self::BEFORE == 0 { Stage::During } else { Stage::Before };
+        (body.pc_of(self.op.map_addr(|address| address & !Self::BEFORE)), stage)
+    }
 
     #[inline(always)]
     pub fn of(frame: *mut u64) -> *mut FrameHeader {

@@ -193,7 +193,7 @@ impl ThreadState {
                 match physical.next()? {
                     PhysicalFrame::Interpreted { body, registers } => {
                         // SAFETY: the frame is live.
-                        let pc = body.pc_of(unsafe { (*FrameHeader::of(registers)).op });
+                        let (pc, _) = unsafe { &*FrameHeader::of(registers) }.place(body);
                         return Some((Frame { method: body.method, bci: Some(body.bci(pc)) }, (pc, false)));
                     }
                     PhysicalFrame::Native { method, .. } => return Some((Frame { method, bci: None }, (Pc(0), false))),
@@ -222,8 +222,8 @@ impl ThreadState {
                 PhysicalFrame::Interpreted { body, registers } => {
                     visitor.class(body.method.class);
                     // SAFETY: the frame is live.
-                    let pc = body.pc_of(unsafe { (*FrameHeader::of(registers)).op });
-                    for register in body.reference_maps().at(pc) {
+                    let (pc, stage) = unsafe { &*FrameHeader::of(registers) }.place(body);
+                    for register in body.reference_maps().at(pc, stage) {
                         visitor.slot(registers.wrapping_add(register.index()).cast());
                     }
                 }

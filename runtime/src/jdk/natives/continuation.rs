@@ -5,7 +5,7 @@ use crate::arch::{self, Outcome};
 use crate::interpreter::{self, Resumption};
 use crate::lifecycle::library;
 use crate::model::{Method, Obj, known};
-use crate::thread::continuation::{Frozen, Pinned, Reason};
+use crate::thread::continuation::{Frozen, Pinned, Reason, Resumed};
 use crate::thread::frames::Frame;
 use crate::thread::{Arguments, Handle, NativeFn, Result, Thread, Value, monitor, queues};
 use crate::{field, heap};
@@ -36,7 +36,7 @@ fn enter(t: &mut Thread, method: &'static Method, arguments: Arguments) -> Resul
     let (continuation, boundary) = (t.non_null(arguments.get(0))?, (arguments.bits(2) != 0).then_some(method));
     let mut outcome = if let Some(chunk) = t.field(continuation, field!(CONTINUATION, "tail")) {
         let (words, references) = contents(t.obj(chunk)).ok_or_else(|| t.null_pointer())?;
-        if t.nullable(references.element(0)).is_some_and(|object| !monitor::try_reacquire(t, t.obj(object))) {
+        if references.element(0).is_some_and(|object| !monitor::try_reacquire(t, object)) {
             return Ok(0);
         }
         let mut frozen = t.frozen.borrow_mut();
@@ -53,23 +53,35 @@ fn enter(t: &mut Thread, method: &'static Method, arguments: Arguments) -> Resul
         t.in_continuation(boundary, |t| unsafe { t.call_entry(first, bits.as_ptr(), 2) })
     };
     while outcome.status & Outcome::FROZEN != 0
-        && let Err(throw) = save(t, continuation)
+        && let Err(throw) = t.scope(|t| save(t, continuation))
     {
         // With no room in the heap, it carries on as if it had been pinned.
         t.discard(throw);
-        // SAFETY: the collector keeps the references up to date.
-        let blocker = unsafe { t.local_from_bits(t.frozen.borrow().references[0] as u64) };
-        blocker.inspect(|&object| monitor::reacquire(t, object));
+        t.scope(|t| {
+            if let Some(object) = blocker(t) {
+                monitor::reacquire(t, object);
+            }
+        });
         outcome = t.in_continuation(boundary, |t| thaw(t, Pinned::Native as u64));
     }
     if outcome.status & Outcome::THREW != 0 { Err(t.thrown()) } else { Ok(0) }
 }
 
+/// The monitor that the frames which the thread holds have waited for.
+fn blocker(t: &Thread) -> Option<Handle> {
+    // SAFETY: the collector keeps the references up to date.
+    unsafe { t.local_from_bits(t.frozen.borrow().references[0] as u64) }
+}
+
 /// Runs the frames that the thread holds. `answer` is what `doYield` returns.
 fn thaw(t: &mut Thread, answer: u64) -> Outcome {
-    let (reason, blocker) = (Frozen::reason(&t.frozen.borrow().words), t.frozen.borrow().references[0]);
-    // SAFETY: the collector keeps the references up to date.
-    let blocker = unsafe { t.local_from_bits(blocker as u64) };
+    // The frames may run for long, and no handle must keep the monitor or the exception alive meanwhile.
+    let (frames, how) = t.scope(|t| unpack(t, answer));
+    interpreter::resume(t, &frames, how)
+}
+
+fn unpack(t: &mut Thread, answer: u64) -> (Vec<Resumed>, Resumption) {
+    let (reason, blocker) = (Frozen::reason(&t.frozen.borrow().words), blocker(t));
     // Making the exception may collect, so it comes before the frames are read.
     let interrupted = (reason == Reason::Wait).then(|| monitor::end_wait(t).err()).flatten();
     let interrupted = interrupted.map(|throw| t.catch(throw));
@@ -81,7 +93,7 @@ fn thaw(t: &mut Thread, answer: u64) -> Outcome {
         Some(_) => Resumption::Threw,
         None => Resumption::Completed((reason == Reason::Yield).then_some(answer)),
     };
-    interpreter::resume(t, &frames, how)
+    (frames, how)
 }
 
 fn save(t: &mut Thread, continuation: Handle) -> Result<()> {
