@@ -4,9 +4,11 @@ use super::policy::{self, EPOCH};
 use super::scan::object_at;
 use super::spaces::{EDEN_END, EDEN_TOP, spaces};
 use crate::arch;
+use crate::classfile::BasicType;
 use crate::model::event::{Collection, CollectionCause};
 use crate::model::layout::*;
 use crate::model::{Class, Obj, Primitive, Shape, known};
+use crate::thread::slices::{Direction, SLICE_BYTES};
 use crate::thread::{Handle, Result, Thread, Throw};
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
@@ -47,22 +49,47 @@ unsafe fn stamp<'t>(address: usize, class: &Class) -> Obj<'t> {
     object
 }
 
+/// Heap memory that nothing else uses. It must become an object before the next safepoint.
+struct Block {
+    address: usize,
+    /// How many of its first bytes hold what was there before. The rest are zero.
+    stale: usize,
+}
+
+impl Block {
+    fn clean(address: usize) -> Block {
+        Block { address, stale: 0 }
+    }
+
+    /// Zeroes at most the first `length` bytes, and writes the header.
+    ///
+    /// # Safety
+    /// `length` covers the header and every reference that an instance of `class` has.
+    unsafe fn into_object(self, t: &Thread, class: &Class, length: usize) -> Handle {
+        // SAFETY: the block is ours, and by the contract nothing stale is taken for a reference.
+        unsafe {
+            (self.address as *mut u8).write_bytes(0, self.stale.min(length));
+            t.local(stamp(self.address, class))
+        }
+    }
+}
+
 /// The caller sets whatever `Obj::size` reads before the next safepoint.
 pub fn allocate(t: &mut Thread, class: &'static Class, size: usize) -> Result<Handle> {
     if let Some(object) = try_allocate(t, class, size) {
         return Ok(t.local(object));
     }
+    let block = allocate_slowly(t, class, size)?;
+    // SAFETY: all of it is zeroed.
+    Ok(unsafe { block.into_object(t, class, size) })
+}
+
+#[cold]
+fn allocate_slowly(t: &mut Thread, class: &Class, size: usize) -> Result<Block> {
     // The class may have no instance to keep it loaded.
     if !class.owner.permanent {
         t.mirror(class);
     }
-    let address = allocate_slowly(t, size)?;
-    // SAFETY: the memory is fresh.
-    Ok(t.local(unsafe { stamp(address, class) }))
-}
-
-#[cold]
-fn allocate_slowly(t: &mut Thread, size: usize) -> Result<usize> {
     let stress = known::options().stress_gc;
     if let Some(period) = stress.filter(|_| known::ESSENTIALS.get().is_some()) {
         static COUNT: AtomicU32 = AtomicU32::new(0);
@@ -75,17 +102,17 @@ fn allocate_slowly(t: &mut Thread, size: usize) -> Result<usize> {
     loop {
         let epoch = EPOCH.load(Relaxed);
         let large = size > LARGEST_BUFFER && size > LARGEST_YOUNG.min(spaces().eden_size / 4);
-        let address = if large {
+        let block = if large {
             allocate_old(size)
         } else if size > LARGEST_BUFFER / 4 || stress.is_some() {
-            allocate_young(size)
+            allocate_young(size).map(Block::clean)
         } else {
-            refill(t, size)
+            refill(t, size).map(Block::clean)
         };
-        if let Some(address) = address {
+        if let Some(block @ Block { address, .. }) = block {
             let buffered = if t.buffer_top.get() == address + size { t.buffer_end.get() - address } else { size };
             t.allocated.fetch_add(buffered as u64, Relaxed);
-            return Ok(address);
+            return Ok(block);
         }
         if size > super::max_size() || !policy::make_room(t, epoch, size.max(LARGEST_BUFFER), large) {
             return Err(out_of_memory(t, "Java heap space"));
@@ -114,20 +141,17 @@ fn refill(t: &Thread, size: usize) -> Option<usize> {
     Some(address)
 }
 
-fn allocate_old(size: usize) -> Option<usize> {
+fn allocate_old(size: usize) -> Option<Block> {
     let spaces = spaces();
     let fits = spaces.old_size() + size <= spaces.old_threshold && spaces.used() + size <= spaces.max_size;
     fits.then(|| take_old(spaces, size))
 }
 
-fn take_old(mut spaces: parking_lot::MutexGuard<super::spaces::Spaces>, size: usize) -> usize {
+fn take_old(mut spaces: parking_lot::MutexGuard<super::spaces::Spaces>, size: usize) -> Block {
     let address = spaces.allocate_old(size);
-    let touched = spaces.old_touched.saturating_sub(address).min(size);
+    let stale = spaces.old_touched.saturating_sub(address).min(size);
     spaces.old_touched = spaces.old_touched.max(address + size);
-    drop(spaces);
-    // SAFETY: the block is ours now, and its untouched part reads as zero.
-    unsafe { (address as *mut u8).write_bytes(0, touched) };
-    address
+    Block { address, stale }
 }
 
 /// An instance of an initialised class, with no constructor run.
@@ -140,9 +164,10 @@ pub fn new_object(t: &mut Thread, class: &'static Class) -> Result<Handle> {
 pub fn new_object_from_reserve(t: &mut Thread, class: &'static Class) -> Handle {
     new_object(t, class).unwrap_or_else(|throw| {
         t.discard(throw);
-        let address = take_old(spaces(), class.instance_size as usize);
-        // SAFETY: the memory is fresh.
-        t.local(unsafe { stamp(address, class) })
+        let size = class.instance_size as usize;
+        let block = take_old(spaces(), size);
+        // SAFETY: all of it is zeroed.
+        unsafe { block.into_object(t, class, size) }
     })
 }
 
@@ -170,8 +195,32 @@ pub fn new_array(t: &mut Thread, class: &'static Class, length: usize) -> Result
     if length > MAX_ARRAY_LENGTH {
         return Err(out_of_memory(t, "Requested array size exceeds VM limit"));
     }
-    let array = allocate(t, class, class.array_size(length))?;
+    let size = class.array_size(length);
+    if size > SLICE_BYTES {
+        return new_long_array(t, class, length);
+    }
+    let array = allocate(t, class, size)?;
     t.obj(array).set(ARRAY_LENGTH, length as u32);
+    arch::store_fence();
+    Ok(array)
+}
+
+/// Zeroes the array in slices. Meanwhile one of references passes for an `int[]`, whose elements no collection reads.
+#[cold]
+fn new_long_array(t: &mut Thread, class: &'static Class, length: usize) -> Result<Handle> {
+    let interim = if class.shape == Shape::ReferenceArray { known::array_class(BasicType::Int) } else { class };
+    debug_assert_eq!(interim.array_size(length), class.array_size(length));
+    let block = allocate_slowly(t, class, class.array_size(length))?;
+    let start = class.instance_size as usize;
+    let stale = block.stale.saturating_sub(start);
+    // SAFETY: the header is zeroed, and `interim` has no references.
+    let array = unsafe { block.into_object(t, interim, start) };
+    t.obj(array).set(ARRAY_LENGTH, length as u32);
+    t.in_slices(stale, 1, Direction::Ascending, |t, bytes| {
+        // SAFETY: the stale bytes lie within the array, and move with it.
+        unsafe { ((t.obj(array).address() + start + bytes.start) as *mut u8).write_bytes(0, bytes.len()) };
+    });
+    t.obj(array).set(CLASS_OFFSET, class.id());
     arch::store_fence();
     Ok(array)
 }
@@ -189,6 +238,7 @@ pub fn new_multi_array(t: &mut Thread, class: &'static Class, lengths: &[i32]) -
     if let Some(component) = class.component.filter(|_| lengths.len() > 1) {
         for index in 0..lengths[0] as usize {
             t.scope(|t| new_multi_array(t, component, &lengths[1..]).map(|row| t.set_element(array, index, row)))?;
+            t.poll_if_requested();
         }
     }
     Ok(array)
@@ -196,21 +246,25 @@ pub fn new_multi_array(t: &mut Thread, class: &'static Class, lengths: &[i32]) -
 
 pub fn array_from<T: Primitive>(t: &mut Thread, values: &[T]) -> Result<Handle> {
     let array = new_array(t, known::array_class(T::TYPE), values.len())?;
-    t.obj(array).write_elements(0, values);
+    t.in_slices(values.len(), size_of::<T>(), Direction::Ascending, |t, part| {
+        t.obj(array).write_elements(part.start, &values[part]);
+    });
     Ok(array)
 }
 
 /// A shallow copy with a header of its own.
 pub fn clone(t: &mut Thread, original: Handle) -> Result<Handle> {
     let (class, size) = (t.class_of(original), t.obj(original).size());
-    let copy = allocate(t, class, size)?;
-    let (from, to) = (t.obj(original).address(), t.obj(copy).address());
+    let copy = if class.is_array() { new_array(t, class, t.obj(original).length()) } else { allocate(t, class, size) }?;
     let header = HEADER_SIZE as usize;
-    // SAFETY: both objects have this size.
-    unsafe { ((to + header) as *mut u8).copy_from_nonoverlapping((from + header) as *const u8, size - header) };
-    if class.shape != Shape::PrimitiveArray {
-        mark_cards(to..to + size);
-    }
+    t.in_slices(size - header, 1, Direction::Ascending, |t, bytes| {
+        let [from, to] = [original, copy].map(|object| t.obj(object).address() + header + bytes.start);
+        // SAFETY: both objects have this size. A slice splits no field, so the copy is sound at each poll.
+        unsafe { (to as *mut u8).copy_from_nonoverlapping(from as *const u8, bytes.len()) };
+        if class.shape != Shape::PrimitiveArray {
+            mark_cards(to..to + bytes.len());
+        }
+    });
     arch::store_fence();
     Ok(copy)
 }

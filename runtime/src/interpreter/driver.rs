@@ -86,6 +86,8 @@ fn unwind(t: &mut Thread, mut m: Machine) -> Option<Machine> {
         if m.is_base() {
             return None;
         }
+        // A handler may lie before what throws, and so make a loop without a jump.
+        t.poll_if_requested();
         let (body, pc) = (m.body(), m.body().pc_of(m.op()));
         for handler in body.handlers.iter().filter(|handler| handler.start <= pc && pc < handler.end) {
             let matches = handler.class.is_none_or(|index| {
@@ -235,6 +237,8 @@ fn entered(t: &mut Thread, m: Machine) -> Result<Then> {
 fn looped(t: &mut Thread, m: Machine) -> Then {
     if t.poll_requested() {
         t.poll();
+        // The stop stands for no step of iterations, so the loop is no hotter for it.
+        return Then::Run(m);
     }
     let body = m.body();
     bump(&body.back_edges);

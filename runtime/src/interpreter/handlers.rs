@@ -7,7 +7,6 @@ use crate::heap;
 use crate::model::body::{Op, SwitchSite, bump};
 use crate::model::layout::elements_start;
 use crate::model::{Class, DISPLAY_SIZE, Obj, Offset, Primitive, known};
-use crate::thread::installed::LOOP_STEP;
 use crate::thread::{ThreadState, monitor};
 use std::sync::atomic::{AtomicU32, Ordering, fence};
 
@@ -65,7 +64,7 @@ fn order<T: PartialOrd>(left: T, right: T, unordered: i32) -> i32 {
 
 #[inline(always)]
 fn jump(m: Machine, offset: isize, count: &AtomicU32) -> Step {
-    if bump(count).is_multiple_of(LOOP_STEP) && offset <= 0 {
+    if bump(count) & m.thread().loop_mask.load(Ordering::Relaxed) == 0 && offset <= 0 {
         std::hint::cold_path();
         return m.offset(offset).stop(Stop::Looped);
     }

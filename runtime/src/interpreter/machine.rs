@@ -30,7 +30,7 @@ pub enum Stop {
     Call,
     /// The frame is new, and beyond the limit or due for the compiler's attention.
     Entered,
-    /// The instruction is the target of a jump back.
+    /// The instruction is the target of a jump back, which has completed a step of iterations or seen a safepoint wanted.
     Looped,
 }
 

@@ -5,7 +5,8 @@ use super::{Buffer, Env, Out, Ref, Table, enter, slots};
 use crate::classfile::BasicType;
 use crate::lifecycle::{arrays, initialise, throws};
 use crate::model::{Obj, Offset, Primitive, known};
-use crate::thread::{Result, Thread};
+use crate::thread::slices::Direction;
+use crate::thread::{Handle, Result, Thread};
 
 const OUT_OF_BOUNDS: &str = "java/lang/ArrayIndexOutOfBoundsException";
 const COMMIT: i32 = 1;
@@ -38,6 +39,18 @@ fn checked_index(t: &Thread, array: Obj, index: i32) -> Result<usize> {
         .ok_or_else(|| throws::index_out_of_bounds(t, index, array.length()))
 }
 
+fn read<T: Primitive>(t: &mut Thread, array: Handle, start: usize, to: &mut [T]) {
+    t.in_slices(to.len(), size_of::<T>(), Direction::Ascending, |t, part| {
+        to[part.clone()].copy_from_slice(&t.obj(array).as_slice()[start..][part]);
+    });
+}
+
+fn write<T: Primitive>(t: &mut Thread, array: Handle, start: usize, from: &[T]) {
+    t.in_slices(from.len(), size_of::<T>(), Direction::Ascending, |t, part| {
+        t.obj(array).write_elements(start + part.start, &from[part]);
+    });
+}
+
 extern "C" fn get_length(env: Env, object: Ref) -> i32 {
     enter(env, |t| Ok(array(t, object)?.length() as i32))
 }
@@ -56,7 +69,12 @@ extern "C" fn new_object_array(env: Env, length: i32, mirror: Ref, initial: Ref)
         initialise(t, component)?;
         let class = arrays::array_of(t, component)?;
         let array = new_array(t, class, length)?;
-        (0..length as usize).take_while(|_| initial.is_some()).for_each(|index| t.set_element(array, index, initial));
+        if initial.is_some() {
+            for index in 0..length as usize {
+                t.set_element(array, index, initial);
+                t.poll_if_requested();
+            }
+        }
         Ok(Some(array))
     })
 }
@@ -82,12 +100,22 @@ extern "C" fn set_element(env: Env, object: Ref, index: i32, value: Ref) {
 
 extern "C" fn get_elements<T: Primitive>(env: Env, object: Ref, is_copy: Out<u8>) -> usize {
     is_copy.set(1);
-    enter(env, |t| Buffer::allocate(t, array(t, object)?.as_slice::<T>()))
+    enter(env, |t| {
+        let array = t.non_null(object)?;
+        let length = t.obj(array).length();
+        let copy = Buffer::<T>::zeroed(t, length)?;
+        read(t, array, 0, copy.slice(length));
+        Ok(copy.0 as usize)
+    })
 }
 
 extern "C" fn release_elements<T: Primitive>(env: Env, object: Ref, copy: Buffer<T>, mode: i32) {
     if mode != ABORT {
-        enter(env, |t| array(t, object).map(|array| array.write_elements(0, copy.slice(array.length()))));
+        enter(env, |t| {
+            let array = t.non_null(object)?;
+            write(t, array, 0, copy.slice(t.obj(array).length()));
+            Ok(())
+        });
     }
     if mode != COMMIT {
         copy.free();
@@ -96,18 +124,18 @@ extern "C" fn release_elements<T: Primitive>(env: Env, object: Ref, copy: Buffer
 
 extern "C" fn get_region<T: Primitive>(env: Env, object: Ref, start: i32, count: i32, to: Buffer<T>) {
     enter(env, |t| {
-        let elements = array(t, object)?.as_slice::<T>();
-        let range = region(t, OUT_OF_BOUNDS, start, count, elements.len())?;
-        to.slice(range.len()).copy_from_slice(&elements[range]);
+        let array = t.non_null(object)?;
+        let range = region(t, OUT_OF_BOUNDS, start, count, t.obj(array).length())?;
+        read(t, array, range.start, to.slice(range.len()));
         Ok(())
     });
 }
 
 extern "C" fn set_region<T: Primitive>(env: Env, object: Ref, start: i32, count: i32, from: Buffer<T>) {
     enter(env, |t| {
-        let array = array(t, object)?;
-        let range = region(t, OUT_OF_BOUNDS, start, count, array.length())?;
-        array.write_elements(range.start, from.slice(range.len()));
+        let array = t.non_null(object)?;
+        let range = region(t, OUT_OF_BOUNDS, start, count, t.obj(array).length())?;
+        write(t, array, range.start, from.slice(range.len()));
         Ok(())
     });
 }

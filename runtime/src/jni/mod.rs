@@ -148,21 +148,22 @@ pub struct Buffer<T>(*mut T);
 
 impl<T: Copy> Buffer<T> {
     pub fn slice<'a>(&self, length: usize) -> &'a mut [T] {
-        // SAFETY: only C code makes a `Buffer`, and keeps it valid during the call.
+        // SAFETY: a `Buffer` comes from `zeroed`, or from C code that keeps it valid during the call.
         if length == 0 { &mut [] } else { unsafe { std::slice::from_raw_parts_mut(self.0, length) } }
     }
 
     /// A copy with a zero after it, for C code to hand back to `free`.
     fn allocate(t: &Thread, values: &[T]) -> Result<usize> {
-        // SAFETY: the block is large enough.
-        unsafe {
-            let copy = libc::calloc(values.len() + 1, size_of::<T>()).cast::<T>();
-            if copy.is_null() {
-                return Err(crate::heap::out_of_memory(t, "C heap space"));
-            }
-            copy.copy_from_nonoverlapping(values.as_ptr(), values.len());
-            Ok(copy as usize)
-        }
+        let copy = Self::zeroed(t, values.len())?;
+        copy.slice(values.len()).copy_from_slice(values);
+        Ok(copy.0 as usize)
+    }
+
+    /// Room for such a copy.
+    fn zeroed(t: &Thread, length: usize) -> Result<Self> {
+        // SAFETY: any size may be asked for.
+        let block = unsafe { libc::calloc(length + 1, size_of::<T>()) };
+        if block.is_null() { Err(crate::heap::out_of_memory(t, "C heap space")) } else { Ok(Buffer(block.cast())) }
     }
 
     fn free(self) {

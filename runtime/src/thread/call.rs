@@ -215,6 +215,8 @@ impl Thread {
 
 #[inline(always)]
 fn run_native(t: &mut Thread, method: &'static Method, arguments: Arguments) -> Result<u64> {
+    // Like any other call, it polls, so that a run of natives is no longer than its longest.
+    t.poll_if_requested();
     let function = match method.native.load(Ordering::Acquire) {
         0 => {
             let function = BIND_NATIVE.get().expect("boot installs the hook first")(t, method)?;

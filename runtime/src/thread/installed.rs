@@ -33,6 +33,7 @@ pub trait Compiler: Sync + Send {
 
 pub const CALL_STEP: u32 = 64;
 pub const LOOP_STEP: u32 = 256;
+const _: () = assert!(LOOP_STEP.is_power_of_two());
 
 /// The time spent compiling, which the compiler adds to.
 pub static COMPILE_NANOS: std::sync::atomic::AtomicU64 = std::sync::atomic::AtomicU64::new(0);

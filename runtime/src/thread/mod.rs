@@ -15,6 +15,7 @@ pub mod monitor;
 pub mod park;
 pub mod queues;
 pub mod safepoint;
+pub mod slices;
 
 pub use call::{Arguments, NativeFn, Value};
 pub use exception::{MATERIALISE, Pending, Result, Throw};
@@ -63,6 +64,9 @@ pub struct ThreadState {
     /// The object whose monitor it waits for, or waits on.
     pub blocker: Cell<usize>,
     pub buffer_size: Cell<usize>,
+    /// The interpreter stops at a jump back whose count has none of these bits: `LOOP_STEP - 1`, or 0 to ask for a
+    /// safepoint. So every iteration polls, with the one test that counting needs anyway.
+    pub loop_mask: AtomicU32,
     pub id: AtomicU64,
     pub daemon: AtomicBool,
     pub os_thread: AtomicUsize,
@@ -192,6 +196,7 @@ impl ThreadState {
         let extra = if self.reserve_open.get() { RESERVED_ACCESS } else { 0 };
         self.stack_limit.store(stack - extra, Ordering::SeqCst);
         self.frame_limit.store(frames + extra, Ordering::SeqCst);
+        self.loop_mask.store(installed::LOOP_STEP - 1, Ordering::SeqCst);
     }
 }
 

@@ -1,7 +1,7 @@
 //! Stopping the world.
 //!
 //! Each thread has a state word. The thread sets and clears `NATIVE`; whoever stops the world sets and clears
-//! `SUSPEND`, and spoils the stack limits, which running code checks at calls and in loops.
+//! `SUSPEND`, and spoils the stack limits and the loop mask, which running code checks at calls and in loops.
 
 use super::{Thread, ThreadState};
 use crate::arch::futex;
@@ -57,11 +57,12 @@ impl ThreadState {
     pub fn request_poll(&self) {
         self.stack_limit.store(usize::MAX, SeqCst);
         self.frame_limit.store(0, SeqCst);
+        self.loop_mask.store(0, SeqCst);
     }
 
     #[inline(always)]
     pub fn poll_requested(&self) -> bool {
-        self.frame_limit.load(Relaxed) == 0
+        self.loop_mask.load(Relaxed) == 0
     }
 }
 
@@ -71,6 +72,15 @@ impl Thread {
         self.restore_limits();
         if self.state.load(SeqCst) != 0 {
             self.natively(|| ());
+        }
+    }
+
+    /// As `poll`, for the price of one load. C code in a critical region holds an array's address, and is not stopped.
+    #[inline(always)]
+    pub fn poll_if_requested(&mut self) {
+        if self.poll_requested() && self.critical_regions.get() == 0 {
+            std::hint::cold_path();
+            self.poll();
         }
     }
 

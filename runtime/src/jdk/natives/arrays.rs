@@ -8,6 +8,7 @@ use crate::jni::Ref;
 use crate::lifecycle::{arrays, boxing, select};
 use crate::model::layout::mark_cards;
 use crate::model::{Class, Method, Obj, Offset, Shape, known};
+use crate::thread::slices::{Direction, SLICE_BYTES};
 use crate::thread::{Arguments, Handle, NativeFn, Result, Thread, Throw, Value};
 
 const OUT_OF_BOUNDS: &str = "java/lang/ArrayIndexOutOfBoundsException";
@@ -110,41 +111,72 @@ fn is_in_range(from: Obj, start: i32, to: Obj, at: i32, count: i32) -> bool {
         && at as usize + count as usize <= to.length()
 }
 
-/// Copies if the ranges are valid and no element needs a check.
+/// Whether the target is an array that can hold every element of the source.
+#[inline(always)]
+fn needs_no_checks(source: &Class, target: &Class) -> bool {
+    target.is_array() && (source == target || source.is_subtype_of(target))
+}
+
+/// # Safety
+/// Both ranges are valid, and `needs_no_checks` holds.
+#[inline(always)]
+unsafe fn move_elements(from: Obj, start: usize, to: Obj, at: usize, count: usize) {
+    let (destination, bytes) = (element_address(to, at), count << from.class().element_shift);
+    // SAFETY: by the contract.
+    unsafe { (destination as *mut u8).copy_from(element_address(from, start) as *const u8, bytes) };
+    if from.class().shape == Shape::ReferenceArray {
+        mark_cards(destination..destination + bytes);
+    }
+}
+
+/// Copies if the ranges are valid, no element needs a check, and it is no more than a slice. It reaches no safepoint.
 #[inline(always)]
 pub fn try_copy(from: Obj, start: i32, to: Obj, at: i32, count: i32) -> bool {
-    let (source, target) = (from.class(), to.class());
-    if !target.is_array()
-        || source != target && !source.is_subtype_of(target)
+    if !needs_no_checks(from.class(), to.class())
         || !is_in_range(from, start, to, at, count)
+        || (count as usize) << from.class().element_shift > SLICE_BYTES
     {
         return false;
     }
-    let (destination, bytes) = (element_address(to, at as usize), (count as usize) << source.element_shift);
-    // SAFETY: both ranges were checked.
-    unsafe { (destination as *mut u8).copy_from(element_address(from, start as usize) as *const u8, bytes) };
-    if source.shape == Shape::ReferenceArray {
-        mark_cards(destination..destination + bytes);
-    }
+    // SAFETY: that has just been checked.
+    unsafe { move_elements(from, start as usize, to, at as usize, count as usize) };
     true
 }
 
 /// `System.arraycopy`.
-pub fn copy(t: &Thread, from: Obj, start: i32, to: Obj, at: i32, count: i32) -> Result<()> {
-    if try_copy(from, start, to, at, count) {
+pub fn copy(t: &mut Thread, from: Handle, start: i32, to: Handle, at: i32, count: i32) -> Result<()> {
+    if try_copy(t.obj(from), start, t.obj(to), at, count) {
         return Ok(());
     }
-    let (source, target) = (from.class(), to.class());
-    let component = target.component.filter(|_| source.shape == Shape::ReferenceArray && target.shape == source.shape);
-    let Some(component) = component.filter(|_| is_in_range(from, start, to, at, count)) else {
-        return Err(refuse_copy(t, from, start, to, at, count));
-    };
-    for index in 0..count as usize {
-        let element = from.element(start as usize + index);
+    let (source, target) = (t.class_of(from), t.class_of(to));
+    let is_unchecked = needs_no_checks(source, target);
+    let are_references = source.shape == Shape::ReferenceArray && target.shape == source.shape;
+    if !(is_unchecked || are_references) || !is_in_range(t.obj(from), start, t.obj(to), at, count) {
+        return Err(refuse_copy(t, t.obj(from), start, t.obj(to), at, count));
+    }
+    let (start, at, count) = (start as usize, at as usize, count as usize);
+    if !is_unchecked {
+        return copy_with_checks(t, from, start, to, at, count);
+    }
+    let direction = if t.obj(from) == t.obj(to) { Direction::of_copy(start, at, count) } else { Direction::Ascending };
+    t.in_slices(count, 1 << source.element_shift, direction, |t, part| {
+        // SAFETY: the part lies within the ranges that were checked.
+        unsafe { move_elements(t.obj(from), start + part.start, t.obj(to), at + part.start, part.len()) };
+    });
+    Ok(())
+}
+
+/// Stops at the first element that does not fit. The arrays differ in class, so they cannot overlap.
+fn copy_with_checks(t: &mut Thread, from: Handle, start: usize, to: Handle, at: usize, count: usize) -> Result<()> {
+    let (source, target) = (t.class_of(from), t.class_of(to));
+    let component = target.component.expect("the target is an array");
+    for index in 0..count {
+        let element = t.obj(from).element(start + index);
         if element.is_some_and(|element| !select::is_subtype(element.class(), component)) {
             return Err(refuse_element(t, source, target));
         }
-        to.set_element(at as usize + index, element);
+        t.obj(to).set_element(at + index, element);
+        t.poll_if_requested();
     }
     Ok(())
 }

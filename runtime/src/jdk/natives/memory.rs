@@ -7,6 +7,7 @@ use crate::jni::Ref;
 use crate::lifecycle::{initialise, reflection, static_finals};
 use crate::model::layout::{REFERENCE_SHIFT, mark_card};
 use crate::model::{Method, Obj, Offset, known};
+use crate::thread::slices::Direction;
 use crate::thread::{Arguments, Handle, NativeFn, Result, Thread, ThreadState, monitor};
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::*, fence};
 use std::time::Duration;
@@ -23,13 +24,7 @@ pub fn find(method: &Method, name: &str) -> Option<NativeFn> {
         "reallocateMemory" => native!(|t, _: Ref, address: i64, size: i64| reallocate(t, address, size)?),
         // SAFETY: the library passes what `allocateMemory` returned.
         "freeMemory" => native!(|_, _: Ref, address: i64| unsafe { libc::free(address as *mut _) }),
-        "setMemory" => |_, _, arguments| {
-            // SAFETY: the caller of `Unsafe` vouches for the range.
-            unsafe {
-                (place(arguments, 1) as *mut u8).write_bytes(arguments.bits(4) as u8, arguments.bits(3) as usize)
-            };
-            Ok(0)
-        },
+        "setMemory" => fill,
         "copyMemory" | "copySwapMemory" => copy,
         "objectFieldOffset" | "staticFieldOffset" => {
             native!(|t, _: Ref, field: Handle| {
@@ -85,18 +80,31 @@ fn reallocate(t: &Thread, address: i64, size: i64) -> Result<i64> {
     if block == 0 && size != 0 && known::jdk() == 8 { Err(heap::out_of_memory(t, "C heap space")) } else { Ok(block) }
 }
 
-fn copy(_: &mut Thread, method: &'static Method, arguments: Arguments) -> Result<u64> {
-    let (from, to, size) =
-        (place(arguments, 1) as *const u8, place(arguments, 3) as *mut u8, arguments.bits(5) as usize);
-    // SAFETY: the caller of `Unsafe` vouches for both ranges.
-    unsafe {
-        to.copy_from(from, size);
-        if method.argument_count == 7 && size != 0 {
-            std::slice::from_raw_parts_mut(to, size)
-                .chunks_exact_mut(arguments.bits(6) as usize)
-                .for_each(<[u8]>::reverse);
+fn fill(t: &mut Thread, _: &'static Method, arguments: Arguments) -> Result<u64> {
+    t.in_slices(arguments.bits(3) as usize, 1, Direction::Ascending, |_, bytes| {
+        // SAFETY: the caller of `Unsafe` vouches for the range, whose object the collector keeps up to date.
+        unsafe { ((place(arguments, 1) + bytes.start) as *mut u8).write_bytes(arguments.bits(4) as u8, bytes.len()) };
+    });
+    Ok(0)
+}
+
+fn copy(t: &mut Thread, method: &'static Method, arguments: Arguments) -> Result<u64> {
+    let size = arguments.bits(5) as usize;
+    let swapped_size = (method.argument_count == 7).then(|| arguments.bits(6) as usize);
+    // Ranges that overlap lie in one object, so a collection does not change the direction.
+    let direction = Direction::of_copy(place(arguments, 1), place(arguments, 3), size);
+    t.in_slices(size, 1, direction, |_, bytes| {
+        let [from, to] = [1, 3].map(|first| (place(arguments, first) + bytes.start) as *mut u8);
+        // SAFETY: the caller of `Unsafe` vouches for both ranges, whose objects the collector keeps up to date.
+        unsafe {
+            to.copy_from(from, bytes.len());
+            if let Some(element_size) = swapped_size {
+                std::slice::from_raw_parts_mut(to, bytes.len())
+                    .chunks_exact_mut(element_size)
+                    .for_each(<[u8]>::reverse);
+            }
         }
-    }
+    });
     Ok(0)
 }
 

@@ -30,7 +30,7 @@ pub fn find(class: &str, name: &str) -> Option<NativeFn> {
         ("Double", "doubleToRawLongBits" | "longBitsToDouble") => native!(|_, bits: i64| bits),
         ("StrictMath", "sqrt") => native!(|_, value: f64| value.sqrt()),
         ("System", "arraycopy") => native!(|t, from: Handle, start: i32, to: Handle, at: i32, count: i32| {
-            arrays::copy(t, t.obj(from), start, t.obj(to), at, count)?
+            arrays::copy(t, from, start, to, at, count)?
         }),
         ("System", "currentTimeMillis") => native!(|_| since_epoch().as_millis() as i64),
         ("System", "nanoTime") | ("Perf", "highResCounter") => native!(|_| nano_time()),
