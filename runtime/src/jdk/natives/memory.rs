@@ -88,13 +88,16 @@ fn fill(t: &mut Thread, _: &'static Method, arguments: Arguments) -> Result<u64>
     Ok(0)
 }
 
-fn copy(t: &mut Thread, method: &'static Method, arguments: Arguments) -> Result<u64> {
-    let size = arguments.bits(5) as usize;
-    let swapped_size = (method.argument_count == 7).then(|| arguments.bits(6) as usize);
+/// Takes two places, a size, and the size of the elements if their bytes are to be swapped. JDK 8 has that form as a
+/// static method of `Bits`.
+pub fn copy(t: &mut Thread, method: &'static Method, arguments: Arguments) -> Result<u64> {
+    let first = usize::from(!method.is_static());
+    let (source, target, size) = (first, first + 2, arguments.bits(first + 4) as usize);
+    let swapped_size = (usize::from(method.argument_count) == first + 6).then(|| arguments.bits(first + 5) as usize);
     // Ranges that overlap lie in one object, so a collection does not change the direction.
-    let direction = Direction::of_copy(place(arguments, 1), place(arguments, 3), size);
+    let direction = Direction::of_copy(place(arguments, source), place(arguments, target), size);
     t.in_slices(size, 1, direction, |_, bytes| {
-        let [from, to] = [1, 3].map(|first| (place(arguments, first) + bytes.start) as *mut u8);
+        let [from, to] = [source, target].map(|index| (place(arguments, index) + bytes.start) as *mut u8);
         // SAFETY: the caller of `Unsafe` vouches for both ranges, whose objects the collector keeps up to date.
         unsafe {
             to.copy_from(from, bytes.len());

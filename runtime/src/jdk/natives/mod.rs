@@ -56,6 +56,7 @@ pub fn find(method: &Method) -> Option<NativeFn> {
         "java/lang/reflect/Array" => arrays::find(name),
         "java/security/AccessController" => security::find(name),
         "sun/instrument/InstrumentationImpl" => instrument::find(name),
+        "java/nio/Bits" if name == "copySwapMemory0" => Some(memory::copy as NativeFn),
         "ConstantPool" => constant_pool::find(name),
         "Unsafe" => memory::find(method, name).or_else(|| loading::find_for_unsafe(name)),
         _ => [
