@@ -200,6 +200,7 @@ fn bisecting_finds_a_planted_fault() {
     let run = project.rjit("compare --json --bisect --runs 1 --warmup 0 -Xcomp --plant-fault Main::sum -cp app Main");
     let report: Value = serde_json::from_slice(&run.stdout).unwrap();
     assert_eq!((run.status.code(), &report["culprits"]), (Some(1), &serde_json::json!(["Main::sum"])));
+    assert_eq!([report.get("speedup"), report.get("speedup_uncertainty")], [Some(&Value::Null); 2]);
     assert!(report["jit"]["compiler_seconds"].as_f64() > Some(0.0));
 }
 

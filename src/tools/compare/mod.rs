@@ -16,7 +16,7 @@ use super::summary::RunSummary;
 use input::Input;
 use report::{Column, Report};
 use run::{Difference, Outcome};
-use statistics::{Ratio, Summary};
+use statistics::Summary;
 
 /// One way to run the program.
 pub struct Contender {
@@ -118,12 +118,12 @@ fn measure(plan: &Plan, input: &Input) -> io::Result<Report> {
     let culprits = (plan.bisect && is_fault).then(|| bisect::bisect(jit.compiled.clone(), fails)).transpose()?;
     progress.finish_and_clear();
     let (interpreter, jit) = (interpreter.column(), jit.column());
-    let speedup = Ratio::of(&interpreter.time, &jit.time);
+    let speedup = report::speedup(&interpreter, &interpreter, &jit).ok();
     Ok(Report {
         same_output: interpreter.first_difference.is_none() && jit.first_difference.is_none(),
         varies_by_itself: interpreter.first_difference.is_some(),
-        speedup: speedup.value,
-        speedup_uncertainty: speedup.uncertainty,
+        speedup: speedup.as_ref().map(|ratio| ratio.value),
+        speedup_uncertainty: speedup.and_then(|ratio| ratio.uncertainty),
         culprits,
         cache_used: interpreter.cache_used || jit.cache_used,
         runs: plan.runs,
@@ -172,7 +172,7 @@ mod tests {
         let report = report("cat", "read a; read b; echo one; echo $b", 3);
         assert!(report.same_output && !report.varies_by_itself);
         assert_eq!(report.jit.time.times_seconds.len(), 3);
-        assert!(report.speedup > 0.0 && report.jit.peak_memory_bytes > 0);
+        assert!(report.speedup > Some(0.0) && report.jit.peak_memory_bytes > 0);
     }
 
     #[test]
@@ -187,6 +187,30 @@ mod tests {
     fn a_status_can_differ_alone() {
         let difference = report("exit 3", "kill -9 $$", 1).jit.first_difference;
         assert_eq!(difference, Some(Difference::Status { expected: 3, found: 137 }));
+    }
+
+    #[test]
+    fn only_runs_that_succeed_alike_have_a_speed_up() {
+        for (interpreter, jit, reason) in [
+            ("echo 1", "echo 2", "the compiled run's result differs"),
+            ("true", "exit 1", "the compiled run failed"),
+            ("exit 3", "exit 3", "the compiled run failed"),
+            ("echo $$", "echo $$", "the program varies by itself"),
+        ] {
+            let report = report(interpreter, jit, 2);
+            assert_eq!((report.speedup, report.speedup_uncertainty), (None, None));
+            let text = report.to_string();
+            assert!(text.contains(&format!("over the interpreter: none, since {reason}")), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_difference_under_java_costs_only_its_own_speed_up() {
+        let java = report("echo 1", "echo 2", 1).jit;
+        let report = Report { java: Some(java), ..report("echo 1", "echo 1", 1) };
+        let text = report.to_string();
+        assert!(report.speedup.is_some() && !text.contains("interpreter: none"), "{text}");
+        assert!(text.contains("over java: none, since java's result differs"), "{text}");
     }
 
     #[test]

@@ -12,7 +12,8 @@ pub struct Report {
     /// Whether all of rjit's runs had one standard output and one exit status.
     pub same_output: bool,
     pub varies_by_itself: bool,
-    pub speedup: f64,
+    /// Absent unless both modes succeeded with the same result.
+    pub speedup: Option<f64>,
     pub speedup_uncertainty: Option<f64>,
     /// With `--bisect`: the methods whose compilation makes the modes differ, if any could be found.
     pub culprits: Option<Vec<String>>,
@@ -41,16 +42,48 @@ pub struct Column {
     pub first_difference: Option<Difference>,
 }
 
+/// Why two sets of times say nothing about speed: the runs did not do the same work, or did not finish it.
+#[derive(Clone, Copy)]
+pub enum Incomparable {
+    Varies,
+    Failed,
+    JitDiffers,
+    JavaDiffers,
+}
+
+/// Of the JIT over `baseline`, which is the interpreter or java.
+pub fn speedup(baseline: &Column, interpreter: &Column, jit: &Column) -> Result<Ratio, Incomparable> {
+    if interpreter.first_difference.is_some() {
+        Err(Incomparable::Varies)
+    } else if jit.exit_status != 0 {
+        Err(Incomparable::Failed)
+    } else if jit.first_difference.is_some() {
+        Err(Incomparable::JitDiffers)
+    } else if baseline.first_difference.is_some() {
+        Err(Incomparable::JavaDiffers)
+    } else {
+        Ok(Ratio::of(&baseline.time, &jit.time))
+    }
+}
+
+impl Display for Incomparable {
+    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+        out.write_str(match self {
+            Self::Varies => "the program varies by itself",
+            Self::Failed => "the compiled run failed",
+            Self::JitDiffers => "the compiled run's result differs",
+            Self::JavaDiffers => "java's result differs",
+        })
+    }
+}
+
 impl Display for Report {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         self.write_table(out)?;
-        writeln!(
-            out,
-            "\nSpeed-up of the JIT over the interpreter: {}",
-            Ratio::of(&self.interpreter.time, &self.jit.time)
-        )?;
+        writeln!(out)?;
+        self.write_speedup(out, "the interpreter", &self.interpreter)?;
         if let Some(java) = &self.java {
-            writeln!(out, "Speed-up of the JIT over java: {}", Ratio::of(&java.time, &self.jit.time))?;
+            self.write_speedup(out, "java", java)?;
         }
         match self.cache_used {
             true => writeln!(out, "The cache of earlier runs was used. -Xshare:off times cold runs.")?,
@@ -89,6 +122,13 @@ impl Report {
             row([name, &duration(time.mean_seconds), &spread, &range, &memory, &compiler, &collector])?;
         }
         Ok(())
+    }
+
+    fn write_speedup(&self, out: &mut Formatter, name: &str, baseline: &Column) -> fmt::Result {
+        match speedup(baseline, &self.interpreter, &self.jit) {
+            Ok(ratio) => writeln!(out, "Speed-up of the JIT over {name}: {ratio}"),
+            Err(reason) => writeln!(out, "Speed-up of the JIT over {name}: none, since {reason}."),
+        }
     }
 
     fn write_verdict(&self, out: &mut Formatter) -> fmt::Result {
