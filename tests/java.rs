@@ -70,6 +70,12 @@ fn main() -> Result<ExitCode> {
             continue;
         }
         let name = case.path.strip_prefix(&root).or(case.path.strip_prefix(project))?.with_extension("");
+        // Without the directive, a test of the compiler would pass just as well if its code stayed interpreted.
+        if name.starts_with("jit") && case.directive("compiled").is_none() {
+            let refusal = "a test in jit/ must name its hot methods in a `compiled` directive";
+            trials.push(Trial::test(name.display().to_string(), move || Err(refusal.into())));
+            continue;
+        }
         let modes: Vec<_> = Mode::ALL.into_iter().filter(|mode| mode.is_wanted_by(&case)).collect();
         let is_unknown = |wanted: &&String| !modes.iter().any(|mode| mode.name() == *wanted);
         if let Some(mode) = case.directive("modes").unwrap_or_default().iter().find(is_unknown) {

@@ -1,7 +1,9 @@
-//: stress 5000
 // Loads and stores trained on distinct objects still see each other when given the same one, by any route.
 // Not for JDK 8, whose own `java` gets unsafeEither wrong once it is compiled.
 //: jdks 17 21 25
+//: options -Xbatch
+//: compiled Aliasing.invariantLoad Aliasing.carried Aliasing.smear Aliasing.twoFills Aliasing.covariant Aliasing.buffers
+//: stress 5000
 import java.lang.reflect.Field;
 import java.nio.*;
 import java.util.Arrays;

@@ -1,4 +1,7 @@
 // Static finals that are changed after a few calls, before `java` would have compiled their readers.
+//: options -Xbatch
+//: compiled ChangedStaticFinals.read ChangedStaticFinals.sum
+//: stress 5000
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import sun.misc.Unsafe;

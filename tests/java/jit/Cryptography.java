@@ -1,5 +1,7 @@
 // The library's AES and Montgomery multiplication, hot enough to run as native routines, on every key and operand size.
 //: modes tiered xcomp
+//: options -Xbatch
+//: compiled java.math.BigInteger.oddModPow com.sun.crypto.provider.CipherBlockChaining.implEncrypt
 import java.math.BigInteger;
 import java.util.*;
 import javax.crypto.Cipher;

@@ -1,3 +1,4 @@
+//: options -Xbatch
 //: compiled HotCode.loop HotCode.allocate HotCode.dispatch HotCode.recover HotCode.lock HotCode.capture
 //: stress 5000
 import java.util.function.IntUnaryOperator;

@@ -1,6 +1,7 @@
-//: stress 5000
 // Exceptions out of inlined frames keep their order, handler, message, stack trace and the locals the handler sees.
-//: options -XX:-OmitStackTraceInFastThrow
+//: options -Xbatch -XX:-OmitStackTraceInFastThrow
+//: compiled InlinedExceptions.top InlinedExceptions.invariant InlinedExceptions.relay
+//: stress 5000
 public class InlinedExceptions {
     static class Box {
         int value = 3;

@@ -1,5 +1,7 @@
-//: stress 5000
 // A class loaded while frames that inlined its supertype's only implementation are active, on this and another thread.
+//: options -Xbatch
+//: compiled LateSubclass.shapes LateSubclass.codecs LateSubclass.steps LateSubclass.exact
+//: stress 5000
 import java.util.function.*;
 
 public class LateSubclass {

@@ -1,5 +1,9 @@
-//: stress 5000
 // Loops entered once and compiled while running, with live values of every kind, held monitors and a non-empty history.
+//: options -Xbatch
+//: compiled OnStackReplacement.everyKind OnStackReplacement.freshLocks OnStackReplacement.leavesByException
+//: compiled OnStackReplacement.innermostFirst OnStackReplacement.inHandlerAndFinally OnStackReplacement.aliasedOnEntry
+//: compiled OnStackReplacement.recursive
+//: stress 5000
 public class OnStackReplacement {
     static final int N = 400_000;
     static Object escaped;

@@ -1,5 +1,8 @@
-//: stress 5000
 // Objects that need no allocation on the hot path are rebuilt exactly (cycles, identity, locks, narrow fields) on the cold one.
+//: options -Xbatch
+//: compiled ScalarReplacement.cycle ScalarReplacement.locks ScalarReplacement.sharedByFrames ScalarReplacement.merged
+//: compiled ScalarReplacement.carried ScalarReplacement.arrays ScalarReplacement.boxes ScalarReplacement.throughHandler
+//: stress 5000
 import java.util.Arrays;
 
 public class ScalarReplacement {

@@ -1,6 +1,7 @@
 // Loops that are unrolled or vectorised, on every length and overlap, and the library methods that have native routines.
-//: stress 5000
+//: options -Xbatch
 //: compiled VectorLoops.shift VectorLoops.reduce
+//: stress 5000
 import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import java.util.*;
