@@ -21,11 +21,12 @@ enum Mode {
     Compiled,
     CollectorStress,
     FailingGuards,
+    Checked,
 }
 
 impl Mode {
-    const ALL: [Self; 5] =
-        [Self::Interpreted, Self::Tiered, Self::Compiled, Self::CollectorStress, Self::FailingGuards];
+    const ALL: [Self; 6] =
+        [Self::Interpreted, Self::Tiered, Self::Compiled, Self::CollectorStress, Self::FailingGuards, Self::Checked];
 
     fn name(self) -> &'static str {
         match self {
@@ -34,6 +35,7 @@ impl Mode {
             Self::Compiled => "xcomp",
             Self::CollectorStress => "gc-stress",
             Self::FailingGuards => "failing-guards",
+            Self::Checked => "checked",
         }
     }
 
@@ -42,22 +44,29 @@ impl Mode {
         matches!(self, Self::Tiered | Self::CollectorStress)
     }
 
-    fn is_wanted_by(self, case: &Case) -> bool {
+    fn is_wanted_by(self, case: &Case, name: &Path) -> bool {
         match self {
             Self::CollectorStress | Self::FailingGuards => case.directive("stress").is_some(),
+            Self::Checked => name.starts_with("jit") || name.starts_with("core") || case.directive("stress").is_some(),
             _ => case.directive("modes").is_none_or(|modes| modes.iter().any(|mode| mode == self.name())),
         }
     }
 
-    fn option(self, case: &Case) -> Result<Option<String>> {
+    fn options(self, case: &Case) -> Result<Vec<String>> {
         Ok(match self {
-            Self::Interpreted => Some("-Xint".into()),
-            Self::Tiered => None,
-            Self::Compiled => Some("-Xcomp".into()),
-            Self::CollectorStress => Some(format!("--stress-gc={}", case.number("stress")?.unwrap_or(STRESS_INTERVAL))),
-            Self::FailingGuards => Some("--fail-guards=1".into()),
+            Self::Interpreted => vec!["-Xint".into()],
+            Self::Tiered => Vec::new(),
+            Self::Compiled => vec!["-Xcomp".into()],
+            Self::CollectorStress => vec![format!("--stress-gc={}", case.number("stress")?.unwrap_or(STRESS_INTERVAL))],
+            Self::FailingGuards => vec!["--fail-guards=1".into()],
+            Self::Checked => vec!["--check-beliefs".into(), format!("--vary-compiler={}", seed(&case.name()))],
         })
     }
+}
+
+/// Differs from test to test, and is the same on every run, so that a failure can be repeated.
+fn seed(name: &str) -> u32 {
+    name.bytes().fold(0, |seed, byte| seed.wrapping_mul(31).wrapping_add(byte.into()))
 }
 
 fn main() -> Result<ExitCode> {
@@ -76,7 +85,7 @@ fn main() -> Result<ExitCode> {
             trials.push(Trial::test(name.display().to_string(), move || Err(refusal.into())));
             continue;
         }
-        let modes: Vec<_> = Mode::ALL.into_iter().filter(|mode| mode.is_wanted_by(&case)).collect();
+        let modes: Vec<_> = Mode::ALL.into_iter().filter(|mode| mode.is_wanted_by(&case, &name)).collect();
         let is_unknown = |wanted: &&String| !modes.iter().any(|mode| mode.name() == *wanted);
         if let Some(mode) = case.directive("modes").unwrap_or_default().iter().find(is_unknown) {
             return Err(format!("{}: unknown mode `{mode}`", name.display()).into());
@@ -113,7 +122,7 @@ fn is_in_short_set(name: &str) -> bool {
 fn check(case: &Case, jdk: &Jdk, mode: Mode, cache: &Path) -> Result<()> {
     let must_compile = case.directive("compiled").filter(|_| matches!(mode, Mode::Tiered | Mode::Compiled));
     let mut vm = support::rjit();
-    vm.extend(mode.option(case)?);
+    vm.extend(mode.options(case)?);
     vm.extend(must_compile.map(|_| "--print-compilation".to_owned()));
     let patience = if mode == Mode::Tiered { 1.0 } else { 5.0 };
     let built = case.build(jdk)?.with_cache(cache);
