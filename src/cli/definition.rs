@@ -265,9 +265,21 @@ pub struct Execution {
     /// Make compiled code's guards fail at random
     #[arg(long, value_name = "SEED")]
     pub fail_guards: Option<u64>,
-    /// Compile this method wrongly, to try `rjit compare --bisect`
+    /// Make compiled code test what the optimiser believes, and stop at the first belief that is false
+    #[arg(long)]
+    pub check_beliefs: bool,
+    /// Draw the compiler's thresholds and limits at random, so that each seed compiles other graphs
+    #[arg(long, value_name = "SEED")]
+    pub vary_compiler: Option<u64>,
+    /// Compile this method wrongly, to try `rjit compare --bisect` or --check-beliefs
     #[arg(long, value_name = "METHOD")]
     pub plant_fault: Option<String>,
+    /// The fault that --plant-fault plants
+    #[arg(long, value_name = "KIND", default_value = "arithmetic")]
+    pub fault_kind: crate::jit::PlantedFault,
+    /// In place of a program: verify the graph in this file, run the passes that it names, and print the result
+    #[arg(long, value_name = "FILE")]
+    pub run_passes: Option<PathBuf>,
     /// Collect at every Nth allocation, and verify the heap each time
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     pub stress_gc: Option<u32>,

@@ -7,6 +7,7 @@ mod compare;
 mod definition;
 mod jdk;
 mod launch;
+mod passes;
 mod resources;
 mod spelling;
 mod text;
@@ -68,6 +69,9 @@ pub fn main() -> i32 {
 fn run(words: Vec<OsString>, persona: Persona, environment: Environment) -> Result<i32, Stop> {
     let arguments = arguments::parse(words, environment)?;
     let cli = &arguments.cli;
+    if let Some(file) = &cli.execution.run_passes {
+        return Err(passes::run(file, &arguments, environment).into());
+    }
     if cli.main.is_none() && !launch::only_asks(cli) {
         return Err(no_program(cli).into());
     }
@@ -144,7 +148,9 @@ fn jit_options(execution: &Execution) -> Option<jit::Options> {
         wait_for_code: execution.batch || execution.mode == Mode::Compiled,
         fail_guards: execution.fail_guards,
         compile_only: execution.compile_only.clone(),
-        plant_fault: execution.plant_fault.clone(),
+        plant_fault: execution.plant_fault.clone().map(|method| (method, execution.fault_kind)),
+        check_beliefs: execution.check_beliefs,
+        vary: execution.vary_compiler,
         print: jit::Print {
             compilations: execution.print_compilation,
             register_code: execution.print_register_code,

@@ -1,7 +1,11 @@
 //! One compilation: build, optimise, lower, install.
 
+use super::ir::Graph;
 use super::lower::Backend;
-use super::{Options, build, passes, saved};
+use super::passes::{Fault, Invalidation, Optimiser, Pass, plant};
+use super::tuning::Tuning;
+use super::vm::Vm;
+use super::{Options, build, saved};
 use rjit_runtime::classfile::mutf8;
 use rjit_runtime::code::Pc;
 use rjit_runtime::model::compiled::CompiledCode;
@@ -26,7 +30,7 @@ impl Compiler<'_> {
     }
 
     /// Returns whether the method is worth another attempt.
-    pub fn compile(&mut self, t: &mut Thread, body: &'static Body, osr: Option<Pc>, prune: bool) -> bool {
+    pub fn compile(&mut self, t: &mut Thread, body: &'static Body, osr: Option<Pc>, tuning: &Tuning) -> bool {
         let (method, start) = (body.method, Instant::now());
         let matches = |pattern: &String| {
             pattern.strip_suffix('*').map_or_else(|| *pattern == name(method), |start| name(method).starts_with(start))
@@ -34,7 +38,7 @@ impl Compiler<'_> {
         if !self.options.compile_only.is_empty() && !self.options.compile_only.iter().any(matches) {
             return false;
         }
-        let made = self.make_code(t, body, osr, prune);
+        let made = self.make_code(t, body, osr, tuning);
         installed::COMPILE_NANOS.fetch_add(start.elapsed().as_nanos() as u64, std::sync::atomic::Ordering::Relaxed);
         match made {
             // The installation fails if an assumption has, and the method is then compiled again.
@@ -49,7 +53,9 @@ impl Compiler<'_> {
                         time: start.elapsed(),
                         inlining: &inlining,
                     });
-                    self.options.perf_map.then(|| super::log::add_to_perf_map(code));
+                    if self.options.perf_map {
+                        super::log::add_to_perf_map(code);
+                    }
                 }
                 true
             }
@@ -65,33 +71,30 @@ impl Compiler<'_> {
         t: &mut Thread,
         body: &'static Body,
         osr: Option<Pc>,
-        prune: bool,
+        tuning: &Tuning,
     ) -> Result<(CompiledCode, Vec<event::Inlining>), String> {
         let (options, backend) = (self.options, self.backend.as_mut().map_err(|reason| reason.clone())?);
         if options.print.register_code {
             eprintln!("register code of {}\n{}", name(body.method), body.code());
         }
-        let (mut graph, mut dependencies, record) = build::build(t, body, osr, prune, options.cache)?;
-        if options.plant_fault.as_ref().is_some_and(|victim| *victim == name(body.method)) {
-            passes::plant_fault(&mut graph);
-        }
+        let mut vm = Vm::new(t, options.cache);
+        let root = vm.root(body);
+        let mut graph = build::build(&mut vm, root, osr, tuning, options.checks())?;
+        let (mut dependencies, record) = vm.finish();
         // Continuations and shared arenas take any frame out of its code.
-        let may_be_invalidated = !dependencies.assumptions.is_empty() || known::jdk() >= 21;
+        let is_final = dependencies.assumptions.is_empty() && known::jdk() < 21;
+        let invalidation = if is_final { Invalidation::Impossible } else { Invalidation::Possible };
         // Only building reads the heap.
         let lowered = t.natively(|| {
-            let check = |pass: &str, graph: &super::ir::Graph| {
-                if let Some(Err(fault)) = options.checks_itself().then(|| graph.verify()) {
-                    panic!("after {pass}, in {}: {fault}\n{graph}", name(body.method));
-                }
-            };
-            check("building", &graph);
-            passes::optimise(&mut graph, may_be_invalidated, check);
-            if options.print.ir {
-                eprintln!("IR of {}\n{graph}", name(body.method));
+            if let Err(fault) = optimise(&mut graph, options, tuning, invalidation) {
+                panic!("in {}, {fault}\n{graph}", name(body.method));
             }
-            backend.lower(&graph, &name(body.method), may_be_invalidated)
+            backend.lower(&graph, &name(body.method), invalidation)
         })?;
-        options.cache.and_then(|entry| saved::save(entry, body, osr, record, &lowered));
+        lowered.named.iter().chain(&lowered.tables.classes).for_each(|class| dependencies.keep(class));
+        if let Some(entry) = options.cache {
+            saved::save(entry, body, osr, record, &lowered);
+        }
         let code = CompiledCode {
             body,
             osr,
@@ -109,4 +112,18 @@ impl Compiler<'_> {
         };
         Ok((code, std::mem::take(&mut dependencies.inlining)))
     }
+}
+
+fn optimise(graph: &mut Graph, options: &Options, tuning: &Tuning, invalidation: Invalidation) -> Result<(), Fault> {
+    let method = graph.entry.body.method().in_vm();
+    Optimiser::new(graph, tuning).check().map_err(|fault| format!("after building: {fault}"))?;
+    if let Some((_, fault)) = options.plant_fault.as_ref().filter(|(victim, _)| *victim == name(method)) {
+        plant::plant(graph, *fault);
+    }
+    Optimiser::new(graph, tuning).run_all(invalidation)?;
+    if options.print.ir {
+        eprintln!("IR of {}\n{graph}", name(method));
+    }
+    Optimiser::new(graph, tuning).run(Pass::Erase)?;
+    Ok(())
 }

@@ -1,13 +1,15 @@
 //! Leaving compiled code: the tables that describe an exit, and the helper that turns one into interpreter frames.
 
-use super::ir::{Place, Reason, Site};
+use super::ir::Belief;
+use super::vm::{Position, Reason, Site};
 use rjit_runtime::arch::Outcome;
+use rjit_runtime::classfile::BasicType;
 use rjit_runtime::code::{Pc, Reg};
 use rjit_runtime::heap;
 use rjit_runtime::interpreter::{self, Resumption};
 use rjit_runtime::model::compiled::{self, CompiledCode};
 use rjit_runtime::model::event::{self, Event};
-use rjit_runtime::model::{Body, Class, Root};
+use rjit_runtime::model::{Body, Class, Offset, Root};
 use rjit_runtime::thread::continuation::Resumed;
 use rjit_runtime::thread::helper::{Helper, Operands};
 use rjit_runtime::thread::{Handle, Result, Thread, Value, installed};
@@ -48,13 +50,22 @@ pub struct ExitFrame {
 }
 
 #[derive(Serialize, Deserialize)]
+pub struct ExitField {
+    /// An index into `Exit::objects`.
+    pub object: u32,
+    pub offset: Offset,
+    pub ty: BasicType,
+    pub value: Location,
+}
+
+#[derive(Serialize, Deserialize)]
 pub struct Exit {
     pub mode: Mode,
     /// Outermost first.
     pub frames: Box<[ExitFrame]>,
     /// The objects whose allocation was removed, by their indexes in `Tables::classes`, and their fields.
     pub objects: Box<[u32]>,
-    pub fields: Box<[(u32, Place, Location)]>,
+    pub fields: Box<[ExitField]>,
 }
 
 /// Plain data, which means the same in a later run. Few exits are ever taken, so they are kept encoded.
@@ -73,13 +84,19 @@ pub struct Tables {
     pub exits: Exits,
     pub bodies: Vec<&'static Body>,
     pub classes: Vec<&'static Class>,
+    /// What the code tests under `--check-beliefs`.
+    pub beliefs: Vec<(Position, Belief)>,
     /// Frees the machine code when dropped.
     pub memory: Option<super::lower::CodeBlock>,
 }
 
 /// The index of `item`, which is added if it is new.
 pub fn intern<T: PartialEq>(table: &mut Vec<T>, item: T) -> u32 {
-    table.iter().rposition(|known| *known == item).unwrap_or_else(|| (table.push(item), table.len() - 1).1) as u32
+    if let Some(index) = table.iter().rposition(|known| *known == item) {
+        return index as u32;
+    }
+    table.push(item);
+    table.len() as u32 - 1
 }
 
 impl Tables {
@@ -92,8 +109,8 @@ impl Tables {
     }
 
     /// Gives the operand that names the site.
-    pub fn add_site(&mut self, Site { body, pc, reason }: Site) -> i64 {
-        self.exits.sites.push((intern(&mut self.bodies, body), pc, reason));
+    pub fn add_site(&mut self, Site { position, reason }: Site) -> i64 {
+        self.exits.sites.push((intern(&mut self.bodies, position.body.in_vm()), position.pc, reason));
         self.exits.sites.len() as i64 - 1
     }
 }
@@ -104,19 +121,27 @@ pub const NO_SITE: i64 = 0xffff_ffff;
 /// Takes the exit, the site, a value and a status.
 pub static DEOPTIMISE: Helper = Helper { name: "DEOPTIMISE", function: deoptimise };
 
-fn deoptimise(t: &mut Thread, operands: Operands) -> Result<Outcome> {
+/// The code that has called a helper through a stub, and its tables.
+pub fn caller(operands: Operands) -> (&'static CompiledCode, &'static Tables) {
     // SAFETY: the stub's frame is live. The code that calls it is not patched, since the stub takes the news.
-    let (return_address, frame) = unsafe { (*operands.stub.return_address_slot(), operands.stub.caller()) };
+    let return_address = unsafe { *operands.stub.return_address_slot() };
     let code = compiled::code_at(return_address).expect("compiled code called");
-    let tables: &Tables = code.private.downcast_ref().expect("this compiler made the code");
+    (code, code.private.downcast_ref().expect("this compiler made the code"))
+}
+
+fn deoptimise(t: &mut Thread, operands: Operands) -> Result<Outcome> {
+    let (code, tables) = caller(operands);
+    // SAFETY: the stub's frame is live.
+    let frame = unsafe { operands.stub.caller() };
     let exit: Exit =
         postcard::from_bytes(&tables.exits.encoded[operands.int(0) as usize..]).expect("`add_exit` wrote it");
     let after_call = matches!(exit.mode, Mode::AfterCall(_));
     let threw = after_call && operands.bits(3) & Outcome::THREW != 0;
-    (tables.exits.sites)
-        .get(operands.int(1) as u32 as usize)
-        .filter(|_| threw || !after_call)
-        .inspect(|&&(body, pc, reason)| blame(code, Site { body: tables.bodies[body as usize], pc, reason }));
+    if let Some(&(body, pc, reason)) = tables.exits.sites.get(operands.int(1) as u32 as usize)
+        && (threw || !after_call)
+    {
+        blame(code, tables.bodies[body as usize], pc, reason);
+    }
 
     let handles = t.handle_mark();
     // Every reference moves to a handle before the first allocation.
@@ -134,7 +159,7 @@ fn deoptimise(t: &mut Thread, operands: Operands) -> Result<Outcome> {
     };
     let registers: Vec<_> =
         exit.frames.iter().flat_map(|frame| &frame.registers).map(|&(_, location)| read(location)).collect();
-    let fields: Vec<_> = exit.fields.iter().map(|&(.., location)| read(location)).collect();
+    let fields: Vec<_> = exit.fields.iter().map(|field| read(field.value)).collect();
     let value = match exit.mode {
         _ if threw => t.catch(t.thrown()).into(),
         Mode::Throw | Mode::AfterCall(Some(true)) => Value::Ref(t.nullable(operands.object(t, 2))),
@@ -143,9 +168,9 @@ fn deoptimise(t: &mut Thread, operands: Operands) -> Result<Outcome> {
     let objects: Vec<Handle> =
         exit.objects.iter().map(|&class| heap::new_object_from_reserve(t, tables.classes[class as usize])).collect();
     let bits = |value: std::result::Result<Value, usize>| value.unwrap_or_else(|index| objects[index].into()).bits(t);
-    for (&(object, place, _), value) in exit.fields.iter().zip(fields) {
+    for (&ExitField { object, offset, ty, .. }, value) in exit.fields.iter().zip(fields) {
         // SAFETY: the value is fresh, and of the field's type.
-        unsafe { t.obj(objects[object as usize]).set_bits(place.offset, place.ty, bits(value)) };
+        unsafe { t.obj(objects[object as usize]).set_bits(offset, ty, bits(value)) };
     }
     let mut registers = registers.into_iter().map(bits);
     let resumed = |frame: &ExitFrame| Resumed {
@@ -175,7 +200,7 @@ fn deoptimise(t: &mut Thread, operands: Operands) -> Result<Outcome> {
     Ok(if code.osr.is_some() { interpreter::rebuild(t, &frames, how) } else { interpreter::resume(t, &frames, how) })
 }
 
-fn blame(code: &CompiledCode, Site { body, pc, reason }: Site) {
+fn blame(code: &CompiledCode, body: &'static Body, pc: Pc, reason: Reason) {
     if reason != Reason::Rare && installed::retire(code) {
         body.notes.lock().failed_speculations.push((pc, reason as u8));
         if event::listening() {

@@ -1,6 +1,6 @@
-//! What compiled code calls: helpers, which have the thread and may reach a safepoint, and plain C routines.
+//! What compiled code calls: helpers, which have the thread and may reach a safepoint, and the VM's plain C routines.
 
-use super::ir::{Effect, Routine};
+use super::ir::{self, Initialisation};
 use rjit_runtime::arch::Outcome;
 use rjit_runtime::heap;
 use rjit_runtime::jdk::natives;
@@ -60,33 +60,30 @@ helpers! {
     SELECT_SLOWLY = |_, with| Ok(selected(with.class(0).id(), with.bits(1) as u32) as i32);
 }
 
-macro_rules! routines {
-    ($($name:ident: $effect:ident = $function:ident;)*) => {$(
-        pub static $name: Routine = Routine { name: stringify!($name), address: || $function as *const () as usize, effect: Effect::$effect };
-    )*};
+pub fn function(helper: ir::Helper) -> &'static Helper {
+    match helper {
+        ir::Helper::ThrowNullPointer => &THROW_NULL_POINTER,
+        ir::Helper::ThrowDivisionByZero => &THROW_DIVISION_BY_ZERO,
+        ir::Helper::ThrowOutOfBounds => &THROW_OUT_OF_BOUNDS,
+        ir::Helper::ThrowClassCast => &THROW_CLASS_CAST,
+        ir::Helper::ThrowArrayStore => &THROW_ARRAY_STORE,
+        ir::Helper::NewMultiArray => &NEW_MULTI_ARRAY,
+        ir::Helper::Downcall => &DOWNCALL,
+        ir::Helper::CloneArray => &CLONE_ARRAY,
+        ir::Helper::RegisterFinalizer => &REGISTER_FINALIZER,
+    }
 }
 
-routines! {
-    FLOAT_REMAINDER: None = float_remainder;
-    DOUBLE_REMAINDER: None = double_remainder;
-    SELECT: None = selected;
-    SUBTYPE: None = is_subtype;
-    INITIALISATION_STATE: None = initialisation_state;
-    ARRAY_COPY: Writes = array_copy;
-    BYTES_EQUAL: Reads = bytes_equal;
-    NANO_TIME: Writes = nano_time;
-}
-
-extern "C" fn float_remainder(left: f32, right: f32) -> f32 {
+pub extern "C" fn float_remainder(left: f32, right: f32) -> f32 {
     left % right
 }
 
-extern "C" fn double_remainder(left: f64, right: f64) -> f64 {
+pub extern "C" fn double_remainder(left: f64, right: f64) -> f64 {
     left % right
 }
 
 /// The id of the method that a receiver's class selects, or 0.
-extern "C" fn selected(class: u32, method: u32) -> u32 {
+pub extern "C" fn selected(class: u32, method: u32) -> u32 {
     // SAFETY: compiled code passes ids.
     let (class, method) = unsafe { (Class::from_id(class), Method::from_id(method)) };
     class.dispatch.get(method.id()).unwrap_or_else(|| {
@@ -95,35 +92,27 @@ extern "C" fn selected(class: u32, method: u32) -> u32 {
     })
 }
 
-extern "C" fn is_subtype(class: u32, of: u32) -> i32 {
+pub extern "C" fn is_subtype(class: u32, of: u32) -> i32 {
     // SAFETY: compiled code passes ids.
     unsafe { select::is_subtype(Class::from_id(class), Class::from_id(of)) }.into()
 }
 
-pub const INITIALISED: i32 = 1;
-pub const BEING_INITIALISED_HERE: i32 = 2;
-
-extern "C" fn initialisation_state(class: u32) -> i32 {
+pub extern "C" fn initialisation_state(class: u32) -> i32 {
     // SAFETY: compiled code passes an id.
     let class = unsafe { Class::from_id(class) };
     let is_ours =
         || class.initialisation.lock().thread == ThreadState::current().map(|thread| thread.id.load(Ordering::Relaxed));
     match class.state() {
-        ClassState::Initialised => INITIALISED,
-        ClassState::BeingInitialised if is_ours() => BEING_INITIALISED_HERE,
-        _ => 0,
+        ClassState::Initialised => Initialisation::Done as i32,
+        ClassState::BeingInitialised if is_ours() => Initialisation::ByThisThread as i32,
+        _ => Initialisation::NotBegunHere as i32,
     }
 }
 
-/// Gives 0, having copied nothing, unless the copy needs no further checks.
-extern "C" fn array_copy(from: Option<Obj>, start: i32, to: Option<Obj>, at: i32, count: i32) -> i32 {
-    from.zip(to).is_some_and(|(from, to)| natives::try_array_copy(from, start, to, at, count)).into()
+pub extern "C" fn spin_wait() {
+    std::hint::spin_loop();
 }
 
-extern "C" fn bytes_equal(first: Obj, second: Obj) -> i32 {
-    (first.as_slice::<u8>() == second.as_slice::<u8>()).into()
-}
-
-extern "C" fn nano_time() -> i64 {
+pub extern "C" fn nano_time() -> i64 {
     natives::system::nano_time()
 }

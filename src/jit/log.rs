@@ -21,6 +21,13 @@ pub fn print(event: &Event) {
     eprint!("{line}");
 }
 
+/// A crash and a broken belief announce their exits too.
+pub fn print_seed_on_failure(event: &Event, seed: u64) {
+    if matches!(event, Event::Exit { status: 1.. }) {
+        eprintln!("rjit: this run had --vary-compiler={seed}");
+    }
+}
+
 pub fn add_to_perf_map(code: &CompiledCode) {
     let path = format!("/tmp/perf-{}.map", std::process::id());
     let line = format!("{:x} {:x} {}\n", code.range.start, code.range.len(), name(code.body.method));

@@ -1,6 +1,8 @@
 //! What to compile and when, and the threads that do it.
 
-use super::{Options, compile, log, profiles, saved};
+use super::tuning::{self, Tuning};
+use super::vm::profiles;
+use super::{Options, compile, log, saved};
 use parking_lot::Mutex;
 use rjit_runtime::arch::futex;
 use rjit_runtime::code::Pc;
@@ -11,15 +13,12 @@ use rjit_runtime::thread::{Thread, ThreadState};
 use std::sync::Once;
 use std::sync::atomic::{AtomicU32, Ordering::*};
 
-/// The heat at which a method is compiled, and how much more it needs each time that its code is given up.
-const HOT: u32 = 1000;
+/// How much more heat a method needs each time that its code is given up.
 const REPROFILE: u32 = 300;
 /// Starting the compiler costs a short program more than it saves, so the first method must be hotter.
 const FIRST_HOT: u32 = 10_000;
 /// How many loop iterations count as one call.
 const ITERATIONS_PER_CALL: u32 = 16;
-/// The iterations after which a running loop is compiled.
-const HOT_LOOP: u32 = 20_000;
 /// After this many attempts, a method's code covers every branch.
 const PRUNED_ATTEMPTS: u32 = 6;
 /// Cranelift recurses on deep graphs.
@@ -72,8 +71,13 @@ impl Policy {
 
     fn is_hot(&self, body: &Body) -> bool {
         let state = body.compiler_state.load(Relaxed);
-        let wanted = if attempts(state) == 0 { HOT } else { REPROFILE << (attempts(state) / 2).min(12) };
-        let wanted = if self.started.is_completed() || self.options.wait_for_code { wanted } else { FIRST_HOT };
+        let wanted = match attempts(state) {
+            _ if !self.started.is_completed() && !self.options.wait_for_code && self.options.vary.is_none() => {
+                FIRST_HOT
+            }
+            0 => tuning::hot(self.options.vary, body),
+            attempts => REPROFILE << (attempts / 2).min(12),
+        };
         let since = heat(body).wrapping_sub(state >> HEAT_SHIFT) & u32::MAX >> HEAT_SHIFT;
         state & (QUEUED | REFUSED) == 0
             && body.method.compiled().is_none()
@@ -82,7 +86,9 @@ impl Policy {
 
     fn restore(&self, t: &mut Thread, body: &'static Body, osr: Option<Pc>) -> Option<&'static CompiledCode> {
         let code = saved::restore(t, self.options.cache?, body, osr)?;
-        self.options.perf_map.then(|| log::add_to_perf_map(code));
+        if self.options.perf_map {
+            log::add_to_perf_map(code);
+        }
         Some(code)
     }
 
@@ -128,9 +134,11 @@ impl Policy {
             t.scope(|t| {
                 // The handle keeps the class loaded.
                 t.mirror(body.method.class);
-                let prune = attempts(body.compiler_state.load(Relaxed)) < PRUNED_ATTEMPTS;
+                let attempt = attempts(body.compiler_state.load(Relaxed));
+                let mut tuning = self.options.vary.map_or(Tuning::USUAL, |seed| Tuning::draw(seed, body, attempt));
+                tuning.prunes &= attempt < PRUNED_ATTEMPTS;
                 let is_restored = osr.is_none() && body.method.compiled().is_some();
-                if !is_restored && !compiler.compile(t, body, osr, prune) {
+                if !is_restored && !compiler.compile(t, body, osr, &tuning) {
                     body.compiler_state.fetch_or(REFUSED, SeqCst);
                 }
                 body.compiler_state.fetch_and(!request.flag(), SeqCst);
@@ -160,7 +168,8 @@ impl Compiler for &'static Policy {
         }
         let installed = || body.notes.lock().osr.iter().find(|(pc, _)| *pc == header).map(|(_, code)| *code);
         installed().or_else(|| self.restore(t, body, Some(header))).or_else(|| {
-            let steps = if self.options.compile_on_first_call { 1 } else { HOT_LOOP / LOOP_STEP };
+            let steps =
+                if self.options.compile_on_first_call { 1 } else { tuning::hot_loop(self.options.vary, body, header) };
             let idle = body.compiler_state.load(Relaxed) & (QUEUED | LOOP_QUEUED | REFUSED) == 0;
             if idle && body.back_edges.load(Relaxed).is_multiple_of(steps) {
                 self.request(t, body, Some(header));
@@ -198,6 +207,6 @@ pub fn why_interpreted(body: &Body) -> String {
         _ if state & REFUSED != 0 => "not compiled: the compiler refused it".into(),
         _ if state & (QUEUED | LOOP_QUEUED) != 0 => "not compiled yet: it is hot, and in the compiler's queue".into(),
         _ if attempts(state) > 0 => "was compiled, but has been deoptimised".into(),
-        _ => format!("not compiled on its own: {calls} interpreted calls are too few (it takes about {HOT})"),
+        _ => format!("not compiled on its own: {calls} interpreted calls are too few (it takes about {})", tuning::HOT),
     }
 }

@@ -1,74 +1,119 @@
 //! Library methods over arrays that native code does faster, with the widest instructions that the CPU has.
+//!
+//! None reaches a safepoint, so each declines work that would take longer than a thread may go without one.
 
-use super::ir::{Effect, Routine};
+use super::helpers;
+use super::ir::Routine;
 use rjit_runtime::field;
-use rjit_runtime::model::{Obj, Primitive, known};
+use rjit_runtime::jdk::natives;
+use rjit_runtime::model::{Obj, Primitive};
 use smallvec::{SmallVec, smallvec};
 
 const AES: &str = "com/sun/crypto/provider/AESCrypt";
+const DECLINED: i32 = Routine::DECLINED;
+/// The bytes that a routine may scan.
+const LONGEST_SCAN: usize = 4 << 20;
+/// The places at which a search may compare more than one byte.
+const MOST_CANDIDATES: usize = 1 << 15;
+/// Of a modulus. The library asks for no more.
+const MOST_WORDS: i32 = 512;
 
-/// The arguments are not all in order, so the method's own code must run.
-pub const DECLINED: i32 = i32::MIN;
-
-pub fn for_method(class: &str, name: &str, descriptor: &[u8]) -> Option<&'static Routine> {
-    macro_rules! routine {
-        ($function:ident, $effect:ident) => {{
-            static ROUTINE: Routine = Routine {
-                name: stringify!($function),
-                address: || $function as *const () as usize,
-                effect: Effect::$effect,
-            };
-            &ROUTINE
-        }};
-    }
-    let has_keys = || known::loaded_class(AES).is_some_and(|class| class.declared_field(b"K", b"[I").is_some());
-    Some(match (class, name, descriptor) {
-        ("StringCoding", "hasNegatives", b"([BII)Z") => routine!(has_negatives, Reads),
-        ("StringCoding", "countPositives", b"([BII)I") => routine!(count_positives, Reads),
-        ("StringLatin1", "indexOfChar", b"([BIII)I") => routine!(index_of_char, Reads),
-        ("StringLatin1", "indexOf", b"([BI[BII)I") => routine!(index_of, Reads),
-        ("StringLatin1", "inflate", b"([BI[CII)V") => routine!(inflate, Writes),
-        ("sun/security/provider/SHA2", "implCompress0", b"([BI)V") => routine!(sha256, Writes),
-        (AES, "implEncryptBlock", b"([BI[BI)V") if has_keys() => routine!(encrypt, Writes),
-        (AES, "implDecryptBlock", b"([BI[BI)V") if has_keys() => routine!(decrypt, Writes),
-        ("java/math/BigInteger", "implMontgomeryMultiply", b"([I[I[IIJ[I)[I") => routine!(montgomery_multiply, Writes),
-        ("java/math/BigInteger", "implMontgomerySquare", b"([I[IIJ[I)[I") => routine!(montgomery_square, Writes),
-        _ => return None,
-    })
+pub fn address(routine: Routine) -> usize {
+    let function = match routine {
+        Routine::FloatRemainder => helpers::float_remainder as *const (),
+        Routine::DoubleRemainder => helpers::double_remainder as *const (),
+        Routine::Select => helpers::selected as *const (),
+        Routine::InitialisationState => helpers::initialisation_state as *const (),
+        Routine::NanoTime => helpers::nano_time as *const (),
+        Routine::SpinWait => helpers::spin_wait as *const (),
+        Routine::ArrayCopy => array_copy as *const (),
+        Routine::BytesEqual => bytes_equal as *const (),
+        Routine::HasNegatives => has_negatives as *const (),
+        Routine::CountPositives => count_positives as *const (),
+        Routine::IndexOfChar => index_of_char as *const (),
+        Routine::IndexOf => index_of as *const (),
+        Routine::Inflate => inflate as *const (),
+        Routine::Sha256 => sha256 as *const (),
+        Routine::Encrypt => encrypt as *const (),
+        Routine::Decrypt => decrypt as *const (),
+        Routine::MontgomeryMultiply => montgomery_multiply as *const (),
+        Routine::MontgomerySquare => montgomery_square as *const (),
+    };
+    function as usize
 }
 
 fn part<T: Primitive>(array: Option<Obj<'_>>, start: i32, length: i32) -> Option<&[T]> {
     array?.as_slice().get(usize::try_from(start).ok()?..)?.get(..usize::try_from(length).ok()?)
 }
 
+/// Searches the start of the bytes. Finding nothing there only settles it if that is all of them.
+fn search(bytes: &[u8], find: impl FnOnce(&[u8]) -> Option<usize>) -> Option<Option<usize>> {
+    let found = find(&bytes[..bytes.len().min(LONGEST_SCAN)]);
+    (found.is_some() || bytes.len() <= LONGEST_SCAN).then_some(found)
+}
+
+extern "C" fn array_copy(from: Option<Obj>, start: i32, to: Option<Obj>, at: i32, count: i32) -> i32 {
+    let has_copied = from.zip(to).is_some_and(|(from, to)| natives::try_array_copy(from, start, to, at, count));
+    if has_copied { 0 } else { DECLINED }
+}
+
+extern "C" fn bytes_equal(first: Option<Obj>, second: Option<Obj>) -> i32 {
+    match first.zip(second).map(|(first, second)| (first.as_slice::<u8>(), second.as_slice::<u8>())) {
+        Some((first, second)) if first.len() != second.len() => 0,
+        Some((first, second)) if first.len() <= LONGEST_SCAN => (first == second).into(),
+        _ => DECLINED,
+    }
+}
+
 extern "C" fn has_negatives(array: Option<Obj>, start: i32, length: i32) -> i32 {
-    part::<u8>(array, start, length).map_or(DECLINED, |bytes| i32::from(!bytes.is_ascii()))
+    let bytes = part::<u8>(array, start, length).filter(|bytes| bytes.len() <= LONGEST_SCAN);
+    bytes.map_or(DECLINED, |bytes| i32::from(!bytes.is_ascii()))
 }
 
 extern "C" fn count_positives(array: Option<Obj>, start: i32, length: i32) -> i32 {
-    let count = |bytes: &[u8]| {
-        if bytes.is_ascii() { length } else { bytes.iter().take_while(|byte| byte.is_ascii()).count() as i32 }
+    const CHUNK: usize = 256;
+    let first_negative = |bytes: &[u8]| {
+        let from = CHUNK * bytes.chunks(CHUNK).position(|chunk| !chunk.is_ascii())?;
+        Some(from + bytes[from..].iter().position(|byte| !byte.is_ascii())?)
     };
-    part(array, start, length).map_or(DECLINED, count)
+    let found = part(array, start, length).and_then(|bytes| search(bytes, first_negative));
+    found.map_or(DECLINED, |found| found.map_or(length, |at| at as i32))
 }
 
 extern "C" fn index_of_char(array: Option<Obj>, wanted: i32, start: i32, end: i32) -> i32 {
-    let search = |(bytes, wanted)| memchr::memchr(wanted, bytes).map_or(-1, |at| start + at as i32);
-    part(array, start, end.wrapping_sub(start)).zip(u8::try_from(wanted).ok()).map_or(DECLINED, search)
+    let (Some(bytes), Ok(wanted)) = (part(array, start, end.wrapping_sub(start)), u8::try_from(wanted)) else {
+        return DECLINED;
+    };
+    let found = search(bytes, |bytes| memchr::memchr(wanted, bytes));
+    found.map_or(DECLINED, |found| found.map_or(-1, |at| start + at as i32))
 }
 
 extern "C" fn index_of(text: Option<Obj>, end: i32, wanted: Option<Obj>, length: i32, start: i32) -> i32 {
-    let search = |(text, wanted): (&[u8], &[u8])| {
-        let mut candidates = memchr::memchr_iter(*wanted.first()?, text);
-        Some(candidates.find(|&at| text[at..].starts_with(wanted)).map_or(-1, |at| start + at as i32))
+    let (Some(text), Some(wanted @ &[first, ..])) =
+        (part(text, start, end.wrapping_sub(start)), part(wanted, 0, length))
+    else {
+        return DECLINED;
     };
-    part(text, start, end.wrapping_sub(start)).zip(part(wanted, 0, length)).and_then(search).unwrap_or(DECLINED)
+    let patience = MOST_CANDIDATES.min(LONGEST_SCAN / wanted.len());
+    for (tried, at) in memchr::memchr_iter(first, &text[..text.len().min(LONGEST_SCAN)]).enumerate() {
+        if tried == patience {
+            return DECLINED;
+        }
+        if text[at..].starts_with(wanted) {
+            return start + at as i32;
+        }
+    }
+    if text.len() <= LONGEST_SCAN { -1 } else { DECLINED }
 }
 
 extern "C" fn inflate(from: Option<Obj>, start: i32, to: Option<Obj>, at: i32, length: i32) -> i32 {
     let (Some(bytes), Some(_), Some(to)) = (part::<u8>(from, start, length), part::<u16>(to, at, length), to) else {
         return DECLINED;
     };
+    // Writing is slower than scanning.
+    if bytes.len() > LONGEST_SCAN / 8 {
+        return DECLINED;
+    }
     // SAFETY: the range was checked, and the arrays differ in type.
     let characters = unsafe { std::slice::from_raw_parts_mut(to.elements::<u16>().add(at as usize), bytes.len()) };
     characters.iter_mut().zip(bytes).for_each(|(character, &byte)| *character = byte.into());
@@ -120,6 +165,9 @@ extern "C" fn montgomery_multiply(
     inverse: u64,
     product: Option<Obj>,
 ) -> i32 {
+    if length > MOST_WORDS {
+        return DECLINED;
+    }
     let limbs = |number| {
         let (pairs, []) = part::<u32>(number, 0, length)?.as_chunks() else { return None };
         Some(pairs.iter().rev().map(|&[high, low]| u64::from(high) << 32 | u64::from(low)).collect::<Limbs>())

@@ -2,8 +2,9 @@
 
 use super::inspect;
 use parking_lot::Mutex;
+use rjit_runtime::lifecycle::{library, load};
 use rjit_runtime::model::{Class, Loader, ModuleId, Obj, Root, Source, Strength};
-use rjit_runtime::thread::Thread;
+use rjit_runtime::thread::{Result, Thread};
 use rustc_hash::FxHashMap;
 use std::sync::{Arc, LazyLock};
 
@@ -77,4 +78,11 @@ pub fn source(class: &Class) -> String {
         Some(Source::Named(name)) => as_path(name),
         Some(Source::Unknown) | None => "bytes that its loader supplied".into(),
     }
+}
+
+/// The loader of the class path.
+pub fn application(t: &mut Thread) -> Result<&'static Loader> {
+    let descriptor = "()Ljava/lang/ClassLoader;";
+    let loader = library::call_static(t, "java/lang/ClassLoader", "getSystemClassLoader", descriptor, &[])?;
+    Ok(load::loader_of(t, loader.reference()))
 }

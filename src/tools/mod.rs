@@ -5,7 +5,7 @@ pub mod cache;
 pub mod compare;
 pub mod explain;
 mod inspect;
-mod loaders;
+pub mod loaders;
 pub mod log;
 pub mod report;
 mod sources;

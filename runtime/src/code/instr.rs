@@ -29,7 +29,7 @@ pub enum Operand {
     Imm(i32),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub enum BinaryOp {
     Add,
     Sub,
@@ -44,7 +44,7 @@ pub enum BinaryOp {
     Ushr,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub enum Conversion {
     I2L,
     I2F,
@@ -64,7 +64,7 @@ pub enum Conversion {
 }
 
 /// How two values are ordered into -1, 0 or 1. `L` and `G` give -1 and 1 for NaN, as in `fcmpl` and `fcmpg`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub enum Comparison {
     Int,
     Long,

@@ -286,23 +286,27 @@ impl Class {
         unsafe { Method::from_id(self.vtable()[index]) }
     }
 
-    /// Whether a method other than `<clinit>` writes a static final field, as class files before version 53 may.
-    pub fn reassigns_static_finals(&self) -> bool {
+    /// Whether a method other than its initialisers writes a final field, as class files before version 53 may.
+    pub fn reassigns_finals(&self) -> bool {
         let Some(file) = self.file().filter(|file| file.major < 53) else { return false };
         let is_final = |index: CpIndex| {
             let field = file.pool.member(index).and_then(|member| self.declared_field(member.name, member.descriptor));
-            field.is_some_and(|field| field.is_final() && field.is_static())
+            field.is_some_and(Field::is_final)
         };
-        let reassigns = |code: &[u8]| {
+        let reassigns = |name: &[u8], code: &[u8]| {
             let starts = std::iter::successors(Some(0), |&at| Some(at + opcode::length_at(code, at)?));
-            starts.take_while(|&at| at < code.len()).any(|at| {
-                matches!(code[at..], [opcode::PUTSTATIC, high, low, ..] if is_final(CpIndex(u16::from_be_bytes([high, low]))))
+            starts.take_while(|&at| at < code.len()).any(|at| match (&code[at..], name) {
+                ([opcode::PUTSTATIC, ..], b"<clinit>") | ([opcode::PUTFIELD, ..], b"<init>") => false,
+                (&[opcode::PUTSTATIC | opcode::PUTFIELD, high, low, ..], _) => {
+                    is_final(CpIndex(u16::from_be_bytes([high, low])))
+                }
+                _ => false,
             })
         };
-        let methods = file.methods.iter().filter(|method| method.name != b"<clinit>");
-        *self
-            .reassigns_finals
-            .get_or_init(|| methods.filter_map(|method| method.code(&file.pool)).any(|code| reassigns(code.bytecode)))
+        *self.reassigns_finals.get_or_init(|| {
+            let mut methods = file.methods.iter();
+            methods.any(|method| method.code(&file.pool).is_some_and(|code| reassigns(method.name, code.bytecode)))
+        })
     }
 
     /// Those of its methods, and the obsolete ones that frames may still be running.

@@ -1,8 +1,8 @@
 //! The blocks and loops of a method's register code, in the order that the builder visits them.
 
 use crate::jit::ir::cfg::reverse_postorder;
+use crate::jit::vm::{Body, Position};
 use rjit_runtime::code::{Analysis, Code, Instr, Pc};
-use rjit_runtime::model::Body;
 use smallvec::SmallVec;
 
 pub struct Region {
@@ -34,23 +34,28 @@ pub fn has_exception_edges(instr: &Instr) -> bool {
 }
 
 impl Flow {
-    pub fn new(body: &Body, entry: Pc) -> Flow {
+    pub fn new(body: Body, entry: Pc) -> Flow {
         let code = body.code();
         let mut starts = vec![false; code.instrs.len() + 1];
         starts[0] = true;
         for (index, instr) in code.instrs.iter().enumerate() {
-            code.for_each_target(Pc(index as u32), |target| (starts[target.index()], starts[index + 1]) = (true, true));
+            code.for_each_target(Pc(index as u32), |target| {
+                starts[target.index()] = true;
+                starts[index + 1] = true;
+            });
             starts[index + 1] |= !instr.falls_through();
         }
         let region = |start, end| Region { start, end, written: None, irreducible: false };
         let (mut regions, mut region_at) = (vec![region(entry, entry)], Vec::with_capacity(starts.len()));
         for pc in (0..code.instrs.len() as u32).map(Pc) {
-            regions.extend(starts[pc.index()].then(|| region(pc, pc)));
+            if starts[pc.index()] {
+                regions.push(region(pc, pc));
+            }
             region_at.push(regions.len() as u32 - 1);
             regions[region_at[pc.index()] as usize].end = pc.next();
         }
         let targets = code.handlers.iter().map(|handler| handler.target);
-        let entered = targets.filter(|&target| body.branch_counts(target).0 != 0).collect();
+        let entered = targets.filter(|&pc| Position { body, pc }.branch_counts().0 != 0).collect();
         let mut flow =
             Flow { entered, analysis: Analysis::new(&code), code, regions, order: Vec::new(), region_at, entry };
         let successors: Vec<_> = (0..flow.regions.len()).map(|region| flow.successors(region)).collect();
@@ -80,7 +85,9 @@ impl Flow {
         for pc in (start.0..end.0).map(Pc).filter(|pc| has_exception_edges(&self.code.instrs[pc.index()])) {
             for handler in self.code.handlers_at(pc).filter(|handler| self.is_entered(handler.target)) {
                 let target = self.target(pc, handler.target);
-                targets.extend((!targets.contains(&target)).then_some(target));
+                if !targets.contains(&target) {
+                    targets.push(target);
+                }
             }
         }
         targets
@@ -115,7 +122,8 @@ impl Flow {
                     self.code.instrs[region.start.index()..region.end.index()].iter().filter_map(Instr::result);
                 results.for_each(|(register, _)| written[register.index()] = true);
             }
-            (self.regions[header].written, self.regions[header].irreducible) = (Some(written), irreducible);
+            self.regions[header].written = Some(written);
+            self.regions[header].irreducible = irreducible;
         }
     }
 }

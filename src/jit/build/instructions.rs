@@ -1,30 +1,21 @@
 //! One instruction at a time.
 
-use super::facts::Info;
-use super::{Builder, Built, Stop, test};
-use crate::jit::conditions::{Fact, Origin};
-use crate::jit::helpers;
+use super::{Builder, Built, Stop};
 use crate::jit::ir::*;
-use rjit_runtime::classfile::BasicType;
-use rjit_runtime::code::{self, BinaryOp, Code, Comparison, Instr, Kind, Operand};
-use rjit_runtime::model::{Class, known};
+use crate::jit::vm::{Class, Field, Reason};
+use rjit_runtime::classfile::{BasicType, CpIndex};
+use rjit_runtime::code::{self, BinaryOp, Code, Comparison, Instr, Operand, Reg};
 
-impl Builder<'_> {
+impl Builder<'_, '_> {
     pub(super) fn instruction(&mut self, code: &Code, instr: Instr) -> Built {
-        let (body, pc) = (self.scope().body, self.scope().pc);
         let result = match instr {
             Instr::Const { kind, bits, .. } => self.graph.constant(kind.into(), bits),
-            Instr::Ldc { kind: Kind::Ref, .. } => {
-                let root = body.constant(pc).ok_or_else(|| self.exit(Reason::Unlinked))?;
-                self.object_constant(self.t.root(root), |names| Origin::Ldc(names.body(body), pc))
-            }
             Instr::Ldc { kind, .. } => {
-                let bits = body.constant_bits(pc).ok_or_else(|| self.exit(Reason::Unlinked))?;
-                // A bootstrap method computed it.
-                self.record.spoil();
-                self.graph.constant(kind.into(), bits)
+                let known =
+                    self.vm.loaded_constant(self.position(), kind).ok_or_else(|| self.exit(Reason::Unlinked))?;
+                self.known_value(known, kind.into())
             }
-            Instr::OwnClass { .. } => self.mirror(body.method.class),
+            Instr::OwnClass { .. } => self.mirror(self.scope().body.method().holder()),
             Instr::Move { dst, src } => {
                 self.path.registers[dst.index()] = self.path.registers[src.index()];
                 return Ok(());
@@ -46,26 +37,14 @@ impl Builder<'_> {
                 let right = self.operand(rhs, self.graph[left].ty)?;
                 return self.branch(comparing(comparison, condition, left, right), target);
             }
-            Instr::Goto { target } => return self.go_to(target).and(Err(Stop::Ended)),
-            Instr::Switch { src, table } => {
-                return self.switch(self.get(src)?, &code.switches[table as usize]).and(Err(Stop::Ended));
-            }
-            Instr::Return { src } => {
-                if body.method.is_constructor()
-                    && body.method.class.fields.iter().any(|field| field.is_final() && !field.is_static())
-                {
-                    self.effect(Op::Fence(false), Type::Void, &[], None);
-                }
-                self.path.registers = vec![src.map(|src| self.get(src)).transpose()?];
-                let path = self.path.clone();
-                self.scope_mut().returns.push(path);
-                return Err(Stop::Ended);
-            }
+            Instr::Goto { target } => return ended(self.go_to(target)),
+            Instr::Switch { src, table } => return ended(self.switch(self.get(src)?, &code.switches[table as usize])),
+            Instr::Return { src } => return ended(self.leave_scope(src)),
             Instr::Throw { src } => {
                 self.check_not_null(self.get(src)?)?;
-                return self.dispatch(self.get(src)?).and(Err(Stop::Ended));
+                return ended(self.dispatch(self.get(src)?));
             }
-            Instr::Catch { .. } => self.get(code::Reg(code.registers))?,
+            Instr::Catch { .. } => self.get(Reg(code.registers))?,
             Instr::ArrayLoad { element, array, index, .. } => {
                 self.array_load(element, self.get(array)?, self.get(index)?)?
             }
@@ -73,58 +52,49 @@ impl Builder<'_> {
                 return self.array_store(element, self.get(array)?, self.get(index)?, self.get(src)?);
             }
             Instr::ArrayLength { array, .. } => self.array_length(self.get(array)?)?,
-            Instr::GetField { index, .. }
-            | Instr::PutField { index, .. }
-            | Instr::GetStatic { index, .. }
-            | Instr::PutStatic { index, .. } => {
-                let field = body.field(pc, index).ok_or_else(|| self.exit(Reason::Unlinked))?;
-                self.record.linked_field(body, pc, index.0, field);
-                let object = match instr {
-                    Instr::GetField { object, .. } | Instr::PutField { object, .. } => self.get(object)?,
-                    _ => self.check_initialised(field.class).map(|()| self.mirror(field.class))?,
-                };
-                self.check_not_null(object)?;
-                match instr {
-                    Instr::PutField { src, .. } | Instr::PutStatic { src, .. } => {
-                        return self.put_field(field, object, self.get(src)?);
-                    }
-                    _ => self.get_field(field, object),
-                }
+            Instr::GetField { index, object, .. } => {
+                let (field, object) = self.field_and_holder(index, Some(object))?;
+                self.get_field(field, object)
             }
-            Instr::Invoke { dst, args, .. } => {
-                let arguments =
-                    code.list(args).iter().map(|&register| self.get(register)).collect::<Built<Vec<_>>>()?;
-                match self.invoke(arguments)?.filter(|_| dst.is_some()) {
-                    Some(result) => result,
-                    None => return Ok(()),
-                }
+            Instr::GetStatic { index, .. } => {
+                let (field, mirror) = self.field_and_holder(index, None)?;
+                self.get_field(field, mirror)
             }
-            Instr::New { .. } => self.linked_class().and_then(|class| self.new_object(class))?,
-            Instr::NewArray { length, element, .. } => {
-                self.new_array(known::array_class(element), self.get(length)?)?
+            Instr::PutField { index, object, src, .. } => {
+                let (field, object) = self.field_and_holder(index, Some(object))?;
+                self.put_field(field, object, self.get(src)?);
+                return Ok(());
             }
+            Instr::PutStatic { index, src, .. } => {
+                let (field, mirror) = self.field_and_holder(index, None)?;
+                self.put_field(field, mirror, self.get(src)?);
+                return Ok(());
+            }
+            Instr::Invoke { args, .. } => match self.invoke(self.get_all(code.list(args))?)? {
+                Some(result) => result,
+                None => return Ok(()),
+            },
+            Instr::New { .. } => {
+                let class = self.linked_class()?;
+                self.new_object(class)?
+            }
+            Instr::NewArray { length, element, .. } => self.new_array(Class::array_of(element), self.get(length)?)?,
             Instr::NewReferenceArray { length, .. } => {
-                self.linked_class().and_then(|class| self.new_array(class, self.get(length)?))?
+                let class = self.linked_class()?;
+                self.new_array(class, self.get(length)?)?
             }
             Instr::NewMultiArray { lengths, .. } => {
-                let (class, count) = (self.linked_class()?, self.graph.int(lengths.len.into()));
-                let list = self.new_array(known::array_class(BasicType::Int), count)?;
-                for (index, &register) in code.list(lengths).iter().enumerate() {
-                    let args = [list, self.graph.int(index as i32), self.get(register)?];
-                    self.effect(Op::StoreElement(BasicType::Int), Type::Void, &args, None);
-                }
-                let args = [self.class_id(class), list];
-                let array = self.call_helper(&helpers::NEW_MULTI_ARRAY, Type::Ref, &args)?;
-                self.facts.declare(array, Info::exactly(class));
-                array
+                let class = self.linked_class()?;
+                let lengths = self.array_of(BasicType::Int, &self.get_all(code.list(lengths))?)?;
+                let id = self.graph.class_id(class);
+                let array = self.call_helper(Helper::NewMultiArray, Type::Ref, &[id, lengths])?;
+                self.vouch(array, Stamp::object(Bound::Exact(class)))
             }
             Instr::CheckCast { src, .. } => return self.check_cast(self.get(src)?),
             Instr::InstanceOf { src, .. } => self.instance_of(self.get(src)?)?,
             Instr::MonitorEnter { src } => {
-                let condition = !self.is_zero(self.get(src)?);
-                self.guard(condition, Reason::Rare)?;
-                let state = self.state_during(self.scopes.len() - 1);
-                self.effect(Op::MonitorEnter, Type::Void, &[self.get(src)?], Some(state));
+                self.guard_non_zero(self.get(src)?, Reason::Rare)?;
+                self.completing(Op::MonitorEnter, Type::Void, &[self.get(src)?]);
                 return Ok(());
             }
             Instr::MonitorExit { src } => {
@@ -136,19 +106,41 @@ impl Builder<'_> {
                 return Err(Stop::Refused("its locking is not provably structured"));
             }
         };
-        instr.result().inspect(|&(register, _)| self.set(register, result));
+        if let Some((register, _)) = instr.result() {
+            self.set(register, result);
+        }
         Ok(())
     }
 
-    /// The class that the instruction names, once it is linked.
-    pub(super) fn named_class(&mut self) -> Option<&'static Class> {
-        let (body, pc) = (self.scope().body, self.scope().pc);
-        body.class(pc)
-            .inspect(|class| self.record.note(|names| Fact::LinkedClass(names.body(body), pc, names.class(class))))
+    fn get_all(&self, registers: &[Reg]) -> Built<Vec<Value>> {
+        registers.iter().map(|&register| self.get(register)).collect()
     }
 
-    fn linked_class(&mut self) -> Built<&'static Class> {
-        self.named_class().ok_or_else(|| self.exit(Reason::Unlinked))
+    fn leave_scope(&mut self, result: Option<Reg>) -> Built {
+        let method = self.scope().body.method();
+        // JLS §17.5: whoever sees the object after this sees its final fields.
+        if method.is_constructor() && method.holder().has_final_fields() {
+            self.effect(Op::Fence(Fence::Stores), Type::Void, &[]);
+        }
+        self.path.registers = vec![result.map(|result| self.get(result)).transpose()?];
+        let path = self.path.clone();
+        self.scope_mut().returns.push(path);
+        Ok(())
+    }
+
+    /// The field that the instruction names, and the checked object that has it. That is a mirror if it is static.
+    fn field_and_holder(&mut self, index: CpIndex, object: Option<Reg>) -> Built<(Field, Value)> {
+        let field = self.vm.linked_field(self.position(), index).ok_or_else(|| self.exit(Reason::Unlinked))?;
+        let Some(object) = object else {
+            self.check_initialised(field.holder())?;
+            return Ok((field, self.mirror(field.holder())));
+        };
+        self.check_not_null(self.get(object)?)?;
+        Ok((field, self.get(object)?))
+    }
+
+    fn linked_class(&mut self) -> Built<Class> {
+        self.vm.linked_class(self.position()).ok_or_else(|| self.exit(Reason::Unlinked))
     }
 
     fn operand(&mut self, operand: Operand, ty: Type) -> Built<Value> {
@@ -159,36 +151,34 @@ impl Builder<'_> {
     }
 
     fn binary(&mut self, op: BinaryOp, ty: Type, left: Value, right: Value) -> Built<Value> {
-        match (op, ty) {
-            (BinaryOp::Rem, Type::Float) => {
-                return Ok(self.pure(Op::CallRoutine(&helpers::FLOAT_REMAINDER), ty, &[left, right]));
-            }
-            (BinaryOp::Rem, Type::Double) => {
-                return Ok(self.pure(Op::CallRoutine(&helpers::DOUBLE_REMAINDER), ty, &[left, right]));
-            }
-            (BinaryOp::Div | BinaryOp::Rem, Type::Int | Type::Long) => {
-                let condition = !self.is_zero(right);
-                self.check(condition, Reason::DivisionByZero, &helpers::THROW_DIVISION_BY_ZERO, &[])?;
-            }
-            _ => {}
-        }
-        Ok(self.pure(Op::Binary(op), ty, &[left, right]))
+        let (op, right) = match (op, ty) {
+            (BinaryOp::Rem, Type::Float) => (Op::CallRoutine(Routine::FloatRemainder), right),
+            (BinaryOp::Rem, Type::Double) => (Op::CallRoutine(Routine::DoubleRemainder), right),
+            (BinaryOp::Div | BinaryOp::Rem, Type::Int | Type::Long) => (Op::Binary(op), self.check_divisor(right)?),
+            _ => (Op::Binary(op), right),
+        };
+        Ok(self.pure(op, ty, &[left, right]))
     }
+}
+
+/// For an instruction that does not fall through.
+fn ended(outcome: Built) -> Built {
+    outcome.and(Err(Stop::Ended))
 }
 
 /// A test that is true for NaN is the negation of one that is false for it.
 fn comparing(comparison: Comparison, condition: code::Condition, left: Value, right: Value) -> Condition {
     use {Comparison::*, code::Condition::*};
     match (comparison, condition) {
-        (_, Eq) => test(Test::Equal, left, right),
-        (_, Ne) => !test(Test::Equal, left, right),
-        (FloatL | DoubleL, Ge) => test(Test::LessOrEqual, right, left),
-        (FloatL | DoubleL, Lt) => !test(Test::LessOrEqual, right, left),
-        (FloatG | DoubleG, Le) => test(Test::LessOrEqual, left, right),
-        (FloatG | DoubleG, Gt) => !test(Test::LessOrEqual, left, right),
-        (_, Lt) => test(Test::Less, left, right),
-        (_, Ge) => !test(Test::Less, left, right),
-        (_, Gt) => test(Test::Less, right, left),
-        (_, Le) => !test(Test::Less, right, left),
+        (_, Eq) => Condition::new(Test::Equal, left, right),
+        (_, Ne) => Condition::new(Test::NotEqual, left, right),
+        (FloatL | DoubleL, Ge) => Condition::new(Test::LessOrEqual, right, left),
+        (FloatL | DoubleL, Lt) => Condition::new(Test::NotLessOrEqual, right, left),
+        (FloatG | DoubleG, Le) => Condition::new(Test::LessOrEqual, left, right),
+        (FloatG | DoubleG, Gt) => Condition::new(Test::NotLessOrEqual, left, right),
+        (_, Lt) => Condition::new(Test::Less, left, right),
+        (_, Ge) => Condition::new(Test::NotLess, left, right),
+        (_, Gt) => Condition::new(Test::Less, right, left),
+        (_, Le) => Condition::new(Test::NotLess, right, left),
     }
 }

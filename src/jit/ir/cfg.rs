@@ -1,6 +1,6 @@
 //! The shape of a graph's control flow: order, predecessors, dominators and loops.
 
-use super::{Block, ENTRY, Graph};
+use super::{Block, Condition, ENTRY, End, Graph};
 use smallvec::SmallVec;
 
 const UNREACHABLE: u32 = u32::MAX;
@@ -39,6 +39,12 @@ pub struct Loop {
     pub latches: Vec<Block>,
     /// In reverse postorder.
     pub blocks: Vec<Block>,
+}
+
+impl Loop {
+    pub fn is_innermost(&self, all: &[Loop]) -> bool {
+        all.iter().all(|other| other.header == self.header || !self.blocks.contains(&other.header))
+    }
 }
 
 impl Cfg {
@@ -86,6 +92,23 @@ impl Cfg {
 
     pub fn position(&self, block: Block) -> u32 {
         self.position[block.index()]
+    }
+
+    /// The immediate dominator. The entry is its own.
+    pub fn dominator(&self, block: Block) -> Block {
+        self.dominator[block.index()]
+    }
+
+    /// Whether an edge that closes a cycle leads to the block.
+    pub fn is_reached_from_below(&self, block: Block) -> bool {
+        self.predecessors[block.index()].iter().any(|&from| self.position(from) >= self.position(block))
+    }
+
+    /// The condition that holds in a target of a branch.
+    pub fn condition_at(&self, graph: &Graph, block: Block) -> Option<Condition> {
+        let &[from] = self.predecessors[block.index()].as_slice() else { return None };
+        let End::Branch(condition, [then, _]) = graph[from].end else { return None };
+        Some(if block == then { condition } else { !condition })
     }
 
     pub fn dominates(&self, dominator: Block, mut block: Block) -> bool {

@@ -1,38 +1,46 @@
 //! Constant folding and algebraic identities. A rule must hold for every operand, overflow and NaN included.
 
-use super::{Condition, Graph, Op, Test, Type, Value};
+use super::*;
 use rjit_runtime::code::{BinaryOp, Conversion};
 
 /// An existing or constant value that equals the operation.
 pub fn fold(graph: &mut Graph, op: Op, ty: Type, args: &[Value]) -> Option<Value> {
-    let condition = |test, expected| Condition { test, args: [args[0], args[1]], expected };
+    let outcome = |graph: &Graph, test| decide(graph, Condition::new(test, args[0], args[1]));
     match op {
         Op::Binary(op) if matches!(ty, Type::Int | Type::Long) => binary(graph, op, ty, args[0], args[1]),
         Op::Negate => graph.integer(args[0]).map(|value| graph.constant(ty, value.wrapping_neg() as u64)),
         Op::Convert(conversion) => convert(graph, conversion, args[0]),
         Op::Compare(_) => {
-            Some(graph.integer(args[0])?.cmp(&graph.integer(args[1])?)).map(|order| graph.int(order as i32))
+            let order = graph.integer(args[0])?.cmp(&graph.integer(args[1])?);
+            Some(graph.int(order as i32))
         }
-        Op::Test(test, expected) => decide(graph, condition(test, expected)).map(|holds| graph.int(holds.into())),
-        Op::Select(..) if args[2] == args[3] => Some(args[2]),
-        Op::Select(test, expected) => {
-            decide(graph, condition(test, expected)).map(|holds| args[if holds { 2 } else { 3 }])
+        Op::Test(test) => outcome(graph, test).map(|holds| graph.int(holds.into())),
+        Op::Select(_) if args[2] == args[3] => Some(args[2]),
+        Op::Select(test) => outcome(graph, test).map(|holds| if holds { args[2] } else { args[3] }),
+        Op::ArrayLength => {
+            let array = &graph[graph.root(args[0])];
+            matches!(array.op, Op::NewArray(_)).then(|| array.args[0])
         }
-        Op::ArrayLength if matches!(graph[args[0]].op, Op::NewArray(_)) => Some(graph[args[0]].args[0]),
-        Op::ClassOf => allocated_class(graph, args[0]).map(|class| graph.floating(Op::ClassId(class), Type::Int)),
-        Op::InstanceOf(of, _) if let Some(class) = allocated_class(graph, args[0]) => {
-            Some(graph.int(class.is_subtype_of(of).into()))
+        Op::ClassOf => graph[args[0]].stamp.exact_class().map(|class| graph.class_id(class)),
+        Op::InstanceOf(bound, on_null) => {
+            instance_of(graph[args[0]].stamp, bound, on_null).map(|answer| graph.int(answer.into()))
         }
-        Op::InstanceOf(_, Some(answer)) if graph.integer(args[0]).is_some() => Some(graph.int(answer.into())),
-        Op::IsSubtype if let (Op::ClassId(class), Op::ClassId(of)) = (graph[args[0]].op, graph[args[1]].op) => {
-            Some(graph.int(class.is_subtype_of(of).into()))
+        Op::IsSubtype => {
+            let of = graph[args[1]].stamp.exact_class()?;
+            graph[args[0]].stamp.is_instance(Bound::subtype(of)).map(|answer| graph.int(answer.into()))
         }
+        Op::ComponentOf => graph[args[0]].stamp.exact_class()?.component().map(|class| graph.class_id(class)),
+        Op::HasFinalizer => graph[args[0]].stamp.exact_class().map(|class| graph.int(class.has_finalizer().into())),
         _ => None,
     }
 }
 
-fn allocated_class(graph: &Graph, value: Value) -> Option<&'static rjit_runtime::model::Class> {
-    if let Op::New(class) | Op::NewArray(class) = graph[value].op { Some(class) } else { None }
+fn instance_of(object: Stamp, bound: Bound, on_null: OnNull) -> Option<bool> {
+    let for_null = on_null == OnNull::Passes;
+    if object.zero == Zero::Always {
+        return Some(for_null);
+    }
+    object.is_instance(bound).filter(|&answer| object.is_non_zero() || answer == for_null)
 }
 
 fn binary(graph: &mut Graph, op: BinaryOp, ty: Type, left: Value, right: Value) -> Option<Value> {
@@ -56,7 +64,7 @@ fn binary(graph: &mut Graph, op: BinaryOp, ty: Type, left: Value, right: Value) 
         (_, Add | Sub | Or | Xor | Shl | Shr | Ushr, Some(0)) | (_, Mul | Div, Some(1)) | (_, And, Some(-1)) => {
             return Some(left);
         }
-        (_, And, Some(1)) if is_boolean(graph, left) => return Some(left),
+        (_, And, Some(1)) if graph[left].stamp.implies(Stamp::BOOLEAN) => return Some(left),
         (Some(0), Add | Or | Xor, _) | (Some(1), Mul, _) => return Some(right),
         (_, Mul | And, Some(0)) | (Some(0), Mul | And | Shl | Shr | Ushr, _) => 0,
         (_, Sub | Xor, _) if left == right => 0,
@@ -69,6 +77,12 @@ fn convert(graph: &mut Graph, conversion: Conversion, from: Value) -> Option<Val
     use Conversion::*;
     if conversion == L2I && graph[from].op == Op::Convert(I2L) {
         return Some(graph[from].args[0]);
+    }
+    // Narrowing keeps a value that the narrow type can hold.
+    let narrow =
+        matches!(conversion, I2B | I2C | I2S).then(|| infer::stamp(graph, Op::Convert(conversion), Type::Int, &[from]));
+    if narrow.is_some_and(|narrow| graph[from].stamp.implies(narrow)) {
+        return Some(from);
     }
     let value = graph.integer(from)?;
     let bits = match conversion {
@@ -83,76 +97,59 @@ fn convert(graph: &mut Graph, conversion: Conversion, from: Value) -> Option<Val
     Some(graph.constant(conversion.result().into(), bits))
 }
 
-pub fn is_boolean(graph: &Graph, value: Value) -> bool {
-    range(graph, value, 2).is_some_and(|(low, high)| low >= 0 && high <= 1)
-}
-
-/// The least and greatest value of an `int`, as far as the last `depth` operations tell.
-pub fn range(graph: &Graph, value: Value, depth: u32) -> Option<(i64, i64)> {
-    use rjit_runtime::classfile::BasicType as T;
-    let node = &graph[value];
-    let operand = |index: usize| range(graph, node.args[index], depth.checked_sub(1)?);
-    let natural = |index: usize| operand(index).filter(|(low, _)| *low >= 0);
-    let of_type = |ty| match ty {
-        T::Boolean => Some((0, 1)),
-        T::Byte => Some((-128, 127)),
-        T::Char => Some((0, 0xffff)),
-        _ => None,
-    };
-    match Some(node.op).filter(|_| node.ty == Type::Int)? {
-        Op::Const(_) => graph.integer(value).map(|value| (value, value)),
-        Op::Test(..) | Op::InstanceOf(..) | Op::IsSubtype => Some((0, 1)),
-        Op::ArrayLength => Some((0, i32::MAX.into())),
-        Op::Load(place, _) => of_type(place.ty),
-        Op::LoadElement(ty) => of_type(ty),
-        Op::Convert(Conversion::I2C) => of_type(T::Char),
-        Op::Binary(BinaryOp::And) => natural(1).or_else(|| natural(0)).map(|(_, high)| (0, high)),
-        Op::Binary(BinaryOp::Ushr) => {
-            graph.integer(node.args[1]).filter(|by| by & 31 != 0).map(|by| (0, 0xffff_ffff >> (by & 31)))
-        }
-        Op::Binary(BinaryOp::Shr) => natural(0).map(|(_, high)| (0, high)),
-        _ => None,
-    }
-}
-
-/// Rewrites a test of a materialised test as that test, and puts a constant on the right of `Equal`.
+/// Rewrites a test of a materialised test as that test, and puts a constant on the right of an equality.
 pub fn canonical(graph: &Graph, mut condition: Condition) -> Condition {
-    if condition.test == Test::Equal && graph.is_floating(condition.args[0]) {
+    if !matches!(condition.test, Test::Equal | Test::NotEqual) {
+        return condition;
+    }
+    if graph.is_floating(graph.root(condition.args[0])) {
         condition.args.reverse();
     }
-    let [left, right] = condition.args;
-    match (condition.test, graph[left].op, graph.integer(right)) {
-        (Test::Equal, Op::Test(..), Some(wanted @ (0 | 1))) => {
-            let inner = graph.condition_of(left).unwrap_or(condition);
-            if (wanted == 1) == condition.expected { inner } else { !inner }
+    let left = &graph[graph.root(condition.args[0])];
+    match (left.op, graph.integer(condition.args[1])) {
+        (Op::Test(test), Some(wanted @ (0 | 1))) => {
+            let inner = Condition::new(test, left.args[0], left.args[1]);
+            if (wanted == 1) == (condition.test == Test::Equal) { inner } else { !inner }
         }
         _ => condition,
     }
 }
 
-/// Whether the condition holds, if that is the same on every run.
-pub fn decide(graph: &Graph, Condition { test, args: [left, right], expected }: Condition) -> Option<bool> {
-    let is_object = |value: Value| {
-        matches!(graph[value].op, Op::Object(_) | Op::New(_) | Op::NewArray(_) | Op::MirrorOf | Op::CurrentThread)
-    };
-    let is_fresh = |value| allocated_class(graph, value).is_some();
-    let outcome = match (test, graph.integer(left), graph.integer(right)) {
-        _ if matches!(graph[left].ty, Type::Float | Type::Double) => return None,
-        _ if left == right => test == Test::Equal,
-        (Test::Equal, ..) if graph.is_floating(left) && graph.is_floating(right) => false,
-        (Test::Equal, _, Some(0)) if is_object(left) => false,
-        (Test::Equal, ..) if is_fresh(left) && (is_fresh(right) || graph.is_floating(right)) => false,
-        (Test::Less, Some(a), Some(b)) => a < b,
-        (Test::Below, Some(a), Some(b)) => (a as u64) < b as u64,
-        _ => {
-            let ((left_low, left_high), (right_low, right_high)) = (range(graph, left, 2)?, range(graph, right, 2)?);
-            match test {
-                Test::Below if left_low < 0 || right_low < 0 => return None,
-                _ if left_high < right_low => test != Test::Equal,
-                _ if left_low > right_high || left_low == right_high && test != Test::Equal => false,
-                _ => return None,
-            }
-        }
-    };
-    Some(outcome == expected)
+/// Whether the condition holds, if that follows from its operands.
+pub fn decide(graph: &Graph, condition: Condition) -> Option<bool> {
+    if condition.test.is_negated() {
+        return decide(graph, !condition).map(|holds| !holds);
+    }
+    let Condition { test, args } = condition;
+    let ([left, right], ty) = (args.map(|arg| graph.root(arg)), graph[args[0]].ty);
+    if ty.is_float() {
+        return None;
+    }
+    if left == right {
+        return Some(test == Test::Equal);
+    }
+    let [a, b] = args.map(|arg| graph[arg].stamp);
+    match (test, graph.integer(left), graph.integer(right)) {
+        (Test::Equal, ..) => are_different(graph, [left, right], [a, b]).then_some(false),
+        (Test::Less, Some(a), Some(b)) => Some(a < b),
+        (Test::Below, Some(a), Some(b)) => Some((a as u64) < b as u64),
+        // Without negative numbers, the two orders agree.
+        (Test::Below, ..) if a.low < 0 || b.low < 0 => None,
+        (Test::Less | Test::Below, ..) if ty == Type::Int && a.high < b.low => Some(true),
+        (Test::Less | Test::Below, ..) if ty == Type::Int && a.low >= b.high => Some(false),
+        _ => None,
+    }
+}
+
+/// For two values that are no casts, and not the same one.
+fn are_different(graph: &Graph, values: [Value; 2], [a, b]: [Stamp; 2]) -> bool {
+    // Each constant has one node, and each allocation makes an object of its own.
+    let is_unique = |value: Value| graph.is_floating(value) || graph[value].op.is_allocation();
+    let bounds_differ = a.bound.zip(b.bound).is_some_and(|(a, b)| a.excludes(b));
+    values.into_iter().all(is_unique)
+        || a.is_non_zero() && b.zero == Zero::Always
+        || b.is_non_zero() && a.zero == Zero::Always
+        || bounds_differ && (a.is_non_zero() || b.is_non_zero())
+        || a.high < b.low
+        || b.high < a.low
 }

@@ -1,27 +1,42 @@
-//! What nodes do.
+//! What nodes do. `table` says what each needs, and what a pass may do with it.
 
+use super::Bound;
+use crate::jit::vm::{Class, Constant, Field, Method, Reason};
 use rjit_runtime::classfile::BasicType;
-use rjit_runtime::code::{BinaryOp, Comparison, Conversion, Kind, Pc};
-use rjit_runtime::model::{Body, Class, Method, Offset, Root};
-use rjit_runtime::thread::helper::Helper;
+use rjit_runtime::code::{BinaryOp, Comparison, Conversion, Kind};
 use serde::{Deserialize, Serialize};
 
-/// The ids of classes and methods are `Int`s.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Type {
     Int,
     Long,
     Float,
     Double,
     Ref,
+    /// The id of a class.
+    Class,
+    /// The id of a method, or 0.
+    Method,
     Void,
     /// 128 bits of such lanes. It never meets a safepoint or a state.
     Vector(BasicType),
 }
 
+impl Type {
+    pub fn is_float(self) -> bool {
+        matches!(self, Type::Float | Type::Double | Type::Vector(BasicType::Float | BasicType::Double))
+    }
+}
+
 impl From<Kind> for Type {
     fn from(kind: Kind) -> Type {
-        [Type::Int, Type::Long, Type::Float, Type::Double, Type::Ref][kind as usize]
+        match kind {
+            Kind::Int => Type::Int,
+            Kind::Long => Type::Long,
+            Kind::Float => Type::Float,
+            Kind::Double => Type::Double,
+            Kind::Ref => Type::Ref,
+        }
     }
 }
 
@@ -31,79 +46,73 @@ impl From<BasicType> for Type {
     }
 }
 
-/// All are false if an operand is NaN.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+/// If an operand is NaN, the negated tests hold and the others do not.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Test {
     Equal,
+    NotEqual,
     Less,
+    NotLess,
     /// Only for floats.
     LessOrEqual,
+    NotLessOrEqual,
     /// Unsigned.
     Below,
+    NotBelow,
 }
 
-/// Why compiled code leaves for the interpreter. All but `Rare` are recorded, and retire the code.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[repr(u8)]
-pub enum Reason {
-    /// The code is not at fault, or could do no better.
-    Rare,
-    Unlinked,
-    UntakenBranch,
-    UnusedHandler,
-    NullCheck,
-    RangeCheck,
-    DivisionByZero,
-    FailedCast,
-    NullInCast,
-    OtherClassInCast,
-    OtherArrayClass,
-    OtherReceiver,
-    HoistedCheck,
-    HoistedRangeCheck,
-    Intrinsic,
-    ClassInitialised,
-}
-
-/// The speculation that an exit gives up.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Site {
-    pub body: &'static Body,
-    pub pc: Pc,
-    pub reason: Reason,
-}
-
-impl Site {
-    pub fn failures(self) -> usize {
-        self.body
-            .notes
-            .lock()
-            .failed_speculations
-            .iter()
-            .filter(|&&failed| failed == (self.pc, self.reason as u8))
-            .count()
+impl Test {
+    pub fn is_negated(self) -> bool {
+        matches!(self, Test::NotEqual | Test::NotLess | Test::NotLessOrEqual | Test::NotBelow)
     }
 }
 
-/// A field. Two accesses can only overlap if their places are equal.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Place {
-    pub ty: BasicType,
-    pub offset: Offset,
+impl std::ops::Not for Test {
+    type Output = Test;
+
+    fn not(self) -> Test {
+        match self {
+            Test::Equal => Test::NotEqual,
+            Test::NotEqual => Test::Equal,
+            Test::Less => Test::NotLess,
+            Test::NotLess => Test::Less,
+            Test::LessOrEqual => Test::NotLessOrEqual,
+            Test::NotLessOrEqual => Test::LessOrEqual,
+            Test::Below => Test::NotBelow,
+            Test::NotBelow => Test::Below,
+        }
+    }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+/// An alias class: two accesses can only overlap if their slots are equal.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Slot {
+    Field(Field),
+    /// `Byte` also stands for `boolean`.
+    Element(BasicType),
+}
+
+impl Slot {
+    pub fn ty(self) -> BasicType {
+        match self {
+            Slot::Field(field) => field.ty(),
+            Slot::Element(ty) => ty,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Order {
     Plain,
-    /// For a load: the field never changes.
-    Immutable,
+    /// For a load: only the object's constructor writes the field.
+    Final,
     /// Acquire for a load, release for a store.
     Ordered,
     /// For a store: also ordered before later volatile loads.
     Volatile,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Intrinsic {
     Sqrt,
     Abs,
@@ -124,8 +133,30 @@ pub enum Intrinsic {
     UnsignedMultiplyHigh,
 }
 
+/// What a type test gives for null.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum OnNull {
+    /// The operand is not null.
+    Excluded,
+    Passes,
+    Fails,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Update {
+    Add,
+    Swap,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Fence {
+    /// Earlier stores come before later ones.
+    Stores,
+    Full,
+}
+
 /// What happens when a call throws.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Unwind {
     /// No frame here has a handler.
     Propagate,
@@ -135,48 +166,110 @@ pub enum Unwind {
     Caught,
 }
 
-/// A C function that reaches no safepoint.
-pub struct Routine {
-    pub name: &'static str,
-    pub address: fn() -> usize,
-    pub effect: Effect,
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Callee {
+    Method,
+    /// It may be a constructor, and so write the final fields of its receiver.
+    Constructor,
 }
 
-/// How a node relates to memory and to other threads.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Effect {
-    /// The result depends on the operands alone.
-    None,
-    /// It can be dropped if unused, but neither moved nor shared.
-    Reads,
-    /// It must stay, but changes nothing that Java code reads.
-    Control,
-    Writes,
+/// A function of the runtime that may throw or reach a safepoint.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Helper {
+    ThrowNullPointer,
+    ThrowDivisionByZero,
+    /// [index, length]
+    ThrowOutOfBounds,
+    /// [object, class id]
+    ThrowClassCast,
+    /// [object]
+    ThrowArrayStore,
+    /// [class id, array of lengths]
+    NewMultiArray,
+    /// [entry point, array of primitives, array of references or null]
+    Downcall,
+    /// [array]
+    CloneArray,
+    /// [object]
+    RegisterFinalizer,
 }
 
-impl PartialEq for Routine {
-    fn eq(&self, other: &Routine) -> bool {
-        std::ptr::eq(self, other)
-    }
+/// A C function that reaches no safepoint. Those that stand for a method of the library take its arguments.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Routine {
+    FloatRemainder,
+    DoubleRemainder,
+    /// As `Op::Selected`. [class id, method id]
+    Select,
+    /// Gives an `Initialisation`. [class id]
+    InitialisationState,
+    NanoTime,
+    SpinWait,
+    ArrayCopy,
+    BytesEqual,
+    HasNegatives,
+    CountPositives,
+    IndexOfChar,
+    IndexOf,
+    Inflate,
+    Sha256,
+    Encrypt,
+    Decrypt,
+    MontgomeryMultiply,
+    MontgomerySquare,
 }
 
-impl Eq for Routine {}
+impl Routine {
+    /// What one that stands for a method gives, having done nothing, if that method would throw or take long.
+    pub const DECLINED: i32 = i32::MIN;
+}
 
-impl std::hash::Hash for Routine {
-    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
-        self.name.hash(state);
-    }
+#[derive(Clone, Copy)]
+pub enum Initialisation {
+    NotBegunHere,
+    Done,
+    ByThisThread,
+}
+
+/// How a loop's counter compares with its limit while the loop goes on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Course {
+    Below,
+    UpTo,
+    Above,
+    DownTo,
+}
+
+/// What `--check-beliefs` tests at run time.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Belief {
+    /// [object or null]
+    Within(Bound),
+    /// [value]
+    NonZero,
+    /// [object]
+    Null,
+    /// [int]
+    Range(i32, i32),
+    /// A check that was removed would pass. [left, right]
+    Passes(Test),
+    /// The array has the element at the index, and so many after it. [array, index]
+    HasElements(u32),
+    /// [array, object or null]
+    Storable,
+    /// A load that was removed would give the value. [object, index of an element, value]
+    Holds(Slot, Order),
 }
 
 /// Operands are listed in brackets.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Op {
     Const(u64),
-    Object(Root),
-    ClassId(&'static Class),
-    MethodId(&'static Method),
+    Object(Constant),
+    ClassId(Class),
+    MethodId(Method),
     /// An allocation that was removed, and that only states mention.
-    Virtual(&'static Class),
+    Virtual(Class),
     /// A block's parameter. Those of the entry are the method's arguments.
     Param,
     /// A register of the interpreter frame that the code replaces. [frame]
@@ -185,124 +278,145 @@ pub enum Op {
     Alias,
     Removed,
 
-    /// A divisor has been checked.
+    /// Exits unless the test holds. It is an anchor for that test. [left, right]
+    Guard(Test, Reason),
+    /// Starts a target of a branch, and is an anchor for the condition that leads there.
+    Arm,
+    /// The value, with a stamp that follows from its own and from the anchor. [value, anchor]
+    Cast,
+    /// The value, with a stamp that holds here for a reason outside the graph, such as bytecode verification. [value]
+    Vouched,
+    /// The index, which the anchor has found below the length. [index, length, anchor]
+    Index,
+    /// The index, which is below the length here, though no one test says so. [index, length]
+    VouchedIndex,
+
     Binary(BinaryOp),
     Negate,
     Convert(Conversion),
     Compare(Comparison),
-    /// 1 if the test has this outcome, else 0. [left, right]
-    Test(Test, bool),
-    /// [left, right, if it has this outcome, otherwise]
-    Select(Test, bool),
+    /// 1 if the test holds, else 0. [left, right]
+    Test(Test),
+    /// [left, right, if the test holds, otherwise]
+    Select(Test),
     Intrinsic(Intrinsic),
-
     /// A vector with this in every lane. [scalar]
     Splat,
     /// [vector]
     Lane(u8),
+
     /// [object]
     ClassOf,
     /// [array]
     ArrayLength,
-    /// With the answer for null, unless that cannot be. [object]
-    InstanceOf(&'static Class, Option<bool>),
+    /// [object]
+    InstanceOf(Bound, OnNull),
     /// [class id, id of the supertype]
     IsSubtype,
-    /// A part of a class that never changes. [class id]
-    Metadata(Place),
+    /// [id of an array class]
+    ComponentOf,
+    /// [class id]
+    HasFinalizer,
     /// [class id]
     MirrorOf,
-    /// The id of the method selected for this one of an interface, or 0 if the call would fail. [class id]
-    Selected(&'static Method),
+    /// The id of the class that a mirror stands for. [mirror]
+    Mirrored,
+    /// The method selected for this one of a class. [class id]
+    VtableEntry(Method),
+    /// The method selected for this one of an interface, or 0 if the call would fail. [class id]
+    Selected(Method),
+    /// The method of a resolved `MemberName`. [member]
+    MemberTarget,
     CurrentThread,
+    /// The identity hash, or 0 if none has been drawn. [object]
+    IdentityHash,
 
     /// [object]
-    Load(Place, Order),
+    Load(Field, Order),
     /// [object, value]
-    Store(Place, Order),
-    /// [array, index, perhaps a constant that is added to the index]
-    LoadElement(BasicType),
-    /// [array, index, value, perhaps a constant that is added to the index]
-    StoreElement(BasicType),
+    Store(Field, Order),
+    /// The element so many places after the index, and for a vector those that follow. [array, index]
+    LoadElement(BasicType, u32),
+    /// [array, index, value]
+    StoreElement(BasicType, u32),
     /// [object or null, offset or address]
     RawLoad(BasicType, Order),
     /// [object or null, offset or address, value]
     RawStore(BasicType, Order),
     /// Gives the value found. [object or null, offset or address, expected, new]
     CompareAndSwap(BasicType),
-    /// Adds if true, else swaps; gives the value found. [object or null, offset or address, value]
-    FetchAndUpdate(BasicType, bool),
-    /// Orders stores if false, and everything if true.
-    Fence(bool),
+    /// Gives the value found. [object or null, offset or address, value]
+    FetchAndUpdate(BasicType, Update),
+    Fence(Fence),
+    /// The collector's barrier, which follows its store at once. [store]
+    MarkCard,
+    /// The object is reachable until here. [object]
+    KeepAlive,
 
-    New(&'static Class),
+    New(Class),
     /// [length]
-    NewArray(&'static Class),
+    NewArray(Class),
     /// [object]
     MonitorEnter,
     /// [object]
     MonitorExit,
 
-    /// Exits unless the test has this outcome. [left, right]
-    Guard(Test, bool, Site),
-    /// Ends the block before a loop, with a state to which checks can be hoisted.
-    LoopEntry(Site),
+    /// Comes before a loop, with a state to which checks can be hoisted.
+    LoopEntry,
+    /// In a loop's header: the counter moves towards the limit, and does not wrap. [counter, limit]
+    Counted(Course),
+    /// In the header of a loop without a poll: it runs at most so many times.
+    Bounded(u32),
     Poll,
     CheckStack,
-    /// Does nothing, but the object is reachable until here. [object]
-    KeepAlive,
 
     /// [method id, arguments...]
-    Call(Unwind),
-    CallHelper(&'static Helper, Unwind),
+    Call(Callee, Unwind),
+    CallHelper(Helper, Unwind),
     /// The C function of a native method that only computes a `double` from others.
-    CallMath(&'static Method),
-    CallRoutine(&'static Routine),
+    CallMath(Method),
+    CallRoutine(Routine),
     /// Whether the call just before has thrown. [call]
     Threw,
     TakeException,
+
+    /// Stands where an access was removed, until the verifier has proved that the slot holds the value there.
+    /// [object, index of an element, value]
+    Claim(Slot, Order),
+    Believe(Belief),
 }
 
 impl Op {
-    pub fn effect(self) -> Effect {
-        use Op::*;
-        match self {
-            Load(_, Order::Immutable) => Effect::None,
-            Load(_, Order::Plain) | LoadElement(_) | RawLoad(_, Order::Plain) | Register(_) | Threw | Param => {
-                Effect::Reads
-            }
-            New(_) | NewArray(_) => Effect::Reads,
-            Guard(..) | LoopEntry(_) | Poll | CheckStack | KeepAlive | Fence(false) | TakeException => Effect::Control,
-            Load(..) | Store(..) | StoreElement(_) | RawLoad(..) | RawStore(..) | CompareAndSwap(_) => Effect::Writes,
-            FetchAndUpdate(..) | Fence(true) | MonitorEnter | MonitorExit | Call(_) | CallHelper(..) => Effect::Writes,
-            CallRoutine(routine) => routine.effect,
-            _ => Effect::None,
-        }
+    /// Whether its result is its first operand, under another stamp.
+    pub fn is_cast(self) -> bool {
+        matches!(self, Op::Cast | Op::Vouched | Op::Index | Op::VouchedIndex)
     }
 
-    /// Whether it may have changed any field or element, or let this thread see that another has.
-    pub fn clobbers_memory(self) -> bool {
-        self.effect() == Effect::Writes && !matches!(self, Op::Store(_, Order::Plain) | Op::StoreElement(_))
+    pub fn is_anchor(self) -> bool {
+        matches!(self, Op::Guard(..) | Op::Arm)
     }
 
-    /// Whether it may reach a safepoint and carry on.
-    pub fn is_safepoint(self) -> bool {
-        use Op::*;
-        matches!(self, New(_) | NewArray(_) | MonitorEnter | Poll | CheckStack | Call(_) | CallHelper(..))
+    pub fn is_allocation(self) -> bool {
+        matches!(self, Op::New(_) | Op::NewArray(_))
     }
 
     pub fn is_call(self) -> bool {
-        matches!(self, Op::Call(_) | Op::CallHelper(..))
+        matches!(self, Op::Call(..) | Op::CallHelper(..))
     }
 
-    /// Whether it can run where the checks before it have not.
-    pub fn is_always_safe(self) -> bool {
-        use Op::*;
+    /// Whether it only exists in the checking modes.
+    pub fn is_self_check(self) -> bool {
+        matches!(self, Op::Claim(..) | Op::Believe(_))
+    }
+
+    /// The type that it writes to the heap, if it is a store of any kind.
+    pub fn stored_type(self) -> Option<BasicType> {
         match self {
-            Binary(op) => !matches!(op, BinaryOp::Div | BinaryOp::Rem),
-            _ => {
-                matches!(self, Negate | Convert(_) | Compare(_) | Test(..) | Select(..) | Intrinsic(_) | CurrentThread)
+            Op::Store(field, _) => Some(field.ty()),
+            Op::StoreElement(ty, _) | Op::RawStore(ty, _) | Op::CompareAndSwap(ty) | Op::FetchAndUpdate(ty, _) => {
+                Some(ty)
             }
+            _ => None,
         }
     }
 }

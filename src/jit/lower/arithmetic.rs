@@ -6,65 +6,64 @@ use cranelift_codegen::ir::condcodes::{CondCode, FloatCC, IntCC};
 use cranelift_codegen::ir::{self as clif, InstBuilder, MemFlagsData, types};
 use rjit_runtime::code::{BinaryOp, Comparison, Conversion};
 
-fn is_float(ty: Type) -> bool {
-    machine_type(ty).lane_type().is_float()
-}
-
 impl Lowering<'_> {
-    pub fn condition(&mut self, Condition { test, args, expected }: Condition) -> clif::Value {
+    pub fn condition(&mut self, Condition { test, args }: Condition) -> clif::Value {
         let [left, right] = args.map(|arg| self.value(arg));
-        let (integer, float) = match test {
-            Test::Equal => (IntCC::Equal, FloatCC::Equal),
-            Test::Less => (IntCC::SignedLessThan, FloatCC::LessThan),
-            Test::LessOrEqual => (IntCC::SignedLessThanOrEqual, FloatCC::LessThanOrEqual),
-            Test::Below => (IntCC::UnsignedLessThan, FloatCC::LessThan),
+        let (mut integer, mut float) = match test {
+            Test::Equal | Test::NotEqual => (IntCC::Equal, FloatCC::Equal),
+            Test::Less | Test::NotLess => (IntCC::SignedLessThan, FloatCC::LessThan),
+            Test::LessOrEqual | Test::NotLessOrEqual => (IntCC::SignedLessThanOrEqual, FloatCC::LessThanOrEqual),
+            Test::Below | Test::NotBelow => (IntCC::UnsignedLessThan, FloatCC::LessThan),
         };
-        if !is_float(self.graph[args[0]].ty) {
-            return self.b.ins().icmp(if expected { integer } else { integer.complement() }, left, right);
+        if test.is_negated() {
+            integer = integer.complement();
+            float = float.complement();
         }
-        self.b.ins().fcmp(if expected { float } else { float.complement() }, left, right)
-    }
-
-    pub fn arithmetic(&mut self, value: Value) -> clif::Value {
-        let node = &self.graph[value];
-        if let Some(condition) = self.graph.condition_of(value) {
-            let choices: Vec<_> = node.args[2..].iter().map(|&arg| self.value(arg)).collect();
-            let holds = self.condition(condition);
-            return if choices.is_empty() {
-                self.b.ins().uextend(types::I32, holds)
-            } else {
-                self.b.ins().select(holds, choices[0], choices[1])
-            };
-        }
-        let args: smallvec::SmallVec<[clif::Value; 3]> = node.args.iter().map(|&arg| self.value(arg)).collect();
-        let (float, ty) = (is_float(self.graph[node.args[0]].ty), machine_type(node.ty));
-        match node.op {
-            Op::Binary(BinaryOp::Div)
-                if !float && self.graph.integer(node.args[1]).is_none_or(|divisor| divisor == -1) =>
-            {
-                // The least value over -1 would trap, where Java wraps.
-                let (by_minus_one, one) =
-                    (self.b.ins().icmp_imm_s(IntCC::Equal, args[1], -1), self.b.ins().iconst(ty, 1));
-                let divisor = self.b.ins().select(by_minus_one, one, args[1]);
-                let (quotient, negated) = (self.b.ins().sdiv(args[0], divisor), self.b.ins().ineg(args[0]));
-                self.b.ins().select(by_minus_one, negated, quotient)
-            }
-            Op::Binary(op) => self.binary(op, float, args[0], args[1]),
-            Op::Splat if ty.lane_bits() < 32 => {
-                let lane = self.b.ins().ireduce(ty.lane_type(), args[0]);
-                self.b.ins().splat(ty, lane)
-            }
-            Op::Splat => self.b.ins().splat(ty, args[0]),
-            Op::Lane(lane) => self.b.ins().extractlane(args[0], lane),
-            Op::Negate if float => self.b.ins().fneg(args[0]),
-            Op::Convert(conversion) => self.convert(conversion, ty, args[0]),
-            Op::Compare(comparison) => self.compare(comparison, args[0], args[1]),
-            Op::Intrinsic(intrinsic) => self.intrinsic(intrinsic, float, ty, &args),
-            _ => self.b.ins().ineg(args[0]),
+        match self.graph[args[0]].ty.is_float() {
+            true => self.b.ins().fcmp(float, left, right),
+            false => self.b.ins().icmp(integer, left, right),
         }
     }
 
-    fn binary(&mut self, op: BinaryOp, float: bool, left: clif::Value, right: clif::Value) -> clif::Value {
+    pub fn test(&mut self, test: Test, args: &[Value]) -> clif::Value {
+        let holds = self.condition(Condition::new(test, args[0], args[1]));
+        self.b.ins().uextend(types::I32, holds)
+    }
+
+    pub fn select(&mut self, test: Test, args: &[Value]) -> clif::Value {
+        let [then, otherwise] = [args[2], args[3]].map(|arg| self.value(arg));
+        let holds = self.condition(Condition::new(test, args[0], args[1]));
+        self.b.ins().select(holds, then, otherwise)
+    }
+
+    pub fn negate(&mut self, ty: Type, operand: Value) -> clif::Value {
+        let operand = self.value(operand);
+        if ty.is_float() { self.b.ins().fneg(operand) } else { self.b.ins().ineg(operand) }
+    }
+
+    pub fn splat(&mut self, ty: Type, scalar: Value) -> clif::Value {
+        let (ty, mut lane) = (machine_type(ty), self.value(scalar));
+        if ty.lane_bits() < 32 {
+            lane = self.b.ins().ireduce(ty.lane_type(), lane);
+        }
+        self.b.ins().splat(ty, lane)
+    }
+
+    /// The least value over -1 would trap, where Java wraps.
+    fn wrapping_quotient(&mut self, ty: Type, dividend: clif::Value, divisor: clif::Value) -> clif::Value {
+        let by_minus_one = self.b.ins().icmp_imm_s(IntCC::Equal, divisor, -1);
+        let one = self.b.ins().iconst(machine_type(ty), 1);
+        let divisor = self.b.ins().select(by_minus_one, one, divisor);
+        let quotient = self.b.ins().sdiv(dividend, divisor);
+        let negated = self.b.ins().ineg(dividend);
+        self.b.ins().select(by_minus_one, negated, quotient)
+    }
+
+    pub fn binary(&mut self, op: BinaryOp, ty: Type, args: &[Value]) -> clif::Value {
+        let ([left, right], float) = ([args[0], args[1]].map(|arg| self.value(arg)), ty.is_float());
+        if op == BinaryOp::Div && !float && self.graph.integer(args[1]).is_none_or(|divisor| divisor == -1) {
+            return self.wrapping_quotient(ty, left, right);
+        }
         let ins = self.b.ins();
         match op {
             BinaryOp::Add if float => ins.fadd(left, right),
@@ -85,8 +84,9 @@ impl Lowering<'_> {
         }
     }
 
-    fn convert(&mut self, conversion: Conversion, ty: clif::Type, from: clif::Value) -> clif::Value {
+    pub fn convert(&mut self, conversion: Conversion, ty: Type, from: Value) -> clif::Value {
         use Conversion::*;
+        let (ty, from) = (machine_type(ty), self.value(from));
         match conversion {
             I2L => self.b.ins().sextend(ty, from),
             L2I => self.b.ins().ireduce(ty, from),
@@ -102,18 +102,22 @@ impl Lowering<'_> {
         }
     }
 
-    fn compare(&mut self, comparison: Comparison, left: clif::Value, right: clif::Value) -> clif::Value {
+    pub fn compare(&mut self, comparison: Comparison, args: &[Value]) -> clif::Value {
+        let [left, right] = [args[0], args[1]].map(|arg| self.value(arg));
         let mut floats = |codes: [FloatCC; 2]| codes.map(|code| self.b.ins().fcmp(code, left, right));
         let tests = match comparison {
             Comparison::FloatL | Comparison::DoubleL => floats([FloatCC::GreaterThan, FloatCC::UnorderedOrLessThan]),
             Comparison::FloatG | Comparison::DoubleG => floats([FloatCC::UnorderedOrGreaterThan, FloatCC::LessThan]),
-            _ => [IntCC::SignedGreaterThan, IntCC::SignedLessThan].map(|code| self.b.ins().icmp(code, left, right)),
+            Comparison::Int | Comparison::Long | Comparison::Ref => {
+                [IntCC::SignedGreaterThan, IntCC::SignedLessThan].map(|code| self.b.ins().icmp(code, left, right))
+            }
         };
         let [greater, less] = tests.map(|test| self.b.ins().uextend(types::I32, test));
         self.b.ins().isub(greater, less)
     }
 
-    fn intrinsic(&mut self, intrinsic: Intrinsic, float: bool, ty: clif::Type, args: &[clif::Value]) -> clif::Value {
+    pub fn intrinsic(&mut self, intrinsic: Intrinsic, ty: Type, args: &[Value]) -> clif::Value {
+        let (float, ty, args) = (ty.is_float(), machine_type(ty), self.values_of(args));
         let ins = self.b.ins();
         let result = match intrinsic {
             Intrinsic::Sqrt => ins.sqrt(args[0]),

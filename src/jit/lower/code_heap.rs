@@ -1,7 +1,5 @@
 //! Executable memory, in blocks that are reused once their code is freed.
 
-use cranelift_jit::{BranchProtection, JITMemoryKind, JITMemoryProvider};
-use cranelift_module::ModuleResult;
 use parking_lot::Mutex;
 use std::collections::BTreeMap;
 use std::io;
@@ -56,22 +54,5 @@ impl CodeBlock {
 impl Drop for CodeBlock {
     fn drop(&mut self) {
         HEAP.lock().free.entry(block_size(self.0.len())).or_default().push(self.0.start);
-    }
-}
-
-/// Hands a module its block, which outlives the module.
-pub struct Provider;
-
-impl JITMemoryProvider for Provider {
-    fn allocate(&mut self, size: usize, _: u64, _: JITMemoryKind) -> io::Result<*mut u8> {
-        allocate(size)
-    }
-
-    /// A `CodeBlock` frees the memory.
-    unsafe fn free_memory(&mut self) {}
-
-    /// Installing the code publishes it.
-    fn finalize(&mut self, _: BranchProtection) -> ModuleResult<()> {
-        Ok(())
     }
 }

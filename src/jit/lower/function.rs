@@ -4,6 +4,7 @@ use super::liveness::{Home, Liveness};
 use crate::jit::deoptimise::{Mode, Tables, intern};
 use crate::jit::ir::cfg::Cfg;
 use crate::jit::ir::*;
+use crate::jit::passes::Invalidation;
 use cranelift_codegen::ir::{
     self as clif, AbiParam, InstBuilder, MemFlagsData, StackSlot, StackSlotData, StackSlotKind, types,
 };
@@ -15,6 +16,7 @@ use rjit_runtime::model::compiled::Scope;
 use rjit_runtime::model::{Class, Method};
 use rjit_runtime::thread::ThreadState;
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 use std::mem::offset_of;
 
 pub const HOMES: u8 = 0;
@@ -25,7 +27,7 @@ const COLD: f32 = 0.03;
 #[derive(Clone, Copy)]
 pub struct Settings<'a> {
     pub isa: &'a dyn TargetIsa,
-    pub may_be_invalidated: bool,
+    pub invalidation: Invalidation,
     pub fail_guards: bool,
 }
 
@@ -70,8 +72,8 @@ pub struct Lowering<'a> {
     pub propagate: Option<clif::Block>,
     /// The status of the last call.
     pub status: Option<clif::Value>,
-    /// The object allocated since the last safepoint, which is young and zeroed but for these offsets.
-    pub fresh: Option<(Value, Vec<u32>)>,
+    /// Where the frame notes its stores, if it has beliefs about memory to test.
+    pub own_stores: Option<StackSlot>,
     pub in_cold_block: bool,
     values: Vec<Option<clif::Value>>,
     variables: FxHashMap<Value, Variable>,
@@ -79,7 +81,7 @@ pub struct Lowering<'a> {
 
 pub fn machine_type(ty: Type) -> clif::Type {
     match ty {
-        Type::Int => types::I32,
+        Type::Int | Type::Class | Type::Method => types::I32,
         Type::Float => types::F32,
         Type::Double => types::F64,
         Type::Long | Type::Ref | Type::Void => types::I64,
@@ -114,6 +116,7 @@ pub fn emit(
     };
     let areas = [liveness.frame_words, 0]
         .map(|words| function.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, words * 8, 3)));
+    let own_stores = super::beliefs::table_of_stores(graph, &cfg, function);
     let mut lowering = Lowering {
         b: FunctionBuilder::new(function, scratch),
         graph,
@@ -127,7 +130,7 @@ pub fn emit(
         signatures: FxHashMap::default(),
         propagate: None,
         status: None,
-        fresh: None,
+        own_stores,
         in_cold_block: false,
         values: vec![None; graph.nodes.len()],
         variables: FxHashMap::default(),
@@ -153,10 +156,9 @@ impl Lowering<'_> {
             cfg.order.iter().map(|&block| (block, self.b.create_block())).collect();
         self.b.append_block_params_for_function_params(blocks[&ENTRY]);
         for &block in &cfg.order[1..] {
-            graph[block]
-                .params
-                .iter()
-                .for_each(|&param| _ = self.b.append_block_param(blocks[&block], machine_type(graph[param].ty)));
+            for &param in &graph[block].params {
+                self.b.append_block_param(blocks[&block], machine_type(graph[param].ty));
+            }
         }
         let mut cold = vec![false; graph.blocks.len()];
         for &block in &cfg.order {
@@ -179,30 +181,12 @@ impl Lowering<'_> {
                 let value = if block == ENTRY { self.decode(value, graph[param].ty) } else { value };
                 self.define(param, value);
             }
-            self.fresh = None;
             for &value in &data.nodes {
                 if let Some(result) = self.node(value).filter(|_| graph[value].ty != Type::Void) {
                     self.define(value, result);
                 }
             }
             self.end(&data.end, &blocks);
-        }
-    }
-
-    fn node(&mut self, value: Value) -> Option<clif::Value> {
-        use Op::*;
-        let node = &self.graph[value];
-        match node.op {
-            Binary(_) | Negate | Convert(_) | Compare(_) | Test(..) | Select(..) | Intrinsic(_) | Splat | Lane(_) => {
-                Some(self.arithmetic(value))
-            }
-            Guard(..) | Poll | CheckStack | Call(_) | CallHelper(..) | CallRoutine(_) | CallMath(_) | Threw
-            | TakeException => self.control(value),
-            New(_) | NewArray(_) => Some(self.allocate(value)),
-            KeepAlive => None,
-            MonitorEnter => self.monitor_enter(value),
-            MonitorExit => self.monitor_exit(value),
-            _ => self.access(value),
         }
     }
 
@@ -296,15 +280,15 @@ impl Lowering<'_> {
             (Op::Const(bits), Type::Double) => self.b.ins().f64const(clif::immediates::Ieee64::with_bits(bits)),
             (Op::Const(bits), ty) => self.b.ins().iconst(machine_type(ty), bits as i64),
             (Op::ClassId(class), _) => {
-                let id = self.class_id(class);
+                let id = self.class_id(class.in_vm());
                 self.int(id)
             }
             (Op::MethodId(method), _) => {
-                let id = self.method_id(method);
+                let id = self.method_id(method.in_vm());
                 self.int(id)
             }
-            (Op::Object(root), _) => {
-                let address = self.word(root.address() as i64);
+            (Op::Object(constant), _) => {
+                let address = self.word(constant.in_vm().address() as i64);
                 self.b.ins().load(types::I64, self.regions.metadata, address, 0)
             }
             _ => match self.liveness.homes[value.index()] {
@@ -315,18 +299,22 @@ impl Lowering<'_> {
         }
     }
 
+    pub fn values_of(&mut self, values: &[Value]) -> SmallVec<[clif::Value; 4]> {
+        values.iter().map(|&value| self.value(value)).collect()
+    }
+
     /// A value as calls and interpreter registers hold it.
     pub fn bits(&mut self, value: Value) -> clif::Value {
         let (ty, mut result) = (self.graph[value].ty, self.value(value));
         if let Type::Float | Type::Double = ty {
             result = self.b.ins().bitcast(machine_type(ty).as_int(), MemFlagsData::new(), result);
         }
-        if let Type::Int | Type::Float = ty { self.b.ins().uextend(types::I64, result) } else { result }
+        if machine_type(ty).bits() == 32 { self.b.ins().uextend(types::I64, result) } else { result }
     }
 
     /// Undoes `bits`.
     pub fn decode(&mut self, mut bits: clif::Value, ty: Type) -> clif::Value {
-        if let Type::Int | Type::Float = ty {
+        if machine_type(ty).bits() == 32 {
             bits = self.b.ins().ireduce(types::I32, bits);
         }
         if let Type::Float | Type::Double = ty {

@@ -29,17 +29,20 @@ impl Liveness {
         let mut liveness =
             Liveness { across: FxHashMap::default(), homes: vec![Home::Register; graph.nodes.len()], frame_words: 0 };
         let nodes = || cfg.order.iter().flat_map(|&block| graph[block].nodes.iter().map(move |&value| (block, value)));
-        if !nodes().any(|(_, value)| graph[value].op.is_safepoint()) {
+        if !nodes().any(|(_, value)| graph[value].control() == Control::Safepoint) {
             return liveness;
         }
         let mut live_in = vec![BTreeSet::new(); graph.blocks.len()];
-        let has_loops = cfg
-            .order
-            .iter()
-            .any(|&block| graph[block].end.successors().iter().any(|&next| cfg.position(next) <= cfg.position(block)));
-        while cfg.order.iter().rev().fold(false, |changed, &block| liveness.visit(graph, block, &mut live_in) | changed)
-            && has_loops
-        {}
+        let has_loops = cfg.order.iter().any(|&block| cfg.is_reached_from_below(block));
+        loop {
+            let mut has_grown = false;
+            for &block in cfg.order.iter().rev() {
+                has_grown |= liveness.visit(graph, block, &mut live_in);
+            }
+            if !has_grown || !has_loops {
+                break;
+            }
+        }
 
         let mut calls = vec![0.0; graph.nodes.len()];
         for (block, safepoint) in nodes() {
@@ -71,12 +74,19 @@ impl Liveness {
             live.remove(&value);
             // An exit follows the safepoint, so its state is live across it.
             live.extend(graph.state_values(node.state).filter(moves));
-            if node.op.is_safepoint() {
+            if node.control() == Control::Safepoint {
                 self.across.insert(value, live.iter().copied().collect());
             }
-            live.extend(node.args.iter().copied().filter(moves).filter(|_| node.op != Op::Threw));
+            // These two name a node, and not its result.
+            if !matches!(node.op, Op::Threw | Op::MarkCard) {
+                live.extend(node.args.iter().copied().filter(moves));
+            }
         }
-        graph[block].params.iter().for_each(|param| _ = live.remove(param));
-        std::mem::replace(&mut live_in[block.index()], live).len() != live_in[block.index()].len()
+        for param in &graph[block].params {
+            live.remove(param);
+        }
+        let has_grown = live.len() != live_in[block.index()].len();
+        live_in[block.index()] = live;
+        has_grown
     }
 }

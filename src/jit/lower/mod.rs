@@ -1,4 +1,5 @@
-//! Lowers a graph to Cranelift, which selects instructions and allocates registers.
+//! Lowers a graph to Cranelift, which selects instructions and allocates registers. Each node becomes its own code:
+//! nothing is dropped or moved here.
 //!
 //! A frame has two areas: the homes of references that cross calls, and scratch words for rare safepoints and exits.
 //!
@@ -8,24 +9,30 @@
 //! a fence follows each allocation and each constructor of a class with final fields. It follows a volatile store too,
 //! since the next volatile load may be the interpreter's, which is a plain load and a fence.
 
+mod allocation;
 mod arithmetic;
+mod beliefs;
+mod classes;
 mod code_heap;
 mod function;
+mod library_calls;
 mod liveness;
+mod locks;
 mod memory;
+mod nodes;
 mod safepoints;
 
 pub use code_heap::CodeBlock;
 
 use super::Options;
 use super::deoptimise::Tables;
-use super::ir::Graph;
+use super::ir::{Checks, Graph};
+use super::passes::Invalidation;
 use cranelift_codegen::Context;
+use cranelift_codegen::control::ControlPlane;
 use cranelift_codegen::isa::OwnedTargetIsa;
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_frontend::FunctionBuilderContext;
-use cranelift_jit::{JITBuilder, JITModule};
-use cranelift_module::Module;
 use rjit_runtime::model::Class;
 use rjit_runtime::model::compiled::{Safepoint, Scope};
 use std::ops::Range;
@@ -64,7 +71,7 @@ pub fn cpu_features() -> Vec<u8> {
 impl Backend {
     pub fn new(options: &Options) -> Result<Backend, String> {
         let mut flags = settings::builder();
-        let verify = if options.checks_itself() { "true" } else { "false" };
+        let verify = if options.checks() != Checks::None { "true" } else { "false" };
         let chosen = [
             ("opt_level", "speed"),
             ("enable_pinned_reg", "true"),
@@ -75,33 +82,32 @@ impl Backend {
         chosen.iter().try_for_each(|(name, value)| flags.set(name, value)).map_err(|error| error.to_string())?;
         let isa =
             cranelift_native::builder()?.finish(settings::Flags::new(flags)).map_err(|error| error.to_string())?;
-        options.fail_guards.inspect(|&seed| RANDOM.store(seed as u32, Ordering::Relaxed));
+        if let Some(seed) = options.fail_guards {
+            RANDOM.store(seed as u32, Ordering::Relaxed);
+        }
         let (fail_guards, print) = (options.fail_guards.is_some(), options.print.machine_code);
         Ok(Backend { isa, context: Context::new(), scratch: FunctionBuilderContext::new(), fail_guards, print })
     }
 
-    pub fn lower(&mut self, graph: &Graph, name: &str, may_be_invalidated: bool) -> Result<Lowered, String> {
+    pub fn lower(&mut self, graph: &Graph, name: &str, invalidation: Invalidation) -> Result<Lowered, String> {
         self.context.clear();
         self.context.set_disasm(self.print);
-        let settings = function::Settings { isa: &*self.isa, may_be_invalidated, fail_guards: self.fail_guards };
+        let settings = function::Settings { isa: &*self.isa, invalidation, fail_guards: self.fail_guards };
         let function::Emitted { areas, calls, scopes, mut tables, named } =
             function::emit(graph, &mut self.context.func, &mut self.scratch, settings);
 
-        let mut builder = JITBuilder::with_isa(self.isa.clone(), cranelift_module::default_libcall_names());
-        builder.memory_provider(Box::new(code_heap::Provider));
-        let mut module = JITModule::new(builder);
-        let failed = |error| format!("Cranelift failed: {error:?}");
-        let id = module.declare_anonymous_function(&self.context.func.signature).map_err(failed)?;
-        module.define_function(id, &mut self.context).map_err(failed)?;
-        module.finalize_definitions().map_err(failed)?;
-        let code = self.context.compiled_code().ok_or("Cranelift gave no code")?;
-        code.vcode.as_ref().inspect(|text| eprintln!("machine code of {name}\n{text}"));
-        let start = module.get_finalized_function(id) as usize;
-        let range = start..start + code.code_buffer().len();
+        let compiled = self.context.compile(&*self.isa, &mut ControlPlane::default());
+        let code = compiled.map_err(|error| format!("Cranelift failed: {:?}", error.inner))?;
+        if let Some(text) = &code.vcode {
+            eprintln!("machine code of {name}\n{text}");
+        }
+        let bytes = library_calls::link(code.code_buffer(), code.buffer.relocs())?;
+        let memory = CodeBlock::copy_of(&bytes).ok_or("there is no memory for its code")?;
+        let range = memory.0.clone();
 
         let layout = code.buffer.frame_layout().ok_or("Cranelift gave no frame layout")?;
         tables.exits.areas = areas.map(|area| layout.stackslots[area].offset as i32 - layout.frame_to_fp_offset as i32);
-        tables.memory = Some(CodeBlock(range.clone()));
+        tables.memory = Some(memory);
         let (mut safepoints, mut reference_slots) = (Vec::new(), Vec::new());
         let locations = code.buffer.get_srclocs_sorted();
         for site in code.buffer.call_sites() {

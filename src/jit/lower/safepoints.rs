@@ -2,9 +2,11 @@
 
 use super::function::{CallRecord, HOMES, Lowering, SCRATCH, java_signature, machine_type};
 use super::liveness::Home;
-use crate::jit::deoptimise::{self, Exit, ExitFrame, Location, Mode, intern};
+use crate::jit::deoptimise::{self, Exit, ExitField, ExitFrame, Location, Mode, intern};
 use crate::jit::helpers;
 use crate::jit::ir::*;
+use crate::jit::passes::Invalidation;
+use crate::jit::vm::{Reason, Site};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self as clif, AbiParam, InstBuilder, SourceLoc, types};
 use cranelift_codegen::isa::CallConv;
@@ -20,52 +22,42 @@ use std::mem::offset_of;
 const FAILURE_BITS: i64 = 7;
 
 impl Lowering<'_> {
-    pub fn control(&mut self, value: Value) -> Option<clif::Value> {
-        let node = &self.graph[value];
-        match node.op {
-            Op::Guard(.., site) => {
-                let holds = self.condition(self.graph.condition_of(value)?);
-                self.exit_unless(holds, value, Some(site));
-                if self.settings.fail_guards {
-                    let spared = self.draw_lot();
-                    self.exit_unless(spared, value, None);
-                }
-                None
-            }
-            Op::Poll | Op::CheckStack => self.poll(value),
-            Op::Call(unwind) => {
-                let args: Vec<_> = node.args.iter().map(|&arg| self.bits(arg)).collect();
-                let entry =
-                    self.b.ins().load(types::I64, self.regions.metadata, args[0], offset_of!(Method, entry) as i32);
-                Some(self.call(value, unwind, entry, &args))
-            }
-            Op::CallHelper(helper, unwind) => {
-                let mut args = vec![self.helper(helper)];
-                args.extend(node.args.iter().map(|&arg| self.bits(arg)));
-                let stub = self.in_executable(helper::stub_address());
-                Some(self.call(value, unwind, stub, &args))
-            }
-            Op::CallRoutine(routine) => {
-                let args: Vec<_> = node.args.iter().map(|&arg| self.value(arg)).collect();
-                self.fresh = None;
-                self.call_routine(routine, &args, node.ty)
-            }
-            Op::CallMath(method) => {
-                // It ignores its `JNIEnv` and class, and they take no register that a `double` would.
-                let args: Vec<_> = node.args.iter().map(|&arg| self.value(arg)).collect();
-                let id = self.method_id(method);
-                let id = self.word(id.into());
-                let function =
-                    self.b.ins().load(types::I64, self.regions.metadata, id, offset_of!(Method, native_code) as i32);
-                self.call_c(function, &args, node.ty)
-            }
-            Op::Threw => self.status.map(|status| self.decode(status, Type::Int)),
-            _ => {
-                let (exception, none) = (self.thread_field(offset_of!(ThreadState, exception)), self.word(0));
-                self.set_thread_field(offset_of!(ThreadState, exception), none);
-                Some(exception)
-            }
+    pub fn guard(&mut self, guard: Value, test: Test, reason: Reason) -> Option<clif::Value> {
+        let Node { ref args, position, .. } = self.graph[guard];
+        let holds = self.condition(Condition::new(test, args[0], args[1]));
+        self.exit_unless(holds, guard, Some(Site { position, reason }));
+        if self.settings.fail_guards {
+            let spared = self.draw_lot();
+            self.exit_unless(spared, guard, None);
         }
+        None
+    }
+
+    pub fn call_java(&mut self, call: Value, unwind: Unwind) -> clif::Value {
+        let args: Vec<_> = self.graph[call].args.iter().map(|&arg| self.bits(arg)).collect();
+        let entry = self.b.ins().load(types::I64, self.regions.metadata, args[0], offset_of!(Method, entry) as i32);
+        self.call(call, unwind, entry, &args)
+    }
+
+    pub fn call_helper(&mut self, call: Value, helper: &'static Helper, unwind: Unwind) -> clif::Value {
+        let mut args = vec![self.helper(helper)];
+        args.extend(self.graph[call].args.iter().map(|&arg| self.bits(arg)));
+        let stub = self.in_executable(helper::stub_address());
+        self.call(call, unwind, stub, &args)
+    }
+
+    /// The function ignores its `JNIEnv` and class, and they take no register that a `double` would.
+    pub fn call_math(&mut self, node: &Node, method: &'static Method) -> Option<clif::Value> {
+        let (args, id) = (self.values_of(&node.args), self.method_id(method));
+        let id = self.word(id.into());
+        let function = self.b.ins().load(types::I64, self.regions.metadata, id, offset_of!(Method, native_code) as i32);
+        self.call_c(function, &args, node.ty)
+    }
+
+    pub fn take_exception(&mut self) -> clif::Value {
+        let (exception, none) = (self.thread_field(offset_of!(ThreadState, exception)), self.word(0));
+        self.set_thread_field(offset_of!(ThreadState, exception), none);
+        exception
     }
 
     /// Steps a linear congruential generator, and gives zero now and then.
@@ -108,8 +100,8 @@ impl Lowering<'_> {
         self.in_executable(std::ptr::from_ref(helper).addr())
     }
 
-    pub fn call_routine(&mut self, routine: &Routine, args: &[clif::Value], result: Type) -> Option<clif::Value> {
-        let function = self.in_executable((routine.address)());
+    pub fn call_in_executable(&mut self, address: usize, args: &[clif::Value], result: Type) -> Option<clif::Value> {
+        let function = self.in_executable(address);
         self.call_c(function, args, result)
     }
 
@@ -145,9 +137,9 @@ impl Lowering<'_> {
         if let Some(&scope) = self.scopes.get(&id) {
             return scope;
         }
-        let State { body, pc, caller, .. } = self.graph[id];
+        let State { position, caller, .. } = self.graph[id];
         let caller = self.scope(caller);
-        self.out.scopes.push(Scope { body, pc, caller });
+        self.out.scopes.push(Scope { body: position.body.in_vm(), pc: position.pc, caller });
         *self.scopes.entry(id).or_insert(self.out.scopes.len() as u32 - 1)
     }
 
@@ -165,7 +157,6 @@ impl Lowering<'_> {
             }
         }
         self.scratch_words = self.scratch_words.max(saved.len() as u32);
-        self.fresh = None;
         let scope = self.scope(self.graph[safepoint].state);
         let result = call(self, CallRecord { scope, references });
         for (word, value) in saved.into_iter().enumerate() {
@@ -197,7 +188,7 @@ impl Lowering<'_> {
         self.unless(fine, target, &[]);
     }
 
-    fn poll(&mut self, value: Value) -> Option<clif::Value> {
+    pub fn poll(&mut self, value: Value) -> Option<clif::Value> {
         let is_entry = self.graph[value].op == Op::CheckStack;
         let fast = |this: &mut Self, slow| {
             let limit = this.thread_field(offset_of!(ThreadState, stack_limit));
@@ -216,7 +207,7 @@ impl Lowering<'_> {
                 let has_room = this.is_clear(status, Outcome::THREW);
                 this.propagate_unless(has_room);
             }
-            if this.settings.may_be_invalidated {
+            if this.settings.invalidation == Invalidation::Possible {
                 let valid = this.is_clear(status, Outcome::INVALIDATED);
                 this.exit_unless(valid, value, None);
             }
@@ -230,13 +221,13 @@ impl Lowering<'_> {
             self.around_safepoint(value, |this, record| this.call_address(signature, target, args, Some(record)));
         let (result, status) = (self.b.inst_results(call)[0], self.b.inst_results(call)[1]);
         let mode = Mode::AfterCall((ty != Type::Void).then_some(ty == Type::Ref));
-        match (unwind, self.settings.may_be_invalidated) {
-            (Unwind::Caught, false) => {}
-            (Unwind::Caught, true) => {
+        match (unwind, self.settings.invalidation) {
+            (Unwind::Caught, Invalidation::Impossible) => {}
+            (Unwind::Caught, Invalidation::Possible) => {
                 let invalidated = self.b.ins().band_imm_u(status, (Outcome::INVALIDATED | Outcome::FROZEN) as i64);
                 self.exit_after_call(value, mode, invalidated, [result, status]);
             }
-            (Unwind::Propagate, false) => {
+            (Unwind::Propagate, Invalidation::Impossible) => {
                 let returned = self.b.ins().icmp_imm_u(IntCC::Equal, status, 0);
                 self.propagate_unless(returned);
             }
@@ -260,13 +251,13 @@ impl Lowering<'_> {
         self.enter(exit);
         let was_cold = std::mem::replace(&mut self.in_cold_block, true);
         let site = match node.op {
-            Op::Call(Unwind::Propagate) | Op::CallHelper(_, Unwind::Propagate) => {
+            Op::Call(_, Unwind::Propagate) | Op::CallHelper(_, Unwind::Propagate) => {
                 let returned = self.is_clear(status, Outcome::THREW);
                 self.propagate_unless(returned);
                 None
             }
             // Blame only matters while the code is in use, and then the call has thrown.
-            _ => Some(Site { body: self.graph[state].body, pc: self.graph[state].pc, reason: Reason::UnusedHandler }),
+            _ => Some(Site { position: self.graph[state].position, reason: Reason::UnusedHandler }),
         };
         let site = self.site(site.filter(|site| site.failures() < 3));
         self.exit_now(state, mode, [site, result, status]);
@@ -321,9 +312,9 @@ impl Lowering<'_> {
         let mut locate = |this: &mut Self, value: Value| {
             *placed.entry(value).or_insert_with(|| match (graph[value].op, this.liveness.homes[value.index()]) {
                 (Op::Const(bits), _) => Location::Constant(bits),
-                (Op::Object(root), _) => Location::Object(root.address() as u32),
+                (Op::Object(constant), _) => Location::Object(constant.in_vm().address() as u32),
                 (Op::Virtual(class), _) => {
-                    objects.push(intern(&mut this.out.tables.classes, class));
+                    objects.push(intern(&mut this.out.tables.classes, class.in_vm()));
                     Location::Virtual(objects.len() as u32 - 1)
                 }
                 (_, Home::Frame(word)) => Location::Frame { area: HOMES, word, is_reference: true },
@@ -337,12 +328,18 @@ impl Lowering<'_> {
         };
         let mut describe = |frame: &State| {
             let registers = frame.registers.iter().map(|&(register, value)| (register, locate(self, value))).collect();
-            ExitFrame { body: intern(&mut self.out.tables.bodies, frame.body), pc: frame.pc, registers }
+            ExitFrame {
+                body: intern(&mut self.out.tables.bodies, frame.position.body.in_vm()),
+                pc: frame.position.pc,
+                registers,
+            }
         };
         let mut frames: Box<[ExitFrame]> = graph.frames(state).map(&mut describe).collect();
         frames.reverse();
-        let field = |field: &VirtualField| match locate(self, field.object) {
-            Location::Virtual(object) => Some((object, field.place, locate(self, field.value))),
+        let field = |&VirtualField { object, field, value }: &VirtualField| match locate(self, object) {
+            Location::Virtual(object) => {
+                Some(ExitField { object, offset: field.in_vm().offset, ty: field.ty(), value: locate(self, value) })
+            }
             _ => None,
         };
         let fields = graph[state].fields.iter().filter_map(field).collect();

@@ -1,6 +1,5 @@
 //! Removes what nothing needs.
 
-use super::simplify::retain_params;
 use crate::jit::ir::cfg::Cfg;
 use crate::jit::ir::*;
 
@@ -8,25 +7,34 @@ pub fn run(graph: &mut Graph) -> bool {
     let cfg = Cfg::new(graph);
     let mut param_of = vec![None; graph.nodes.len()];
     let mut pending = Vec::new();
-    let calls =
-        cfg.order.iter().flat_map(|&block| &graph[block].nodes).any(|&value| matches!(graph[value].op, Op::Call(_)));
+    let calls_java = graph.nodes_in(&cfg.order).any(|value| matches!(graph[value].op, Op::Call(..)));
     for &block in &cfg.order {
         let data = &graph[block];
-        data.params.iter().enumerate().for_each(|(index, param)| param_of[param.index()] = Some((block, index)));
-        // A method that calls nothing fits in the reserve.
-        let stays = |op: Op| matches!(op.effect(), Effect::Control | Effect::Writes) && (calls || op != Op::CheckStack);
-        pending.extend(data.nodes.iter().filter(|&&value| stays(graph[value].op)));
+        for (index, param) in data.params.iter().enumerate() {
+            param_of[param.index()] = Some((block, index));
+        }
+        for &value in &data.nodes {
+            // A method that calls nothing fits in the stack's reserve, and its loops have polls of their own.
+            let is_needless_check = graph[value].op == Op::CheckStack && !calls_java;
+            if graph[value].placement() >= Placement::Kept && !is_needless_check || is_to_be_tested(graph, value) {
+                pending.push(value);
+            }
+        }
         if !matches!(data.end, End::Jump(..)) {
             pending.extend(data.end.args().iter().copied().chain(graph.state_values(data.end.state())));
         }
     }
     let (mut live, mut seen_states) = (vec![false; graph.nodes.len()], vec![false; graph.states.len()]);
     while let Some(value) = pending.pop() {
-        if std::mem::replace(&mut live[value.index()], true) {
+        if live[value.index()] {
             continue;
         }
-        let state = graph[value].state.filter(|state| !std::mem::replace(&mut seen_states[state.index()], true));
-        pending.extend(graph[value].args.iter().copied().chain(graph.state_values(state)));
+        live[value.index()] = true;
+        pending.extend(&graph[value].args);
+        if let Some(state) = graph[value].state.filter(|state| !seen_states[state.index()]) {
+            seen_states[state.index()] = true;
+            pending.extend(graph.state_values(Some(state)));
+        }
         if let Some((block, index)) = param_of[value.index()] {
             pending.extend(cfg.predecessors[block.index()].iter().map(|&from| graph[from].end.args()[index]));
         }
@@ -34,9 +42,17 @@ pub fn run(graph: &mut Graph) -> bool {
     for &block in &cfg.order {
         graph[block].nodes.retain(|value| live[value.index()]);
         let keep: Vec<bool> = graph[block].params.iter().map(|param| block == ENTRY || live[param.index()]).collect();
-        retain_params(graph, &cfg, block, &keep);
+        graph.retain_params(&cfg, block, &keep);
     }
     true
+}
+
+/// A stamp that came from outside the graph may have decided a check, even if nothing uses its value any more.
+fn is_to_be_tested(graph: &Graph, value: Value) -> bool {
+    let Node { op, stamp, .. } = graph[value];
+    graph.checks == Checks::Beliefs
+        && (op == Op::Vouched
+            || matches!(op, Op::Load(..) | Op::LoadElement(..) | Op::Register(_)) && stamp.bound.is_some())
 }
 
 /// In code that cannot be invalidated, a call only needs its state's values if it leaves exceptions to the interpreter.
@@ -44,25 +60,25 @@ pub fn trim_states(graph: &mut Graph) -> bool {
     let mut trimmed = vec![None; graph.states.len()];
     for index in 0..graph.nodes.len() {
         let Node { op, state: Some(state), .. } = graph.nodes[index] else { continue };
-        if matches!(op, Op::Call(unwind) | Op::CallHelper(_, unwind) if unwind != Unwind::Exit) || op == Op::CheckStack
-        {
+        let never_exits = match op {
+            Op::Call(_, unwind) | Op::CallHelper(_, unwind) => unwind != Unwind::Exit,
+            _ => op == Op::CheckStack,
+        };
+        if never_exits {
             graph.nodes[index].state = Some(trim(graph, state, &mut trimmed));
         }
     }
     true
 }
 
+/// The same frames without their values, which is enough for a stack trace.
 fn trim(graph: &mut Graph, state: StateId, trimmed: &mut [Option<StateId>]) -> StateId {
     if let Some(known) = trimmed[state.index()] {
         return known;
     }
-    let State { body, pc, caller, .. } = graph[state];
+    let State { position, caller, .. } = graph[state];
     let caller = caller.map(|caller| trim(graph, caller, trimmed));
-    *trimmed[state.index()].insert(graph.new_state(State {
-        body,
-        pc,
-        caller,
-        registers: Vec::new(),
-        fields: Vec::new(),
-    }))
+    let bare = graph.new_state(State { position, caller, registers: Vec::new(), fields: Vec::new() });
+    trimmed[state.index()] = Some(bare);
+    bare
 }

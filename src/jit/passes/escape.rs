@@ -1,117 +1,170 @@
 //! Scalar replacement: an object that is only read, written and named in states becomes the values of its fields.
 //! An exit makes it after all.
+//!
+//! Nothing else can have such an object, so no other access touches its fields, and no other thread sees their order.
+//! An access that has the allocation itself as its operand names a field of its class, by the access's contract. One
+//! that comes through a cast counts as an escape.
 
 use crate::jit::ir::cfg::Cfg;
 use crate::jit::ir::*;
-use rjit_runtime::model::Shape;
+use crate::jit::vm::Field;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 
-#[derive(Default)]
-struct Uses {
-    escapes: bool,
-    places: Vec<Place>,
+struct Candidate {
+    home: Block,
+    fields: Vec<Field>,
+    /// Those that mention it.
     blocks: Vec<Block>,
 }
 
 pub fn run(graph: &mut Graph) -> bool {
     let cfg = Cfg::new(graph);
-    let mut objects: BTreeMap<Value, (Block, Uses)> = BTreeMap::new();
-    for &block in &cfg.order {
-        let is_candidate = |value: &&Value| matches!(graph[**value].op, Op::New(class) if class.shape == Shape::Plain);
-        objects.extend(graph[block].nodes.iter().filter(is_candidate).map(|&value| (value, (block, Uses::default()))));
+    let candidates = find_candidates(graph, &cfg);
+    for (&object, candidate) in &candidates {
+        replace(graph, &cfg, object, candidate);
     }
-    if objects.is_empty() {
-        return false;
+    graph.resolve_aliases();
+    !candidates.is_empty()
+}
+
+fn find_candidates(graph: &Graph, cfg: &Cfg) -> BTreeMap<Value, Candidate> {
+    let mut candidates = BTreeMap::new();
+    for &home in &cfg.order {
+        for &value in &graph[home].nodes {
+            if matches!(graph[value].op, Op::New(class) if class.is_plain()) {
+                candidates.insert(value, Candidate { home, fields: Vec::new(), blocks: Vec::new() });
+            }
+        }
     }
     for &block in &cfg.order {
-        let nodes =
-            graph[block].nodes.iter().map(|&value| (graph[value].op, graph[value].args.as_slice(), graph[value].state));
-        for (op, args, state) in nodes.chain([(Op::Removed, graph[block].end.args(), graph[block].end.state())]) {
+        let nodes = graph[block].nodes.iter().map(|&value| &graph[value]);
+        let end = &graph[block].end;
+        let users = nodes.map(|node| (Some(node.op), node.args.as_slice(), node.state));
+        for (op, args, state) in users.chain([(None, end.args(), end.state())]) {
+            if candidates.is_empty() {
+                return candidates;
+            }
             for (index, used) in args.iter().copied().chain(graph.state_values(state)).enumerate() {
-                let Some((_, uses)) = objects.get_mut(&used).filter(|(_, uses)| !uses.escapes) else { continue };
-                uses.blocks.extend((uses.blocks.last() != Some(&block)).then_some(block));
+                let Some(candidate) = candidates.get_mut(&used) else { continue };
+                if candidate.blocks.last() != Some(&block) {
+                    candidate.blocks.push(block);
+                }
                 match op {
                     _ if index >= args.len() => {}
-                    Op::Load(place, _) | Op::Store(place, _) if index == 0 && has_field(graph, used, place) => {
-                        uses.places.extend((!uses.places.contains(&place)).then_some(place));
+                    Some(Op::Load(field, _) | Op::Store(field, _)) if index == 0 => {
+                        if !candidate.fields.contains(&field) {
+                            candidate.fields.push(field);
+                        }
                     }
-                    _ => uses.escapes = true,
+                    Some(Op::KeepAlive | Op::Believe(_)) => {}
+                    _ => _ = candidates.remove(&used),
                 }
             }
         }
     }
-    objects.retain(|_, (_, uses)| !uses.escapes);
-    objects.iter().for_each(|(&object, (home, uses))| replace(graph, &cfg, object, *home, uses));
-    graph.resolve_aliases();
-    !objects.is_empty()
+    candidates
 }
 
-/// Code behind a cast that can only fail may name another class's field, which an exit must not write.
-fn has_field(graph: &Graph, object: Value, place: Place) -> bool {
-    let Op::New(class) = graph[object].op else { return false };
-    let mut fields = class.ancestry().flat_map(|class| &class.fields);
-    fields.any(|field| !field.is_static() && field.offset == place.offset && field.ty == place.ty)
-}
-
-fn replace(graph: &mut Graph, cfg: &Cfg, object: Value, home: Block, uses: &Uses) {
-    let Op::New(class) = graph[object].op else { return };
-    let mut live = vec![false; graph.blocks.len()];
-    live[home.index()] = true;
-    let mut pending = uses.blocks.clone();
+/// The blocks between the allocation and its uses.
+fn live_blocks(graph: &Graph, cfg: &Cfg, candidate: &Candidate) -> Vec<Block> {
+    let mut is_live = vec![false; graph.blocks.len()];
+    is_live[candidate.home.index()] = true;
+    let mut pending = candidate.blocks.clone();
     while let Some(block) = pending.pop() {
-        if !std::mem::replace(&mut live[block.index()], true) {
+        if !is_live[block.index()] {
+            is_live[block.index()] = true;
             pending.extend(&cfg.predecessors[block.index()]);
         }
     }
+    cfg.order.iter().copied().filter(|block| is_live[block.index()]).collect()
+}
+
+fn replace(graph: &mut Graph, cfg: &Cfg, object: Value, candidate: &Candidate) {
+    let Op::New(class) = graph[object].op else { return };
     let mut at_end: FxHashMap<Block, Vec<Value>> = FxHashMap::default();
     let mut merges = Vec::new();
-    for &block in cfg.order.iter().filter(|block| live[block.index()]) {
-        let types = uses.places.iter().map(|place| Type::from(place.ty));
-        let mut fields: Vec<Value> = match cfg.predecessors[block.index()].as_slice() {
-            _ if block == home => types.map(|ty| graph.constant(ty, 0)).collect(),
+    for block in live_blocks(graph, cfg, candidate) {
+        let fields = candidate.fields.iter();
+        let values = match cfg.predecessors[block.index()].as_slice() {
+            _ if block == candidate.home => fields.map(|field| graph.constant(field.ty().into(), 0)).collect(),
             [only] => at_end[only].clone(),
             _ => {
                 merges.push(block);
-                types.map(|ty| graph.new_param(block, ty)).collect()
+                fields.map(|field| graph.new_param(block, field.ty().into(), Stamp::stored(field.ty()))).collect()
             }
         };
-        // Nodes that share a state and see the same fields go on sharing one.
-        let mut last: Option<(StateId, Vec<Value>, StateId)> = None;
-        let mut describe = |graph: &mut Graph, state: StateId, fields: &[Value]| match &last {
-            Some((before, seen, after)) if *before == state && seen == fields => *after,
-            _ if !graph.state_values(Some(state)).any(|value| value == object) => state,
-            _ => {
-                let mut copy = graph[state].clone();
-                copy.fields.extend(uses.places.iter().zip(fields).map(|(&place, &value)| VirtualField {
-                    object,
-                    place,
-                    value,
-                }));
-                last.insert((state, fields.to_vec(), graph.new_state(copy))).2
-            }
-        };
-        for value in graph[block].nodes.clone() {
-            let position = |place: Place| uses.places.iter().position(|&known| known == place).unwrap_or_default();
-            match graph[value].op {
-                Op::Load(place, _) if graph[value].args[0] == object => graph.alias(value, fields[position(place)]),
-                Op::Store(place, _) if graph[value].args[0] == object => {
-                    fields[position(place)] = graph[value].args[1];
-                    graph[value].op = Op::Removed;
-                }
-                _ => graph[value].state = graph[value].state.map(|state| describe(graph, state, &fields)),
-            }
-        }
-        if let End::Exit { state, site, exception } = graph[block].end {
-            graph[block].end = End::Exit { state: describe(graph, state, &fields), site, exception };
-        }
-        at_end.insert(block, fields);
+        let mut contents = Contents { object, fields: &candidate.fields, values, described: None };
+        contents.follow(graph, block);
+        at_end.insert(block, contents.values);
     }
     for from in merges.iter().flat_map(|block| &cfg.predecessors[block.index()]) {
         if let End::Jump(_, args) = &mut graph[*from].end {
             args.extend(&at_end[from]);
         }
     }
-    graph[home].nodes.retain(|&value| value != object);
-    (graph[object].op, graph[object].state) = (Op::Virtual(class), None);
+    graph[candidate.home].nodes.retain(|&value| value != object);
+    graph[object].op = Op::Virtual(class);
+    graph[object].state = None;
+}
+
+/// What an object's fields hold at some place.
+struct Contents<'a> {
+    object: Value,
+    fields: &'a [Field],
+    values: Vec<Value>,
+    /// The last state that was given these values, and its copy. Nodes that share a state go on sharing one.
+    described: Option<(StateId, StateId)>,
+}
+
+impl Contents<'_> {
+    fn follow(&mut self, graph: &mut Graph, block: Block) {
+        for value in std::mem::take(&mut graph[block].nodes) {
+            graph[block].nodes.push(value);
+            let Node { op, ref args, state, .. } = graph[value];
+            let position = |field: Field| self.fields.iter().position(|&known| known == field);
+            match op {
+                _ if !args.contains(&self.object) => {
+                    graph[value].state = state.map(|state| self.describe(graph, state))
+                }
+                Op::Load(field, _) if let Some(position) = position(field) => {
+                    graph.replace(value, self.values[position])
+                }
+                Op::Store(field, _) if let Some(position) = position(field) => {
+                    self.values[position] = args[1];
+                    self.described = None;
+                    graph.remove(value);
+                }
+                // No one can see the object go, but they can see what only it holds.
+                Op::KeepAlive => {
+                    for &held in &self.values {
+                        if graph[held].ty == Type::Ref {
+                            graph.append(block, Op::KeepAlive, Type::Void, &[held]);
+                        }
+                    }
+                    graph.remove(value);
+                }
+                _ => graph.remove(value),
+            }
+        }
+        if let End::Exit { state, site, exception } = graph[block].end {
+            graph[block].end = End::Exit { state: self.describe(graph, state), site, exception };
+        }
+    }
+
+    /// The state with the object's fields, if it mentions the object.
+    fn describe(&mut self, graph: &mut Graph, state: StateId) -> StateId {
+        match self.described {
+            Some((original, copy)) if original == state => return copy,
+            _ if !graph.state_values(Some(state)).any(|value| value == self.object) => return state,
+            _ => {}
+        }
+        let mut copy = graph[state].clone();
+        for (&field, &value) in self.fields.iter().zip(&self.values) {
+            copy.fields.push(VirtualField { object: self.object, field, value });
+        }
+        let copy = graph.new_state(copy);
+        self.described = Some((state, copy));
+        copy
+    }
 }

@@ -1,116 +1,65 @@
 //! Moves what does not change in a loop to just before it.
 //!
-//! A hoisted guard exits at the loop's entry, perhaps without need; its site then stops speculating. A load may rely
-//! on any earlier test of its operands or of what they stand for, so it stays in the loop if such a test does.
+//! A node may move once all its operands have. Those include the casts that make it legal, and through them their
+//! guards, so it passes no check that it needs. An arm's anchor never moves, and so holds all that depends on its branch.
 
-use crate::jit::ir::cfg::Loop;
+use super::loops::Entry;
+use crate::jit::ir::memory::{Address, Versions};
 use crate::jit::ir::*;
-use rustc_hash::FxHashSet;
+use crate::jit::vm::Reason;
 
-/// Blocks that run in fewer of the iterations keep their work.
-const FREQUENT: f32 = 0.25;
-
-pub struct Hoister<'a> {
-    pub graph: &'a mut Graph,
-    pub found: &'a Loop,
-    /// To blame for a check that has no site of its own.
-    pub site: Site,
-    state: StateId,
-    inside: Vec<bool>,
+pub fn run(entry: &mut Entry, versions: &Versions) {
+    for &block in &entry.found.blocks {
+        if !entry.is_frequent(block) {
+            continue;
+        }
+        for value in std::mem::take(&mut entry.graph[block].nodes) {
+            let has_moved = entry.graph[value].args.iter().all(|&arg| entry.is_invariant(arg))
+                && try_to_move(entry, versions, block, value);
+            if !has_moved {
+                entry.graph[block].nodes.push(value);
+            }
+        }
+    }
 }
 
-impl<'a> Hoister<'a> {
-    pub fn new(graph: &'a mut Graph, found: &'a Loop) -> Option<Hoister<'a>> {
-        let entry = graph[found.preheader].nodes.iter().rev().find(|&&value| !graph[value].op.is_always_safe())?;
-        let Node { op: Op::LoopEntry(site), state: Some(state), .. } = graph[*entry] else { return None };
-        let mut inside = vec![false; graph.nodes.len()];
-        for &block in &found.blocks {
-            graph[block].params.iter().chain(&graph[block].nodes).for_each(|value| inside[value.index()] = true);
-        }
-        Some(Hoister { graph, found, site, state, inside })
-    }
-
-    pub fn is_invariant(&self, value: Value) -> bool {
-        self.inside.get(value.index()) != Some(&true)
-    }
-
-    pub fn is_frequent(&self, block: Block) -> bool {
-        self.graph[block].frequency >= FREQUENT * self.graph[self.found.header].frequency
-    }
-
-    /// Adds a node before the loop.
-    pub fn emit(&mut self, op: Op, ty: Type, args: &[Value]) -> Value {
-        let state = matches!(op, Op::Guard(..)).then_some(self.state);
-        fold::fold(self.graph, op, ty, args)
-            .unwrap_or_else(|| self.graph.append(self.found.preheader, op, ty, args, state))
-    }
-
-    pub fn hoist_invariants(&mut self) {
-        let ops =
-            || self.found.blocks.iter().flat_map(|&block| &self.graph[block].nodes).map(|&value| self.graph[value].op);
-        let clobbered = ops().any(Op::clobbers_memory);
-        let stores: Vec<Op> = ops().filter(|op| matches!(op, Op::Store(..) | Op::StoreElement(_))).collect();
-        let mut tested = Vec::new();
-        for &block in &self.found.blocks {
-            for value in std::mem::take(&mut self.graph[block].nodes) {
-                let node = &self.graph[value];
-                let unprotected = || !self.may_rely_on(&node.args, &tested);
-                let movable = match node.op {
-                    _ if !self.is_frequent(block) || !node.args.iter().all(|&arg| self.is_invariant(arg)) => false,
-                    Op::Guard(.., site) => site.reason != Reason::Rare,
-                    Op::Load(place, Order::Plain) => {
-                        !clobbered && !stores.contains(&Op::Store(place, Order::Plain)) && unprotected()
-                    }
-                    Op::LoadElement(ty) => !clobbered && !stores.contains(&Op::StoreElement(ty)) && unprotected(),
-                    op => op.is_always_safe() || op.effect() == Effect::None && unprotected(),
-                };
-                if movable {
-                    self.inside[value.index()] = false;
-                    self.graph[value].state = self.graph[value].state.and(Some(self.state));
-                } else if let (Op::Guard(..), Some(condition)) = (node.op, self.graph.condition_of(value)) {
-                    self.note_subjects(condition, &mut tested);
-                }
-                self.graph[if movable { self.found.preheader } else { block }].nodes.push(value);
-            }
-            if let End::Branch(condition, _) = self.graph[block].end {
-                self.note_subjects(condition, &mut tested);
+fn try_to_move(entry: &mut Entry, versions: &Versions, block: Block, value: Value) -> bool {
+    let op = entry.graph[value].op;
+    match op {
+        // Failing early only sends the interpreter round the loop. A guard that has given up would do so for good.
+        Op::Guard(_, reason) if reason != Reason::Rare => entry.graph[value].state = Some(entry.state),
+        Op::Load(..) | Op::LoadElement(..) => {
+            let is_invariant = |&address: &Address| versions.is_invariant(entry.graph, entry.found.header, address);
+            let Some(address) = Address::of(entry.graph, value).filter(is_invariant) else { return false };
+            if let Some(claim) = entry.graph.claim(address, value, entry.graph[value].position) {
+                entry.graph[block].nodes.push(claim);
             }
         }
-    }
-
-    /// A choice between references has the types of those it chooses from, and a class id has its object's.
-    fn may_rely_on(&self, operands: &[Value], tested: &[Value]) -> bool {
-        let (mut pending, mut seen) = (operands.to_vec(), FxHashSet::default());
-        while let Some(value) = pending.pop() {
-            if tested.contains(&value) {
-                return true;
-            }
-            let node = &self.graph[value];
-            match node.op {
-                Op::Select(..) if node.ty == Type::Ref && seen.insert(value) => pending.extend(&node.args[2..]),
-                Op::ClassOf => pending.push(node.args[0]),
-                _ => {}
+        Op::Vouched => {
+            if !test_before_loop(entry, value) {
+                return false;
             }
         }
-        false
+        _ if entry.graph[value].placement() == Placement::Free => {}
+        _ => return false,
     }
+    entry.adopt(value);
+    true
+}
 
-    /// The values that the builder may have learnt about from a condition.
-    fn note_subjects(&self, Condition { test, args, .. }: Condition, tested: &mut Vec<Value>) {
-        match test {
-            Test::Below => tested.push(args[0]),
-            Test::Equal => {
-                for arg in args.into_iter().filter(|&arg| !self.graph.is_floating(arg)) {
-                    tested.push(arg);
-                    tested.extend(
-                        self.graph[arg]
-                            .args
-                            .first()
-                            .filter(|_| matches!(self.graph[arg].op, Op::ClassOf | Op::InstanceOf(..))),
-                    );
-                }
-            }
-            Test::Less | Test::LessOrEqual => {}
-        }
+/// What is vouched for holds only where it stands, so to move it is tested, and becomes an ordinary cast.
+fn test_before_loop(entry: &mut Entry, vouched: Value) -> bool {
+    let Node { stamp, ref args, ty, .. } = entry.graph[vouched];
+    let (object, known) = (args[0], entry.graph[args[0]].stamp);
+    let Some(bound) = stamp.bound.filter(|_| ty == Type::Ref && entry.site.failures() == 0) else { return false };
+    if !stamp.follows_from(known, Stamp::within(bound)) {
+        return false;
     }
+    let on_null = if known.is_non_zero() { OnNull::Excluded } else { OnNull::Passes };
+    let passes = entry.graph.append(entry.found.preheader, Op::InstanceOf(bound, on_null), Type::Int, &[object]);
+    let condition = Condition::new(Test::NotEqual, passes, entry.graph.int(0));
+    let guard = entry.guard(condition, entry.site);
+    entry.graph[vouched].op = Op::Cast;
+    entry.graph[vouched].args.push(guard);
+    true
 }

@@ -1,79 +1,134 @@
-//! The optimisations that follow building, a file each.
+//! The optimisations that follow building, a file each, and their order.
+//!
+//! Each takes a graph that verifies, leaves one that does, and says whether it has changed anything.
 
+mod barriers;
+mod beliefs;
+mod counter;
 mod dead_code;
+mod erase;
 mod escape;
+mod forward;
 mod hoist;
+mod loops;
+pub mod plant;
 mod range_checks;
 mod select;
 mod simplify;
+mod strip_mine;
 mod unroll;
 mod vectorise;
 
-use super::ir::cfg::Cfg;
-use super::ir::{Graph, Op};
-use range_checks::Counter;
-use std::cell::RefCell;
+use super::ir::{Checks, Graph};
+use super::tuning::Tuning;
+use serde::Deserialize;
 
-/// `after` sees the graph after each pass. Code that rests on no assumption is never invalidated.
-pub fn optimise(graph: &mut Graph, may_be_invalidated: bool, mut after: impl FnMut(&str, &Graph)) {
-    let mut run = |name: &str, pass: &dyn Fn(&mut Graph) -> bool| {
-        let changed = pass(graph);
-        after(name, graph);
-        changed
-    };
-    if !may_be_invalidated {
-        run("trim states", &dead_code::trim_states);
+/// An object may hold others, each of which takes one more round to remove.
+const ESCAPE_ROUNDS: usize = 4;
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+pub enum Pass {
+    TrimStates,
+    Simplify,
+    DeadCode,
+    Select,
+    Forward,
+    Escape,
+    Loops,
+    StripMine,
+    Unroll,
+    Barriers,
+    Beliefs,
+    Erase,
+}
+
+/// Whether frames of the code may have to leave it when a call returns.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Invalidation {
+    Possible,
+    Impossible,
+}
+
+/// A graph that does not verify, and after which step.
+pub type Fault = String;
+
+pub struct Optimiser<'a> {
+    graph: &'a mut Graph,
+    tuning: &'a Tuning,
+}
+
+impl<'a> Optimiser<'a> {
+    pub fn new(graph: &'a mut Graph, tuning: &'a Tuning) -> Optimiser<'a> {
+        Optimiser { graph, tuning }
     }
-    run("simplify", &simplify::run);
-    if run("select", &select::run) {
-        run("simplify", &simplify::run);
-    }
-    run("dead code", &dead_code::run);
-    for _ in 0..4 {
-        if !run("escape", &escape::run) {
-            break;
+
+    pub fn run_all(&mut self, invalidation: Invalidation) -> Result<(), Fault> {
+        if invalidation == Invalidation::Impossible {
+            self.run(Pass::TrimStates)?;
         }
-        run("simplify", &simplify::run);
-        run("dead code", &dead_code::run);
-    }
-    let counters = RefCell::new(Vec::new());
-    if run("loops", &|graph| optimise_loops(graph, &mut counters.borrow_mut())) {
-        run("simplify", &simplify::run);
-        run("dead code", &dead_code::run);
-    }
-    if run("unroll", &|graph| unroll_loops(graph, &counters.borrow())) {
-        run("dead code", &dead_code::run);
-    }
-}
-
-fn unroll_loops(graph: &mut Graph, counters: &[Counter]) -> bool {
-    let loops = if counters.is_empty() { Vec::new() } else { Cfg::new(graph).loops() };
-    let mut unroll = |found| {
-        let counter = counters.iter().find_map(|counter| counter.find_again(graph, found))?;
-        unroll::run(graph, found, counter)
-    };
-    loops.iter().filter_map(&mut unroll).count() > 0
-}
-
-/// Notes the counters that cannot wrap.
-fn optimise_loops(graph: &mut Graph, counters: &mut Vec<Counter>) -> bool {
-    let cfg = Cfg::new(graph);
-    let loops = cfg.loops();
-    for found in &loops {
-        if let Some(mut hoister) = hoist::Hoister::new(graph, found) {
-            hoister.hoist_invariants();
-            let innermost =
-                loops.iter().all(|other| other.header == found.header || !found.blocks.contains(&other.header));
-            counters.extend(range_checks::run(&mut hoister, &cfg, innermost));
+        self.clean_up()?;
+        if self.run(Pass::Select)? {
+            self.clean_up()?;
         }
+        for _ in 0..ESCAPE_ROUNDS {
+            if !self.run(Pass::Escape)? {
+                break;
+            }
+            self.clean_up()?;
+        }
+        if self.run(Pass::Forward)? {
+            self.clean_up()?;
+            if self.run(Pass::Escape)? {
+                self.clean_up()?;
+            }
+        }
+        if self.run(Pass::Loops)? {
+            self.run(Pass::Forward)?;
+            self.clean_up()?;
+            if self.run(Pass::StripMine)? {
+                self.run(Pass::Unroll)?;
+                self.run(Pass::DeadCode)?;
+            }
+        }
+        self.run(Pass::Barriers)?;
+        if self.graph.checks == Checks::Beliefs {
+            self.run(Pass::Beliefs)?;
+        }
+        Ok(())
     }
-    graph.nodes.iter_mut().filter(|node| matches!(node.op, Op::LoopEntry(_))).for_each(|node| node.op = Op::Removed);
-    graph.resolve_aliases();
-    !loops.is_empty()
-}
 
-/// Turns the method's additions into subtractions.
-pub fn plant_fault(graph: &mut Graph) {
-    use rjit_runtime::code::BinaryOp::{Add, Sub};
-    graph.nodes.iter_mut().filter(|node| node.op == Op::Binary(Add)).for_each(|node| node.op = Op::Binary(Sub));
+    fn clean_up(&mut self) -> Result<(), Fault> {
+        self.run(Pass::Simplify)?;
+        self.run(Pass::DeadCode)?;
+        Ok(())
+    }
+
+    pub fn run(&mut self, pass: Pass) -> Result<bool, Fault> {
+        let (graph, tuning) = (&mut *self.graph, self.tuning);
+        let changed = match pass {
+            Pass::TrimStates => dead_code::trim_states(graph),
+            Pass::Simplify => simplify::run(graph),
+            Pass::DeadCode => dead_code::run(graph),
+            Pass::Select => select::run(graph, tuning),
+            Pass::Forward => forward::run(graph),
+            Pass::Escape => escape::run(graph),
+            Pass::Loops => loops::run(graph, tuning),
+            Pass::StripMine => strip_mine::run(graph, tuning),
+            Pass::Unroll => unroll::run(graph, tuning),
+            Pass::Barriers => barriers::run(graph),
+            Pass::Beliefs => beliefs::run(graph),
+            Pass::Erase => erase::run(graph),
+        };
+        self.check().map_err(|fault| format!("after {pass:?}: {fault}"))?;
+        Ok(changed)
+    }
+
+    /// In the checking modes, verifies the graph.
+    pub fn check(&mut self) -> Result<(), Fault> {
+        if self.graph.checks != Checks::None {
+            self.graph.verify()?;
+            self.graph.settle_claims();
+        }
+        Ok(())
+    }
 }

@@ -1,163 +1,124 @@
 //! Replaces the range checks of a counted loop with tests of its first and last index, made in 64 bits before it.
+//!
+//! If the counter moves towards its limit and does not wrap, then in the loop's body it lies between its first value and
+//! the last that passes the test. An index that is the counter plus or minus something fixed lies between its values
+//! for those two, and if both are in the array, so is each between.
 
-use super::hoist::Hoister;
-use crate::jit::ir::cfg::{Cfg, Loop};
+use super::counter::Counter;
+use super::loops::Entry;
+use crate::jit::ir::cfg::Cfg;
 use crate::jit::ir::*;
+use crate::jit::vm::{Reason, Site};
 use rjit_runtime::code::{BinaryOp, Conversion};
 
-/// A poll costs a larger loop next to nothing.
-const MOST_NODES_WITHOUT_POLL: usize = 72;
-
-/// A parameter that moves by `step` towards `limit`, and is tested in every iteration.
+/// How an index follows from the counter.
 #[derive(Clone, Copy)]
-pub struct Counter {
-    pub value: Value,
-    pub first: Value,
-    pub step: Value,
-    pub limit: Value,
-    pub rises: bool,
-    /// Whether the body runs for the limit itself.
-    pub inclusive: bool,
-    /// Where the test has passed.
-    body: Block,
+enum Index {
+    CounterPlus(Value),
+    CounterMinus(Value),
+    MinusCounter(Value),
 }
 
-impl Counter {
-    /// The same counter, once later passes have merged values and blocks.
-    pub fn find_again(self, graph: &Graph, found: &Loop) -> Option<Counter> {
-        let End::Branch(Condition { args, .. }, _) = graph[found.header].end else { return None };
-        let [first, step, limit] = [self.first, self.step, self.limit].map(|value| graph.resolve(value));
-        let index = graph[found.header].params.iter().position(|&param| param == self.value)?;
-        let next = &graph[*graph[*found.latches.first()?].end.args().get(index)?];
-        let is_intact = args.contains(&self.value)
-            && args.contains(&limit)
-            && (graph.is_floating(step) || next.args.contains(&step));
-        (is_intact && graph[found.preheader].end.args()[index] == first).then_some(Counter {
-            first,
-            step,
-            limit,
-            ..self
-        })
+struct Range<'a, 'g> {
+    entry: &'a mut Entry<'g>,
+    counter: Counter,
+    /// The least and the greatest value of the counter in the body. The body never runs if they are out of order.
+    ends: [Value; 2],
+    last: Value,
+    is_proven: bool,
+}
+
+pub fn run(entry: &mut Entry, cfg: &Cfg, is_innermost: bool) {
+    let Some(counter) = Counter::find(entry.graph, cfg, entry.found) else { return };
+    let mut range = Range::new(entry, counter);
+    for &block in range.entry.found.blocks.iter().filter(|&&block| cfg.dominates(counter.body, block)) {
+        if range.entry.is_frequent(block) {
+            range.entry.graph[block].nodes.clone().into_iter().for_each(|value| range.replace_check(value));
+        }
+    }
+    // Strip mining and unrolling need the proof too.
+    if !range.is_proven && is_innermost && range.entry.site.failures() == 0 {
+        range.require(Vec::new(), range.entry.site);
+    }
+    if range.is_proven && is_innermost {
+        let args = [counter.value, counter.limit];
+        entry.graph.append(entry.found.header, Op::Counted(counter.course), Type::Void, &args);
     }
 }
 
-fn find_counter(hoister: &mut Hoister, cfg: &Cfg) -> Option<Counter> {
-    let found = hoister.found;
-    let tests = found.blocks.iter().filter(|&&block| found.latches.iter().all(|&latch| cfg.dominates(block, latch)));
-    tests.into_iter().find_map(|&block| {
-        let graph = &*hoister.graph;
-        let End::Branch(Condition { test: Test::Less, args, expected }, targets) = graph[block].end else {
-            return None;
-        };
-        let stays = targets.map(|target| found.blocks.contains(&target));
-        let (body, holds) = (targets[usize::from(stays[1])], expected == stays[0]);
-        let side =
-            args.iter().position(|arg| graph[found.header].params.contains(arg) && graph[*arg].ty == Type::Int)?;
-        let (value, limit) = (args[side], args[1 - side]);
-        let index = graph[found.header].params.iter().position(|&param| param == value)?;
-        let (first, next) = (graph[found.preheader].end.args()[index], graph[found.latches[0]].end.args()[index]);
-        let agree = found.latches.iter().all(|&latch| graph[latch].end.args()[index] == next);
-        let step = match (graph[next].op, graph[next].args.as_slice()) {
-            (Op::Binary(BinaryOp::Add), &[from, step]) if from == value => step,
-            (Op::Binary(BinaryOp::Sub), &[from, step]) if from == value => {
-                hoister.graph.int(-hoister.graph.integer(step)? as i32)
-            }
+impl<'a, 'g> Range<'a, 'g> {
+    fn new(entry: &'a mut Entry<'g>, counter: Counter) -> Range<'a, 'g> {
+        let toward = if counter.course.rises() { 1 } else { -1 };
+        let short = entry.graph.long(if counter.course.is_inclusive() { 0 } else { toward });
+        let [first, limit] = [counter.first, counter.limit].map(|value| entry.widen(value));
+        let last = entry.apply(BinaryOp::Sub, limit, short);
+        let ends = if counter.course.rises() { [first, last] } else { [last, first] };
+        // A counter that takes each value in turn reaches an exclusive limit before it can wrap.
+        let is_proven = !counter.course.is_inclusive() && entry.graph.integer(counter.step) == Some(toward);
+        Range { entry, counter, ends, last, is_proven }
+    }
+
+    fn index(&mut self, index: Value) -> Option<Index> {
+        let (node, counter) = (&self.entry.graph[index], self.counter.value);
+        let (form, offset): (fn(Value) -> Index, Value) = match (node.op, node.args.as_slice()) {
+            _ if index == counter => (Index::CounterPlus, self.entry.graph.int(0)),
+            (Op::Binary(BinaryOp::Add), &[left, right]) if left == counter => (Index::CounterPlus, right),
+            (Op::Binary(BinaryOp::Add), &[left, right]) if right == counter => (Index::CounterPlus, left),
+            (Op::Binary(BinaryOp::Sub), &[left, right]) if left == counter => (Index::CounterMinus, right),
+            (Op::Binary(BinaryOp::Sub), &[left, right]) if right == counter => (Index::MinusCounter, left),
             _ => return None,
         };
-        let counter = Counter { value, first, step, limit, rises: holds == (side == 0), inclusive: !holds, body };
-        (stays[0] != stays[1] && agree && hoister.is_invariant(limit) && hoister.is_invariant(step)).then_some(counter)
-    })
+        self.entry.is_invariant(offset).then(|| form(self.entry.widen(offset)))
+    }
+
+    fn replace_check(&mut self, guard: Value) {
+        let node = &self.entry.graph[guard];
+        let (Op::Guard(Test::Below, _), &[index, length]) = (node.op, node.args.as_slice()) else { return };
+        let site = Site { position: node.position, reason: Reason::HoistedRangeCheck };
+        if self.entry.graph[index].ty != Type::Int || !self.entry.is_invariant(length) || site.failures() > 0 {
+            return;
+        }
+        let Some(index) = self.index(index) else { return };
+        let ([least, greatest], entry) = (self.ends, &mut *self.entry);
+        let [low, high] = match index {
+            Index::CounterPlus(offset) => [least, greatest].map(|end| entry.apply(BinaryOp::Add, end, offset)),
+            Index::CounterMinus(offset) => [least, greatest].map(|end| entry.apply(BinaryOp::Sub, end, offset)),
+            Index::MinusCounter(offset) => [greatest, least].map(|end| entry.apply(BinaryOp::Sub, offset, end)),
+        };
+        let (zero, one) = (entry.graph.long(0), entry.graph.long(1));
+        let pairs = vec![(zero, low), (entry.apply(BinaryOp::Add, high, one), entry.widen(length))];
+        self.require(pairs, site);
+        self.entry.graph.drop_guard(guard);
+    }
+
+    /// Exits unless the body never runs, or each pair is in order and the counter moves properly.
+    fn require(&mut self, mut pairs: Vec<(Value, Value)>, site: Site) {
+        let entry = &mut *self.entry;
+        let [zero, one, minus_one, min, max] = [0, 1, -1, i32::MIN, i32::MAX].map(|n| entry.graph.long(n.into()));
+        if !self.is_proven {
+            let step = entry.widen(self.counter.step);
+            let beyond = entry.apply(BinaryOp::Add, self.last, step);
+            let rises = self.counter.course.rises();
+            pairs.extend(if rises { [(one, step), (beyond, max)] } else { [(step, minus_one), (min, beyond)] });
+            self.is_proven = true;
+        }
+        // A pair that is out of order leaves a negative difference, whose sign survives the `Or`.
+        let mut signs = zero;
+        for (low, high) in pairs {
+            let room = entry.apply(BinaryOp::Sub, high, low);
+            signs = entry.apply(BinaryOp::Or, signs, room);
+        }
+        let signs = entry.emit(Op::Select(Test::Less), Type::Long, &[self.ends[1], self.ends[0], zero, signs]);
+        entry.guard(Condition::new(Test::NotLess, signs, zero), site);
+    }
 }
 
-impl Hoister<'_> {
-    fn wide(&mut self, value: Value) -> Value {
+impl Entry<'_> {
+    fn widen(&mut self, value: Value) -> Value {
         self.emit(Op::Convert(Conversion::I2L), Type::Long, &[value])
     }
 
     fn apply(&mut self, op: BinaryOp, left: Value, right: Value) -> Value {
         self.emit(Op::Binary(op), Type::Long, &[left, right])
     }
-
-    /// Exits unless the loop's range is empty or each `(low, high)` is in order.
-    fn require(&mut self, range: [Value; 2], pairs: &[(Value, Value)], site: Site) {
-        let zero = self.graph.long(0);
-        let signs = pairs.iter().fold(zero, |signs, &(low, high)| {
-            let room = self.apply(BinaryOp::Sub, high, low);
-            self.apply(BinaryOp::Or, signs, room)
-        });
-        let signs = self.emit(Op::Select(Test::Less, true), Type::Long, &[range[1], range[0], zero, signs]);
-        self.emit(Op::Guard(Test::Less, false, site), Type::Void, &[signs, zero]);
-    }
-}
-
-/// Whether an iteration takes only nanoseconds. A callee need not poll, and may take any time.
-fn is_cheap(hoister: &Hoister) -> bool {
-    let graph = &*hoister.graph;
-    let ops = || hoister.found.blocks.iter().flat_map(|&block| &graph[block].nodes).map(|&value| graph[value].op);
-    ops().filter(|&op| op != Op::Removed).count() <= MOST_NODES_WITHOUT_POLL
-        && !ops().any(|op| op.is_call() || matches!(op, Op::CallMath(_) | Op::CallRoutine(_)))
-}
-
-/// Gives the counter if it is known to move the right way without wrapping.
-pub fn run(hoister: &mut Hoister, cfg: &Cfg, innermost: bool) -> Option<Counter> {
-    let counter = find_counter(hoister, cfg)?;
-    let toward = if counter.rises { 1 } else { -1 };
-    let (first, limit, step) = (hoister.wide(counter.first), hoister.wide(counter.limit), hoister.wide(counter.step));
-    let [zero, one, short, min, max] =
-        [0, 1, toward * i64::from(!counter.inclusive), i32::MIN.into(), i32::MAX.into()].map(|n| hoister.graph.long(n));
-    let last = hoister.apply(BinaryOp::Sub, limit, short);
-    let range = if counter.rises { [first, last] } else { [last, first] };
-    let moves_properly = |hoister: &mut Hoister| {
-        let (beyond, minus_one) = (hoister.apply(BinaryOp::Add, last, step), hoister.graph.long(-1));
-        if counter.rises { [(one, step), (beyond, max)] } else { [(step, minus_one), (min, beyond)] }
-    };
-    let mut finite = !counter.inclusive && hoister.graph.integer(counter.step) == Some(toward);
-    for &block in hoister.found.blocks.iter().filter(|&&block| cfg.dominates(counter.body, block)) {
-        for guard in hoister.graph[block].nodes.clone() {
-            let node = &hoister.graph[guard];
-            let (Op::Guard(Test::Below, true, site), &[index, length]) = (node.op, node.args.as_slice()) else {
-                continue;
-            };
-            let site = Site { reason: Reason::HoistedRangeCheck, ..site };
-            let (op, offset, reversed) = match (hoister.graph[index].op, hoister.graph[index].args.as_slice()) {
-                _ if index == counter.value => (BinaryOp::Add, hoister.graph.int(0), false),
-                (Op::Binary(op @ (BinaryOp::Add | BinaryOp::Sub)), &[left, right]) if left == counter.value => {
-                    (op, right, false)
-                }
-                (Op::Binary(op @ (BinaryOp::Add | BinaryOp::Sub)), &[left, right]) if right == counter.value => {
-                    (op, left, op == BinaryOp::Sub)
-                }
-                _ => continue,
-            };
-            if !hoister.is_frequent(block)
-                || !hoister.is_invariant(length)
-                || !hoister.is_invariant(offset)
-                || site.failures() > 0
-            {
-                continue;
-            }
-            let (offset, length) = (hoister.wide(offset), hoister.wide(length));
-            let [low, high] = match reversed {
-                true => [range[1], range[0]].map(|end| hoister.apply(op, offset, end)),
-                false => range.map(|end| hoister.apply(op, end, offset)),
-            };
-            let mut pairs = vec![(zero, low), (hoister.apply(BinaryOp::Add, high, one), length)];
-            if !std::mem::replace(&mut finite, true) {
-                pairs.extend(moves_properly(hoister));
-            }
-            hoister.require(range, &pairs, site);
-            hoister.graph[guard].op = Op::Removed;
-        }
-    }
-    if !finite && innermost && hoister.site.failures() == 0 {
-        let pairs = moves_properly(hoister);
-        hoister.require(range, &pairs, hoister.site);
-        finite = true;
-    }
-    let poll =
-        hoister.graph[hoister.found.header].nodes.iter().copied().find(|&value| hoister.graph[value].op == Op::Poll);
-    if let Some(poll) = poll.filter(|_| finite && innermost && is_cheap(hoister)) {
-        hoister.graph[poll].op = Op::Removed;
-    }
-    finite.then_some(counter)
 }

@@ -2,38 +2,26 @@
 
 use crate::jit::ir::cfg::Cfg;
 use crate::jit::ir::*;
+use crate::jit::vm::Site;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-
-type Definitions = SmallVec<[(Block, Value); 1]>;
 
 pub fn run(graph: &mut Graph) -> bool {
     loop {
         let cfg = Cfg::new(graph);
         while remove_trivial_params(graph, &cfg) {}
-        let branches_folded = share(graph, &cfg);
+        let mut sweep = Sweep::new(graph, &cfg);
+        cfg.order.iter().for_each(|&block| sweep.block(block));
+        let has_cut_edges = sweep.has_cut_edges;
         graph.resolve_aliases();
-        if !branches_folded {
+        if !has_cut_edges {
             join_blocks(graph, &cfg);
             return true;
         }
     }
 }
 
-/// Drops the parameters for which `keep` is false, with the arguments passed for them.
-pub fn retain_params(graph: &mut Graph, cfg: &Cfg, block: Block, keep: &[bool]) {
-    let retain = |values: &mut Vec<Value>| {
-        let mut keep = keep.iter();
-        values.retain(|_| keep.next() == Some(&true));
-    };
-    retain(&mut graph[block].params);
-    for &from in &cfg.predecessors[block.index()] {
-        if let End::Jump(_, args) = &mut graph[from].end {
-            retain(args);
-        }
-    }
-}
-
+/// A parameter that is passed only one value, and perhaps itself, is that value.
 fn remove_trivial_params(graph: &mut Graph, cfg: &Cfg) -> bool {
     let mut changed = false;
     for &block in &cfg.order[1..] {
@@ -43,73 +31,193 @@ fn remove_trivial_params(graph: &mut Graph, cfg: &Cfg) -> bool {
                 cfg.predecessors[block.index()].iter().map(|&from| graph.resolve(graph[from].end.args()[index]));
             let mut others = passed.filter(|&value| value != param);
             let only = others.next().filter(|&first| others.all(|value| value == first));
-            only.inspect(|&only| graph.alias(param, only));
+            if let Some(only) = only {
+                graph.alias(param, only);
+            }
             keep.push(only.is_none());
         }
         if keep.contains(&false) {
-            retain_params(graph, cfg, block, &keep);
+            graph.retain_params(cfg, block, &keep);
             changed = true;
         }
     }
     changed
 }
 
-/// Returns whether a branch was decided.
-fn share(graph: &mut Graph, cfg: &Cfg) -> bool {
-    let mut known: FxHashMap<(Op, Values), Definitions> = FxHashMap::default();
-    let mut holding: FxHashMap<Condition, SmallVec<[Block; 1]>> = FxHashMap::default();
-    let decide =
-        |graph: &Graph, holding: &FxHashMap<Condition, SmallVec<[Block; 1]>>, block: Block, condition: Condition| {
-            let holds = |condition| {
-                holding.get(&condition).is_some_and(|homes| homes.iter().any(|&home| cfg.dominates(home, block)))
-            };
-            fold::decide(graph, condition).or(holds(condition).then_some(true)).or(holds(!condition).then_some(false))
-        };
-    let mut folded = false;
-    for &block in &cfg.order {
-        for value in graph[block].nodes.clone() {
-            let args: Values = graph[value].args.iter().map(|&arg| graph.resolve(arg)).collect();
-            graph[value].args.clone_from(&args);
-            let Node { op, ty, .. } = graph[value];
-            if let (Op::Guard(.., site), Some(condition)) = (op, graph.condition_of(value)) {
-                let condition = fold::canonical(graph, condition);
-                let redundant = decide(graph, &holding, block, condition) == Some(true);
-                graph[value].op =
-                    if redundant { Op::Removed } else { Op::Guard(condition.test, condition.expected, site) };
-                graph[value].args = condition.args.into_iter().collect();
-                holding.entry(condition).or_default().push(block);
-            } else if op.effect() == Effect::None && !matches!(op, Op::Alias | Op::Removed) {
-                let earlier = known.entry((op, args.clone())).or_default();
-                let shared = || earlier.iter().find(|(home, _)| cfg.dominates(*home, block)).map(|(_, value)| *value);
-                match fold::fold(graph, op, ty, &args).or_else(shared) {
-                    Some(same) => graph.alias(value, same),
-                    None => earlier.push((block, value)),
-                }
-            }
-        }
-        if let End::Branch(condition, targets) = graph[block].end {
-            let condition =
-                fold::canonical(graph, Condition { args: condition.args.map(|arg| graph.resolve(arg)), ..condition });
-            let outcome = decide(graph, &holding, block, condition);
-            folded |= outcome.is_some();
-            graph[block].end = outcome
-                .map_or(End::Branch(condition, targets), |holds| End::Jump(targets[usize::from(!holds)], Vec::new()));
-            holding.entry(condition).or_default().push(targets[0]);
-            holding.entry(!condition).or_default().push(targets[1]);
-        }
-    }
-    folded
+/// Each entry holds from its place in its block on, and in the blocks that this dominates.
+type Scoped<T> = SmallVec<[(Block, T); 1]>;
+
+/// One visit of the blocks, in an order in which a node comes after those that dominate it.
+struct Sweep<'a> {
+    graph: &'a mut Graph,
+    cfg: &'a Cfg,
+    /// By their operations and the roots of their operands.
+    shared: FxHashMap<(Op, Values), Scoped<Value>>,
+    /// The conditions that hold, with their anchors if they still have any.
+    holding: FxHashMap<Condition, Scoped<Option<Value>>>,
+    anchors: FxHashMap<Value, Condition>,
+    has_cut_edges: bool,
 }
 
+enum Outcome {
+    Unknown,
+    Fails,
+    /// With the anchor of an earlier test of the same.
+    Holds(Option<Value>),
+}
+
+impl<'a> Sweep<'a> {
+    fn new(graph: &'a mut Graph, cfg: &'a Cfg) -> Sweep<'a> {
+        let (shared, holding, anchors) = Default::default();
+        Sweep { graph, cfg, shared, holding, anchors, has_cut_edges: false }
+    }
+
+    fn block(&mut self, block: Block) {
+        for index in 0..self.graph[block].nodes.len() {
+            let value = self.graph[block].nodes[index];
+            self.graph.resolve_operands(value);
+            match self.graph[value].op {
+                Op::Guard(..) => {
+                    if let Some(exit) = self.guard(block, value) {
+                        // What follows never runs, and may not even make sense.
+                        self.graph[block].nodes.truncate(index);
+                        self.graph[block].end = exit;
+                        self.has_cut_edges = true;
+                        return;
+                    }
+                }
+                Op::Cast | Op::Vouched | Op::Index => self.cast(value),
+                _ => self.operation(block, value),
+            }
+        }
+        if let End::Branch(condition, targets) = self.graph[block].end {
+            self.branch(block, condition, targets);
+        }
+    }
+
+    fn outcome(&self, block: Block, condition: Condition) -> Outcome {
+        let earlier = |condition: Condition| {
+            let places = self.holding.get(&self.graph.key(condition))?;
+            places.iter().find(|(home, _)| self.cfg.dominates(*home, block)).map(|(_, anchor)| *anchor)
+        };
+        match (fold::decide(self.graph, condition), earlier(condition)) {
+            (Some(true), _) => Outcome::Holds(None),
+            (_, Some(anchor)) => Outcome::Holds(anchor),
+            (Some(false), _) => Outcome::Fails,
+            (None, None) if earlier(!condition).is_some() => Outcome::Fails,
+            (None, None) => Outcome::Unknown,
+        }
+    }
+
+    fn note(&mut self, block: Block, condition: Condition, anchor: Option<Value>) {
+        self.holding.entry(self.graph.key(condition)).or_default().push((block, anchor));
+        if let Some(anchor) = anchor {
+            self.anchors.insert(anchor, condition);
+        }
+    }
+
+    /// Gives the exit that the guard always takes, if it does.
+    fn guard(&mut self, block: Block, guard: Value) -> Option<End> {
+        let Node { op: Op::Guard(_, reason), state: Some(state), position, .. } = self.graph[guard] else {
+            return None;
+        };
+        let condition = fold::canonical(self.graph, self.graph.condition_of(guard)?);
+        self.graph[guard].op = Op::Guard(condition.test, reason);
+        self.graph[guard].args = condition.args.into_iter().collect();
+        match self.outcome(block, condition) {
+            Outcome::Unknown => self.note(block, condition, Some(guard)),
+            Outcome::Holds(Some(earlier)) => self.graph.alias(guard, earlier),
+            Outcome::Holds(None) => self.graph.drop_guard(guard),
+            Outcome::Fails => return Some(End::Exit { state, site: Site { position, reason }, exception: None }),
+        }
+        None
+    }
+
+    fn branch(&mut self, block: Block, condition: Condition, [then, otherwise]: [Block; 2]) {
+        let resolved = Condition { args: condition.args.map(|arg| self.graph.resolve(arg)), ..condition };
+        let condition = fold::canonical(self.graph, resolved);
+        for (condition, target) in [(condition, then), (!condition, otherwise)] {
+            let Outcome::Holds(earlier) = self.outcome(block, condition) else { continue };
+            match (self.graph.arm(target), earlier) {
+                (Some(arm), Some(earlier)) => self.graph.alias(arm, earlier),
+                (Some(arm), None) => self.graph.remove(arm),
+                (None, _) => {}
+            }
+            if self.graph.checks == Checks::Beliefs {
+                let position = self.graph[condition.args[0]].position;
+                let belief = Op::Believe(Belief::Passes(condition.test));
+                let belief = self.graph.append(block, belief, Type::Void, &condition.args);
+                self.graph[belief].position = position;
+            }
+            self.graph[block].end = End::Jump(target, Vec::new());
+            self.has_cut_edges = true;
+            return;
+        }
+        self.graph[block].end = End::Branch(condition, [then, otherwise]);
+        self.note(then, condition, self.graph.arm(then));
+        self.note(otherwise, !condition, self.graph.arm(otherwise));
+    }
+
+    fn cast(&mut self, cast: Value) {
+        let Node { op, stamp, ref args, .. } = self.graph[cast];
+        let (input, anchor) = (args[0], args[args.len() - 1]);
+        if op != Op::Index && self.graph[input].stamp.implies(stamp) {
+            self.graph.alias(cast, input);
+            return;
+        }
+        // Its check was found needless, or has been rewritten. Either way it has passed here.
+        let condition = self.anchors.get(&anchor);
+        if op != Op::Vouched && !condition.is_some_and(|&condition| infer::justifies(self.graph, condition, cast)) {
+            self.graph.pin(cast);
+        }
+        self.sharpen(cast);
+    }
+
+    /// Adds what now follows from the operands. That holds wherever they exist, and so wherever the node does.
+    fn sharpen(&mut self, value: Value) {
+        let Node { op, ty, stamp, ref args, .. } = self.graph[value];
+        let sharper = infer::stamp(self.graph, op, ty, args).and(stamp);
+        if sharper.implies(stamp) {
+            self.graph[value].stamp = sharper;
+        }
+    }
+
+    fn operation(&mut self, block: Block, value: Value) {
+        let node = &self.graph[value];
+        let (op, ty, args) = (node.op, node.ty, node.args.clone());
+        if matches!(op, Op::LoadElement(..)) {
+            self.sharpen(value);
+        }
+        if self.graph[value].placement() != Placement::Free {
+            return;
+        }
+        if let Some(folded) = fold::fold(self.graph, op, ty, &args) {
+            self.graph.replace(value, folded);
+            return;
+        }
+        self.sharpen(value);
+        // A free operation gives the same for the same operands, whichever casts they came through.
+        let graph = &*self.graph;
+        let equals = self.shared.entry((op, args.iter().map(|&arg| graph.root(arg)).collect())).or_default();
+        let serves = |&&(home, equal): &&(Block, Value)| {
+            graph[equal].ty == ty && graph[equal].stamp.implies(graph[value].stamp) && self.cfg.dominates(home, block)
+        };
+        match equals.iter().find(serves) {
+            Some(&(_, equal)) => self.graph.alias(value, equal),
+            None => equals.push((block, value)),
+        }
+    }
+}
+
+/// A block with one predecessor has no parameters left.
 fn join_blocks(graph: &mut Graph, cfg: &Cfg) {
     for &block in &cfg.order {
         while let End::Jump(next, _) = graph[block].end
             && cfg.predecessors[next.index()].len() == 1
         {
-            let (mut nodes, end) =
-                (std::mem::take(&mut graph[next].nodes), std::mem::replace(&mut graph[next].end, End::Open));
+            let mut nodes = std::mem::take(&mut graph[next].nodes);
             graph[block].nodes.append(&mut nodes);
-            graph[block].end = end;
+            graph[block].end = std::mem::replace(&mut graph[next].end, End::Open);
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Checking saved conditions against this run. Nothing here loads, initialises or reaches a safepoint.
 
-use crate::jit::conditions::{BodyRef, Conditions, Fact, MemberRef, ObjectRef, Origin, first_method};
+use crate::jit::vm::conditions::{BodyRef, Conditions, Fact, MemberRef, ObjectRef, Origin, first_method};
 use rjit_runtime::classfile::CpIndex;
 use rjit_runtime::code::Pc;
 use rjit_runtime::interpreter;

@@ -7,9 +7,9 @@
 
 mod check;
 
-use super::conditions::{Conditions, Fact, Recorder, first_method};
 use super::deoptimise::{Exits, Tables};
 use super::lower::{CodeBlock, Lowered};
+use super::vm::conditions::{Conditions, Fact, Recorder, first_method};
 use check::Bindings;
 use parking_lot::Mutex;
 use rjit_runtime::cache::{Entry, Key, Kind};
@@ -124,6 +124,7 @@ fn install(
             exits: machine.exits.into_owned(),
             bodies: machine.exit_bodies.iter().map(|&body| bodies[body as usize]).collect(),
             classes: machine.exit_classes.iter().map(|&class| classes[class as usize]).collect(),
+            beliefs: Vec::new(),
             memory: Some(memory),
         }),
         retired: false.into(),
@@ -158,7 +159,7 @@ pub fn save(entry: &Entry, body: &'static Body, osr: Option<Pc>, mut names: Reco
             first_method: first_method(class),
         });
     }
-    let Tables { exits, bodies, classes, memory } = &lowered.tables;
+    let Tables { exits, bodies, classes, memory, .. } = &lowered.tables;
     let machine = Machine {
         code: memory.as_ref().filter(|_| lowered.is_self_contained)?.bytes(),
         safepoints: Cow::Borrowed(&lowered.safepoints),

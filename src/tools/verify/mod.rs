@@ -12,7 +12,7 @@ use super::sources::{self, Place};
 use super::{dotted, inspect, loaders, printable};
 use indicatif::ProgressBar;
 use rjit_runtime::classfile::{CpIndex, FormatError, FormatErrorKind, mutf8};
-use rjit_runtime::lifecycle::{library, link, load, verification};
+use rjit_runtime::lifecycle::{link, load, verification};
 use rjit_runtime::model::{Class, Definition, Loader, Source, known};
 use rjit_runtime::thread::{Result, Thread, Throw};
 use serde::Serialize;
@@ -89,9 +89,7 @@ struct Verdict {
 
 /// Gives the exit status. The VM's class path is that of the inputs.
 pub fn run(t: &mut Thread, Inputs { places, findings, unreadable }: Inputs, json: bool) -> i32 {
-    let loader =
-        library::call_static(t, "java/lang/ClassLoader", "getSystemClassLoader", "()Ljava/lang/ClassLoader;", &[]);
-    let Ok(loader) = loader.map(|loader| load::loader_of(t, loader.reference())) else { return 2 };
+    let Ok(loader) = loaders::application(t) else { return 2 };
     let mut copies: BTreeMap<Vec<u8>, Vec<&Place>> = BTreeMap::new();
     places
         .iter()

@@ -1,7 +1,7 @@
 //! Profiles that outlive their run. A method that starts in saved code gathers little profile of its own, so compiling
 //! it again, or inlining it, draws on those of earlier runs.
 
-use super::ir::Reason;
+use super::Reason;
 use rjit_runtime::cache::{Entry, Kind};
 use rjit_runtime::code::Pc;
 use rjit_runtime::interpreter::Profile;

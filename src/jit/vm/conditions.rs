@@ -1,9 +1,8 @@
 //! All that one compilation took from the running VM, in terms that a later run can check.
 //!
 //! Whatever follows from the keys of classes needs no record: layouts, subtypes, method selection and register code. The
-//! builder must note everything else that it reads and relies on: what a site is linked to, whether a class is
-//! initialised, how each constant object was reached, and each number that it read from one. Profiles only steer
-//! guesses, which the code checks itself.
+//! queries of `Vm` note all else: what a site is linked to, whether a class is initialised, how each constant object was
+//! reached, and each number that was read from one. Profiles only steer guesses, which the code checks itself.
 
 use rjit_runtime::cache::Key;
 use rjit_runtime::classfile::BasicType;
@@ -24,7 +23,7 @@ pub type ObjectRef = u32;
 /// A class, and a position among its methods or its fields.
 pub type MemberRef = (ClassRef, u16);
 
-/// Where the builder found an object.
+/// Where the compiler found an object.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Origin {
     Mirror(ClassRef),

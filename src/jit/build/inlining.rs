@@ -1,0 +1,123 @@
+//! Whether a call is inlined, and building its callee in place.
+
+use super::facts::Key;
+use super::flow::Flow;
+use super::intrinsics::Expansion;
+use super::{Builder, Returned, Stop, refusal};
+use crate::jit::ir::*;
+use crate::jit::tuning::Tuning;
+use crate::jit::vm::{Body, Class, Method};
+use rjit_runtime::classfile::BasicType;
+use rjit_runtime::code::Pc;
+use std::rc::Rc;
+
+/// Nodes in the graph, and scopes, past which nothing is inlined.
+const MOST_NODES: usize = 6000;
+const MOST_SCOPES: usize = 96;
+/// Bytes of machine code, past which a compiled callee is called instead.
+const LARGE_CODE: usize = 5000;
+/// A callee in a loop counts as running at most this often.
+const HEAVIEST: f32 = 4.0;
+
+impl Builder<'_, '_> {
+    /// Runs exactly `method`, which takes this `share` of the site's calls.
+    pub(super) fn call(&mut self, method: Method, arguments: &[Value], share: f32) -> Returned {
+        if let Expansion::Done(result) = self.intrinsic(method, arguments)? {
+            return Ok(result);
+        }
+        let (scope, calls) = (self.scope(), self.position().call_count() as f32 + 1.0);
+        let weight = (scope.weight * share * calls / scope.body.calls().max(1) as f32).min(HEAVIEST);
+        let choice = self.choose(method, weight);
+        self.vm.log_inlining(method, self.scopes.len() - 1, choice.as_ref().err().copied());
+        let result = match choice {
+            Ok((body, flow)) => self.inline(body, flow, arguments, weight)?,
+            Err(_) => self.call_out(method, arguments)?,
+        };
+        if let Some(wrapper) = result {
+            self.note_boxing(method, arguments, wrapper);
+        }
+        Ok(result)
+    }
+
+    /// `valueOf` gives a wrapper of its argument, whether from its cache or new, so unboxing that needs no load.
+    fn note_boxing(&mut self, method: Method, arguments: &[Value], wrapper: Value) {
+        if let (b"valueOf", &[number]) = (method.name(), arguments)
+            && let Some(ty @ (BasicType::Int | BasicType::Long)) = method.holder().wrapped_type()
+            && self.graph[number].ty == ty.into()
+        {
+            self.vouch(wrapper, Stamp::object(Bound::Exact(method.holder())));
+            self.facts.note(self.path.block, Key::Unboxed(wrapper), number);
+        }
+    }
+
+    /// The code to inline, or why the call stays one.
+    fn choose(&mut self, method: Method, weight: f32) -> Result<(Body, Rc<Flow>), &'static str> {
+        let body = self.vm.body(method).ok_or(if method.is_native() { "native" } else { "never run" })?;
+        let (largest, reason) = self.largest_callee(body, weight);
+        if body.size() > largest {
+            return Err(reason);
+        }
+        let flow = self.flows.get(&body).cloned().unwrap_or_else(|| self.new_flow(body, Pc(0)));
+        self.flows.insert(body, flow.clone());
+        refusal(body, &flow).map_or(Ok((body, flow)), Err)
+    }
+
+    /// The most instructions that this callee may have here, and why.
+    fn largest_callee(&self, body: Body, weight: f32) -> (usize, &'static str) {
+        let Tuning { trivial_callee: trivial, small_callee: small, inlining_budget: budget, inlining_depth, .. } =
+            *self.tuning;
+        let (method, nodes) = (body.method(), self.graph.nodes.len() - self.bookkeeping);
+        let repeats = self.scopes.iter().filter(|scope| scope.body == body).count();
+        let depth = self.scopes.iter().filter(|scope| !scope.body.method().forces_inlining()).count();
+        let makes_exception = method.is_constructor() && method.holder().is_subtype_of(Class::throwable());
+        match () {
+            _ if method.forbids_inlining() => (0, "its annotation forbids it"),
+            _ if nodes > MOST_NODES || self.scopes.len() > MOST_SCOPES => (0, "the caller is at its limit"),
+            _ if method.forces_inlining() && (repeats == 0 || method.is_lambda_form()) => (usize::MAX, ""),
+            _ if repeats == 2 && nodes < budget / 8 => (small, "recursive"),
+            _ if repeats > 1 => (0, "recursive"),
+            _ if makes_exception => (0, "it makes an exception"),
+            _ if depth > 2 * inlining_depth => (0, "too deep"),
+            _ if depth > inlining_depth => (trivial, "too deep"),
+            _ if nodes > budget => (trivial, "the caller's budget is spent"),
+            _ if weight < 0.01 => (trivial, "rarely called here"),
+            _ if method.compiled_size() > LARGE_CODE => (small, "its own code is large"),
+            _ if weight < 0.2 => (small, "too large for a call that is not hot"),
+            _ => (self.tuning.large_callee, "too large"),
+        }
+    }
+
+    fn inline(&mut self, body: Body, flow: Rc<Flow>, arguments: &[Value], weight: f32) -> Returned {
+        let (caller, frequency) = (self.state_during(self.scopes.len() - 1), self.frequency());
+        let mut registers = vec![None; body.registers() + 1];
+        for (register, &argument) in registers.iter_mut().zip(arguments) {
+            *register = Some(argument);
+        }
+        self.guess_array_classes(body.method(), arguments);
+        self.scope_mut().suspended = std::mem::replace(&mut self.path.registers, registers);
+        self.push_scope(body, flow, Some(caller), weight);
+        self.run_scope()?;
+        let returns = self.scopes.pop().map(|scope| scope.returns).unwrap_or_default();
+        if returns.is_empty() {
+            return Err(Stop::Ended);
+        }
+        self.merge(returns, |_| true);
+        // Loops in the callee end, whatever their estimates add up to.
+        self.graph[self.path.block].frequency = frequency;
+        let result = self.path.registers[0];
+        self.path.registers = std::mem::take(&mut self.scope_mut().suspended);
+        Ok(result)
+    }
+
+    /// Arguments that a method handle passes have lost their types on the way.
+    fn guess_array_classes(&mut self, method: Method, arguments: &[Value]) {
+        let declared = arguments.iter().skip(usize::from(!method.is_static())).zip(method.parameters());
+        for (&argument, descriptor) in declared.filter(|(_, descriptor)| descriptor.starts_with(b"[")) {
+            if self.likely_class(argument).is_none()
+                && let Some(class) = self.vm.likely_class(method.holder(), descriptor)
+            {
+                self.facts.likely.insert(argument, class);
+            }
+        }
+    }
+}
