@@ -35,8 +35,8 @@ fn a_planted_belief_of_each_sort_is_caught_when_it_is_first_false() {
     project.main(".", VICTIMS, CALLS);
     assert!(project.rjit("-Xbatch --check-beliefs -cp app Main").status.success());
     for (kind, method, index, belief) in [
-        ("class", "ofClass", 0, "class: the value is an instance of java.lang.Throwable, but it is a java.lang.String"),
-        ("exactness", "exactness", 0, "exactness: the value's class is Main$Base, but it is Main$Derived"),
+        ("class", "ofClass", 1, "class: the value is an instance of java.lang.Throwable, but it is a java.lang.String"),
+        ("exactness", "exactness", 1, "exactness: the value's class is Main$Base, but it is Main$Derived"),
         ("non-null", "nonNull", 1, "non-null: "),
         ("range", "range", 2, "range: the value is from 0 to 2147483647, but it is -5"),
         ("removed-check", "removedCheck", 2, "removed check: index 2 is below length 2"),

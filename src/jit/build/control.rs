@@ -63,7 +63,7 @@ impl Builder<'_, '_> {
 
     fn new_block(&mut self, dominator: Block, frequency: f32) -> Block {
         let block = self.graph.new_block(frequency);
-        self.facts.set_dominator(block, dominator);
+        self.facts.dominators.add(block, dominator);
         block
     }
 
@@ -84,7 +84,7 @@ impl Builder<'_, '_> {
             return;
         }
         let blocks = paths.iter().map(|path| path.block);
-        let dominator = blocks.reduce(|a, b| self.facts.common_dominator(a, b)).unwrap_or(ENTRY);
+        let dominator = blocks.reduce(|a, b| self.facts.dominators.common(a, b)).unwrap_or(ENTRY);
         let block = self.new_block(dominator, paths.iter().map(|path| self.graph[path.block].frequency).sum());
         let mut arguments = vec![Vec::new(); paths.len()];
         let mut registers = vec![None; paths[0].registers.len()];

@@ -4,6 +4,7 @@
 //! that node says.
 
 use super::Builder;
+use super::dominators::Dominators;
 use crate::jit::ir::memory::{Address, Version};
 use crate::jit::ir::*;
 use crate::jit::vm::Class;
@@ -24,8 +25,7 @@ pub enum Key {
 
 #[derive(Default)]
 pub struct Facts {
-    /// By block. A dominator is older than its block, and the entry is its own.
-    dominators: Vec<Block>,
+    pub dominators: Dominators,
     nodes: FxHashMap<Key, SmallVec<[(Block, Value); 1]>>,
     /// The classes in descriptors, which only steer guesses.
     pub likely: FxHashMap<Value, Class>,
@@ -34,33 +34,13 @@ pub struct Facts {
 }
 
 impl Facts {
-    pub fn set_dominator(&mut self, block: Block, dominator: Block) {
-        self.dominators.resize(block.index() + 1, ENTRY);
-        self.dominators[block.index()] = dominator;
-    }
-
-    pub fn common_dominator(&self, mut a: Block, mut b: Block) -> Block {
-        while a != b {
-            let younger = if a > b { &mut a } else { &mut b };
-            *younger = self.dominators[younger.index()];
-        }
-        a
-    }
-
-    fn dominates(&self, dominator: Block, mut block: Block) -> bool {
-        while block > dominator {
-            block = self.dominators[block.index()];
-        }
-        block == dominator
-    }
-
     /// The node is found from the rest of the block, and from those that it dominates.
     pub fn note(&mut self, block: Block, key: Key, value: Value) {
         self.nodes.entry(key).or_default().push((block, value));
     }
 
     pub fn find(&self, block: Block, key: &Key) -> Option<Value> {
-        let (_, value) = self.nodes.get(key)?.iter().rfind(|&&(home, _)| self.dominates(home, block))?;
+        let (_, value) = self.nodes.get(key)?.iter().rfind(|&&(home, _)| self.dominators.dominates(home, block))?;
         Some(*value)
     }
 }

@@ -122,6 +122,11 @@ impl Builder<'_, '_> {
         if method.is_constructor() && method.holder().has_final_fields() {
             self.effect(Op::Fence(Fence::Stores), Type::Void, &[]);
         }
+        if self.scopes.len() == 1 {
+            // The state of a fresh checkpoint has only the result, so a poll that `polls` drops has kept nothing alive.
+            self.path.checkpoint = None;
+            self.stateful(Op::Poll, Type::Void, &[]);
+        }
         self.path.registers = vec![result.map(|result| self.get(result)).transpose()?];
         let path = self.path.clone();
         self.scope_mut().returns.push(path);

@@ -11,6 +11,7 @@ mod accesses;
 mod calls;
 mod checks;
 mod control;
+mod dominators;
 mod emit;
 mod exceptions;
 mod facts;

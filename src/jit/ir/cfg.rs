@@ -2,6 +2,7 @@
 
 use super::{Block, Condition, ENTRY, End, Graph};
 use smallvec::SmallVec;
+use std::ops::Range;
 
 const UNREACHABLE: u32 = u32::MAX;
 
@@ -30,6 +31,8 @@ pub struct Cfg {
     pub predecessors: Vec<SmallVec<[Block; 2]>>,
     position: Vec<u32>,
     dominator: Vec<Block>,
+    /// The places of the blocks that each dominates, in a preorder of the dominator tree.
+    dominated: Vec<Range<u32>>,
 }
 
 /// A natural loop with one way in.
@@ -57,6 +60,7 @@ impl Cfg {
             predecessors: vec![SmallVec::new(); count],
             position: vec![UNREACHABLE; count],
             dominator: vec![Block(UNREACHABLE); count],
+            dominated: vec![0..0; count],
             order,
         };
         for (position, &block) in cfg.order.iter().enumerate() {
@@ -64,6 +68,7 @@ impl Cfg {
             graph[block].end.successors().iter().for_each(|next| cfg.predecessors[next.index()].push(block));
         }
         cfg.find_dominators();
+        cfg.number_dominator_tree();
         cfg
     }
 
@@ -79,6 +84,21 @@ impl Cfg {
                 let dominator = known.copied().reduce(|a, b| self.common_dominator(a, b)).unwrap_or(ENTRY);
                 changed |= std::mem::replace(&mut self.dominator[block.index()], dominator) != dominator;
             }
+        }
+    }
+
+    fn number_dominator_tree(&mut self) {
+        let mut sizes = vec![1; self.dominator.len()];
+        for &block in self.order[1..].iter().rev() {
+            sizes[self.dominator(block).index()] += sizes[block.index()];
+        }
+        // Each range grows as its block's children take their places.
+        self.dominated[ENTRY.index()] = 0..1;
+        for &block in &self.order[1..] {
+            let parent = self.dominator(block).index();
+            let start = self.dominated[parent].end;
+            self.dominated[parent].end += sizes[block.index()];
+            self.dominated[block.index()] = start..start + 1;
         }
     }
 
@@ -111,11 +131,8 @@ impl Cfg {
         Some(if block == then { condition } else { !condition })
     }
 
-    pub fn dominates(&self, dominator: Block, mut block: Block) -> bool {
-        while self.position(block) > self.position(dominator) {
-            block = self.dominator[block.index()];
-        }
-        block == dominator
+    pub fn dominates(&self, dominator: Block, block: Block) -> bool {
+        self.dominated[dominator.index()].contains(&self.dominated[block.index()].start)
     }
 
     /// Inner loops come first.

@@ -81,12 +81,11 @@ impl Ages {
 
     /// Whether two values that exist at the same time cannot be one object.
     fn are_distinct(&self, graph: &Graph, a: Value, b: Value) -> bool {
-        let (a, b) = (graph.root(a), graph.root(b));
-        let younger = if self.age(graph, a) > self.age(graph, b) { a } else { b };
+        let roots = [a, b].map(|value| graph.root(value));
+        let younger = if self.age(graph, roots[0]) > self.age(graph, roots[1]) { roots[0] } else { roots[1] };
         // What existed before an allocation is not the object that it makes.
-        a != b
-            && (graph[younger].op.is_allocation()
-                || fold::decide(graph, Condition::new(Test::Equal, a, b)) == Some(false))
+        roots[0] != roots[1] && graph[younger].op.is_allocation()
+            || fold::decide(graph, Condition::new(Test::Equal, a, b)) == Some(false)
     }
 
     /// Whether the node may change what the address holds.
@@ -104,7 +103,7 @@ impl Ages {
                 may_be(node.args[0]) && indexes.is_none_or(|(a, b)| a == b)
             }
             Access::Barrier => address.order != Order::Final,
-            Access::Constructs => address.order != Order::Final || may_be(node.args[1]),
+            Access::Constructs(operand) => address.order != Order::Final || may_be(node.args[operand]),
         }
     }
 }
@@ -157,7 +156,7 @@ impl Memory {
     pub fn after(&mut self, graph: &Graph, node: Value, before: Version) -> Version {
         match graph[node].access() {
             Access::None | Access::Reads(_) | Access::ReadsAny => before,
-            Access::Writes(_) | Access::Allocates | Access::Barrier | Access::Constructs => {
+            Access::Writes(_) | Access::Allocates | Access::Barrier | Access::Constructs(_) => {
                 self.define(Definition::Write { node, before })
             }
         }

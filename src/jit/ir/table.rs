@@ -109,8 +109,8 @@ pub enum Access {
     Allocates,
     /// It may read or change any slot that is not final, or let this thread see that another has changed it.
     Barrier,
-    /// As `Barrier`, and it may write the final fields of its second operand.
-    Constructs,
+    /// As `Barrier`, and it may also write the final fields of the operand at this place.
+    Constructs(usize),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -188,7 +188,8 @@ fn describe(op: Op, ty: Type) -> Description {
         }
         Op::Binary(BinaryOp::Shl | BinaryOp::Shr | BinaryOp::Ushr) => pure(takes([Like, int]), 1),
         Op::Binary(BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::And | BinaryOp::Or | BinaryOp::Xor) => {
-            pure(takes([Like, Like]), 1)
+            // Subnormal numbers are as slow as a miss in the cache.
+            pure(takes([Like, Like]), if ty.is_float() { ACCESS } else { 1 })
         }
         Op::Negate => pure(takes([Like]), 1),
         Op::Convert(_) | Op::Splat | Op::Lane(_) => pure(takes([Any]), 1),
@@ -234,10 +235,12 @@ fn describe(op: Op, ty: Type) -> Description {
         Op::RawLoad(_, Order::Ordered | Order::Volatile) => {
             row(Kept, takes([reference, offset]), Access::Barrier, Continues, ACCESS)
         }
-        Op::RawStore(..) => row(Effect, takes([reference, offset, Any]), Access::Barrier, Continues, ACCESS),
-        Op::FetchAndUpdate(..) => row(Effect, takes([reference, offset, Like]), Access::Barrier, Continues, 4 * ACCESS),
+        Op::RawStore(..) => row(Effect, takes([reference, offset, Any]), Access::Constructs(0), Continues, ACCESS),
+        Op::FetchAndUpdate(..) => {
+            row(Effect, takes([reference, offset, Like]), Access::Constructs(0), Continues, 4 * ACCESS)
+        }
         Op::CompareAndSwap(_) => {
-            row(Effect, takes([reference, offset, Like, Like]), Access::Barrier, Continues, 4 * ACCESS)
+            row(Effect, takes([reference, offset, Like, Like]), Access::Constructs(0), Continues, 4 * ACCESS)
         }
         // It reads, so that no store before it is dropped for one after it.
         Op::Fence(Fence::Stores) => row(Kept, takes([]), Access::ReadsAny, Continues, 1),
@@ -245,9 +248,9 @@ fn describe(op: Op, ty: Type) -> Description {
         Op::MarkCard => row(Kept, takes([Any]), Access::None, Continues, 2),
         Op::KeepAlive => marker(Kept, takes([reference])),
 
-        // Allocation polls only when its buffer is full, and may clear a large array before that.
         Op::New(_) => row(Pinned, takes([]), Access::Allocates, Safepoint, 2 * ACCESS),
-        Op::NewArray(_) => row(Pinned, takes([Length]), Access::Allocates, Safepoint, 8 * ACCESS),
+        // It may clear a large array. This is enough for a loop to keep its poll.
+        Op::NewArray(_) => row(Pinned, takes([Length]), Access::Allocates, Safepoint, 32 * ACCESS),
         Op::MonitorEnter => row(Effect, takes([object]), Access::Barrier, Safepoint, 4 * ACCESS),
         // Releasing compares the object with the last one locked, before it reads it.
         Op::MonitorExit => row(Effect, takes([reference]), Access::Barrier, MayExit, 4 * ACCESS),
@@ -259,7 +262,7 @@ fn describe(op: Op, ty: Type) -> Description {
 
         Op::Call(Callee::Method, _) => row(Effect, takes([MethodId]).and_more(), Access::Barrier, Safepoint, LONG),
         Op::Call(Callee::Constructor, _) => {
-            row(Effect, takes([MethodId, reference]).and_more(), Access::Constructs, Safepoint, LONG)
+            row(Effect, takes([MethodId, reference]).and_more(), Access::Constructs(1), Safepoint, LONG)
         }
         Op::CallHelper(..) => row(Effect, takes([]).and_more(), Access::Barrier, Safepoint, LONG),
         Op::CallMath(_) => pure(takes([Like]).and_more(), 200),

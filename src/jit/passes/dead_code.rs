@@ -7,16 +7,13 @@ pub fn run(graph: &mut Graph) -> bool {
     let cfg = Cfg::new(graph);
     let mut param_of = vec![None; graph.nodes.len()];
     let mut pending = Vec::new();
-    let calls_java = graph.nodes_in(&cfg.order).any(|value| matches!(graph[value].op, Op::Call(..)));
     for &block in &cfg.order {
         let data = &graph[block];
         for (index, param) in data.params.iter().enumerate() {
             param_of[param.index()] = Some((block, index));
         }
         for &value in &data.nodes {
-            // A method that calls nothing fits in the stack's reserve, and its loops have polls of their own.
-            let is_needless_check = graph[value].op == Op::CheckStack && !calls_java;
-            if graph[value].placement() >= Placement::Kept && !is_needless_check || is_to_be_tested(graph, value) {
+            if graph[value].placement() >= Placement::Kept || is_to_be_tested(graph, value) {
                 pending.push(value);
             }
         }

@@ -12,6 +12,7 @@ mod forward;
 mod hoist;
 mod loops;
 pub mod plant;
+mod polls;
 mod range_checks;
 mod select;
 mod simplify;
@@ -37,6 +38,7 @@ pub enum Pass {
     Loops,
     StripMine,
     Unroll,
+    Polls,
     Barriers,
     Beliefs,
     Erase,
@@ -90,6 +92,7 @@ impl<'a> Optimiser<'a> {
                 self.run(Pass::DeadCode)?;
             }
         }
+        self.run(Pass::Polls)?;
         self.run(Pass::Barriers)?;
         if self.graph.checks == Checks::Beliefs {
             self.run(Pass::Beliefs)?;
@@ -115,6 +118,7 @@ impl<'a> Optimiser<'a> {
             Pass::Loops => loops::run(graph, tuning),
             Pass::StripMine => strip_mine::run(graph, tuning),
             Pass::Unroll => unroll::run(graph, tuning),
+            Pass::Polls => polls::run(graph),
             Pass::Barriers => barriers::run(graph),
             Pass::Beliefs => beliefs::run(graph),
             Pass::Erase => erase::run(graph),

@@ -38,7 +38,8 @@ impl<'a> Simple<'a> {
             }
         }
         let is_plain = |node: &Node| {
-            node.op != Op::Arm && node.control() != Control::Safepoint && node.access() != Access::Barrier
+            let is_barrier = matches!(node.access(), Access::Barrier | Access::Constructs(_));
+            node.op != Op::Arm && node.control() != Control::Safepoint && !is_barrier
         };
         let (params, nodes) = (graph[header].params.clone(), graph[body].nodes.clone());
         let simple = Simple { found, counter, params, nodes, next: next.clone(), most_iterations: most_iterations? };
@@ -51,7 +52,7 @@ impl<'a> Simple<'a> {
 
     /// Whether the index is the counter plus something that does not change.
     pub fn follows_counter(&self, graph: &Graph, index: Value) -> bool {
-        let follows = |part: Value, rest: Value| self.follows_counter(graph, part) && self.is_invariant(rest);
+        let follows = |part: Value, rest: Value| self.is_invariant(rest) && self.follows_counter(graph, part);
         match (graph[index].op, graph[index].args.as_slice()) {
             _ if self.is_invariant(index) => false,
             (Op::VouchedIndex, &[index, length]) => follows(index, length),

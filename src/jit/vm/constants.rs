@@ -99,6 +99,7 @@ impl Vm<'_> {
         }
         let (offset, ty) = (field.0.offset, field.ty());
         let is_fixed = self.finality(field) == Finality::Final
+            || field.is_constant_in_constants()
             || field.is_stable()
                 && (!field.is_static() || self.is_initialised(field.holder()))
                 && (field.0.is_final() || self.object(holder).get_bits(offset, ty) != 0);

@@ -227,19 +227,20 @@ impl Field {
         self.0.name == b"referent" && self.holder().library_name() == Some("java/lang/ref/Reference")
     }
 
-    /// Whether it is an instance field that only a constructor writes, and the library never changes by other means.
+    /// Whether it is an instance field that only a constructor can write: not reflection, nor another method.
     pub fn is_trusted_final(self) -> bool {
-        let (field, holder) = (self.0, self.holder());
-        if !field.is_final() || field.is_static() {
-            return false;
-        }
-        let is_trusted_by_name = match holder.library_name() {
-            Some(name) if name.starts_with("java/lang/invoke/") => !matches!(field.name, b"form" | b"target"),
+        !self.is_static() && self.0.is_trusted_final() && !self.0.class.reassigns_finals()
+    }
+
+    /// Whether it is a final instance field of the library that a program could change by reflection or `Unsafe`. Some
+    /// do that to an object that they have just made, but `java` too takes the fields of a constant for constants.
+    pub(super) fn is_constant_in_constants(self) -> bool {
+        let is_trusted = match self.holder().library_name() {
+            Some(name) if name.starts_with("java/lang/invoke/") => !matches!(self.0.name, b"form" | b"target"),
             Some(name) => name == "java/lang/String" || name.starts_with("java/util/concurrent/atomic/"),
             None => false,
         };
-        (field.is_trusted_final() || is_trusted_by_name || holder.wrapped_type().is_some())
-            && !holder.0.reassigns_finals()
+        self.0.is_final() && !self.is_static() && (is_trusted || self.holder().wrapped_type().is_some())
     }
 }
 
