@@ -276,13 +276,31 @@ pub struct Execution {
     pub plant_fault: Option<String>,
     /// The fault that --plant-fault plants
     #[arg(long, value_name = "KIND", default_value = "arithmetic")]
-    pub fault_kind: crate::jit::PlantedFault,
+    pub fault_kind: FaultKind,
     /// In place of a program: verify the graph in this file, run the passes that it names, and print the result
     #[arg(long, value_name = "FILE")]
     pub run_passes: Option<PathBuf>,
     /// Collect at every Nth allocation, and verify the heap each time
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     pub stress_gc: Option<u32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
+pub enum FaultKind {
+    /// Additions subtract
+    Arithmetic,
+    /// Each argument that is an object is taken for a Throwable
+    Class,
+    /// Each is taken to have just its declared class
+    Exactness,
+    /// Each is taken not to be null
+    NonNull,
+    /// Each argument that is an int is taken not to be negative
+    Range,
+    /// Range checks are removed
+    RemovedCheck,
+    /// A load gives what was last stored through the same name, whatever came between
+    ForwardedLoad,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]

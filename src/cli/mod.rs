@@ -24,7 +24,7 @@ use rjit_runtime::options::Launch;
 
 use crate::{jit, tools};
 use arguments::Stop;
-use definition::{Cli, Execution, Mode, Stream, Tool};
+use definition::{Cli, Execution, FaultKind, Mode, Stream, Tool};
 use jdk::Jdk;
 
 /// Looks up an environment variable.
@@ -148,7 +148,7 @@ fn jit_options(execution: &Execution) -> Option<jit::Options> {
         wait_for_code: execution.batch || execution.mode == Mode::Compiled,
         fail_guards: execution.fail_guards,
         compile_only: execution.compile_only.clone(),
-        plant_fault: execution.plant_fault.clone().map(|method| (method, execution.fault_kind)),
+        plant_fault: execution.plant_fault.clone().map(|method| (method, planted_fault(execution.fault_kind))),
         check_beliefs: execution.check_beliefs,
         vary: execution.vary_compiler,
         print: jit::Print {
@@ -159,6 +159,18 @@ fn jit_options(execution: &Execution) -> Option<jit::Options> {
         },
         perf_map: execution.perf_map,
     })
+}
+
+fn planted_fault(kind: FaultKind) -> jit::PlantedFault {
+    match kind {
+        FaultKind::Arithmetic => jit::PlantedFault::Arithmetic,
+        FaultKind::Class => jit::PlantedFault::Class,
+        FaultKind::Exactness => jit::PlantedFault::Exactness,
+        FaultKind::NonNull => jit::PlantedFault::NonNull,
+        FaultKind::Range => jit::PlantedFault::Range,
+        FaultKind::RemovedCheck => jit::PlantedFault::RemovedCheck,
+        FaultKind::ForwardedLoad => jit::PlantedFault::ForwardedLoad,
+    }
 }
 
 /// Unlike `eprintln!`, survives a closed standard error.

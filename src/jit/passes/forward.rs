@@ -6,10 +6,13 @@ use crate::jit::ir::*;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+/// With their blocks.
+type Loads = SmallVec<[(Block, Value); 1]>;
+
 pub fn run(graph: &mut Graph) -> bool {
     let cfg = Cfg::new(graph);
     let versions = Versions::of(graph, &cfg);
-    let mut loads: FxHashMap<(Address, Version), SmallVec<[(Block, Value); 1]>> = FxHashMap::default();
+    let mut loads: FxHashMap<(Address, Version), Loads> = FxHashMap::default();
     let (mut changed, mut needless) = (false, Vec::new());
     for &block in &cfg.order {
         for value in std::mem::take(&mut graph[block].nodes) {

@@ -6,22 +6,15 @@ use crate::jit::ir::*;
 use crate::jit::vm::Class;
 use rjit_runtime::code::BinaryOp;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum)]
+/// The help of `--fault-kind` describes each.
+#[derive(Clone, Copy)]
 pub enum PlantedFault {
-    /// Additions subtract
-    #[default]
     Arithmetic,
-    /// Each argument that is an object is taken for a Throwable
     Class,
-    /// Each is taken to have just its declared class
     Exactness,
-    /// Each is taken not to be null
     NonNull,
-    /// Each argument that is an int is taken not to be negative
     Range,
-    /// Range checks are removed
     RemovedCheck,
-    /// A load gives what was last stored through the same name, whatever came between
     ForwardedLoad,
 }
 
