@@ -12,7 +12,7 @@ const VICTIMS: &str = "
     static class Base { int n; } static class Derived extends Base {}
     static int ofClass(Object o) { return o == null ? 0 : 1; }
     static int exactness(Base b) { return b.n; }
-    static int nonNull(Object o) { return 1; }
+    static int nonNull(Object o) { return o == null ? 0 : 1; }
     static int range(int n) { return n + 1; }
     static int removedCheck(int[] a, int i) { return a[i]; }
     static int forwardedLoad(Base p, Base q) { p.n = 1; q.n = 2; return p.n; }";

@@ -249,8 +249,13 @@ fn allocated(m: Machine, object: Option<Obj>) -> Step {
 }
 
 #[inline(always)]
-fn leave(m: Machine, bits: u64) -> Step {
-    m.pop().result(bits)
+fn leave(m: Machine, go_on: impl FnOnce(Machine) -> Step) -> Step {
+    // A deep recursion may do all its work on the way out. The driver polls, and runs the return again.
+    if m.thread().poll_requested() {
+        std::hint::cold_path();
+        return m.stop(Stop::Looped);
+    }
+    go_on(m.pop())
 }
 
 handlers! { |m|
@@ -380,11 +385,11 @@ handlers! { |m|
     TableSwitch => switch(m, |site, key| key.wrapping_sub(site.first) as u32 as usize);
     LookupSwitch => switch(m, |site, key| site.keys.binary_search(&key).unwrap_or(usize::MAX));
 
-    Return => leave(m, m.a());
-    ReturnVoid => m.pop().next();
+    Return => leave(m, |caller| caller.result(m.a::<u64>()));
+    ReturnVoid => leave(m, Machine::next);
     ReturnFromConstructor => {
         crate::arch::store_fence();
-        m.pop().next()
+        leave(m, Machine::next)
     };
     Throw => {
         m.thread().exception.set(non_null!(m.a).address());

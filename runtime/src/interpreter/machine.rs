@@ -30,7 +30,8 @@ pub enum Stop {
     Call,
     /// The frame is new, and beyond the limit or due for the compiler's attention.
     Entered,
-    /// The instruction is the target of a jump back, which has completed a step of iterations or seen a safepoint wanted.
+    /// The instruction is the target of a jump back, and the loop is due for the compiler's attention or a poll. Or it is
+    /// a return that has found a poll requested.
     Looped,
 }
 

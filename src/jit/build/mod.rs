@@ -139,7 +139,10 @@ impl Builder<'_, '_> {
             for (index, &kind) in flow.code.arguments.iter().enumerate() {
                 let param = self.graph.new_param(ENTRY, kind.into(), Stamp::ANY);
                 self.path.registers[index] = Some(param);
-                self.declare_argument(body.method(), index, param);
+                // The collector does not update an argument that nothing reads, so it may be stale.
+                if flow.analysis.is_live(Pc(0), Reg(index as u16)) {
+                    self.declare_argument(body.method(), index, param);
+                }
             }
             self.stateful(Op::CheckStack, Type::Void, &[]);
         }

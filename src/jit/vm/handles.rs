@@ -233,7 +233,7 @@ impl Field {
     }
 
     /// Whether it is a final instance field of the library that a program could change by reflection or `Unsafe`. Some
-    /// do that to an object that they have just made, but `java` too takes the fields of a constant for constants.
+    /// do that to an object that they have just made, so it is only trusted in a constant (JLS §17.5.3 allows more).
     pub(super) fn is_constant_in_constants(self) -> bool {
         let is_trusted = match self.holder().library_name() {
             Some(name) if name.starts_with("java/lang/invoke/") => !matches!(self.0.name, b"form" | b"target"),

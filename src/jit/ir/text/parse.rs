@@ -2,6 +2,7 @@
 
 use crate::jit::ir::*;
 use crate::jit::vm::{Position, Site, symbols};
+use rjit_runtime::classfile::BasicType;
 use rjit_runtime::code::{Pc, Reg};
 use serde::de::DeserializeOwned;
 use std::str::FromStr;
@@ -144,6 +145,11 @@ impl Parser {
         let stamp = words.stamp()?;
         words.expect("=")?;
         let op = words.item()?;
+        if matches!(op, Op::LoadElement(BasicType::Void, _) | Op::StoreElement(BasicType::Void, _))
+            || matches!(op, Op::Claim(slot, _) | Op::Believe(Belief::Holds(slot, _)) if slot.ty() == BasicType::Void)
+        {
+            return Err("no array has elements of type Void".into());
+        }
         let args = self.values(words)?;
         if !table::contract(op, ty).allows(args.len()) || matches!(op, Op::Alias | Op::Removed) {
             return Err("the operation cannot stand here with these operands".into());

@@ -46,6 +46,8 @@ fn check_end(graph: &Graph, block: Block) -> Verdict {
         End::Branch(Condition { args: [left, right], .. }, _) if graph[*left].ty != graph[*right].ty => {
             Err(format!("b{} compares values of different types", block.0))
         }
+        End::Switch { key, .. } if graph[*key].ty != Type::Int => Err(format!("b{} switches on no int", block.0)),
+        End::Throw(thrown) if graph[*thrown].ty != Type::Ref => Err(format!("b{} throws no object", block.0)),
         _ => Ok(()),
     }
 }
