@@ -1,39 +1,19 @@
 //! The report on a fault in rjit or in native code. The process is lost by then, so it takes risks that a handler
 //! otherwise must not, and prints the safest parts first.
 
-use crate::arch;
 use crate::lifecycle::backtrace;
 use crate::model::{compiled, known};
 use crate::thread::ThreadState;
 use std::backtrace::Backtrace;
-use std::ffi::c_void;
 
-const FAULTS: [(i32, &str); 4] =
-    [(libc::SIGSEGV, "SIGSEGV"), (libc::SIGBUS, "SIGBUS"), (libc::SIGILL, "SIGILL"), (libc::SIGFPE, "SIGFPE")];
 /// How long the report may take, should it need a lock that the thread holds.
 const PATIENCE_SECONDS: u32 = 10;
 
 pub fn install() {
     std::panic::set_hook(Box::new(|panic| report(&format!("rjit {panic}"), None)));
-    for (signal, _) in FAULTS {
-        // SAFETY: the action is valid.
-        unsafe {
-            let mut action: libc::sigaction = std::mem::zeroed();
-            action.sa_sigaction = fault as *const () as usize;
-            action.sa_flags = libc::SA_SIGINFO | libc::SA_ONSTACK | libc::SA_RESETHAND;
-            libc::sigaction(signal, &action, std::ptr::null_mut());
-        }
-    }
 }
 
-extern "C" fn fault(signal: i32, info: &libc::siginfo_t, context: *const c_void) {
-    let name = FAULTS.iter().find(|(number, _)| *number == signal).map_or("a signal", |(_, name)| name);
-    // SAFETY: the kernel passes these to a handler with `SA_SIGINFO`.
-    let (address, at) = unsafe { (info.si_addr(), arch::interrupted_at(&*context.cast())) };
-    report(&format!("{name} at pc={at:#x}, on address {address:p}"), Some(at));
-}
-
-fn report(cause: &str, at: Option<usize>) -> ! {
+pub fn report(cause: &str, at: Option<usize>) -> ! {
     // SAFETY: no memory is involved.
     unsafe { libc::alarm(PATIENCE_SECONDS) };
     eprintln!("rjit: fatal error: {cause}");

@@ -4,6 +4,7 @@ mod agents;
 mod boot;
 mod crash;
 mod exports;
+mod faults;
 mod launch;
 pub mod natives;
 mod posix;
@@ -31,6 +32,7 @@ fn start(options: Options, main: impl FnOnce() -> i32 + Send + 'static) -> Strin
     let stack_size = threads::machine_stack_size(options.stack_size);
     known::configure(options.jdk_feature as u16, options);
     crash::install();
+    faults::install();
     if let Err(reason) = boot::prepare() {
         return reason;
     }
