@@ -89,6 +89,8 @@ pub struct Options {
     pub explain_null_pointers: Option<bool>,
     /// `-Xrs`: leave signals alone.
     pub reduce_signals: bool,
+    /// `-XX:-MaxFDLimit`: leave the soft limit on open files as it is.
+    pub keep_open_file_limit: bool,
     /// Collect at every Nth allocation, and verify the heap each time.
     pub stress_gc: Option<u32>,
 }
