@@ -8,6 +8,7 @@
 #[cfg(target_arch = "aarch64")]
 mod aarch64;
 pub mod c;
+pub mod float_mode;
 pub mod futex;
 pub mod memory;
 pub mod os_thread;

@@ -109,7 +109,7 @@ fn allocate_slowly(t: &mut Thread, class: &Class, size: usize) -> Result<Block> 
         } else {
             refill(t, size).map(Block::clean)
         };
-        if let Some(block @ Block { address, .. }) = block {
+        if let Some(block @ Block { address, .. }) = block.or_else(|| allocate_in_critical_region(t, size)) {
             let buffered = if t.buffer_top.get() == address + size { t.buffer_end.get() - address } else { size };
             t.allocated.fetch_add(buffered as u64, Relaxed);
             return Ok(block);
@@ -145,6 +145,15 @@ fn allocate_old(size: usize) -> Option<Block> {
     let spaces = spaces();
     let fits = spaces.old_size() + size <= spaces.old_threshold && spaces.used() + size <= spaces.max_size;
     fits.then(|| take_old(spaces, size))
+}
+
+/// Nothing can be collected for such a thread, so what the nursery has no room for goes to the old space.
+fn allocate_in_critical_region(t: &Thread, size: usize) -> Option<Block> {
+    let spaces = (t.critical_regions.get() > 0).then(spaces)?;
+    let block = (spaces.used() + size <= spaces.max_size).then(|| take_old(spaces, size))?;
+    // Compiled code marks no card for a store into a small object that it has just made.
+    mark_cards(block.address..block.address + size);
+    Some(block)
 }
 
 fn take_old(mut spaces: parking_lot::MutexGuard<super::spaces::Spaces>, size: usize) -> Block {

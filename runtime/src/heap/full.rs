@@ -8,10 +8,10 @@ use super::scan::{self, compress, expand, object_at};
 use super::spaces::{self, Spaces};
 use crate::model::compiled::CompiledCode;
 use crate::model::layout::*;
-use crate::model::{Class, Loader, Obj, Owner, Root, Shape, Strength};
+use crate::model::{Class, Global, Loader, Obj, Owner, Root, Shape, Strength};
 use crate::thread::frames::RootVisitor;
 use crate::thread::safepoint::World;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 struct Marker {
     bits: Vec<u64>,
@@ -38,16 +38,16 @@ pub fn collect(world: &World, spaces: &mut Spaces, clear_soft: bool) {
             marker.slot(root.slot().as_ptr());
         }
     });
+    Global::for_each(Strength::Strong, |global| marker.slot(global.slot().as_ptr()));
     marker.drain();
     references::process(&mut marker);
 
     let mut compactor = Compactor::new(marker.bits);
     world.threads.iter().for_each(|thread| thread.visit_roots(&mut compactor));
-    Root::for_each(|root, _| match root.slot().load(Relaxed) {
-        0 => {}
-        address if is_marked(&compactor.bits, address) => compactor.slot(root.slot().as_ptr()),
-        _ => root.slot().store(0, Relaxed),
-    });
+    Root::for_each(|root, _| compactor.update_or_clear(root.slot()));
+    for strength in [Strength::Strong, Strength::Weak] {
+        Global::for_each(strength, |global| compactor.update_or_clear(global.slot()));
+    }
     let old_top = spaces.old_top;
     compactor.slide(spaces);
     // SAFETY: the world is stopped, and nothing is young.
@@ -195,6 +195,14 @@ impl Compactor {
             bits = *self.bits.get(block)?;
         }
         Some(OLD_SPACE + (block * 64 + bits.trailing_zeros() as usize) * 8)
+    }
+
+    fn update_or_clear(&mut self, slot: &AtomicUsize) {
+        match slot.load(Relaxed) {
+            0 => {}
+            address if is_marked(&self.bits, address) => self.slot(slot.as_ptr()),
+            _ => slot.store(0, Relaxed),
+        }
     }
 
     fn slide(&self, spaces: &mut Spaces) {

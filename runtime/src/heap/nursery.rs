@@ -6,7 +6,7 @@ use super::references::{self, Tracer};
 use super::scan::{self, compress, expand, object_at};
 use super::spaces::{self, CARD_SIZE, EDEN_TOP, Spaces};
 use crate::model::layout::*;
-use crate::model::{Class, Obj, Offset, Root, Shape};
+use crate::model::{Class, Global, Obj, Offset, Root, Shape, Strength};
 use crate::thread::frames::RootVisitor;
 use crate::thread::safepoint::World;
 use std::ops::Range;
@@ -47,9 +47,17 @@ pub fn collect(world: &World, spaces: &mut Spaces, promote_all: bool) {
         }
     };
     Root::used_ranges().into_iter().for_each(|range| for_each_marked_card(range, &mut visit_roots));
+    Global::for_each_young(Strength::Strong, |global| copier.slot(global.slot().as_ptr()));
     for_each_marked_card(OLD_SPACE..old_top, |card| copier.scan_card(card));
     copier.drain();
     references::process(&mut copier);
+    let mut cleared = 0;
+    Global::for_each_young(Strength::Weak, |global| {
+        let target = copier.reached(global.slot().load(Ordering::Relaxed));
+        global.slot().store(target.unwrap_or(0), Ordering::Relaxed);
+        cleared += usize::from(target.is_none());
+    });
+    super::strings::note_cleared(cleared);
     spaces.survivors = start..copier.top;
     spaces.old_touched = spaces.old_touched.max(spaces.old_top);
     EDEN_TOP.store(EDEN, Ordering::Relaxed);

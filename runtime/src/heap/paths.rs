@@ -1,7 +1,7 @@
 //! Why an object is alive: a shortest chain of strong references from a root.
 
 use super::scan::{self, expand};
-use crate::model::{Obj, Offset, Root, Shape, Strength};
+use crate::model::{Global, Obj, Offset, Root, Shape, Strength};
 use crate::thread::frames::RootVisitor;
 use crate::thread::safepoint::World;
 use rustc_hash::FxHashMap;
@@ -41,6 +41,7 @@ pub fn find<'w>(world: &'w World, targets: &[Obj<'w>], with_stacks: bool) -> Vec
     Root::for_each(|root, strength| {
         reach(&mut pending, t.root(root).filter(|_| strength == Strength::Strong), Link::Global)
     });
+    Global::for_each(Strength::Strong, |global| reach(&mut pending, t.global(global), Link::Global));
     let threads = || world.threads.iter().filter_map(|thread| Some((thread, t.load(&thread.carrier)?)));
     threads().for_each(|(_, object)| reach(&mut pending, Some(object), Link::Thread(object)));
     // Stacks come last, since a field is the likelier leak.

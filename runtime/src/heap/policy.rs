@@ -5,9 +5,9 @@ use super::{full, nursery, references, strings, verify};
 use crate::arch::memory;
 use crate::model::event::{self, Collection, CollectionCause, Event};
 use crate::model::layout::{EDEN, OLD_SPACE, SURVIVORS};
-use crate::model::{DispatchCache, known};
+use crate::model::{DispatchCache, Root, known};
 use crate::thread::safepoint::World;
-use crate::thread::{Thread, installed};
+use crate::thread::{Result, Thread, installed};
 use parking_lot::Mutex;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
@@ -68,13 +68,38 @@ pub fn note_metadata(t: &mut Thread, bytes: usize) {
     }
 }
 
+/// Fails unless there are roots for another class or constant, which unloading may free.
+pub fn ensure_roots(t: &mut Thread) -> Result<()> {
+    if Root::are_scarce() {
+        when_movable(t, |world| run(world, &mut spaces(), Collection::Full, CollectionCause::Metadata, true));
+        if Root::are_scarce() {
+            return Err(super::out_of_memory(t, "Metaspace"));
+        }
+    }
+    Ok(())
+}
+
+/// Does nothing in a JNI critical region.
 pub fn collect(t: &mut Thread, kind: Collection, cause: CollectionCause) {
-    t.stop_the_world(|world| run(world, &mut spaces(), kind, cause, false));
+    when_movable(t, |world| run(world, &mut spaces(), kind, cause, false));
+}
+
+/// Stops the world at a moment when no C code holds an array's address, unless this thread's own does. C code only
+/// stops with one if it has called into the VM from its critical region, which is rare.
+fn when_movable<T>(t: &mut Thread, action: impl Fn(&World) -> T) -> Option<T> {
+    let is_movable = |world: &World| world.threads.iter().all(|thread| thread.critical_regions.get() == 0);
+    while t.critical_regions.get() == 0 {
+        if let Some(result) = t.stop_the_world(|world| is_movable(world).then(|| action(world))) {
+            return Some(result);
+        }
+        t.natively(|| std::thread::sleep(Duration::from_micros(200)));
+    }
+    None
 }
 
 /// Collects until `wanted` more bytes fit, unless another thread has collected since `epoch`. Returns whether they do.
 pub(super) fn make_room(t: &mut Thread, epoch: u64, wanted: usize, in_old_space: bool) -> bool {
-    t.stop_the_world(|world| {
+    let made = when_movable(t, |world| {
         if EPOCH.load(Relaxed) != epoch {
             return true;
         }
@@ -91,7 +116,8 @@ pub(super) fn make_room(t: &mut Thread, epoch: u64, wanted: usize, in_old_space:
             spaces.old_threshold = spaces.old_threshold.min(spaces.max_size);
         }
         fits(spaces)
-    })
+    });
+    made.unwrap_or(false)
 }
 
 fn run(world: &World, spaces: &mut Spaces, mut kind: Collection, cause: CollectionCause, clear_soft: bool) {

@@ -3,13 +3,14 @@
 use super::{array_from, new_object};
 use crate::classfile::mutf8;
 use crate::field;
-use crate::model::{Obj, Root, Strength, known};
+use crate::model::{Global, Obj, Strength, known};
 use crate::thread::{Handle, Result, Thread};
 use parking_lot::Mutex;
 use rustc_hash::{FxHashMap, FxHasher};
 use smallvec::SmallVec;
 use std::hash::Hasher;
 use std::sync::LazyLock;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 const STRING: &str = "java/lang/String";
 
@@ -109,10 +110,12 @@ pub fn from_rust(t: &mut Thread, text: &str) -> Result<Handle> {
     from_utf16(t, &text.encode_utf16().collect::<Vec<_>>())
 }
 
-/// Weak roots by a hash of the characters.
-type Table = FxHashMap<u32, SmallVec<[Root; 2]>>;
+/// Weak references by a hash of the characters.
+type Table = FxHashMap<u32, SmallVec<[Global; 2]>>;
 
 static INTERNED: LazyLock<Mutex<Table>> = LazyLock::new(Mutex::default);
+/// No more of its entries than this have been cleared.
+static CLEARED: AtomicUsize = AtomicUsize::new(0);
 
 fn hash(characters: Characters) -> u32 {
     let mut hasher = FxHasher::default();
@@ -121,7 +124,7 @@ fn hash(characters: Characters) -> u32 {
 }
 
 fn find<'t>(t: &'t Thread, table: &Table, hash: u32, characters: Characters) -> Option<Obj<'t>> {
-    table.get(&hash)?.iter().filter_map(|&root| t.root(root)).find(|&string| Characters::of(string) == characters)
+    table.get(&hash)?.iter().filter_map(|&global| t.global(global)).find(|&string| Characters::of(string) == characters)
 }
 
 /// `String.intern`.
@@ -131,7 +134,7 @@ pub fn intern(t: &Thread, string: Handle) -> Handle {
     if let Some(known) = find(t, &table, hash, characters) {
         return t.local(known);
     }
-    table.entry(hash).or_default().push(Root::new(Strength::Weak, Some(t.obj(string))));
+    table.entry(hash).or_default().push(Global::new(Strength::Weak, t.obj(string)));
     string
 }
 
@@ -154,10 +157,25 @@ pub fn is_interned_mutf8(t: &Thread, bytes: &[u8]) -> bool {
     with_mutf8(bytes, |characters| find(t, &INTERNED.lock(), hash(characters), characters).is_some())
 }
 
-/// Drops the entries that a full collection has cleared.
+/// A nursery collection has cleared this many weak references. Sweeping waits until it may halve the table.
+pub(super) fn note_cleared(count: usize) {
+    let cleared = CLEARED.fetch_add(count, Relaxed) + count;
+    if cleared > INTERNED.lock().capacity() / 2 {
+        sweep();
+    }
+}
+
+/// Drops the entries that collections have cleared.
 pub(super) fn sweep() {
-    INTERNED.lock().retain(|_, roots| {
-        roots.retain(|root| !root.is_null() || (root.free(), false).1);
-        !roots.is_empty()
+    CLEARED.store(0, Relaxed);
+    INTERNED.lock().retain(|_, globals| {
+        globals.retain(|global| {
+            let is_cleared = global.is_cleared();
+            if is_cleared {
+                global.free();
+            }
+            !is_cleared
+        });
+        !globals.is_empty()
     });
 }

@@ -5,6 +5,7 @@
 
 use super::natives::system;
 use super::{boot, properties};
+use crate::arch::float_mode;
 use crate::classfile::mutf8;
 use crate::jni::library::Library;
 use crate::jni::{self, Env, Ref, Text, enter};
@@ -18,7 +19,9 @@ use std::path::Path;
 #[unsafe(no_mangle)]
 extern "C" fn JVM_LoadLibrary(path: Text, throw: bool) -> Option<Library> {
     let path = Path::new(OsStr::from_bytes(path.bytes()?));
-    let failure = match Library::open(path) {
+    // A library that is built with -ffast-math sets the floating-point mode as it loads. Later JDKs undo that for C too.
+    let opened = if known::jdk() >= 25 { float_mode::preserved(|| Library::open(path)) } else { Library::open(path) };
+    let failure = match opened {
         Ok(library) => return Some(library),
         Err(failure) => failure,
     };

@@ -1,7 +1,7 @@
 //! The JNI functions for arrays.
 
 use super::general::{class, new_array, region};
-use super::{Buffer, Env, Out, Ref, Table, enter, slots};
+use super::{Buffer, Env, Out, Ref, Table, enter, slots, strong};
 use crate::classfile::BasicType;
 use crate::lifecycle::{arrays, initialise, throws};
 use crate::model::{Obj, Offset, Primitive, known};
@@ -101,7 +101,7 @@ extern "C" fn set_element(env: Env, object: Ref, index: i32, value: Ref) {
 extern "C" fn get_elements<T: Primitive>(env: Env, object: Ref, is_copy: Out<u8>) -> usize {
     is_copy.set(1);
     enter(env, |t| {
-        let array = t.non_null(object)?;
+        let array = strong(t, object)?;
         let length = t.obj(array).length();
         let copy = Buffer::<T>::zeroed(t, length)?;
         read(t, array, 0, copy.slice(length));
@@ -112,7 +112,7 @@ extern "C" fn get_elements<T: Primitive>(env: Env, object: Ref, is_copy: Out<u8>
 extern "C" fn release_elements<T: Primitive>(env: Env, object: Ref, copy: Buffer<T>, mode: i32) {
     if mode != ABORT {
         enter(env, |t| {
-            let array = t.non_null(object)?;
+            let array = strong(t, object)?;
             write(t, array, 0, copy.slice(t.obj(array).length()));
             Ok(())
         });
@@ -124,7 +124,7 @@ extern "C" fn release_elements<T: Primitive>(env: Env, object: Ref, copy: Buffer
 
 extern "C" fn get_region<T: Primitive>(env: Env, object: Ref, start: i32, count: i32, to: Buffer<T>) {
     enter(env, |t| {
-        let array = t.non_null(object)?;
+        let array = strong(t, object)?;
         let range = region(t, OUT_OF_BOUNDS, start, count, t.obj(array).length())?;
         read(t, array, range.start, to.slice(range.len()));
         Ok(())
@@ -133,23 +133,35 @@ extern "C" fn get_region<T: Primitive>(env: Env, object: Ref, start: i32, count:
 
 extern "C" fn set_region<T: Primitive>(env: Env, object: Ref, start: i32, count: i32, from: Buffer<T>) {
     enter(env, |t| {
-        let array = t.non_null(object)?;
+        let array = strong(t, object)?;
         let range = region(t, OUT_OF_BOUNDS, start, count, t.obj(array).length())?;
         write(t, array, range.start, from.slice(range.len()));
         Ok(())
     });
 }
 
-/// The thread stays running until the release, so no collection can move the array.
+/// No collection runs until the release. The thread stays running, so that one which is asked for waits just that long.
 extern "C" fn get_critical(env: Env, object: Ref, is_copy: Out<u8>) -> usize {
     is_copy.set(0);
-    enter(env, |t| {
+    if !env.is_running() {
+        env.become_running();
+    }
+    let address = enter(env, |t| {
         let array = array(t, object)?;
         t.critical_regions.set(t.critical_regions.get() + 1);
         Ok(array.slot::<u8>(Offset(array.class().instance_size)) as usize)
-    })
+    });
+    leave_critical(env);
+    address
 }
 
 extern "C" fn release_critical(env: Env, _: Ref, _: usize, _: i32) {
     super::running(env, |t| t.critical_regions.set(t.critical_regions.get().saturating_sub(1)));
+    leave_critical(env);
+}
+
+fn leave_critical(env: Env) {
+    if env.critical_regions.get() == 0 && env.is_running() {
+        env.become_native();
+    }
 }

@@ -3,6 +3,7 @@
 use super::library::Library;
 use super::mangle;
 use crate::arch::c::Call;
+use crate::arch::float_mode::{self, Callee};
 use crate::classfile::BasicType;
 use crate::heap::strings;
 use crate::lifecycle::{library, load};
@@ -59,14 +60,21 @@ fn call(t: &mut Thread, method: &'static Method, arguments: Arguments) -> Result
             _ => call.push_integer(arguments.bits(index)),
         }
     }
-    let (function, frames) = (method.native_code.load(Ordering::Acquire), t.local_frames.borrow().len());
-    t.become_native();
-    // SAFETY: the library promises a function of this signature under this name.
-    unsafe { call.invoke(function) };
-    if t.critical_regions.take() == 0 {
-        t.become_running();
-    }
-    t.local_frames.borrow_mut().truncate(frames);
+    let callee = if method.class.loader.is_bootstrap() { Callee::ClassLibrary } else { Callee::Program };
+    let function = match method.native_code.load(Ordering::Acquire) {
+        // Another thread has just called `UnregisterNatives`.
+        0 => return bind(t, method)?(t, method, arguments),
+        function => function,
+    };
+    t.c_frame(|t| {
+        t.become_native();
+        // SAFETY: the library promises a function of this signature under this name.
+        float_mode::call_c(callee, || unsafe { call.invoke(function) });
+        // It may have left a critical region open.
+        if !t.is_running() {
+            t.become_running();
+        }
+    });
     t.check_exception()?;
     let bits = call.registers.integers[0];
     Ok(match method.result {

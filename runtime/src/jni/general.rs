@@ -1,12 +1,12 @@
 //! The JNI functions for classes, exceptions, references, monitors and direct buffers.
 
-use super::{Buffer, Env, Out, Ref, Status, Table, Text, enter, invocation, running, slots};
+use super::{Buffer, Env, Out, Ref, Status, Table, Text, enter, invocation, running, slots, strong};
 use crate::classfile::mutf8;
 use crate::field;
 use crate::heap::{self, strings};
 use crate::lifecycle::define::{self, Request};
 use crate::lifecycle::{initialise, library, load, reflection};
-use crate::model::{Class, Field, Loader, Method, Root, Strength, known};
+use crate::model::{Class, Field, Global, Loader, Method, Obj, Strength, known};
 use crate::thread::{Handle, Result, Thread, monitor};
 use std::sync::atomic::Ordering;
 
@@ -24,7 +24,7 @@ pub(super) fn fill(table: &mut Table) {
 }
 
 pub(super) fn class(t: &Thread, mirror: Ref) -> Result<&'static Class> {
-    Ok(t.mirrored(t.non_null(mirror)?))
+    Ok(t.mirrored(strong(t, mirror)?))
 }
 
 extern "C" fn get_version(_: Env) -> i32 {
@@ -33,7 +33,7 @@ extern "C" fn get_version(_: Env) -> i32 {
 
 extern "C" fn define_class(env: Env, name: Text, loader: Ref, bytes: Buffer<u8>, length: i32) -> Ref {
     enter(env, |t| {
-        let request = Request { name: name.bytes(), ..Request::new(load::loader_of(t, loader)) };
+        let request = Request { name: name.bytes(), ..Request::new(load::loader_of(t, t.nullable(t.get(loader)))) };
         let class = define::define(t, bytes.slice(length.max(0) as usize).to_vec().into(), request)?;
         Ok(Some(t.mirror(class)))
     })
@@ -65,14 +65,14 @@ extern "C" fn find_class(env: Env, name: Text) -> Ref {
 
 extern "C" fn from_reflected_method(env: Env, executable: Ref) -> usize {
     enter(env, |t| {
-        let method = reflection::method_of(t, t.non_null(executable)?)?;
+        let method = reflection::method_of(t, strong(t, executable)?)?;
         initialise(t, method.class).map(|()| method.id() as usize)
     })
 }
 
 extern "C" fn from_reflected_field(env: Env, field: Ref) -> usize {
     enter(env, |t| {
-        let field = reflection::field_of(t, t.non_null(field)?)?;
+        let field = reflection::field_of(t, strong(t, field)?)?;
         initialise(t, field.class).map(|()| std::ptr::from_ref(field) as usize)
     })
 }
@@ -98,7 +98,7 @@ extern "C" fn is_assignable_from(env: Env, from: Ref, to: Ref) -> bool {
 
 extern "C" fn throw(env: Env, exception: Ref) -> Status {
     enter(env, |t| {
-        let throw = t.rethrow(t.non_null(exception)?);
+        let throw = t.rethrow(strong(t, exception)?);
         t.materialise(throw);
         Ok(Status(0))
     })
@@ -106,7 +106,6 @@ extern "C" fn throw(env: Env, exception: Ref) -> Status {
 
 extern "C" fn throw_new(env: Env, mirror: Ref, message: Text) -> Status {
     enter(env, |t| {
-        t.discard(t.thrown());
         let exception = reflection::instantiate(t, class(t, mirror)?)?;
         match message.bytes().map(|message| strings::from_mutf8(t, message)).transpose()? {
             Some(message) => library::run_constructor(t, exception, "(Ljava/lang/String;)V", &[message.into()])?,
@@ -119,7 +118,7 @@ extern "C" fn throw_new(env: Env, mirror: Ref, message: Text) -> Status {
 }
 
 extern "C" fn exception_occurred(env: Env) -> Ref {
-    enter(env, |t| Ok(t.nullable(t.load(&t.exception))))
+    running(env, |t| t.load(&t.exception).map(|exception| t.reused_local(exception)))
 }
 
 extern "C" fn exception_check(env: Env) -> bool {
@@ -127,16 +126,16 @@ extern "C" fn exception_check(env: Env) -> bool {
 }
 
 extern "C" fn exception_describe(env: Env) {
+    let Some(exception) = exception_occurred(env) else { return };
+    exception_clear(env);
     enter(env, |t| {
-        if let Err(throw) = t.check_exception() {
-            let exception = t.catch(throw);
-            let name = t.load(&t.object).and_then(|thread| thread.get_ref(field!("java/lang/Thread", "name")));
-            eprint!("Exception in thread \"{}\" ", name.map(strings::to_rust).unwrap_or_default());
-            let printed = library::call(t, exception, ("java/lang/Throwable", "printStackTrace", "()V"), &[]);
-            printed.map_or_else(|throw| t.discard(throw), drop);
-        }
+        let name = t.load(&t.object).and_then(|thread| thread.get_ref(field!("java/lang/Thread", "name")));
+        eprint!("Exception in thread \"{}\" ", name.map(strings::to_rust).unwrap_or_default());
+        let printed = library::call(t, exception, ("java/lang/Throwable", "printStackTrace", "()V"), &[]);
+        printed.map_or_else(|throw| t.discard(throw), drop);
         Ok(())
     });
+    delete_local_ref(env, Some(exception));
 }
 
 extern "C" fn exception_clear(env: Env) {
@@ -148,34 +147,43 @@ extern "C" fn fatal_error(_: Env, message: Text) {
     std::process::abort();
 }
 
-extern "C" fn ensure_local_capacity(env: Env, capacity: i32) -> Status {
-    Status(if usize::try_from(capacity).is_ok_and(|capacity| capacity <= env.handle_room()) { 0 } else { -1 })
+/// Locals are only limited by memory, but `java` refuses to promise more than this.
+const LARGEST_CAPACITY: i32 = 1 << 16;
+
+extern "C" fn ensure_local_capacity(_: Env, capacity: i32) -> Status {
+    Status(if (0..=LARGEST_CAPACITY).contains(&capacity) { 0 } else { -1 })
 }
 
 extern "C" fn push_local_frame(env: Env, capacity: i32) -> Status {
     let status = ensure_local_capacity(env, capacity);
-    env.local_frames.borrow_mut().extend((status.0 == 0).then(|| env.handle_mark()));
+    if status.0 == 0 {
+        running(env, |t| t.push_local_frame());
+    }
     status
 }
 
 extern "C" fn pop_local_frame(env: Env, result: Ref) -> Ref {
-    running(env, |t| super::Returned::escape(result, t, t.local_frames.borrow_mut().pop().unwrap_or(t.handle_mark())))
+    running(env, |t| {
+        let object = t.get(result);
+        t.pop_local_frame();
+        object.map(|object| t.reused_local(object))
+    })
 }
 
-fn new_root(env: Env, object: Ref, strength: Strength) -> Ref {
-    running(env, |t| t.get(object).map(|object| Handle::of_root(Root::new(strength, Some(object)))))
+fn new_global(env: Env, object: Ref, strength: Strength) -> Ref {
+    running(env, |t| t.get(object).map(|object| Handle::of_global(Global::new(strength, object))))
 }
 
 extern "C" fn new_global_ref(env: Env, object: Ref) -> Ref {
-    new_root(env, object, Strength::Strong)
+    new_global(env, object, Strength::Strong)
 }
 
 extern "C" fn new_weak_global_ref(env: Env, object: Ref) -> Ref {
-    new_root(env, object, Strength::Weak)
+    new_global(env, object, Strength::Weak)
 }
 
 extern "C" fn delete_global_ref(env: Env, object: Ref) {
-    running(env, |_| object.and_then(|handle| Root::from_address(handle.address())).map(Root::free));
+    running(env, |_| object.map(|handle| Global::free_at(handle.address())));
 }
 
 extern "C" fn delete_local_ref(env: Env, object: Ref) {
@@ -187,11 +195,11 @@ extern "C" fn new_local_ref(env: Env, object: Ref) -> Ref {
 }
 
 extern "C" fn get_object_ref_type(_: Env, object: Ref) -> i32 {
-    match object.map(|handle| Root::from_address(handle.address()).map(Root::strength)) {
-        None | Some(Some(None)) => 0,
+    match object.map(|handle| Global::strength_at(handle.address())) {
+        None => 0,
         Some(None) => 1,
-        Some(Some(Some(Strength::Strong))) => 2,
-        Some(Some(Some(Strength::Weak))) => 3,
+        Some(Some(Strength::Strong)) => 2,
+        Some(Some(Strength::Weak)) => 3,
     }
 }
 
@@ -204,7 +212,7 @@ extern "C" fn alloc_object(env: Env, mirror: Ref) -> Ref {
 }
 
 extern "C" fn get_object_class(env: Env, object: Ref) -> Ref {
-    enter(env, |t| Ok(Some(t.mirror(t.class_of(t.non_null(object)?)))))
+    enter(env, |t| Ok(Some(t.mirror(t.class_of(strong(t, object)?)))))
 }
 
 extern "C" fn is_instance_of(env: Env, object: Ref, mirror: Ref) -> bool {
@@ -252,7 +260,7 @@ extern "C" fn unregister_natives(env: Env, mirror: Ref) -> Status {
 
 extern "C" fn monitor_enter(env: Env, object: Ref) -> Status {
     enter(env, |t| {
-        monitor::enter_from_jni(t, t.non_null(object)?);
+        monitor::enter_from_jni(t, strong(t, object)?);
         Ok(Status(0))
     })
 }
@@ -278,8 +286,12 @@ pub fn new_direct_buffer(t: &mut Thread, address: i64, capacity: i64) -> Result<
     library::construct(t, "java/nio/DirectByteBuffer", descriptor, &[address.into(), capacity])
 }
 
-fn direct_buffer(t: &Thread, buffer: Ref) -> Option<crate::model::Obj<'_>> {
-    t.get(buffer.filter(|&buffer| library::is_instance(t, buffer, "sun/nio/ch/DirectBuffer")))
+fn is_instance(object: Obj, name: &str) -> bool {
+    known::loaded_class(name).is_some_and(|class| object.class().is_subtype_of(class))
+}
+
+fn direct_buffer(t: &Thread, buffer: Ref) -> Option<Obj<'_>> {
+    t.get(buffer).filter(|&buffer| is_instance(buffer, "sun/nio/ch/DirectBuffer"))
 }
 
 extern "C" fn get_direct_buffer_address(env: Env, buffer: Ref) -> i64 {
@@ -297,7 +309,7 @@ extern "C" fn get_module(env: Env, mirror: Ref) -> Ref {
 }
 
 extern "C" fn is_virtual_thread(env: Env, object: Ref) -> bool {
-    running(env, |t| object.is_some_and(|object| library::is_instance(t, object, "java/lang/BaseVirtualThread")))
+    running(env, |t| t.get(object).is_some_and(|object| is_instance(object, "java/lang/BaseVirtualThread")))
 }
 
 /// A start and a length from C code, as a range of `length` elements.

@@ -1,6 +1,7 @@
 //! The invocation interface: the `JavaVM`, through which C code attaches its own threads.
 
 use super::{Out, Ref, Status, Table, Text, slots};
+use crate::arch::float_mode;
 use crate::classfile::mutf8;
 use crate::lifecycle::threads;
 use crate::model::known;
@@ -50,7 +51,8 @@ extern "C" fn attach<const DAEMON: bool>(vm: usize, env: Out<usize>, arguments: 
     if ThreadState::current().is_none() {
         let arguments = arguments.filter(|arguments| is_supported(arguments.version));
         let name = arguments.and_then(|arguments| arguments.name.bytes()).map(mutf8::to_string);
-        match threads::attach(name.as_deref(), arguments.and_then(|arguments| arguments.group), DAEMON) {
+        let group = arguments.and_then(|arguments| arguments.group);
+        match float_mode::called_from_c(|| threads::attach(name.as_deref(), group, DAEMON)) {
             Some(t) => t.become_native(),
             None => return Status(-1),
         }
@@ -60,13 +62,14 @@ extern "C" fn attach<const DAEMON: bool>(vm: usize, env: Out<usize>, arguments: 
 
 extern "C" fn detach(_: usize) -> Status {
     let Some(state) = ThreadState::current() else { return Status(0) };
-    state.become_running();
-    if state.physical_frames().next().is_some() {
-        state.become_native();
+    if super::running(state, |t| t.physical_frames().next().is_some()) {
         return Status(-1);
     }
+    if !state.is_running() {
+        state.become_running();
+    }
     // SAFETY: the state is this thread's, and is running.
-    threads::end(unsafe { Thread::from_state(state) });
+    float_mode::called_from_c(|| threads::end(unsafe { Thread::from_state(state) }));
     Status(0)
 }
 

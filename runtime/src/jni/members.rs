@@ -1,7 +1,7 @@
 //! The JNI functions for fields and methods. An id is the member's address.
 
 use super::general::class;
-use super::{Buffer, Env, Ref, Returned, Table, Text, enter, slots};
+use super::{Buffer, Env, Ref, Returned, Table, Text, enter, slots, strong};
 use crate::arch::c::{VaList, variadic};
 use crate::classfile::{BasicType, mutf8};
 use crate::lifecycle::{initialise, reflection, resolve, select, static_finals};
@@ -76,23 +76,20 @@ fn invoke<R: Typed>(t: &mut Thread, method: &'static Method, receiver: Ref, mut 
             _ => Value::Bits(bits),
         });
     }
-    // C code may call with an exception pending, which Java code must not see.
-    let pending = t.nullable(t.load(&t.exception));
-    t.exception.set(0);
     let result = t.call(method, &values)?;
-    t.exception.set(Obj::bits(t.get(pending)) as usize);
     Ok(R::from_value(t, result))
 }
 
 extern "C" fn call_virtual<R: Typed, S: Source>(env: Env, object: Ref, method: &'static Method, source: S) -> R {
     enter(env, |t| {
-        let selected = select::select(t, t.class_of(t.non_null(object)?), method)?;
-        invoke(t, selected, object, source)
+        let object = strong(t, object)?;
+        let selected = select::select(t, t.class_of(object), method)?;
+        invoke(t, selected, Some(object), source)
     })
 }
 
 extern "C" fn call_exact<R: Typed, S: Source>(env: Env, object: Ref, _: Ref, method: &'static Method, source: S) -> R {
-    enter(env, |t| invoke(t, method, Some(t.non_null(object)?), source))
+    enter(env, |t| invoke(t, method, Some(strong(t, object)?), source))
 }
 
 extern "C" fn call_static<R: Typed, S: Source>(env: Env, _: Ref, method: &'static Method, source: S) -> R {

@@ -9,6 +9,7 @@ mod mangle;
 mod members;
 mod strings;
 
+use crate::arch::float_mode;
 use crate::thread::{Handle, JNI_FUNCTIONS, Result, Thread, ThreadState};
 use std::ffi::{CStr, c_char};
 use std::sync::atomic::Ordering;
@@ -77,7 +78,7 @@ impl Returned for Ref {
     fn escape(self, t: &Thread, mark: usize) -> Self {
         let object = t.get(self);
         t.release_handles(mark);
-        t.nullable(object)
+        object.map(|object| t.reused_local(object))
     }
 }
 
@@ -90,31 +91,47 @@ impl Returned for Status {
     const ON_FAILURE: Self = Status(-1);
 }
 
-/// Runs `action` for C code, which is native unless it is inside a critical region.
+/// Runs `action` for C code, which is native unless it has entered a critical region.
 #[inline(always)]
 fn running<R>(env: Env, action: impl FnOnce(&mut Thread) -> R) -> R {
-    if env.critical_regions.get() == 0 {
+    let was_native = !env.is_running();
+    if was_native {
         env.become_running();
     }
     // SAFETY: C code passes its own thread's `JNIEnv`, which is running now.
     let result = action(&mut unsafe { Thread::from_state(env) });
-    if env.critical_regions.get() == 0 {
+    if was_native {
         env.become_native();
     }
     result
 }
 
-/// Runs `action` for C code. An exception stays with the thread.
+/// Runs `action`, which may run Java code, for C code. An exception stays with the thread.
+///
+/// C code should not call with an exception pending, but much does. `action` does not see that exception, and it is
+/// pending again afterwards unless `action` has thrown another.
 #[inline(always)]
 pub fn enter<R: Returned>(env: Env, action: impl FnOnce(&mut Thread) -> Result<R>) -> R {
-    running(env, |t| {
+    let run = |t: &mut Thread| {
         let mark = t.handle_mark();
+        let earlier = t.nullable(t.load(&t.exception));
+        t.exception.set(0);
         let result = action(t).unwrap_or_else(|throw| {
             t.materialise(throw);
             R::ON_FAILURE
         });
+        if let Some(earlier) = earlier.filter(|_| t.exception.get() == 0) {
+            t.exception.set(t.obj(earlier).address());
+        }
         result.escape(t, mark)
-    })
+    };
+    float_mode::called_from_c(|| running(env, run))
+}
+
+/// A local for the object, or a `NullPointerException`. A weak reference could be cleared while it is being used.
+#[inline(always)]
+fn strong(t: &Thread, object: Ref) -> Result<Handle> {
+    t.nullable(t.get(object)).ok_or_else(|| t.null_pointer())
 }
 
 /// A C string, or null.

@@ -45,6 +45,7 @@ pub fn resolve_object(t: &mut Thread, from: &'static Definition, index: CpIndex)
     }
     let attempt = |t: &mut Thread, definition: &Definition| {
         t.check_stack()?;
+        crate::heap::ensure_roots(t)?;
         let object = match constant {
             Constant::String(text) => Some(strings::intern_mutf8(t, text)?),
             Constant::MethodType(descriptor) => Some(method_handles::method_type(t, Some(from.class), descriptor)?),

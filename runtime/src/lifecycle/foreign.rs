@@ -2,9 +2,10 @@
 
 use super::{method_handles, threads};
 use crate::arch::c::{self, Call, Registers, thunk};
+use crate::arch::float_mode::{self, Callee};
 use crate::classfile::{BasicType, descriptor};
 use crate::field;
-use crate::model::{Obj, Root, Strength};
+use crate::model::{Global, Obj, Strength};
 use crate::thread::{Handle, Result, Thread, ThreadState, Value};
 
 const STORAGE: &str = "jdk/internal/foreign/abi/VMStorage";
@@ -108,7 +109,7 @@ impl Downcall {
         }
         // SAFETY: whoever asked for the handle vouches for the function's type. The library has checked the buffers.
         let mut run = || unsafe {
-            call.invoke(function as usize);
+            float_mode::call_c(Callee::Program, || call.invoke(function as usize));
             if state != 0 {
                 (state as *mut i32).write_unaligned(*libc::__errno_location());
             }
@@ -128,7 +129,7 @@ impl Downcall {
 }
 
 struct Upcall {
-    handle: Root,
+    handle: Global,
     parameters: Box<[BasicType]>,
     arguments: Box<[Storage]>,
     results: Box<[Storage]>,
@@ -146,8 +147,9 @@ pub fn new_upcall(t: &Thread, handle: Obj, arguments: Obj, results: Obj) -> Resu
         handle.get_ref(field!("java/lang/invoke/MethodHandle", "type")).ok_or_else(|| t.null_pointer())?;
     let (parameters, arguments) = (types(t, method_type)?.0, Storage::all(t, arguments, false)?);
     let results = Storage::all(t, results, true)?;
-    let upcall = Upcall { handle: Root::new(Strength::Strong, Some(handle)), parameters, arguments, results };
-    Ok(thunk::new(Box::new(move |registers, stack| upcall.called(registers, stack))).unwrap_or(0))
+    let upcall = Upcall { handle: Global::new(Strength::Strong, handle), parameters, arguments, results };
+    let handler = move |registers: &mut Registers, stack| float_mode::called_from_c(|| upcall.called(registers, stack));
+    Ok(thunk::new(Box::new(handler)).unwrap_or(0))
 }
 
 /// Detaches a thread of C's when it ends.
@@ -157,7 +159,7 @@ impl Drop for Attachment {
     fn drop(&mut self) {
         self.0.become_running();
         // SAFETY: the state is this thread's, and is running.
-        threads::end(unsafe { Thread::from_state(self.0) });
+        float_mode::called_from_c(|| threads::end(unsafe { Thread::from_state(self.0) }));
     }
 }
 
@@ -178,7 +180,7 @@ fn fail(cause: &str) -> ! {
 impl Upcall {
     fn called(&self, registers: &mut Registers, stack: *const u64) {
         let mut buffer = [0u64; 8];
-        let mut values = vec![Value::from(Handle::of_root(self.handle))];
+        let mut values = vec![Value::from(Handle::of_global(self.handle))];
         for (&storage, &ty) in self.arguments.iter().zip(&self.parameters) {
             let bits = match storage {
                 // SAFETY: the caller has passed what the function's type says.
@@ -192,7 +194,7 @@ impl Upcall {
         state.become_running();
         // SAFETY: the state is this thread's, and is running.
         let result = unsafe { Thread::from_state(state) }.scope(|t| {
-            let target = t.root(self.handle).and_then(method_handles::basic_target).ok_or_else(|| t.null_pointer());
+            let target = t.global(self.handle).and_then(method_handles::basic_target).ok_or_else(|| t.null_pointer());
             match target.and_then(|target| t.call(target, &values)).map_err(|throw| t.catch(throw)) {
                 Ok(result) => result.bits(t),
                 Err(exception) => fail(&t.class_of(exception).to_string()),

@@ -138,6 +138,7 @@ pub fn allocate(t: &mut Thread, size: u32, static_references: u32) -> Result<Opt
         return Ok(None);
     };
     assert!(class.instance_size <= MIRROR_STATICS, "java.lang.Class has outgrown its part of a mirror");
+    heap::ensure_roots(t)?;
     let mirror = heap::allocate(t, class, size as usize)?;
     t.obj(mirror).set(MIRROR_SIZE, size);
     t.obj(mirror).set(MIRROR_STATIC_REFERENCES, static_references);

@@ -1,4 +1,4 @@
-//! Slots outside the heap that hold references for metadata, compiled code and native code.
+//! Slots outside the heap that hold references for metadata and compiled code, at 32-bit addresses.
 //!
 //! The card table covers them, so a nursery collection visits only those that were written lately. It treats them all
 //! as strong.
@@ -26,6 +26,9 @@ pub enum Strength {
 pub struct Root(NonZeroU32);
 
 const FIXED_SLOTS: usize = 1 << 19;
+/// Kept for the roots that are made where nothing may fail. Each of those follows a test of `Root::are_scarce`, or
+/// belongs to compiled code.
+const RESERVE: usize = 1 << 20;
 
 /// A strength is `None` for a free slot.
 struct Table {
@@ -52,13 +55,16 @@ impl Root {
             table.strengths.push(None);
             Root::at(FIXED_SLOTS + table.strengths.len() - 1)
         });
-        if !ROOTS.contains(&root.address()) {
-            eprintln!("rjit: more than {} global references and constants are in use", ROOTS.len() / 8 - FIXED_SLOTS);
-            std::process::exit(1);
-        }
+        assert!(ROOTS.contains(&root.address()), "classes and constants are refused before the reserve is used up");
         table.strengths[root.index() - FIXED_SLOTS] = Some(strength);
         root.set(object);
         root
+    }
+
+    /// Whether no more classes or constants should be given one.
+    pub fn are_scarce() -> bool {
+        let table = TABLE.lock();
+        FIXED_SLOTS + table.strengths.len() - table.free.len() + RESERVE >= ROOTS.len() / 8
     }
 
     /// A weak root in a fixed slot that no run has used, unless there is none left.
@@ -118,11 +124,6 @@ impl Root {
 
     pub fn is_null(self) -> bool {
         self.slot().load(Ordering::Relaxed) == 0
-    }
-
-    /// `None` once freed.
-    pub fn strength(self) -> Option<Strength> {
-        *TABLE.lock().strength(self)?
     }
 
     pub fn free(self) {

@@ -209,7 +209,7 @@ impl ThreadState {
         for cell in [&self.exception, &self.object, &self.carrier, &self.scoped_value_cache, &self.blocker] {
             visitor.slot(cell.as_ptr());
         }
-        (self.handles.get().0..self.handle_top.get()).step_by(8).for_each(|slot| visitor.slot(slot as *mut usize));
+        self.locals.visit(visitor);
         self.jni_locks.borrow_mut().iter_mut().for_each(|slot| visitor.slot(slot));
         self.frozen.borrow_mut().references.iter_mut().for_each(|slot| visitor.slot(slot));
         for entry in self.lock_stack() {

@@ -1,11 +1,15 @@
 //! References that survive a safepoint.
 
+use super::frames::RootVisitor;
 use super::{Thread, ThreadState};
-use crate::model::{Class, Obj, Offset, Root};
+use crate::model::slots::Slots;
+use crate::model::{Class, Global, Obj, Offset, Root};
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeSet;
 use std::num::NonZeroUsize;
 
-/// The address of a slot that the collector updates: a local, an argument or a [`Root`]. `Option<Handle>` is JNI's
-/// `jobject`. A local lasts until the enclosing [`Thread::scope`] ends.
+/// The address of a slot that the collector updates: a local, an argument, a [`Root`] or a [`Global`].
+/// `Option<Handle>` is JNI's `jobject`. A local lasts until the enclosing [`Thread::scope`] ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(transparent)]
 pub struct Handle(NonZeroUsize);
@@ -24,27 +28,88 @@ impl Handle {
         Handle(NonZeroUsize::MIN.saturating_add(root.address() - 1))
     }
 
+    /// Valid while the global is.
+    pub fn of_global(global: Global) -> Handle {
+        Handle(global.address())
+    }
+
     pub fn address(self) -> usize {
         self.0.get()
     }
 }
 
+/// A thread's stack of locals. A *mark* is a height of it.
+#[derive(Default)]
+pub(super) struct Locals {
+    slots: RefCell<Slots>,
+    top: Cell<usize>,
+    /// The mark of the innermost scope or JNI frame.
+    floor: Cell<usize>,
+    /// For each frame of `PushLocalFrame`: the floor that it replaced.
+    frames: RefCell<Vec<usize>>,
+    /// Where C code has deleted a local. The end of a scope leaves this alone, so an entry only counts if its slot is
+    /// below the top and still holds 0.
+    deleted: RefCell<BTreeSet<usize>>,
+}
+
+impl Locals {
+    #[inline(always)]
+    fn slot(&self, index: usize) -> *mut usize {
+        self.slots.borrow_mut().at(index)
+    }
+
+    /// `index` is below the top.
+    #[inline(always)]
+    fn fill(&self, index: usize, object: Obj) -> Handle {
+        let slot = self.slot(index);
+        // SAFETY: the slot is this thread's, and so is not null.
+        unsafe {
+            *slot = object.address();
+            Handle(NonZeroUsize::new_unchecked(slot as usize))
+        }
+    }
+
+    fn index_of(&self, handle: Handle) -> Option<usize> {
+        self.slots.borrow().index_of(handle.address()).filter(|&index| index < self.top.get())
+    }
+
+    /// A deleted slot of the innermost frame.
+    #[inline]
+    fn take_deleted(&self) -> Option<usize> {
+        let mut deleted = self.deleted.borrow_mut();
+        while !deleted.is_empty() && *deleted.last()? >= self.floor.get() {
+            let index = deleted.pop_last()?;
+            // SAFETY: the slot is this thread's.
+            if index < self.top.get() && unsafe { *self.slot(index) } == 0 {
+                return Some(index);
+            }
+        }
+        None
+    }
+
+    /// For a collection, which also takes back what a burst of locals has left unused.
+    pub(super) fn visit(&self, visitor: &mut impl RootVisitor) {
+        let mut slots = self.slots.borrow_mut();
+        (0..self.top.get()).for_each(|index| visitor.slot(slots.at(index)));
+        slots.shrink_to(self.top.get());
+    }
+
+    pub(super) fn clear(&self) {
+        self.top.set(0);
+        self.floor.set(0);
+        self.slots.take();
+        self.frames.take();
+        self.deleted.take();
+    }
+}
+
 impl ThreadState {
     pub fn handle_mark(&self) -> usize {
-        self.handle_top.get()
+        self.locals.top.get()
     }
 
     pub fn release_handles(&self, mark: usize) {
-        self.handle_top.set(mark);
-    }
-
-    pub fn is_local(&self, handle: Handle) -> bool {
-        (self.handles.get().0..self.handle_top.get()).contains(&handle.address())
-    }
-
-    /// How many more locals fit.
-    pub fn handle_room(&self) -> usize {
-        (self.handles.get().1 - self.handle_top.get()) / 8
+        self.locals.top.set(mark);
     }
 }
 
@@ -67,19 +132,16 @@ impl Thread {
         unsafe { Obj::from_address(root.slot().load(std::sync::atomic::Ordering::Acquire)) }
     }
 
+    #[inline(always)]
+    pub fn global(&self, global: Global) -> Option<Obj<'_>> {
+        self.get(Some(Handle::of_global(global)))
+    }
+
     #[inline]
     pub fn local(&self, object: Obj) -> Handle {
-        let top = self.handle_top.get();
-        if top == self.handles.get().1 {
-            eprintln!("rjit: a thread holds more than {} local references", super::HANDLE_SPACE / 8);
-            std::process::exit(1);
-        }
-        self.handle_top.set(top + 8);
-        // SAFETY: the slot lies in the thread's handle space, below the new top.
-        unsafe {
-            *(top as *mut usize) = object.address();
-            Handle(NonZeroUsize::new_unchecked(top))
-        }
+        let top = self.locals.top.get();
+        self.locals.top.set(top + 1);
+        self.locals.fill(top, object)
     }
 
     #[inline]
@@ -97,29 +159,60 @@ impl Thread {
         self.nullable(unsafe { Obj::from_address(bits as usize) })
     }
 
-    /// Clears a local, and reuses its slot if no later one is in use.
+    /// A local for C code, in the slot of one that it has deleted if there is any.
+    #[inline]
+    pub fn reused_local(&self, object: Obj) -> Handle {
+        match self.locals.take_deleted() {
+            Some(index) => self.locals.fill(index, object),
+            None => self.local(object),
+        }
+    }
+
+    /// Clears a local, and offers its slot to `reused_local`. Any other handle is left alone.
     pub fn delete_local(&self, handle: Handle) {
-        if !self.is_local(handle) {
-            return;
+        let locals = &self.locals;
+        let Some(index) = locals.index_of(handle) else { return };
+        // SAFETY: the slot is this thread's.
+        unsafe { *locals.slot(index) = 0 };
+        if index + 1 == locals.top.get() && index >= locals.floor.get() {
+            locals.top.set(index);
+        } else {
+            locals.deleted.borrow_mut().insert(index);
         }
-        let floor = self.handle_floor.get().max(self.local_frames.borrow().last().copied().unwrap_or(0));
-        // SAFETY: all these slots lie between the floor and the top.
-        unsafe {
-            *(handle.address() as *mut usize) = 0;
-            while self.handle_top.get() > floor && *((self.handle_top.get() - 8) as *const usize) == 0 {
-                self.handle_top.set(self.handle_top.get() - 8);
-            }
+    }
+
+    /// Starts a frame of locals, which ends at `pop_local_frame` or with the `c_frame` that it is in.
+    pub fn push_local_frame(&self) {
+        let locals = &self.locals;
+        locals.frames.borrow_mut().push(locals.floor.replace(locals.top.get()));
+    }
+
+    /// Frees the locals of the innermost frame, if there is one.
+    pub fn pop_local_frame(&self) {
+        let locals = &self.locals;
+        if let Some(outer) = locals.frames.borrow_mut().pop() {
+            locals.top.set(locals.floor.replace(outer));
         }
+    }
+
+    /// Runs C code, which may pop more frames than it pushes, or fewer, without harm to its callers.
+    #[inline(always)]
+    pub fn c_frame<T>(&mut self, action: impl FnOnce(&mut Thread) -> T) -> T {
+        let (outer, floor) = (self.locals.frames.take(), self.locals.floor.get());
+        let result = action(self);
+        self.locals.frames.replace(outer);
+        self.locals.floor.set(floor);
+        result
     }
 
     /// Frees the locals that `action` makes.
     #[inline(always)]
     pub fn scope<T>(&mut self, action: impl FnOnce(&mut Thread) -> T) -> T {
-        let top = self.handle_top.get();
-        let floor = self.handle_floor.replace(top);
+        let top = self.locals.top.get();
+        let floor = self.locals.floor.replace(top);
         let result = action(self);
-        self.handle_top.set(top);
-        self.handle_floor.set(floor);
+        self.locals.top.set(top);
+        self.locals.floor.set(floor);
         result
     }
 

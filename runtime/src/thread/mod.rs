@@ -34,7 +34,6 @@ pub const STACK_RESERVE: usize = 320 << 10;
 const RESERVED_ACCESS: usize = 64 << 10;
 /// Room past the interpreter's limit for the largest frame, and for frames that deoptimisation rebuilds.
 const FRAME_RESERVE: usize = 2 << 20;
-const HANDLE_SPACE: usize = 32 << 20;
 
 /// What the pinned register and a `JNIEnv` point to. States are reused but never freed, so a stale pointer can at
 /// worst wake a stranger. Cells belong to the thread itself, or to whoever has stopped the world.
@@ -78,9 +77,7 @@ pub struct ThreadState {
     pub transforming: Cell<bool>,
     /// The classes whose supertypes it is loading, to notice circles.
     pub loading: RefCell<Vec<(&'static Loader, Vec<u8>)>>,
-    /// The handle tops saved by `PushLocalFrame`.
-    pub local_frames: RefCell<Vec<usize>>,
-    /// How many `GetPrimitiveArrayCritical` regions are open. It stays running inside them.
+    /// How many `GetPrimitiveArrayCritical` regions are open. No collection moves anything while one is.
     pub critical_regions: Cell<u32>,
     /// The continuation that is being frozen or thawed.
     pub frozen: RefCell<continuation::Frozen>,
@@ -98,10 +95,7 @@ pub struct ThreadState {
     /// Frames of invalidated code, with the return addresses that were replaced.
     patched: RefCell<Vec<(arch::FramePointer, usize)>>,
     jni_locks: RefCell<Vec<usize>>,
-    handle_top: Cell<usize>,
-    /// Handles below this belong to an outer native method.
-    handle_floor: Cell<usize>,
-    handles: Cell<(usize, usize)>,
+    locals: handle::Locals,
     lock_start: Cell<usize>,
     true_limits: Cell<(usize, usize)>,
     reserve_open: Cell<bool>,
@@ -138,7 +132,7 @@ impl ThreadState {
     pub fn register(stack_size: usize, caller: Option<&mut Thread>) -> std::io::Result<&'static ThreadState> {
         static NEXT_ID: AtomicU64 = AtomicU64::new(1);
         let stack_size = stack_size.next_multiple_of(4096);
-        let memory = Mapping::new(2 * stack_size + FRAME_RESERVE + HANDLE_SPACE)?;
+        let memory = Mapping::new(2 * stack_size + FRAME_RESERVE)?;
         let Range { start, end } = memory.range();
         let state = SPARE.lock().pop().unwrap_or_else(|| Box::leak(Box::default()));
         let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
@@ -163,10 +157,7 @@ impl ThreadState {
         // The word below the first lock stays zero, so that the top entry can always be read.
         state.lock_start.set(locks + 8);
         state.lock_top.set(locks + 8);
-        state.lock_end.set(locks + stack_size);
-        state.handles.set((locks + stack_size, end));
-        state.handle_top.set(locks + stack_size);
-        state.handle_floor.set(locks + stack_size);
+        state.lock_end.set(end);
         state.memory.replace(Some(memory));
         safepoint::add_thread(state, caller);
         Ok(state)
@@ -181,7 +172,8 @@ impl ThreadState {
         self.buffer_top.set(0);
         self.buffer_end.set(0);
         self.pending.take();
-        self.local_frames.take();
+        self.locals.clear();
+        self.critical_regions.set(0);
         self.memory.take();
         SPARE.lock().push(self);
     }

@@ -5,7 +5,7 @@ use super::park::MONITOR;
 use super::{Status, Thread, ThreadState};
 use crate::arch::futex;
 use crate::field;
-use crate::model::{Obj, Root, Strength};
+use crate::model::{Global, Obj, Root, Strength};
 use parking_lot::{Mutex, MutexGuard};
 use std::collections::VecDeque;
 use std::sync::LazyLock;
@@ -40,13 +40,13 @@ pub enum Waiter {
     /// Its `blocker` is the monitor.
     Platform(&'static ThreadState),
     /// Its field `queued` is set for as long as this exists.
-    Virtual { thread: Root, monitor: Root },
+    Virtual { thread: Global, monitor: Global },
 }
 
 impl Waiter {
     pub fn unmounting(thread: Obj, monitor: Obj) -> Waiter {
         thread.set(field!(VIRTUAL_THREAD, "queued"), 1u8);
-        let [thread, monitor] = [thread, monitor].map(|object| Root::new(Strength::Strong, Some(object)));
+        let [thread, monitor] = [thread, monitor].map(|object| Global::new(Strength::Strong, object));
         Waiter::Virtual { thread, monitor }
     }
 
@@ -59,7 +59,7 @@ impl Waiter {
     }
 
     fn virtual_thread<'t>(&self, t: &'t Thread) -> Option<Obj<'t>> {
-        if let Waiter::Virtual { thread, .. } = self { t.root(*thread) } else { None }
+        if let Waiter::Virtual { thread, .. } = self { t.global(*thread) } else { None }
     }
 
     /// It moves from waiting on the monitor to waiting for it.

@@ -75,7 +75,7 @@ impl Thread {
         }
     }
 
-    /// As `poll`, for the price of one load. C code in a critical region holds an array's address, and is not stopped.
+    /// As `poll`, for the price of one load. Stopping in a critical region would only put a collection off.
     #[inline(always)]
     pub fn poll_if_requested(&mut self) {
         if self.poll_requested() && self.critical_regions.get() == 0 {
