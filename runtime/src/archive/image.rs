@@ -12,7 +12,7 @@ use std::borrow::Cow;
 use std::io;
 use std::path::Path;
 
-use super::{inflated_size, invalid, map_for_ever};
+use super::{inflated_size, invalid, map, map_for_ever, shared_strings};
 
 const MAGIC: u32 = 0xcafe_dada;
 const VERSION: u32 = 0x0001_0000;
@@ -20,6 +20,8 @@ const HEADER_SIZE: usize = 28;
 const HASH_MULTIPLIER: u32 = 0x0100_0193;
 const COMPRESSED_MAGIC: u32 = 0xcafe_fafa;
 const COMPRESSED_HEADER_SIZE: usize = 29;
+/// A resource may be compressed in one way and then in the other.
+const MOST_COMPRESSIONS: usize = 2;
 
 /// A runtime image.
 #[derive(Clone, Copy)]
@@ -72,6 +74,12 @@ impl Image<'static> {
     }
 }
 
+/// One resource of the image at `image`, which is mapped only meanwhile.
+pub fn read_from_image(image: &Path, module: &str, path: &str) -> Option<Vec<u8>> {
+    let bytes = map(image).ok()?;
+    Image::split(&bytes)?.find(module.as_bytes(), path.as_bytes()).map(Cow::into_owned)
+}
+
 impl<'a> Image<'a> {
     /// Reads the header of an image, and refuses a compression that [`Image::read`] cannot undo.
     pub fn parse(bytes: &'a [u8]) -> io::Result<Self> {
@@ -84,7 +92,7 @@ impl<'a> Image<'a> {
         let image = Self::split(bytes).ok_or_else(|| invalid("the runtime image is truncated"))?;
         let object = image.locate(b"java.base", b"java/lang/Object.class").filter(|it| it.compressed_size != 0);
         if object.is_some_and(|object| image.read(&object).is_none()) {
-            return Err(invalid("the runtime image is damaged, or uses a compression other than zip"));
+            return Err(invalid("the runtime image is damaged, or uses a compression that jlink does not offer"));
         }
         Ok(image)
     }
@@ -126,13 +134,24 @@ impl<'a> Image<'a> {
             return start.get(..usize::try_from(resource.size).ok()?).map(Cow::Borrowed);
         }
         let stored = start.get(..usize::try_from(resource.compressed_size).ok()?)?;
-        let (header, stream) = stored.split_at_checked(COMPRESSED_HEADER_SIZE)?;
-        if word(header, 0)? != COMPRESSED_MAGIC || self.string(word(header, 5)?.into())? != b"zip" {
-            return None;
+        let mut bytes = self.decompress(stored)?;
+        for _ in 1..MOST_COMPRESSIONS {
+            if word(&bytes, 0) == Some(COMPRESSED_MAGIC) && bytes.len() as u64 != resource.size {
+                bytes = self.decompress(&bytes)?;
+            }
         }
-        let size = inflated_size(resource.size)?;
-        let bytes = miniz_oxide::inflate::decompress_to_vec_zlib_with_limit(stream, size).ok()?;
-        (bytes.len() == size).then_some(Cow::Owned(bytes))
+        (bytes.len() as u64 == resource.size).then_some(Cow::Owned(bytes))
+    }
+
+    /// The header has the magic number, the sizes after and before, and the name of the compression.
+    fn decompress(&self, stored: &[u8]) -> Option<Vec<u8>> {
+        let (header, stream) = stored.split_at_checked(COMPRESSED_HEADER_SIZE)?;
+        let size = inflated_size(u64::from_ne_bytes(*header[12..].first_chunk()?))?;
+        match (word(header, 0)?, self.string(word(header, 5)?.into())?) {
+            (COMPRESSED_MAGIC, b"zip") => miniz_oxide::inflate::decompress_to_vec_zlib_with_limit(stream, size).ok(),
+            (COMPRESSED_MAGIC, b"compact-cp") => shared_strings::expand(stream, |offset| self.string(offset.into())),
+            _ => None,
+        }
     }
 
     fn locate(&self, module: &[u8], path: &[u8]) -> Option<Resource<'a>> {

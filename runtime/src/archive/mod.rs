@@ -5,23 +5,27 @@
 mod class_path;
 mod image;
 mod jar;
+mod shared_strings;
 
 use std::fs::File;
 use std::io;
 use std::path::Path;
 
 pub use class_path::ClassPathEntry;
-pub use image::{Image, Resource};
+pub use image::{Image, Resource, read_from_image};
 pub use jar::{Jar, is_zip};
 
 /// A compressed entry that claims to be larger than this counts as damaged.
 pub const MAX_INFLATED_SIZE: usize = 1 << 30;
 
-fn map_for_ever(path: &Path) -> io::Result<&'static [u8]> {
+fn map(path: &Path) -> io::Result<memmap2::Mmap> {
     // SAFETY: the mapping is read-only. Like every JVM, we require that nobody rewrites the boot archives
     // of a running process.
-    let mapping = unsafe { memmap2::Mmap::map(&File::open(path)?) }?;
-    Ok(Box::leak(Box::new(mapping)))
+    unsafe { memmap2::Mmap::map(&File::open(path)?) }
+}
+
+fn map_for_ever(path: &Path) -> io::Result<&'static [u8]> {
+    Ok(Box::leak(Box::new(map(path)?)))
 }
 
 fn invalid(message: impl ToString) -> io::Error {
