@@ -15,10 +15,29 @@ fn joined(paths: impl IntoIterator<Item = PathBuf>) -> OsString {
     paths.into_iter().map(PathBuf::into_os_string).collect::<Vec<_>>().join(OsStr::new(":"))
 }
 
-/// Debian keeps libraries, and its packages keep their JNI code, in folders named for the machine.
+/// What describes the VM, and so cannot be set with `-D`.
+fn is_fixed(key: &OsStr) -> bool {
+    let key = key.to_str().unwrap_or_default();
+    matches!(key, "java.vm.name" | "java.vm.vendor" | "java.vm.version" | "java.vm.info" | "sun.management.compiler")
+        || matches!(key.strip_prefix("java.vm.specification."), Some("name" | "vendor" | "version"))
+        || key == "jdk.debug" && known::jdk() > 8
+}
+
+/// Whether the JDK is a package of Debian or a relative. JDK 8's version does not say, but they add a file to it.
+fn is_from_debian() -> bool {
+    let version = &known::options().jdk_version;
+    ["Debian", "Ubuntu", "Raspbian"].iter().any(|name| version.contains(name))
+        || boot::library_folder().join("jvm.cfg-default").exists()
+}
+
+/// Debian's builds of the JDK look for JNI code where its packages keep that, in folders named for the machine.
 fn system_libraries() -> impl Iterator<Item = PathBuf> {
+    let mut extensions = PathBuf::from("/usr/java/packages/lib");
+    if known::jdk() == 8 {
+        extensions.extend(boot::library_folder().file_name());
+    }
     let machine = format!("{}-linux-gnu", std::env::consts::ARCH);
-    let distribution = match std::path::Path::new("/usr/lib").join(&machine).exists() {
+    let distribution = match is_from_debian() {
         true => vec![
             format!("/usr/lib/{machine}/jni"),
             format!("/lib/{machine}"),
@@ -27,8 +46,8 @@ fn system_libraries() -> impl Iterator<Item = PathBuf> {
         ],
         false => vec!["/usr/lib64".into(), "/lib64".into()],
     };
-    let folders = ["/usr/java/packages/lib".into()].into_iter().chain(distribution);
-    folders.chain(["/lib".into(), "/usr/lib".into()]).map(PathBuf::from)
+    let folders = distribution.into_iter().chain(["/lib".into(), "/usr/lib".into()]);
+    [extensions].into_iter().chain(folders.map(PathBuf::from))
 }
 
 /// Those of the command line come last, and so win.
@@ -63,7 +82,7 @@ pub fn all() -> Vec<(OsString, OsString)> {
         properties.extend((appended.len() > 0).then(|| ("jdk.boot.class.path.append", joined(appended))));
     }
     let own = properties.into_iter().map(|(key, value)| (key.into(), value));
-    own.chain(options.properties.iter().cloned()).collect()
+    own.chain(options.properties.iter().filter(|(key, _)| !is_fixed(key)).cloned()).collect()
 }
 
 /// Decodes text from the command line or the environment, as the library has been told to.
