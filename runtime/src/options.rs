@@ -1,6 +1,7 @@
 //! What the command line tells the runtime.
 
 use std::ffi::OsString;
+use std::io::{self, Write};
 use std::path::PathBuf;
 
 /// What to run.
@@ -26,6 +27,8 @@ pub enum Query {
     ShowResolvedModules,
     ListModules,
     DescribeModule(String),
+    /// No program was named: this is printed on standard error, and the status is 1.
+    Usage(String),
 }
 
 /// Which classes are verified.
@@ -46,6 +49,96 @@ pub enum Assertions {
     /// A package and its subpackages, without the trailing `...`.
     Package(String, bool),
     Class(String, bool),
+}
+
+/// Where the VM's own messages go.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Console {
+    #[default]
+    Stdout,
+    Stderr,
+    Nowhere,
+}
+
+impl Console {
+    /// Nobody is there to tell if the stream is closed.
+    pub fn print(self, text: &str) {
+        match self {
+            Console::Stdout => _ = io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush()),
+            Console::Stderr => _ = io::stderr().write_all(text.as_bytes()),
+            Console::Nowhere => {}
+        }
+    }
+}
+
+/// What is done about the first `OutOfMemoryError` of the heap or the metaspace, in this order.
+#[derive(Clone, Debug, Default)]
+pub struct OnOutOfMemory {
+    /// For the shell, separated by semicolons. `%p` is the process id.
+    pub commands: OsString,
+    pub crash: bool,
+    pub exit: bool,
+}
+
+/// What is done about a fatal error.
+#[derive(Clone, Debug, Default)]
+pub struct OnCrash {
+    pub report: CrashReport,
+    /// As [`OnOutOfMemory::commands`].
+    pub commands: OsString,
+    /// End with status 1, not with SIGABRT.
+    pub without_core_dump: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum CrashReport {
+    /// On standard error, and in `hs_err_pid%p.log`.
+    #[default]
+    DefaultFile,
+    /// On standard error, and in this file. `%p` is the process id.
+    File(OsString),
+    Only(Console),
+    /// No report, and no commands.
+    Suppressed,
+}
+
+/// What a `Throwable` records.
+#[derive(Clone, Copy, Debug)]
+pub struct StackTraces {
+    pub max_depth: usize,
+    /// The frames of lambdas' classes and of method handles are shown, to stack walkers too.
+    pub show_hidden_frames: bool,
+}
+
+impl Default for StackTraces {
+    fn default() -> Self {
+        StackTraces { max_depth: 1024, show_hidden_frames: false }
+    }
+}
+
+/// One of HotSpot's `-XX` flags, as programs and scripts can ask for it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Flag {
+    pub name: &'static str,
+    pub value: FlagValue,
+    pub origin: FlagOrigin,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum FlagValue {
+    Switch(bool),
+    /// Some flags are signed, and others take all 64 bits.
+    Integer(i128),
+    Fraction(f64),
+    Text(OsString),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum FlagOrigin {
+    Default,
+    CommandLine,
+    /// Worked out from the machine.
+    Ergonomic,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -83,8 +176,25 @@ pub struct Options {
     /// Bytes, for threads that ask for no size.
     pub stack_size: usize,
     pub processors: usize,
-    pub exit_on_out_of_memory: bool,
+    /// `-XX:-UseContainerSupport`.
+    pub ignore_control_groups: bool,
+    /// Bytes for all that is kept of classes.
+    pub max_metaspace: Option<usize>,
+    /// Bytes for the classes themselves, without their methods.
+    pub max_class_space: Option<usize>,
+    /// Bytes for compiled code.
+    pub max_code_size: Option<usize>,
+    /// How long an unused soft reference is kept, for each free megabyte of the heap.
+    pub soft_reference_millis_per_megabyte: u64,
     pub disable_explicit_gc: bool,
+    pub disable_class_unloading: bool,
+    pub disable_finalization: bool,
+    pub on_out_of_memory: OnOutOfMemory,
+    pub on_crash: OnCrash,
+    pub console: Console,
+    pub stack_traces: StackTraces,
+    /// The flags that hold for this run. The runtime acts on the other fields, and only reports these.
+    pub flags: Vec<Flag>,
     /// Whether a `NullPointerException` says what was null; unset, as the JDK's own VM does.
     pub explain_null_pointers: Option<bool>,
     /// `-Xrs`: leave signals alone.

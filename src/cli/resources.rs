@@ -1,8 +1,8 @@
 //! Works out the heap, the stacks and the processors from the options and the machine.
 
-use std::path::Path;
-use std::{fs, thread};
+use std::cell::LazyCell;
 
+use rjit_runtime::arch::control_group::ControlGroups;
 use rjit_runtime::options::Options;
 
 use super::definition::Resources;
@@ -19,8 +19,10 @@ const SMALLEST_STACK: usize = 136 << 10;
 const LARGEST_STACK: usize = 1 << 30;
 
 pub fn apply(resources: &Resources, options: &mut Options) -> Result<(), String> {
-    let in_container = resources.container_limits.unwrap_or(true);
-    let memory = || resources.max_ram.unwrap_or_else(|| machine_memory(in_container));
+    options.ignore_control_groups = resources.container_limits == Some(false);
+    let groups = LazyCell::new(|| (resources.container_limits != Some(false)).then(ControlGroups::of_this_process));
+    let memory_limit = || groups.as_ref().and_then(ControlGroups::memory_limit);
+    let memory = || resources.max_ram.unwrap_or_else(|| machine_memory(memory_limit()));
     (options.initial_heap, options.max_heap) = heap_sizes(resources, memory)?;
     options.stack_size = match resources.stack_size {
         None | Some(0) => DEFAULT_STACK,
@@ -34,10 +36,10 @@ pub fn apply(resources: &Resources, options: &mut Options) -> Result<(), String>
     };
     options.processors = match resources.processors {
         Some(count @ 1..) => count as usize,
-        _ if in_container => thread::available_parallelism().map_or(1, usize::from),
-        _ => system_value(libc::_SC_NPROCESSORS_ONLN).max(1),
+        _ => groups.as_ref().and_then(ControlGroups::processor_limit).unwrap_or(usize::MAX).min(allowed_processors()),
     };
-    options.exit_on_out_of_memory = resources.exit_on_out_of_memory.unwrap_or(false);
+    options.soft_reference_millis_per_megabyte = 1000;
+    options.on_out_of_memory.exit = resources.exit_on_out_of_memory.unwrap_or(false);
     options.disable_explicit_gc = resources.disable_explicit_gc.unwrap_or(false);
     if let Some(size) = resources.max_direct_memory {
         options.properties.push(("sun.nio.MaxDirectMemorySize".into(), size.min(i64::MAX as usize).to_string().into()));
@@ -68,25 +70,21 @@ fn heap_sizes(resources: &Resources, memory: impl Fn() -> usize) -> Result<(usiz
     Ok((resources.initial_heap.or_else(by_share).unwrap_or(0), max))
 }
 
-fn machine_memory(in_container: bool) -> usize {
+fn machine_memory(limit: Option<usize>) -> usize {
     let physical = system_value(libc::_SC_PHYS_PAGES) * system_value(libc::_SC_PAGESIZE);
-    let groups = in_container.then(|| fs::read_to_string("/proc/self/cgroup").ok()).flatten();
-    groups.and_then(|groups| cgroup_limit(&groups, Path::new("/sys/fs/cgroup"))).unwrap_or(physical).min(physical)
+    limit.unwrap_or(physical).min(physical)
 }
 
-/// The tightest memory limit on our control group or an ancestor, under cgroup v1 or v2.
-fn cgroup_limit(groups: &str, mount: &Path) -> Option<usize> {
-    let limit_of = |line: &str| {
-        let (controllers, group) = line.split_once(':')?.1.split_once(':')?;
-        let (folder, file) = match controllers {
-            "" => (mount.to_owned(), "memory.max"),
-            "memory" => (mount.join("memory"), "memory.limit_in_bytes"),
-            _ => return None,
-        };
-        let read = |group: &Path| fs::read_to_string(folder.join(group).join(file)).ok()?.trim().parse().ok();
-        Path::new(group.trim_start_matches('/')).ancestors().filter_map(read).min()
-    };
-    groups.lines().filter_map(limit_of).min()
+/// Those that the process may run on, which is also how a control group's set of processors shows.
+fn allowed_processors() -> usize {
+    // SAFETY: a set may be all zeroes, and the kernel writes no more than its size.
+    unsafe {
+        let mut set: libc::cpu_set_t = std::mem::zeroed();
+        match libc::sched_getaffinity(0, size_of_val(&set), &mut set) {
+            0 => libc::CPU_COUNT(&set) as usize,
+            _ => system_value(libc::_SC_NPROCESSORS_ONLN).max(1),
+        }
+    }
 }
 
 fn system_value(name: libc::c_int) -> usize {
@@ -116,20 +114,5 @@ mod tests {
         };
         assert!(sizes(None, 1024).unwrap_err().ends_with("Too small maximum heap"));
         assert!(sizes(Some(256 * MB), 64 * MB).unwrap_err().contains("larger value than the maximum"));
-    }
-
-    #[test]
-    fn an_ancestors_limit_binds() {
-        let mount = tempfile::tempdir().unwrap();
-        for (file, text) in
-            [("a/b/memory.max", "max\n"), ("a/memory.max", "1000\n"), ("memory/memory.limit_in_bytes", "7\n")]
-        {
-            let path = mount.path().join(file);
-            fs::create_dir_all(path.parent().unwrap()).unwrap();
-            fs::write(path, text).unwrap();
-        }
-        assert_eq!(cgroup_limit("0::/a/b\n", mount.path()), Some(1000));
-        assert_eq!(cgroup_limit("5:cpu:/a\n4:memory:/docker/x\n", mount.path()), Some(7));
-        assert_eq!(cgroup_limit("0::/\n", mount.path()), None);
     }
 }

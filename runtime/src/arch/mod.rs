@@ -1,4 +1,4 @@
-//! What differs per CPU, and the operating system's memory and futex calls.
+//! What differs per CPU, and the operating system's memory, futexes and limits.
 //!
 //! # The Java calling convention
 //! It is the platform's C convention with the thread in a pinned register. The first argument names the callee;
@@ -8,6 +8,7 @@
 #[cfg(target_arch = "aarch64")]
 mod aarch64;
 pub mod c;
+pub mod control_group;
 pub mod float_mode;
 pub mod futex;
 pub mod memory;

@@ -10,6 +10,7 @@ use crate::model::layout::*;
 use crate::model::{Class, Obj, Primitive, Shape, known};
 use crate::thread::slices::{Direction, SLICE_BYTES};
 use crate::thread::{Handle, Result, Thread, Throw};
+use std::cell::Cell;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 const SMALLEST_BUFFER: usize = 2 << 10;
@@ -18,6 +19,16 @@ const LARGEST_BUFFER: usize = 16 << 10;
 /// Larger objects go straight to the old space, since copying them would cost more than it saves.
 const LARGEST_YOUNG: usize = 512 << 10;
 pub const MAX_ARRAY_LENGTH: usize = i32::MAX as usize - 2;
+
+/// The messages of the `OutOfMemoryError`s that are about the heap or the metaspace.
+pub const HEAP_FULL: &str = "Java heap space";
+pub const ARRAY_TOO_LONG: &str = "Requested array size exceeds VM limit";
+pub const METASPACE_FULL: &str = "Metaspace";
+pub const CLASS_SPACE_FULL: &str = "Compressed class space";
+
+thread_local! {
+    static MAY_EXCEED_LIMIT: Cell<bool> = const { Cell::new(false) };
+}
 
 /// Takes zeroed memory from the thread's buffer, if it has enough, and writes the header.
 #[inline(always)]
@@ -109,13 +120,14 @@ fn allocate_slowly(t: &mut Thread, class: &Class, size: usize) -> Result<Block> 
         } else {
             refill(t, size).map(Block::clean)
         };
+        let block = block.or_else(|| MAY_EXCEED_LIMIT.get().then(|| allocate_beyond_limit(size))?);
         if let Some(block @ Block { address, .. }) = block.or_else(|| allocate_in_critical_region(t, size)) {
             let buffered = if t.buffer_top.get() == address + size { t.buffer_end.get() - address } else { size };
             t.allocated.fetch_add(buffered as u64, Relaxed);
             return Ok(block);
         }
         if size > super::max_size() || !policy::make_room(t, epoch, size.max(LARGEST_BUFFER), large) {
-            return Err(out_of_memory(t, "Java heap space"));
+            return Err(out_of_memory(t, HEAP_FULL));
         }
     }
 }
@@ -154,6 +166,21 @@ fn allocate_in_critical_region(t: &Thread, size: usize) -> Option<Block> {
     // Compiled code marks no card for a store into a small object that it has just made.
     mark_cards(block.address..block.address + size);
     Some(block)
+}
+
+/// Lets `work`, which runs no Java code, allocate a little even in a full heap. That is for the error that says so.
+pub fn exceeding_limit<T>(t: &mut Thread, work: impl FnOnce(&mut Thread) -> T) -> T {
+    let before = MAY_EXCEED_LIMIT.replace(true);
+    let result = work(t);
+    MAY_EXCEED_LIMIT.set(before);
+    result
+}
+
+/// The old space has room for several nurseries beyond the limit, which is more than promotion takes.
+fn allocate_beyond_limit(size: usize) -> Option<Block> {
+    let spaces = spaces();
+    let fits = spaces.used() + size <= spaces.max_size + spaces.largest_eden / 8;
+    fits.then(|| take_old(spaces, size))
 }
 
 fn take_old(mut spaces: parking_lot::MutexGuard<super::spaces::Spaces>, size: usize) -> Block {
@@ -202,7 +229,7 @@ pub unsafe fn adopt(_: &Thread, objects: &[u8], mut mend: impl FnMut(usize, Obj)
 
 pub fn new_array(t: &mut Thread, class: &'static Class, length: usize) -> Result<Handle> {
     if length > MAX_ARRAY_LENGTH {
-        return Err(out_of_memory(t, "Requested array size exceeds VM limit"));
+        return Err(out_of_memory(t, ARRAY_TOO_LONG));
     }
     let size = class.array_size(length);
     if size > SLICE_BYTES {

@@ -8,7 +8,7 @@ use super::scan::{self, compress, expand, object_at};
 use super::spaces::{self, Spaces};
 use crate::model::compiled::CompiledCode;
 use crate::model::layout::*;
-use crate::model::{Class, Global, Loader, Obj, Owner, Root, Shape, Strength};
+use crate::model::{Class, Global, Loader, Obj, Owner, Root, Shape, Strength, known};
 use crate::thread::frames::RootVisitor;
 use crate::thread::safepoint::World;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -19,7 +19,6 @@ struct Marker {
     stack: Vec<u32>,
     owners: Vec<&'static Owner>,
     discovered: Vec<usize>,
-    clear_soft: bool,
 }
 
 #[inline(always)]
@@ -28,10 +27,13 @@ fn word(address: usize) -> usize {
 }
 
 /// Afterwards `Owner::is_alive` tells which classes survive, and weak roots of dead objects are null.
-pub fn collect(world: &World, spaces: &mut Spaces, clear_soft: bool) {
+pub fn collect(world: &World, spaces: &mut Spaces) {
     let bits = vec![0; word(spaces.old_top) / 64 + 2];
-    let mut marker = Marker { bits, stack: Vec::new(), owners: Vec::new(), discovered: Vec::new(), clear_soft };
+    let mut marker = Marker { bits, stack: Vec::new(), owners: Vec::new(), discovered: Vec::new() };
     Owner::all().lock().iter().for_each(|owner| owner.marked.store(false, Relaxed));
+    if known::options().disable_class_unloading {
+        Owner::all().lock().iter().for_each(|owner| marker.keep_owner(owner));
+    }
     world.threads.iter().for_each(|thread| thread.visit_roots(&mut marker));
     Root::for_each(|root, strength| {
         if strength == Strength::Strong {
@@ -119,9 +121,7 @@ impl Marker {
                 let loader = unsafe { (object.get::<u64>(LOADER_ADDRESS) as *const Loader).as_ref() };
                 loader.inspect(|loader| self.keep_owner(loader.owner));
             }
-            shape if references::is_active(object) && (shape != Shape::SoftReference || self.clear_soft) => {
-                self.discovered.push(object.address());
-            }
+            _ if references::may_be_cleared(object) => self.discovered.push(object.address()),
             _ => self.push(object.get(references::referent())),
         }
     }

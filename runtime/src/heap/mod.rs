@@ -17,8 +17,8 @@ mod verify;
 
 pub use allocate::*;
 pub use policy::{
-    AFTER_FULL_COLLECTION, Statistics, UNLOAD, collect, ensure_roots, note_metadata, old_instances, reset_peak,
-    statistics,
+    AFTER_FULL_COLLECTION, Statistics, UNLOAD, check_metaspace, collect, ensure_roots, note_metadata, old_instances,
+    reset_peak, statistics,
 };
 pub use scan::for_each_reference;
 pub use spaces::{max_size, reserve};

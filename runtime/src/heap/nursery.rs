@@ -6,7 +6,7 @@ use super::references::{self, Tracer};
 use super::scan::{self, compress, expand, object_at};
 use super::spaces::{self, CARD_SIZE, EDEN_TOP, Spaces};
 use crate::model::layout::*;
-use crate::model::{Class, Global, Obj, Offset, Root, Shape, Strength};
+use crate::model::{Class, Global, Obj, Offset, Root, Strength};
 use crate::thread::frames::RootVisitor;
 use crate::thread::safepoint::World;
 use std::ops::Range;
@@ -142,7 +142,7 @@ impl Copier<'_> {
 
     fn discover(&mut self, reference: Obj) {
         let slot = reference.slot(references::referent());
-        let weak = reference.class().shape != Shape::SoftReference && references::is_active(reference);
+        let weak = references::may_be_cleared(reference);
         if weak && self.is_condemned(expand(reference.get(references::referent()))) {
             self.discovered.push(reference.address());
         } else {

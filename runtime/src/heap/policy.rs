@@ -1,11 +1,12 @@
 //! When to collect what, and how large the spaces are.
 
+use super::references::SoftReferences;
 use super::spaces::{EDEN_END, FIRST_FULL_COLLECTION, Spaces, spaces};
 use super::{full, nursery, references, strings, verify};
 use crate::arch::memory;
 use crate::model::event::{self, Collection, CollectionCause, Event};
 use crate::model::layout::{EDEN, OLD_SPACE, SURVIVORS};
-use crate::model::{DispatchCache, Root, known};
+use crate::model::{DispatchCache, Root, known, metaspace};
 use crate::thread::safepoint::World;
 use crate::thread::{Result, Thread, installed};
 use parking_lot::Mutex;
@@ -70,18 +71,34 @@ pub fn note_metadata(t: &mut Thread, bytes: usize) {
 
 /// Fails unless there are roots for another class or constant, which unloading may free.
 pub fn ensure_roots(t: &mut Thread) -> Result<()> {
-    if Root::are_scarce() {
-        when_movable(t, |world| run(world, &mut spaces(), Collection::Full, CollectionCause::Metadata, true));
-        if Root::are_scarce() {
-            return Err(super::out_of_memory(t, "Metaspace"));
+    unload_until(t, || Root::are_scarce().then_some(super::METASPACE_FULL))
+}
+
+/// Fails if the classes exceed a limit, even after unloading.
+pub fn check_metaspace(t: &mut Thread) -> Result<()> {
+    unload_until(t, || {
+        let (usage, options) = (metaspace::usage(), known::options());
+        if usage.is_nearly_full || options.max_metaspace.is_some_and(|limit| usage.total > limit) {
+            return Some(super::METASPACE_FULL);
         }
+        options.max_class_space.is_some_and(|limit| usage.classes > limit).then_some(super::CLASS_SPACE_FULL)
+    })
+}
+
+/// Collects until `shortage` gives nothing. What it gives in the end is the message of an `OutOfMemoryError`.
+fn unload_until(t: &mut Thread, shortage: fn() -> Option<&'static str>) -> Result<()> {
+    for soft in [SoftReferences::ClearUnused, SoftReferences::ClearAll] {
+        if shortage().is_none() {
+            return Ok(());
+        }
+        when_movable(t, |world| run(world, &mut spaces(), Collection::Full, CollectionCause::Metadata, soft));
     }
-    Ok(())
+    shortage().map_or(Ok(()), |message| Err(super::out_of_memory(t, message)))
 }
 
 /// Does nothing in a JNI critical region.
 pub fn collect(t: &mut Thread, kind: Collection, cause: CollectionCause) {
-    when_movable(t, |world| run(world, &mut spaces(), kind, cause, false));
+    when_movable(t, |world| run(world, &mut spaces(), kind, cause, SoftReferences::ClearUnused));
 }
 
 /// Stops the world at a moment when no C code holds an array's address, unless this thread's own does. C code only
@@ -107,9 +124,9 @@ pub(super) fn make_room(t: &mut Thread, epoch: u64, wanted: usize, in_old_space:
         // With less than this free, a program would do little but collect.
         let fits = |spaces: &Spaces| spaces.used() + wanted + spaces.max_size / 50 <= spaces.max_size;
         let kind = if in_old_space { Collection::Full } else { Collection::Nursery };
-        run(world, spaces, kind, CollectionCause::AllocationFailure, false);
+        run(world, spaces, kind, CollectionCause::AllocationFailure, SoftReferences::ClearUnused);
         if !fits(spaces) {
-            run(world, spaces, Collection::Full, CollectionCause::AllocationFailure, true);
+            run(world, spaces, Collection::Full, CollectionCause::AllocationFailure, SoftReferences::ClearAll);
         }
         if in_old_space && fits(spaces) {
             spaces.old_threshold = spaces.old_threshold.max(spaces.old_size() + wanted + wanted / 2);
@@ -120,10 +137,10 @@ pub(super) fn make_room(t: &mut Thread, epoch: u64, wanted: usize, in_old_space:
     made.unwrap_or(false)
 }
 
-fn run(world: &World, spaces: &mut Spaces, mut kind: Collection, cause: CollectionCause, clear_soft: bool) {
+fn run(world: &World, spaces: &mut Spaces, mut kind: Collection, cause: CollectionCause, soft: SoftReferences) {
     let (start, before) = (Instant::now(), spaces.used());
     let mut history = HISTORY.lock().unwrap_or_default();
-    references::prepare();
+    references::prepare(soft, spaces.max_size.saturating_sub(history.after_collection));
     if kind == Collection::Nursery {
         nursery::collect(world, spaces, false);
         size_eden(spaces, &mut history, start);
@@ -133,7 +150,7 @@ fn run(world: &World, spaces: &mut Spaces, mut kind: Collection, cause: Collecti
     }
     if kind == Collection::Full {
         nursery::collect(world, spaces, true);
-        full::collect(world, spaces, clear_soft);
+        full::collect(world, spaces);
         strings::sweep();
         installed::sweep(world);
         let metadata = UNLOAD.get().map_or(0, |unload| unload(world));
@@ -148,6 +165,7 @@ fn run(world: &World, spaces: &mut Spaces, mut kind: Collection, cause: Collecti
     if known::options().stress_gc.is_some() {
         verify::verify(world, spaces, kind);
     }
+    references::advance_clock();
     references::announce();
     let pause = start.elapsed();
     history.collections[kind as usize].0 += 1;

@@ -6,16 +6,64 @@ use crate::field;
 use crate::model::{Obj, Offset, Root, Shape, Strength, known};
 use crate::thread::{Handle, Thread};
 use std::sync::LazyLock;
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::atomic::{AtomicI64, AtomicU32, Ordering};
+use std::time::Instant;
 
 const REFERENCE: &str = "java/lang/ref/Reference";
+pub const SOFT_REFERENCE: &str = "java/lang/ref/SoftReference";
 
 /// The cleared references, chained through `discovered`.
 static PENDING: LazyLock<Root> = LazyLock::new(|| Root::new(Strength::Strong, None));
 static ANNOUNCEMENTS: AtomicU32 = AtomicU32::new(0);
 
-pub(super) fn prepare() {
+/// The collection in progress keeps the referents of soft references that were used at this time or later.
+static OLDEST_KEPT: AtomicI64 = AtomicI64::new(i64::MIN);
+/// The time zero of `SoftReference.clock`.
+static CLOCK_START: LazyLock<Instant> = LazyLock::new(Instant::now);
+
+#[derive(Clone, Copy)]
+pub(super) enum SoftReferences {
+    /// Those go that have been unused for long, and the less memory is free, the sooner.
+    ClearUnused,
+    ClearAll,
+}
+
+/// Comes before the first soft reference is made.
+pub fn start_clock() {
+    LazyLock::force(&CLOCK_START);
+}
+
+/// The mirror of `SoftReference`. Each use of a soft reference copies its `clock`, the end of the last collection.
+fn clock_holder<'t>() -> Option<Obj<'t>> {
+    let mirror = known::loaded_class(SOFT_REFERENCE)?.mirror;
+    // SAFETY: it is called before and after a collection, when roots hold present addresses.
+    unsafe { Obj::from_address(mirror.slot().load(Ordering::Relaxed)) }
+}
+
+/// Comes before a collection. `free` is the number of bytes that the last one left.
+pub(super) fn prepare(soft: SoftReferences, free: usize) {
     LazyLock::force(&PENDING);
+    let oldest_kept = match soft {
+        SoftReferences::ClearAll => i64::MAX,
+        SoftReferences::ClearUnused => {
+            let clock: i64 = clock_holder().map_or(0, |holder| holder.get(field!(SOFT_REFERENCE, "clock")));
+            let lifetime = known::options().soft_reference_millis_per_megabyte.saturating_mul(free as u64 >> 20);
+            clock.saturating_sub_unsigned(lifetime)
+        }
+    };
+    OLDEST_KEPT.store(oldest_kept, Ordering::Relaxed);
+}
+
+pub(super) fn advance_clock() {
+    if let Some(holder) = clock_holder() {
+        holder.set(field!(SOFT_REFERENCE, "clock"), CLOCK_START.elapsed().as_millis() as i64);
+    }
+}
+
+/// Whether the collection in progress clears the reference, should nothing else keep its referent.
+pub(super) fn may_be_cleared(reference: Obj) -> bool {
+    let is_unused = || reference.get::<i64>(field!(SOFT_REFERENCE, "timestamp")) < OLDEST_KEPT.load(Ordering::Relaxed);
+    is_active(reference) && (reference.class().shape != Shape::SoftReference || is_unused())
 }
 
 #[inline(always)]
@@ -24,7 +72,7 @@ pub fn referent() -> Offset {
 }
 
 /// A reference that has been through a collection holds its referent strongly, if at all.
-pub(super) fn is_active(reference: Obj) -> bool {
+fn is_active(reference: Obj) -> bool {
     reference.get::<u32>(field!(REFERENCE, "next")) == 0
 }
 

@@ -1,6 +1,6 @@
 //! Bringing the class library up, in the order that it expects.
 
-use super::{natives, signals, snapshot};
+use super::{crash, natives, signals, snapshot};
 use crate::heap::{self, references};
 use crate::jni::{self, library::Library};
 use crate::lifecycle::{arrays, boot_path, library, threads, throws, unload};
@@ -32,7 +32,12 @@ pub fn prepare() -> std::result::Result<(), String> {
     boot_path::open()?;
     call::INTERPRETER_ENTRY.get_or_init(interpreter::entry_address);
     call::BIND_NATIVE.get_or_init(|| |t, method| natives::find(method).map_or_else(|| jni::call::bind(t, method), Ok));
-    thread::MATERIALISE.get_or_init(|| throws::materialise);
+    thread::MATERIALISE.get_or_init(|| {
+        |t, pending, cause| {
+            crash::out_of_memory::notice(t, &pending);
+            throws::materialise(t, pending, cause)
+        }
+    });
     heap::UNLOAD.get_or_init(|| unload::unload);
     jni::install();
     if known::jdk() == 8 {
@@ -57,6 +62,8 @@ pub fn initialise_library(t: &mut Thread) -> Result<bool> {
     }
     library::class(t, "java/lang/reflect/Method")?;
     throws::prepare(t)?;
+    references::start_clock();
+    library::class(t, references::SOFT_REFERENCE)?;
     library::class(t, "java/lang/ref/Finalizer")?;
     if known::jdk() == 8 {
         library::call_static(t, SYSTEM, "initializeSystemClass", "()V", &[])?;

@@ -5,6 +5,7 @@
 
 use super::natives::system;
 use super::{boot, properties};
+use crate::arch::control_group::ControlGroups;
 use crate::arch::float_mode;
 use crate::classfile::mutf8;
 use crate::jni::library::Library;
@@ -66,12 +67,12 @@ extern "C" fn JVM_GetInterfaceVersion() -> i32 {
 
 #[unsafe(no_mangle)]
 extern "C" fn JVM_IsUseContainerSupport() -> bool {
-    true
+    !known::options().ignore_control_groups
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn JVM_IsContainerized() -> bool {
-    ["/.dockerenv", "/run/.containerenv"].iter().any(|marker| Path::new(marker).exists())
+    !known::options().ignore_control_groups && ControlGroups::of_this_process().suggest_container()
 }
 
 #[unsafe(no_mangle)]

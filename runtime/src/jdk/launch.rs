@@ -7,7 +7,7 @@ use crate::heap::{self, strings};
 use crate::lifecycle::define::{self, Request};
 use crate::lifecycle::{backtrace, initialise, library, load, reflection, threads};
 use crate::model::{Class, Source, known};
-use crate::options::{Launch, Query};
+use crate::options::{Console, Launch, Query};
 use crate::thread::{self, Handle, Result, Thread, ThreadState, Value};
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
@@ -137,6 +137,10 @@ fn answer_queries(t: &mut Thread) -> Result<bool> {
             Query::ShowResolvedModules => ("showResolvedModules", vec![]),
             Query::ListModules => ("listModules", vec![]),
             Query::DescribeModule(module) => ("describeModule", vec![text(t, module)?]),
+            Query::Usage(usage) => {
+                Console::Stderr.print(usage);
+                super::halt(1)
+            }
         };
         let helper = library::class(t, HELPER)?;
         if let Some(method) = helper.methods.all().iter().find(|method| method.name() == name.as_bytes()) {

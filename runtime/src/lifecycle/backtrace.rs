@@ -8,7 +8,6 @@ use crate::thread::frames::Frame;
 use crate::thread::{Handle, Result, Thread};
 use crate::{field, heap};
 
-pub const MAX_DEPTH: usize = 1024;
 const NATIVE: u32 = 1 << 16;
 /// On the first frame: a hidden one lay above it.
 const BELOW_HIDDEN: u32 = 1 << 17;
@@ -18,18 +17,22 @@ pub fn field() -> Offset {
 }
 
 pub fn is_hidden(frame: &Frame) -> bool {
-    frame.method.flags().has(MethodFlags::HIDDEN)
+    frame.method.flags().has(MethodFlags::HIDDEN) && !known::options().stack_traces.show_hidden_frames
 }
 
 /// `Throwable.fillInStackTrace`.
 pub fn fill(t: &mut Thread, throwable: Handle) -> Result<()> {
+    let max_depth = known::options().stack_traces.max_depth;
+    if max_depth == 0 {
+        return Ok(());
+    }
     let class = t.class_of(throwable);
     let own = |frame: &Frame, name: &[u8]| frame.method.name() == name && class.is_subtype_of(frame.method.class);
     let frames = t.frames().skip_while(|frame| own(frame, b"fillInStackTrace"));
     let mut frames = frames.skip_while(|frame| own(frame, b"<init>")).peekable();
     let mut mark = if frames.peek().is_some_and(is_hidden) { BELOW_HIDDEN } else { 0 };
     let (mut words, mut mortal) = (Vec::with_capacity(64), Vec::<&Class>::new());
-    for Frame { method, bci } in frames.filter(|frame| !is_hidden(frame)).take(MAX_DEPTH) {
+    for Frame { method, bci } in frames.filter(|frame| !is_hidden(frame)).take(max_depth) {
         words.extend([method.id(), bci.map_or(NATIVE, |bci| bci.0.into()) | std::mem::take(&mut mark)]);
         if !method.class.owner.permanent && mortal.iter().all(|class| class.owner != method.class.owner) {
             mortal.push(method.class);
@@ -57,17 +60,22 @@ fn words(backtrace: Option<Obj<'_>>) -> &[u32] {
 
 /// Valid while the backtrace is reachable.
 pub fn frames(backtrace: Option<Obj>) -> Vec<Frame> {
-    let frame = |pair: &[u32]| Frame {
+    (0..).map_while(|index| frame(backtrace, index)).collect()
+}
+
+/// As one of [`frames`].
+pub fn frame(backtrace: Option<Obj>, index: usize) -> Option<Frame> {
+    let pair = words(backtrace).chunks_exact(2).nth(index)?;
+    Some(Frame {
         // SAFETY: the backtrace keeps the method loaded.
         method: unsafe { Method::from_id(pair[0]) },
         bci: (pair[1] & NATIVE == 0).then_some(Bci(pair[1] as u16)),
-    };
-    words(backtrace).chunks_exact(2).map(frame).collect()
+    })
 }
 
 /// The frame in which the throwable was made, unless that is hidden.
 pub fn origin(backtrace: Option<Obj>) -> Option<Frame> {
-    words(backtrace).get(1).filter(|&place| place & BELOW_HIDDEN == 0).and_then(|_| frames(backtrace).first().copied())
+    words(backtrace).get(1).filter(|&place| place & BELOW_HIDDEN == 0).and_then(|_| frame(backtrace, 0))
 }
 
 /// `Main.java:12`, as a stack trace has it.

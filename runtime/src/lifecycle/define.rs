@@ -114,6 +114,11 @@ fn derive(t: &mut Thread, bytes: Cow<'static, [u8]>, request: Request) -> Result
     if mortal {
         heap::note_metadata(t, bytes.len() + 2048);
     }
+    let charge = metaspace::Charge::new(Class::block_size(plan.length), bytes.len());
+    // The library's own classes are only so many, and handling the error takes some of them.
+    if mortal || !loader.is_bootstrap() {
+        heap::check_metaspace(t)?;
+    }
     let object = mirror::allocate(t, layout.mirror_size, layout.static_references)?;
 
     let owner = if request.hidden.is_some_and(|hidden| !hidden.strong) { Owner::new(false) } else { loader.owner };
@@ -125,6 +130,7 @@ fn derive(t: &mut Thread, bytes: Cow<'static, [u8]>, request: Request) -> Result
         Some(_) => [name, format!("+{:#018x}", class.id()).as_bytes()].concat().into(),
         None => file.name.into(),
     };
+    draft.charge = charge;
     draft.shape = shape_of(&file, loader, superclass);
     (draft.access, draft.flags) = (file.access, flags);
     (draft.fields_end, draft.instance_size) = (layout.fields_end, layout.fields_end.next_multiple_of(8));

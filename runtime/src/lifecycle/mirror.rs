@@ -79,6 +79,7 @@ impl Draft {
             initialisation: Default::default(),
             key,
             definition: None,
+            charge: Default::default(),
         };
         Ok(Draft { class, address, method_block })
     }

@@ -9,16 +9,16 @@ use crate::thread::{Handle, Pending, Result, Thread, Throw};
 use std::sync::OnceLock;
 
 const THROWABLE: &str = "java/lang/Throwable";
-const OUT_OF_MEMORY: &str = "java/lang/OutOfMemoryError";
+pub const OUT_OF_MEMORY: &str = "java/lang/OutOfMemoryError";
 const STACK_OVERFLOW: &str = "java/lang/StackOverflowError";
 
-/// Thrown when not even an error fits in the heap.
+/// Thrown when the program has kept so many errors that not even another fits in the heap.
 static LAST_RESORT: OnceLock<Root> = OnceLock::new();
 
 /// Prepares the errors that must be made without running Java code.
 pub fn prepare(t: &mut Thread) -> Result<()> {
     library::class(t, STACK_OVERFLOW)?;
-    let (error, message) = (library::allocate(t, OUT_OF_MEMORY)?, strings::from_rust(t, "Java heap space")?);
+    let (error, message) = (library::allocate(t, OUT_OF_MEMORY)?, strings::from_rust(t, heap::HEAP_FULL)?);
     t.set_field(error, field!(THROWABLE, "detailMessage"), message);
     LAST_RESORT.get_or_init(|| Root::new(Strength::Strong, Some(t.obj(error))));
     Ok(())
@@ -31,12 +31,8 @@ pub fn materialise(t: &mut Thread, pending: Pending, cause: Option<Handle>) {
         eprintln!("Error occurred during initialization of VM\n{}", describe());
         std::process::exit(1);
     };
-    if pending.class == OUT_OF_MEMORY && known::options().exit_on_out_of_memory {
-        println!("Terminating due to {}", describe());
-        crate::thread::halt(3);
-    }
     let throw = if matches!(pending.class, OUT_OF_MEMORY | STACK_OVERFLOW) {
-        let error = make_without_java(t, &pending).map_err(|throw| t.discard(throw));
+        let error = heap::exceeding_limit(t, |t| make_without_java(t, &pending)).map_err(|throw| t.discard(throw));
         t.rethrow(error.unwrap_or(Handle::of_root(last_resort)))
     } else {
         match t.with_stack_reserve(|t| construct(t, &pending, cause)) {
@@ -98,5 +94,8 @@ pub fn division_by_zero(t: &Thread) -> Throw {
 
 /// Hands an object whose class has a finalizer to the library (JLS §12.6).
 pub fn register_finalizer(t: &mut Thread, object: Handle) -> Result<()> {
+    if known::options().disable_finalization {
+        return Ok(());
+    }
     library::call_static(t, "java/lang/ref/Finalizer", "register", "(Ljava/lang/Object;)V", &[object.into()]).map(drop)
 }

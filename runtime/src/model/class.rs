@@ -156,6 +156,7 @@ pub struct Class {
     pub key: Option<Key>,
     /// Absent for array classes and primitive types.
     pub definition: Option<Box<Definition>>,
+    pub charge: super::metaspace::Charge,
 }
 
 super::identity!(Class);

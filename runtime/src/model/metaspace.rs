@@ -1,9 +1,10 @@
-//! Memory below 1 GiB for classes, methods and their dispatch tables.
+//! Memory below 1 GiB for classes, methods and their dispatch tables, and the account that the limits are held against.
 
 use super::layout::METASPACE;
 use parking_lot::Mutex;
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 /// A gap smaller than this is given up as soon as a block does not fit in it.
 const USEFUL_GAP: usize = 1024;
@@ -85,8 +86,51 @@ pub unsafe fn free(address: usize, size: usize) {
     space.free.entry(size).or_default().push(address);
 }
 
-/// Bytes in use, and the extent of those ever handed out.
-pub fn usage() -> (usize, usize) {
+static CLASS_BYTES: AtomicUsize = AtomicUsize::new(0);
+static CODE_BYTES: AtomicUsize = AtomicUsize::new(0);
+
+/// What a class adds to the account, for as long as it lives.
+#[derive(Default)]
+pub struct Charge {
+    class: usize,
+    code: usize,
+}
+
+impl Charge {
+    /// About half of a class file is code and constants. The rest is text, which `java` does not count either.
+    pub fn new(class_block: usize, class_file: usize) -> Charge {
+        let charge = Charge { class: block_size(class_block), code: class_file / 2 };
+        CLASS_BYTES.fetch_add(charge.class, Relaxed);
+        CODE_BYTES.fetch_add(charge.code, Relaxed);
+        charge
+    }
+}
+
+impl Drop for Charge {
+    fn drop(&mut self) {
+        CLASS_BYTES.fetch_sub(self.class, Relaxed);
+        CODE_BYTES.fetch_sub(self.code, Relaxed);
+    }
+}
+
+/// In bytes.
+pub struct Usage {
+    /// The blocks in use, and the code of their classes.
+    pub total: usize,
+    /// The classes' own blocks.
+    pub classes: usize,
+    /// The blocks that were handed out and are free again.
+    pub free: usize,
+    /// So little is left that a class may not fit, in whatever sizes the free blocks come.
+    pub is_nearly_full: bool,
+}
+
+pub fn usage() -> Usage {
     let space = SPACE.lock();
-    (space.used, space.top - METASPACE.start)
+    Usage {
+        total: space.used + CODE_BYTES.load(Relaxed),
+        classes: CLASS_BYTES.load(Relaxed),
+        free: space.top - METASPACE.start - space.used,
+        is_nearly_full: space.used > METASPACE.len() / 8 * 7,
+    }
 }

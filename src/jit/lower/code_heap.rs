@@ -1,6 +1,7 @@
 //! Executable memory, in blocks that are reused once their code is freed.
 
 use parking_lot::Mutex;
+use rjit_runtime::model::known;
 use std::collections::BTreeMap;
 use std::io;
 use std::ops::Range;
@@ -12,9 +13,11 @@ const ALIGNMENT: usize = 64;
 struct Heap {
     unused: Range<usize>,
     free: BTreeMap<usize, Vec<usize>>,
+    /// The bytes of all blocks, in use or free.
+    size: usize,
 }
 
-static HEAP: Mutex<Heap> = Mutex::new(Heap { unused: 0..0, free: BTreeMap::new() });
+static HEAP: Mutex<Heap> = Mutex::new(Heap { unused: 0..0, free: BTreeMap::new(), size: 0 });
 
 /// Few distinct sizes, so that freed blocks find takers.
 fn block_size(size: usize) -> usize {
@@ -26,11 +29,15 @@ fn allocate(size: usize) -> io::Result<*mut u8> {
     if let Some(address) = heap.free.get_mut(&size).and_then(Vec::pop) {
         return Ok(address as *mut u8);
     }
+    if known::options().max_code_size.is_some_and(|limit| heap.size + size > limit) {
+        return Err(io::ErrorKind::OutOfMemory.into());
+    }
     if heap.unused.len() < size {
         let start = rjit_runtime::arch::memory::map_code(size.max(CHUNK))?;
         heap.unused = start..start + size.max(CHUNK);
     }
     heap.unused.start += size;
+    heap.size += size;
     Ok((heap.unused.start - size) as *mut u8)
 }
 

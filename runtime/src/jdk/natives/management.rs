@@ -1,8 +1,9 @@
-//! `java.lang.management`. The heap shows as one pool with two collectors, and the metaspace as another.
+//! `java.lang.management`. The heap shows as one pool with two collectors, and the metaspace as another, of
+//! which the classes themselves are a part.
 
 use super::super::thread_dump::{self, SYNCHRONIZER, Snapshot};
 use super::super::{boot, properties};
-use super::{native, stack, system, threads};
+use super::{flags, native, stack, system, threads};
 use crate::field;
 use crate::heap::{self, strings};
 use crate::jni::Ref;
@@ -17,7 +18,9 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 const INFO: &str = "java/lang/management/ThreadInfo";
 /// By `Collection`.
 const COLLECTORS: [&str; 2] = ["rjit Nursery", "rjit Full"];
-const POOLS: [&str; 2] = ["rjit Heap", "Metaspace"];
+const HEAP_POOL: &str = "rjit Heap";
+const CLASS_POOL: &str = "Compressed Class Space";
+const POOLS: [&str; 3] = [HEAP_POOL, "Metaspace", CLASS_POOL];
 
 static CPU_TIME_ENABLED: AtomicBool = AtomicBool::new(true);
 static ALLOCATION_ENABLED: AtomicBool = AtomicBool::new(true);
@@ -25,13 +28,10 @@ static ALLOCATION_ENABLED: AtomicBool = AtomicBool::new(true);
 pub fn find(class: &str, name: &str) -> Option<NativeFn> {
     let class = class.strip_prefix("sun/management/").or(class.strip_prefix("com/sun/management/internal/"))?;
     Some(match (class, name) {
-        // There are none of HotSpot's flags, and no details of single collections: the answer is zero, null or nothing.
-        ("Flag", "getInternalFlagCount" | "getFlags")
-        | ("GcInfoBuilder", "getNumGcExtAttributes" | "fillGcAttributeInfo" | "getLastGcInfo0")
+        // There are no details of single collections: the answer is zero, null or nothing.
+        ("GcInfoBuilder", "getNumGcExtAttributes" | "fillGcAttributeInfo" | "getLastGcInfo0")
         | ("GarbageCollectorImpl" | "GarbageCollectorExtImpl", "setNotificationEnabled") => native!(|_| ()),
-        ("Flag", "getAllFlagNames") => {
-            native!(|t| library::array_of(t, "java/lang/String", [(); 0], |_, ()| Ok(None))?)
-        }
+        ("Flag", _) => return flags::find(name),
         ("VMManagementImpl", _) => return find_for_vm(name),
         ("ThreadImpl", _) => return find_for_threads(name),
         ("MemoryImpl" | "MemoryManagerImpl", "getMemoryPools0") => |t, method, _| {
@@ -44,14 +44,18 @@ pub fn find(class: &str, name: &str) -> Option<NativeFn> {
         ("MemoryImpl" | "MemoryPoolImpl", "getMemoryManagers0") => {
             native!(|t| library::array_of(t, "java/lang/management/MemoryManagerMXBean", COLLECTORS, collector)?)
         }
-        ("MemoryImpl", "getMemoryUsage0") => native!(|t, _: Ref, is_heap: bool| usage(t, is_heap, |heap| heap.used)?),
-        ("MemoryPoolImpl", "getUsage0") => native!(|t, this: Handle| usage(t, is_heap(t, this), |heap| heap.used)?),
+        ("MemoryImpl", "getMemoryUsage0") => native!(|t, _: Ref, is_heap: bool| if is_heap {
+            heap_usage(t, |heap| heap.used)?
+        } else {
+            metaspace_usage(t)?
+        }),
+        ("MemoryPoolImpl", "getUsage0") => native!(|t, this: Handle| pool_usage(t, this, |heap| heap.used)?),
         ("MemoryPoolImpl", "getPeakUsage0") => {
-            native!(|t, this: Handle| usage(t, is_heap(t, this), |heap| heap.peak.max(heap.used))?)
+            native!(|t, this: Handle| pool_usage(t, this, |heap| heap.peak.max(heap.used))?)
         }
         ("MemoryPoolImpl", "getCollectionUsage0") => {
             native!(|t, this: Handle| is_heap(t, this)
-                .then(|| usage(t, true, |heap| heap.after_collection))
+                .then(|| heap_usage(t, |heap| heap.after_collection))
                 .transpose()?)
         }
         ("MemoryPoolImpl", "resetPeakUsage0") => native!(|_| heap::reset_peak()),
@@ -158,7 +162,7 @@ fn factory() -> &'static str {
 }
 
 fn pool(t: &mut Thread, name: &str) -> Result<Ref> {
-    let arguments = [strings::from_rust(t, name)?.into(), (name == POOLS[0]).into(), (-1i64).into(), (-1i64).into()];
+    let arguments = [strings::from_rust(t, name)?.into(), (name == HEAP_POOL).into(), (-1i64).into(), (-1i64).into()];
     let descriptor = "(Ljava/lang/String;ZJJ)Ljava/lang/management/MemoryPoolMXBean;";
     Ok(library::call_static(t, factory(), "createMemoryPool", descriptor, &arguments)?.reference())
 }
@@ -180,18 +184,36 @@ fn collections(t: &Thread, collector: Handle) -> (u64, std::time::Duration) {
     heap::statistics().collections[usize::from(name.as_deref() == Some(COLLECTORS[1]))]
 }
 
-fn usage(t: &mut Thread, is_heap: bool, used: fn(&heap::Statistics) -> usize) -> Result<Handle> {
-    let (statistics, (metadata, touched)) = (heap::statistics(), metaspace::usage());
-    let sizes = match is_heap {
-        true => [
-            known::options().initial_heap,
-            used(&statistics),
-            statistics.capacity.max(used(&statistics)),
-            heap::max_size().max(used(&statistics)),
-        ],
-        false => [0, metadata, touched, layout::METASPACE.len()],
-    };
-    library::construct(t, "java/lang/management/MemoryUsage", "(JJJJ)V", &sizes.map(|size| (size as i64).into()))
+fn heap_usage(t: &mut Thread, used: fn(&heap::Statistics) -> usize) -> Result<Handle> {
+    let statistics = heap::statistics();
+    let used = used(&statistics);
+    let max = heap::max_size();
+    new_usage(t, known::options().initial_heap, used, statistics.capacity.max(used), Some(max))
+}
+
+fn metaspace_usage(t: &mut Thread) -> Result<Handle> {
+    let usage = metaspace::usage();
+    new_usage(t, 0, usage.total, usage.total + usage.free, known::options().max_metaspace)
+}
+
+/// `used` chooses the figure, if the pool is the heap.
+fn pool_usage(t: &mut Thread, pool: Handle, used: fn(&heap::Statistics) -> usize) -> Result<Handle> {
+    let name = t.obj(pool).get_ref(field!("sun/management/MemoryPoolImpl", "name")).map(strings::to_rust);
+    match name.as_deref() {
+        Some(HEAP_POOL) => heap_usage(t, used),
+        Some(CLASS_POOL) => {
+            let used = metaspace::usage().classes;
+            new_usage(t, 0, used, used, known::options().max_class_space.or(Some(layout::METASPACE.len())))
+        }
+        _ => metaspace_usage(t),
+    }
+}
+
+/// A space may be a little over its limit, which a `MemoryUsage` cannot say.
+fn new_usage(t: &mut Thread, initial: usize, used: usize, committed: usize, max: Option<usize>) -> Result<Handle> {
+    let within = |size: usize| size.min(max.unwrap_or(size)) as i64;
+    let sizes = [initial as i64, within(used), within(committed), max.map_or(-1, |max| max as i64)];
+    library::construct(t, "java/lang/management/MemoryUsage", "(JJJJ)V", &sizes.map(Value::from))
 }
 
 /// The id 0 stands for the current thread. A thread that is not alive gives -1.

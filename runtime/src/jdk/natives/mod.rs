@@ -5,6 +5,7 @@ mod arrays;
 mod class;
 mod constant_pool;
 mod continuation;
+mod flags;
 mod foreign;
 mod instrument;
 mod invoke;

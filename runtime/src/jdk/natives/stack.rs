@@ -26,7 +26,7 @@ pub fn find(class: &str, name: &str) -> Option<NativeFn> {
         }),
         ("java/lang/Throwable", "getStackTraceDepth") => native!(|t, this: Handle| recorded(t, this).len() as i32),
         ("java/lang/Throwable", "getStackTraceElement") => native!(|t, this: Handle, index: i32| {
-            let frame = recorded(t, this).get(index as usize).copied();
+            let frame = backtrace::frame(t.obj(this).get_ref(backtrace::field()), index as usize);
             new_element(t, frame.ok_or_else(|| t.throw_bare("java/lang/IndexOutOfBoundsException"))?)?
         }),
         (ELEMENT, "initStackTraceElements") => native!(|t, elements: Handle, source: Handle| {

@@ -53,9 +53,8 @@ pub fn find(class: &str, name: &str) -> Option<NativeFn> {
         ("ref/Reference" | "ref/PhantomReference", "clear0") => {
             native!(|t, this: Handle| t.set_field(this, references::referent(), None))
         }
-        ("ref/Finalizer", "isFinalizationEnabled") | ("java/util/concurrent/atomic/AtomicLong", "VMSupportsCS8") => {
-            native!(|_| true)
-        }
+        ("ref/Finalizer", "isFinalizationEnabled") => native!(|_| !known::options().disable_finalization),
+        ("java/util/concurrent/atomic/AtomicLong", "VMSupportsCS8") => native!(|_| true),
         ("jdk/internal/util/SystemProps$Raw", "vmProperties") => native!(|t| {
             let mut texts: Vec<_> =
                 properties::all().into_iter().flat_map(|(key, value)| [Some(key), Some(value)]).collect();

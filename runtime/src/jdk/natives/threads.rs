@@ -45,7 +45,10 @@ pub fn find(name: &str) -> Option<NativeFn> {
             library::array_of(t, "[Ljava/lang/StackTraceElement;", traces, elements)?
         }),
         "getStackTrace0" => native!(|t, this: Handle| {
-            let trace = sample(t, &[this]).pop().flatten();
+            let mut trace = sample(t, &[this]).pop().flatten();
+            if let (Some(frames), depth @ 1..) = (&mut trace, known::options().stack_traces.max_depth) {
+                frames.truncate(depth);
+            }
             elements(t, trace)?
         }),
         "countStackFrames" => {
@@ -87,10 +90,7 @@ pub fn sample(t: &mut Thread, threads: &[Handle]) -> Vec<Option<Vec<Frame>>> {
         let trace = |frames: &mut dyn Iterator<Item = Frame>| {
             let shown = frames.filter(|frame| !crate::lifecycle::backtrace::is_hidden(frame));
             // The handles keep the classes loaded.
-            shown
-                .take(crate::lifecycle::backtrace::MAX_DEPTH)
-                .inspect(|frame| _ = t.mirror(frame.method.class))
-                .collect()
+            shown.inspect(|frame| _ = t.mirror(frame.method.class)).collect()
         };
         let carrier = |mounted: Obj| world.threads.iter().find(|carrier| t.load(&carrier.object) == Some(mounted));
         let of = |&thread: &Handle| match ThreadState::of(t.obj(thread)) {

@@ -1,0 +1,38 @@
+//! The operator's shell commands for a failure: `-XX:OnError` and `-XX:OnOutOfMemoryError`.
+
+use crate::model::known;
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::process::Command;
+
+/// Runs each of the commands, which semicolons separate, and waits for it.
+pub fn run(flag: &str, commands: &OsStr) {
+    let console = known::options().console;
+    console.print(&format!("# -XX:{flag}=\"{}\"\n", commands.display()));
+    let each = commands.as_bytes().split(|&byte| byte == b';').map(<[u8]>::trim_ascii_start);
+    for command in each.filter(|command| !command.is_empty()) {
+        let command = with_process_id(OsStr::from_bytes(command));
+        console.print(&format!("#   Executing /bin/sh -c \"{}\"...\n", command.display()));
+        if let Err(error) = Command::new("/bin/sh").arg("-c").arg(command).status() {
+            console.print(&format!("#   It could not be run: {error}\n"));
+        }
+    }
+}
+
+/// Replaces `%p` by the process id, and `%%` by `%`.
+pub fn with_process_id(pattern: &OsStr) -> OsString {
+    let (mut text, mut rest) = (Vec::new(), pattern.as_bytes());
+    loop {
+        rest = match rest {
+            [] => return OsString::from_vec(text),
+            [b'%', b'p', after @ ..] => {
+                text.extend(std::process::id().to_string().bytes());
+                after
+            }
+            [byte @ b'%', b'%', after @ ..] | [byte, after @ ..] => {
+                text.push(*byte);
+                after
+            }
+        };
+    }
+}

@@ -1,0 +1,44 @@
+//! What the operator has asked for when the heap or the metaspace runs out.
+
+use super::commands;
+use crate::heap;
+use crate::lifecycle::throws::OUT_OF_MEMORY;
+use crate::model::known;
+use crate::thread::{self, Pending, Thread};
+use std::sync::atomic::{AtomicBool, Ordering};
+
+/// A lack of threads or of C memory does not count, and neither does an error that Java code makes.
+const CAUSES: [&str; 4] = [heap::HEAP_FULL, heap::ARRAY_TOO_LONG, heap::METASPACE_FULL, heap::CLASS_SPACE_FULL];
+
+/// Looks at an exception that the VM is about to throw.
+pub fn notice(t: &mut Thread, pending: &Pending) {
+    static COMMANDS_RAN: AtomicBool = AtomicBool::new(false);
+    let cause = pending.message.as_deref().filter(|cause| pending.class == OUT_OF_MEMORY && CAUSES.contains(cause));
+    let Some(cause) = cause else { return };
+    let (actions, console) = (&known::options().on_out_of_memory, known::options().console);
+    if actions.commands.is_empty() && !actions.crash && !actions.exit {
+        return;
+    }
+    // The program gets no further while the commands look at it or end it.
+    t.stop_the_world(|_| {
+        if !actions.commands.is_empty() && !COMMANDS_RAN.swap(true, Ordering::Relaxed) {
+            console.print(&format!("#\n# java.lang.OutOfMemoryError: {cause}\n"));
+            commands::run("OnOutOfMemoryError", &actions.commands);
+        }
+    });
+    if actions.crash || actions.exit {
+        // Other threads run out too, and only one has the last word.
+        static ENDING: AtomicBool = AtomicBool::new(false);
+        while ENDING.swap(true, Ordering::Relaxed) {
+            t.natively(std::thread::park);
+        }
+    }
+    if actions.crash {
+        console.print(&format!("Aborting due to java.lang.OutOfMemoryError: {cause}\n"));
+        super::report(&format!("OutOfMemory encountered: {cause}"), None);
+    }
+    if actions.exit {
+        console.print(&format!("Terminating due to java.lang.OutOfMemoryError: {cause}\n"));
+        thread::halt(3);
+    }
+}
