@@ -1,6 +1,7 @@
 //! Gathers the options from the command line, argument files and the environment, and hands them to clap.
 //!
-//! Later options win. Their order is java's: `JAVA_TOOL_OPTIONS`, `JDK_JAVA_OPTIONS`, the command line, `_JAVA_OPTIONS`.
+//! Later options win. Their order is java's: those built into the JDK, `JAVA_TOOL_OPTIONS`, `JDK_JAVA_OPTIONS`, the
+//! command line, `_JAVA_OPTIONS`.
 //! The first argument that is neither an option nor an option's value is the program, and nothing after it is read.
 
 use std::collections::VecDeque;
@@ -9,11 +10,13 @@ use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io::Read;
 use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
 
 use clap::error::ErrorKind;
 use clap::{Command, CommandFactory, FromArgMatches};
 
 use super::definition::Cli;
+use super::flags::Flags;
 use super::spelling::{self, Meaning};
 use super::text::{concat, split_assignment, strip_prefix};
 use super::{Environment, vm_not_created, words};
@@ -22,13 +25,17 @@ const LARGEST_FILE: u64 = 64 << 20;
 
 /// The long options that java's launcher passes on to the VM.
 const VM_LONG_OPTIONS: &str = "module-path upgrade-module-path add-modules limit-modules add-reads add-exports \
-    add-opens patch-module enable-native-access illegal-native-access sun-misc-unsafe-memory-access enable-preview";
+    add-opens patch-module enable-native-access illegal-native-access sun-misc-unsafe-memory-access enable-preview \
+    finalization";
 
 #[derive(Debug)]
 pub struct Arguments {
     pub cli: Cli,
     /// The VM's options in java's spelling, for the program to read.
     pub vm_options: Vec<OsString>,
+    pub flags: Flags,
+    /// The options that ask for what rjit lacks and do not stop the program, each with that feature.
+    pub unsupported: Vec<(String, &'static str)>,
 }
 
 /// Why parsing ended without a command.
@@ -44,13 +51,44 @@ impl From<String> for Stop {
     }
 }
 
+/// Leaves out the options that are built into the JDK.
 pub fn parse(typed: Vec<OsString>, environment: Environment) -> Result<Arguments, Stop> {
-    let mut scanner = Scanner::new();
+    scan(typed, environment)?.finish(&[])
+}
+
+/// Reads all options but the JDK's own, since they may say which JDK that is.
+pub fn scan(typed: Vec<OsString>, environment: Environment) -> Result<Scanned, String> {
+    let mut scanner = Scanner { command: Cli::command(), found: Found::default() };
     scanner.scan_variable("JAVA_TOOL_OPTIONS", environment)?;
     scanner.scan_variable("JDK_JAVA_OPTIONS", environment)?;
     let program = scanner.scan(typed, Origin::CommandLine)?;
     scanner.scan_variable("_JAVA_OPTIONS", environment)?;
-    scanner.finish(program)
+    Ok(Scanned { scanner, program })
+}
+
+pub struct Scanned {
+    scanner: Scanner,
+    program: Vec<OsString>,
+}
+
+impl Scanned {
+    pub fn java_home(&self) -> Option<&Path> {
+        self.scanner
+            .found
+            .long_options
+            .iter()
+            .rev()
+            .find_map(|option| strip_prefix(option, "--java-home="))
+            .map(Path::new)
+    }
+
+    /// `built_in` is the text of the options that `jlink` has put into the JDK.
+    pub fn finish(mut self, built_in: &[u8]) -> Result<Arguments, Stop> {
+        let later = std::mem::take(&mut self.scanner.found);
+        self.scanner.scan_text(built_in, "the JDK's built-in options".as_ref())?;
+        self.scanner.found.append(later);
+        self.scanner.finish(self.program)
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -85,21 +123,34 @@ impl Pending {
     }
 }
 
-struct Scanner {
-    command: Command,
+/// The options so far, each kind in its order.
+#[derive(Default)]
+struct Found {
     long_options: Vec<OsString>,
     vm_options: Vec<OsString>,
+    /// As they are written after `-XX:`.
+    flags: Vec<OsString>,
+    unsupported: Vec<(String, &'static str)>,
     /// Refused only at the end, since `-XX:+IgnoreUnrecognizedVMOptions` may follow.
-    first_unknown: Option<OsString>,
-    ignore_unknown: bool,
+    unknown: Vec<OsString>,
+}
+
+impl Found {
+    fn append(&mut self, later: Found) {
+        self.long_options.extend(later.long_options);
+        self.vm_options.extend(later.vm_options);
+        self.flags.extend(later.flags);
+        self.unsupported.extend(later.unsupported);
+        self.unknown.extend(later.unknown);
+    }
+}
+
+struct Scanner {
+    command: Command,
+    found: Found,
 }
 
 impl Scanner {
-    fn new() -> Self {
-        let command = Cli::command();
-        Self { command, long_options: Vec::new(), vm_options: Vec::new(), first_unknown: None, ignore_unknown: false }
-    }
-
     fn scan_variable(&mut self, name: &'static str, environment: Environment) -> Result<(), String> {
         let Some(value) = environment(name).filter(|value| !value.is_empty()) else { return Ok(()) };
         let note = if name == "JDK_JAVA_OPTIONS" { "NOTE: " } else { "" };
@@ -112,11 +163,12 @@ impl Scanner {
         }
     }
 
-    fn scan_options_file(&mut self, file: &OsStr) -> Result<(), String> {
-        let words = words::split_options(&read(file)?)
-            .ok_or_else(|| vm_not_created(&format!("Unmatched quote in {}", file.display())))?;
+    /// Takes the text of an options file.
+    fn scan_text(&mut self, text: &[u8], name: &OsStr) -> Result<(), String> {
+        let words = words::split_options(text)
+            .ok_or_else(|| vm_not_created(&format!("Unmatched quote in {}", name.display())))?;
         let stray = self.scan(words, Origin::OptionsFile)?.into_iter().next();
-        self.first_unknown = self.first_unknown.take().or(stray);
+        self.found.unknown.extend(stray);
         Ok(())
     }
 
@@ -140,13 +192,13 @@ impl Scanner {
             } else if word == "--disable-@files" {
                 pending.expand_files = false;
             } else if let (b"--module", Some(module)) = (name.as_bytes(), value) {
-                self.long_options.push(name.to_owned());
+                self.found.long_options.push(name.to_owned());
                 return Ok([module.to_owned()].into_iter().chain(pending.rest()).collect());
             } else if let Some(file) = strip_prefix(&word, "-XX:VMOptionsFile=") {
                 if origin == Origin::OptionsFile {
                     return Err(vm_not_created("A VM options file may not refer to a VM options file."));
                 }
-                self.scan_options_file(file)?;
+                self.scan_text(&read(file)?, file)?;
             } else if let Some(takes_value) = self.takes_value(name) {
                 let long = match takes_value && value.is_none() {
                     true => concat(concat(name, "="), pending.next()?.ok_or_else(|| missing_value(&word, name))?),
@@ -154,9 +206,9 @@ impl Scanner {
                 };
                 if VM_LONG_OPTIONS.split(' ').any(|option| strip_prefix(name, "--").is_some_and(|name| name == option))
                 {
-                    self.vm_options.push(long.clone());
+                    self.found.vm_options.push(long.clone());
                 }
-                self.long_options.push(long);
+                self.found.long_options.push(long);
             } else {
                 self.take_vm_option(word)?;
             }
@@ -175,29 +227,33 @@ impl Scanner {
 
     fn take_vm_option(&mut self, option: OsString) -> Result<(), String> {
         match spelling::vm_option(&option) {
-            Meaning::Long(long) => self.long_options.push(long),
-            Meaning::Ignored => self.ignore_unknown |= option == "-XX:+IgnoreUnrecognizedVMOptions",
-            Meaning::Unknown => _ = self.first_unknown.get_or_insert_with(|| option.clone()),
+            Meaning::Long(long) => self.found.long_options.push(long),
+            Meaning::Flag(flag) => self.found.flags.push(flag),
+            Meaning::Ignored => {}
+            Meaning::Dispensable(feature) => self.found.unsupported.push((option.to_string_lossy().into(), feature)),
+            Meaning::Unknown => self.found.unknown.push(option.clone()),
             Meaning::Unsupported(feature) => {
                 return Err(vm_not_created(&format!("rjit does not support {feature}: {}", option.display())));
             }
         }
         let for_launcher = ["-server", "-client", "-Djava.class.path=", "-XshowSettings"];
         if !for_launcher.iter().any(|prefix| strip_prefix(&option, prefix).is_some()) {
-            self.vm_options.push(option);
+            self.found.vm_options.push(option);
         }
         Ok(())
     }
 
     fn finish(self, program: Vec<OsString>) -> Result<Arguments, Stop> {
-        if let Some(option) = self.first_unknown.filter(|_| !self.ignore_unknown) {
-            let option = option.to_string_lossy();
-            return Err(Stop::Refused(vm_not_created(&match option.strip_prefix("-XX:") {
-                Some(flag) => format!("Unrecognized VM option '{}'", flag.trim_start_matches(['+', '-'])),
-                None => format!("Unrecognized option: {option}"),
-            })));
+        let Found { long_options, vm_options, flags: settings, mut unsupported, unknown } = self.found;
+        let mut flags = Flags::default();
+        let mut faults: Vec<_> =
+            unknown.iter().map(|option| format!("Unrecognized option: {}", option.display())).collect();
+        faults.extend(settings.iter().filter_map(|setting| flags.set(setting).err()));
+        if let Some(fault) = faults.first().filter(|_| !flags.is_on("IgnoreUnrecognizedVMOptions")) {
+            return Err(vm_not_created(fault).into());
         }
-        let words = ["rjit".into()].into_iter().chain(self.long_options).chain(["--".into()]).chain(program);
+        unsupported.extend(flags.unsupported());
+        let words = ["rjit".into()].into_iter().chain(long_options).chain(["--".into()]).chain(program);
         let cli = self.command.try_get_matches_from(words).and_then(|mut found| Cli::from_arg_matches_mut(&mut found));
         let cli = cli.map_err(|error| match (error.kind(), error.source()) {
             (ErrorKind::DisplayHelp, _) => Stop::Help,
@@ -207,7 +263,7 @@ impl Scanner {
             }
             _ => error.render().to_string().trim_end().to_owned().into(),
         })?;
-        Ok(Arguments { cli, vm_options: self.vm_options })
+        Ok(Arguments { cli, vm_options, flags, unsupported })
     }
 }
 
@@ -338,6 +394,15 @@ mod tests {
             let error = parse_with(line, &[]).unwrap_err();
             assert!(error.starts_with(start), "{line}: {error}");
         }
+    }
+
+    #[test]
+    fn built_in_options_come_first() {
+        let scanned =
+            scan(["--java-home", "h", "-Xmx9m", "-XX:+NoSuch", "M"].map(Into::into).into(), &|_| None).unwrap();
+        assert_eq!(scanned.java_home(), Some(Path::new("h")));
+        let cli = scanned.finish(b"-Xmx1g '-Da=b c' -XX:+IgnoreUnrecognizedVMOptions").unwrap().cli;
+        assert_eq!((cli.resources.max_heap, cli.program.define), (Some(9 << 20), vec!["a=b c".into()]));
     }
 
     #[test]

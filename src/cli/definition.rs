@@ -16,9 +16,9 @@ rjit [OPTIONS] path/to/Main.class [ARGS]...
        rjit cache [--json] [clear]";
 
 const NOTES: &str = "\
-Options are also accepted as java spells them, shown above in brackets. HotSpot's tuning flags (-XX:...) are
-accepted and ignored. @FILE reads arguments from a file, and JDK_JAVA_OPTIONS, JAVA_TOOL_OPTIONS and
-_JAVA_OPTIONS add options as they do for java.
+Options are also accepted as java spells them, shown above in brackets. HotSpot's flags (-XX:...) are obeyed
+where they set a limit, act on a failure or change what a program sees, and ignored where they only tune. @FILE
+reads arguments from a file, and JDK_JAVA_OPTIONS, JAVA_TOOL_OPTIONS and _JAVA_OPTIONS add options as for java.
 
 Examples:
   rjit out/com/acme/Main.class     Run a class by its path
@@ -54,8 +54,14 @@ pub struct Cli {
     #[arg(long, value_name = "SECTION")]
     pub show_settings: Option<String>,
     /// Log class loading, unloading or collections [-Xlog:<what>, -verbose:class, -verbose:gc]
-    #[arg(long, value_name = "WHAT[:OUTPUT[:DECORATORS]]")]
+    #[arg(long, value_name = "WHAT[:OUTPUT[:DECORATORS[:ROTATION]]]")]
     pub log: Vec<String>,
+    /// Log collections [-verbose:gc]
+    #[arg(long, hide = true)]
+    pub verbose_gc: bool,
+    /// Log collections to a file [-Xloggc:<file>]
+    #[arg(long, value_name = "FILE", hide = true)]
+    pub gc_log_file: Option<OsString>,
     /// Explain class-loading troubles on standard error. With =CLASS, also tell that class's life
     #[arg(long, value_name = "CLASS", num_args = 0..=1, require_equals = true)]
     pub explain: Option<Vec<String>>,
@@ -123,6 +129,9 @@ pub struct Program {
     /// Say what was null in a NullPointerException [-XX:+ShowCodeDetailsInExceptionMessages]
     #[arg(long, value_name = "BOOL")]
     pub explain_null_pointers: Option<bool>,
+    /// Whether finalize methods run: enabled or disabled
+    #[arg(long, value_name = "STATE", require_equals = true, value_parser = is_finalization_enabled)]
+    pub finalization: Option<bool>,
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
@@ -383,6 +392,13 @@ fn assertion_switch(text: &str) -> Result<(bool, String), String> {
     match text.split_at_checked(1) {
         Some((sign @ ("+" | "-"), name)) => Ok((sign == "+", name.to_owned())),
         _ => Err(format!("Invalid assertion switch '{text}': it must start with + or -")),
+    }
+}
+
+fn is_finalization_enabled(text: &str) -> Result<bool, String> {
+    match text {
+        "enabled" | "disabled" => Ok(text == "enabled"),
+        _ => Err(format!("Invalid finalization value '{text}', must be 'disabled' or 'enabled'.")),
     }
 }
 

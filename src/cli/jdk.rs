@@ -1,11 +1,19 @@
 //! Finds the JDK and reads its version, without running anything in it.
 
+use std::ffi::{CStr, OsStr};
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
-use std::{env, fs};
+use std::{env, fs, iter};
+
+use rjit_runtime::archive;
 
 use super::Environment;
+use super::version_class::VersionClass;
 
-const SUPPORTED: [u32; 4] = [8, 17, 21, 25];
+pub const NEWEST: u32 = 25;
+const SUPPORTED: [u32; 4] = [8, 17, 21, NEWEST];
+/// The kernel follows no more.
+const MOST_LINKS: usize = 40;
 const ADVICE: &str = "rjit runs on the class library of OpenJDK 8, 17, 21 or 25. Install one (on Debian or Ubuntu: \
     sudo apt install openjdk-17-jdk-headless), or name one with JAVA_HOME or --java-home.";
 
@@ -25,6 +33,9 @@ impl Jdk {
             |source: &str, home: &Path, why: String| format!("Error: {source} {}, {why}.\n{ADVICE}", home.display());
         if let Some(home) = option {
             return Self::open(home).map_err(|why| refuse("--java-home is", home, why));
+        }
+        if let Some(home) = started_file().and_then(surrounding_jdk) {
+            return Self::open(&home).map_err(|why| refuse("rjit is installed in", &home, why));
         }
         if let Some(home) = environment("JAVA_HOME").filter(|home| !home.is_empty()).map(PathBuf::from) {
             return Self::open(&home).map_err(|why| refuse("JAVA_HOME is", &home, why));
@@ -53,15 +64,30 @@ impl Jdk {
             let value = release.lines().find_map(|line| line.strip_prefix(key)?.strip_prefix('='))?;
             Some(value.trim().trim_matches('"').to_owned())
         };
+        let class = field("JAVA_RUNTIME_VERSION").is_none().then(|| VersionClass::read(&home)).flatten();
+        let in_class = |name| class.as_ref()?.text(name);
+        let date = field("JAVA_VERSION_DATE").or_else(|| in_class("java_version_date"));
         let version = field("JAVA_RUNTIME_VERSION")
+            .or_else(|| in_class("java_runtime_version"))
             .or_else(|| field("JAVA_VERSION"))
             .or_else(|| version_in_libjava(&home))
             .ok_or("whose version is unknown: it has no release file that gives one")?;
         let digits = version.strip_prefix("1.").unwrap_or(&version).split(|c: char| !c.is_ascii_digit()).next();
         match digits.and_then(|digits| digits.parse().ok()).filter(|feature| SUPPORTED.contains(feature)) {
-            Some(feature) => Ok(Self { date: field("JAVA_VERSION_DATE"), home, feature, version }),
+            Some(feature) => Ok(Self { date, home, feature, version }),
             None => Err(format!("which holds JDK {version}, a version that rjit does not support")),
         }
+    }
+
+    /// The text of `jlink --add-options`.
+    pub fn built_in_options(&self) -> Vec<u8> {
+        let image = self.home.join("lib/modules");
+        archive::read_from_image(&image, "java.base", "jdk/internal/vm/options").unwrap_or_default()
+    }
+
+    /// As in `Temurin-25.0.3+9`.
+    pub fn vendor_version(&self) -> Option<String> {
+        VersionClass::read(&self.home)?.text("VENDOR_VERSION")
     }
 
     /// The first line of `java -version`, or with `gnu_style` of `java --version`.
@@ -79,6 +105,25 @@ impl Jdk {
             format!("openjdk version \"{short}\"{date}{lts}")
         }
     }
+}
+
+/// The path by which the process was started, with its links not yet followed.
+fn started_file() -> Option<PathBuf> {
+    // SAFETY: the entry is zero, or the address of a C string that lasts as long as the process.
+    let name = unsafe {
+        let address = libc::getauxval(libc::AT_EXECFN);
+        (address != 0).then(|| CStr::from_ptr(address as *const libc::c_char))?
+    };
+    std::path::absolute(OsStr::from_bytes(name.to_bytes())).ok()
+}
+
+/// The JDK whose `bin/java` is this file, or a link on the way from it to the executable.
+fn surrounding_jdk(file: PathBuf) -> Option<PathBuf> {
+    let links = iter::successors(Some(file), |link| Some(link.parent()?.join(link.read_link().ok()?)));
+    links.take(MOST_LINKS).filter(|link| link.ends_with("java")).find_map(|java| {
+        let folder = java.parent()?.canonicalize().ok().filter(|folder| folder.ends_with("bin"))?;
+        folder.parent().filter(|home| runtime_folder(home).is_some()).map(Path::to_owned)
+    })
 }
 
 fn runtime_folder(home: &Path) -> Option<PathBuf> {
@@ -128,6 +173,19 @@ mod tests {
         let jdk = Jdk::find(None, &|name| (name == "PATH").then(|| path.clone())).unwrap();
         assert_eq!(jdk.feature, 8);
         assert!(jdk.home.ends_with("jdk/jre"));
+    }
+
+    #[test]
+    fn a_link_in_a_jdk_is_found_through_other_links() {
+        let root = tempfile::tempdir().unwrap();
+        let at = |path: &str| root.path().canonicalize().unwrap().join(path);
+        for file in ["opt/rjit", "jdk/lib/modules", "jdk/bin/javac", "usr/bin/ls"] {
+            write(root.path(), file, "");
+        }
+        std::os::unix::fs::symlink(at("opt/rjit"), at("jdk/bin/java")).unwrap();
+        std::os::unix::fs::symlink("../../jdk/bin/java", at("usr/bin/java")).unwrap();
+        assert_eq!(surrounding_jdk(at("usr/bin/java")), Some(at("jdk")));
+        assert_eq!(surrounding_jdk(at("opt/rjit")), None);
     }
 
     #[test]

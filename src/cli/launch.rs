@@ -10,6 +10,7 @@ use rjit_runtime::options::{Assertions, Launch, Options, Query, Verification};
 use super::arguments::Arguments;
 use super::class_file::MainClass;
 use super::definition::{Cli, Modules, Verified};
+use super::flags::report;
 use super::jdk::Jdk;
 use super::text::{concat, split_assignment};
 use super::{Environment, Persona, resources, vm_not_created};
@@ -32,7 +33,12 @@ pub fn options(
         dry_run: program.dry_run,
         queries: queries(cli),
         arguments: cli.arguments.clone(),
-        properties: program.define.iter().map(|text| property(text)).collect(),
+        properties: program
+            .define
+            .iter()
+            .map(|text| property(text))
+            .filter(|(key, _)| !is_reserved(key, jdk))
+            .collect(),
         input_arguments: arguments.vm_options.clone(),
         boot_class_path_append: program.boot_class_path_append.iter().flat_map(env::split_paths).collect(),
         patched_modules: cli.modules.patch_module.iter().map(|text| patch(text)).collect::<Result<_, _>>()?,
@@ -46,10 +52,14 @@ pub fn options(
         enable_preview: program.enable_preview,
         explain_null_pointers: program.explain_null_pointers,
         reduce_signals: program.reduce_signals.unwrap_or(false),
+        disable_finalization: program.finalization == Some(false),
         stress_gc: cli.execution.stress_gc,
         ..Options::default()
     };
-    resources::apply(&cli.resources, &mut options)?;
+    let flags = &arguments.flags;
+    resources::apply(&cli.resources, flags.size("ErgoHeapSizeLimit").filter(|&size| size > 0), &mut options)?;
+    flags.apply(&mut options);
+    options.flags = report::all(flags, cli, &options);
     choose_program(cli, jdk, persona, environment, &mut options)?;
     if jdk.feature > 8 {
         set_module_properties(&cli.modules, &mut options);
@@ -203,6 +213,17 @@ fn queries(cli: &Cli) -> Vec<Query> {
 fn property(text: &OsStr) -> (OsString, OsString) {
     let (key, value) = split_assignment(text);
     (key.into(), value.unwrap_or_default().into())
+}
+
+/// Whether the property carries one of the VM's options to the library, so that `-D` may not set it.
+fn is_reserved(key: &OsStr, jdk: &Jdk) -> bool {
+    const MODULE_OPTIONS: &str = "addexports addmods addopens addreads enable.native.access illegal.native.access \
+        limitmods patch path upgrade.path";
+    let names =
+        |rest: &str, option: &str| rest.strip_prefix(option).is_some_and(|end| end.is_empty() || end.starts_with('.'));
+    let of_modules = key.to_str().and_then(|key| key.strip_prefix("jdk.module.")).filter(|_| jdk.feature > 8);
+    key == "sun.nio.MaxDirectMemorySize"
+        || of_modules.is_some_and(|rest| MODULE_OPTIONS.split(' ').any(|option| names(rest, option)))
 }
 
 fn patch(text: &OsStr) -> Result<(String, Vec<PathBuf>), String> {

@@ -5,6 +5,7 @@ mod cache;
 mod class_file;
 mod compare;
 mod definition;
+mod flags;
 mod jdk;
 mod launch;
 mod passes;
@@ -12,6 +13,7 @@ mod resources;
 mod spelling;
 mod text;
 mod verify;
+mod version_class;
 mod words;
 
 use std::env;
@@ -20,10 +22,10 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use clap::{CommandFactory, Parser, Subcommand};
-use rjit_runtime::options::Launch;
+use rjit_runtime::options::{Launch, Options, Query};
 
 use crate::{jit, tools};
-use arguments::Stop;
+use arguments::{Arguments, Stop};
 use definition::{Cli, Execution, FaultKind, Mode, Stream, Tool};
 use jdk::Jdk;
 
@@ -67,21 +69,34 @@ pub fn main() -> i32 {
 }
 
 fn run(words: Vec<OsString>, persona: Persona, environment: Environment) -> Result<i32, Stop> {
-    let arguments = arguments::parse(words, environment)?;
+    let scanned = arguments::scan(words, environment)?;
+    // The help, and the refusal of an option, need no JDK.
+    let jdk = Jdk::find(scanned.java_home(), environment);
+    let arguments = scanned.finish(&jdk.as_ref().map(Jdk::built_in_options).unwrap_or_default())?;
     let cli = &arguments.cli;
     if let Some(file) = &cli.execution.run_passes {
         return Err(passes::run(file, &arguments, environment).into());
     }
-    if cli.main.is_none() && !launch::only_asks(cli) {
-        return Err(no_program(cli).into());
-    }
-    let jdk = Jdk::find(cli.program.java_home.as_deref(), environment)?;
-    let options = launch::options(&arguments, &jdk, persona, environment)?;
+    let lacks_program = cli.main.is_none() && !launch::only_asks(cli);
+    let jdk =
+        jdk.map_err(|error| if lacks_program && cli.show_settings.is_none() { no_program(cli) } else { error })?;
+    let mut options = launch::options(&arguments, &jdk, persona, environment)?;
+    tools::log::start(&cli.log, arguments.flags.for_gc_log(cli), jdk.feature)
+        .map_err(|fault| vm_not_created(&fault))?;
+    flags::report::print(&arguments.flags, &options);
     print_version(cli, &jdk);
-    if options.launch == Launch::Nothing && options.queries.is_empty() && !cli.modules.validate_modules {
+    if lacks_program {
+        if options.queries.is_empty() {
+            return Err(no_program(cli).into());
+        }
+        options.queries.push(Query::Usage(no_program(cli) + "\n"));
+    }
+    if options.launch != Launch::Nothing {
+        warn_of_unsupported(&arguments, &options);
+    } else if options.queries.is_empty() && !cli.modules.validate_modules {
         return Ok(0);
     }
-    start_tools(cli, &jdk)?;
+    start_tools(cli)?;
     let compiler = jit_options(&cli.execution);
     let code_key = compiler.as_ref().filter(|_| !options.may_alter_library()).and_then(jit::Options::cache_key);
     if cli.execution.cache != Some(false)
@@ -95,8 +110,18 @@ fn run(words: Vec<OsString>, persona: Persona, environment: Environment) -> Resu
     Err(rjit_runtime::jdk::run(options).into())
 }
 
-fn start_tools(cli: &Cli, jdk: &Jdk) -> Result<(), String> {
-    tools::log::start(&cli.log, jdk.feature)?;
+fn warn_of_unsupported(arguments: &Arguments, options: &Options) {
+    const REMOTE_JMX: [&str; 2] = ["com.sun.management.jmxremote.port", "com.sun.management.config.file"];
+    let keys = REMOTE_JMX.iter().filter(|&&key| options.properties.iter().any(|(given, _)| given == key));
+    let properties = keys.map(|key| (format!("-D{key}"), "the management agent"));
+    if arguments.flags.is_on("PrintWarnings") {
+        for (option, feature) in arguments.unsupported.iter().cloned().chain(properties) {
+            warn(&format!("rjit warning: Ignoring option {option}; rjit does not support {feature}"));
+        }
+    }
+}
+
+fn start_tools(cli: &Cli) -> Result<(), String> {
     if cli.explain.is_some() || cli.report.is_some() {
         let classes = cli.explain.iter().flatten().cloned().collect();
         tools::explain::start(cli.explain.is_some(), classes);
@@ -127,8 +152,9 @@ fn print_version(cli: &Cli, jdk: &Jdk) {
                 Some(_) => "mixed",
             };
             format!(
-                "{}\nOpenJDK Runtime Environment (build {}) at {}\nrjit 64-Bit VM (build {}, {mode} mode)",
+                "{}\nOpenJDK Runtime Environment {}(build {}) at {}\nrjit 64-Bit VM (build {}, {mode} mode)",
                 jdk.version_line(stream == Stream::Stdout),
+                jdk.vendor_version().map(|name| name + " ").unwrap_or_default(),
                 jdk.version,
                 jdk.home.display(),
                 env!("CARGO_PKG_VERSION"),

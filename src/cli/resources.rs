@@ -8,6 +8,8 @@ use rjit_runtime::options::Options;
 use super::definition::Resources;
 use super::vm_not_created;
 
+pub const MAX_RAM_PERCENTAGE: f64 = 25.0;
+pub const MIN_RAM_PERCENTAGE: f64 = 50.0;
 const MB: usize = 1 << 20;
 const SMALLEST_HEAP: usize = 2 * MB;
 /// A machine whose `MinRAMPercentage` gives less is small. No other gets a default heap under this.
@@ -18,12 +20,13 @@ const DEFAULT_STACK: usize = if cfg!(target_arch = "aarch64") { 2 * MB } else { 
 const SMALLEST_STACK: usize = 136 << 10;
 const LARGEST_STACK: usize = 1 << 30;
 
-pub fn apply(resources: &Resources, options: &mut Options) -> Result<(), String> {
+/// `largest_default` limits a heap whose size is worked out from the memory.
+pub fn apply(resources: &Resources, largest_default: Option<usize>, options: &mut Options) -> Result<(), String> {
     options.ignore_control_groups = resources.container_limits == Some(false);
     let groups = LazyCell::new(|| (resources.container_limits != Some(false)).then(ControlGroups::of_this_process));
     let memory_limit = || groups.as_ref().and_then(ControlGroups::memory_limit);
     let memory = || resources.max_ram.unwrap_or_else(|| machine_memory(memory_limit()));
-    (options.initial_heap, options.max_heap) = heap_sizes(resources, memory)?;
+    (options.initial_heap, options.max_heap) = heap_sizes(resources, largest_default, memory)?;
     options.stack_size = match resources.stack_size {
         None | Some(0) => DEFAULT_STACK,
         Some(size @ SMALLEST_STACK..=LARGEST_STACK) => size,
@@ -38,7 +41,6 @@ pub fn apply(resources: &Resources, options: &mut Options) -> Result<(), String>
         Some(count @ 1..) => count as usize,
         _ => groups.as_ref().and_then(ControlGroups::processor_limit).unwrap_or(usize::MAX).min(allowed_processors()),
     };
-    options.soft_reference_millis_per_megabyte = 1000;
     options.on_out_of_memory.exit = resources.exit_on_out_of_memory.unwrap_or(false);
     options.disable_explicit_gc = resources.disable_explicit_gc.unwrap_or(false);
     if let Some(size) = resources.max_direct_memory {
@@ -48,15 +50,21 @@ pub fn apply(resources: &Resources, options: &mut Options) -> Result<(), String>
 }
 
 /// The initial and the largest heap.
-fn heap_sizes(resources: &Resources, memory: impl Fn() -> usize) -> Result<(usize, usize), String> {
+fn heap_sizes(
+    resources: &Resources,
+    largest_default: Option<usize>,
+    memory: impl Fn() -> usize,
+) -> Result<(usize, usize), String> {
     let share = |memory: usize, percent: f64| (memory as f64 * percent / 100.0) as usize;
     let asked_initial = resources.initial_heap.unwrap_or(0);
     let max = resources.max_heap.unwrap_or_else(|| {
         let memory = memory();
-        let default = match share(memory, resources.min_ram_percentage.unwrap_or(50.0)) {
+        let default = match share(memory, resources.min_ram_percentage.unwrap_or(MIN_RAM_PERCENTAGE)) {
             small @ ..MODEST_HEAP => small.max(SMALLEST_HEAP),
-            _ => share(memory, resources.max_ram_percentage.unwrap_or(25.0)).clamp(MODEST_HEAP, LARGEST_DEFAULT_HEAP),
+            _ => share(memory, resources.max_ram_percentage.unwrap_or(MAX_RAM_PERCENTAGE))
+                .clamp(MODEST_HEAP, LARGEST_DEFAULT_HEAP),
         };
+        let default = largest_default.map_or(default, |largest| default.min(largest));
         default.next_multiple_of(2 * MB).max(asked_initial)
     });
     let refuse = |why: &str| Err(format!("Error occurred during initialization of VM\n{why}"));
@@ -98,7 +106,8 @@ mod tests {
 
     #[test]
     fn the_default_heap_follows_the_memory() {
-        let max = |resources: Resources, megabytes: usize| heap_sizes(&resources, || megabytes * MB).unwrap().1 / MB;
+        let max =
+            |resources: Resources, megabytes: usize| heap_sizes(&resources, None, || megabytes * MB).unwrap().1 / MB;
         assert_eq!(max(Resources::default(), 8192), 2048);
         assert_eq!(max(Resources::default(), 300), 126);
         assert_eq!(max(Resources::default(), 100), 50);
@@ -110,7 +119,7 @@ mod tests {
     #[test]
     fn contradictory_heaps_are_refused() {
         let sizes = |initial_heap, max| {
-            heap_sizes(&Resources { initial_heap, max_heap: Some(max), ..Default::default() }, || 0)
+            heap_sizes(&Resources { initial_heap, max_heap: Some(max), ..Default::default() }, None, || 0)
         };
         assert!(sizes(None, 1024).unwrap_err().ends_with("Too small maximum heap"));
         assert!(sizes(Some(256 * MB), 64 * MB).unwrap_err().contains("larger value than the maximum"));

@@ -7,7 +7,11 @@ use super::text::{concat, strip_prefix};
 #[derive(Debug, PartialEq)]
 pub enum Meaning {
     Long(OsString),
+    /// A flag without a long option, as it is written after `-XX:`.
+    Flag(OsString),
     Ignored,
+    /// Asks for the named feature, which rjit lacks, but the program can run without it.
+    Dispensable(&'static str),
     /// Asks for the named feature, which rjit lacks.
     Unsupported(&'static str),
     Unknown,
@@ -56,12 +60,34 @@ const EXACT: &[(&str, &str)] = &[
     ("-Xlog", "--log=all"),
     ("-verbose", "--log=class+load,class+unload"),
     ("-verbose:class", "--log=class+load,class+unload"),
-    ("-verbose:gc", "--log=gc"),
-    ("-verbosegc", "--log=gc"),
-    ("-XX:+TraceClassLoading", "--log=class+load"),
-    ("-XX:+TraceClassUnloading", "--log=class+unload"),
-    ("-XX:+PrintGC", "--log=gc"),
-    ("-XX:+PrintCompilation", "--print-compilation"),
+    ("-verbose:gc", "--verbose-gc"),
+    ("-verbosegc", "--verbose-gc"),
+    ("-Xfuture", "--verify-classes=all"),
+    ("-Xdiag", "--define=sun.java.launcher.diag=true"),
+];
+
+/// Flags that `-XX:+` turns into a long option. With `-XX:-` they ask for nothing.
+const REQUESTS: &[(&str, &str)] = &[
+    ("TraceClassLoading", "--log=class+load"),
+    ("TraceClassUnloading", "--log=class+unload"),
+    ("PrintCompilation", "--print-compilation"),
+    ("DumpPerfMapAtExit", "--perf-map"),
+    ("AggressiveHeap", "--max-ram-percentage=50"),
+];
+
+/// Flags that give a share of the memory by its divisor.
+const FRACTIONS: &[(&str, &str)] = &[
+    ("MaxRAMFraction", "--max-ram-percentage"),
+    ("DefaultMaxRAMFraction", "--max-ram-percentage"),
+    ("MinRAMFraction", "--min-ram-percentage"),
+    ("InitialRAMFraction", "--initial-ram-percentage"),
+];
+
+/// Older names for `-XX` flags. A value may follow.
+const FLAG_PREFIXES: &[(&str, &str)] = &[
+    ("-Xnoclassgc", "-ClassUnloading"),
+    ("-noclassgc", "-ClassUnloading"),
+    ("-Xmaxjitcodesize", "ReservedCodeCacheSize="),
 ];
 
 /// Options whose value follows without a space.
@@ -83,7 +109,7 @@ const PREFIXES: &[(&str, &str)] = &[
     ("-Xverify:", "--verify-classes="),
     ("-XshowSettings:", "--show-settings="),
     ("-Xlog:", "--log="),
-    ("-Xloggc:", "--log=gc:file="),
+    ("-Xloggc:", "--gc-log-file="),
     ("-XX:MaxHeapSize=", "--max-heap="),
     ("-XX:InitialHeapSize=", "--initial-heap="),
     ("-XX:MaxDirectMemorySize=", "--max-direct-memory="),
@@ -110,20 +136,22 @@ const UNSUPPORTED_PREFIXES: &[(&str, &str)] = &[
     ("-agentpath:", "JVMTI agents"),
     ("-Xrun", "JVMTI agents"),
     ("-XX:StartFlightRecording", "Java Flight Recorder (JFR)"),
-    ("-XX:FlightRecorderOptions", "Java Flight Recorder (JFR)"),
-    ("-XX:+FlightRecorder", "Java Flight Recorder (JFR)"),
     ("-Xbootclasspath:", "replacing the boot class path"),
     ("-Xbootclasspath/p:", "prepending to the boot class path"),
     ("-Xshare:dump", "writing HotSpot's class-data archive"),
     ("-XX:Flags=", "HotSpot's flag files"),
 ];
 
-const IGNORED: &str = "-server -client -d64 -Xcheck:jni -Xdebug -Xdiag -Xfuture -Xincgc -Xnoagent -Xnoclassgc \
-    -noclassgc -Xconcgc -Xnoconcgc -verbose:jni -verbose:module";
-const IGNORED_PREFIXES: &str = "-Xmn -Xmaxf -Xminf -Xmaxjitcodesize -Xoss -splash: --illegal-access= --finalization=";
+const DISPENSABLE_PREFIXES: &[(&str, &str)] = &[
+    ("-Xcheck:jni", "checking JNI calls"),
+    ("-verbose:jni", "logging JNI"),
+    ("-verbose:module", "logging modules"),
+    ("-splash:", "splash screens"),
+];
 
-/// The name of every `-XX` flag that a supported JDK's `java` takes.
-const TUNING_FLAGS: &str = include_str!("tuning_flags.txt");
+const IGNORED: &str = "-server -client -d64 -Xdebug -Xincgc -Xnoagent -Xconcgc -Xnoconcgc";
+/// Flight Recorder's settings do nothing until a recording starts.
+const IGNORED_PREFIXES: &str = "-Xmn -Xmaxf -Xminf -Xoss --illegal-access= -XX:FlightRecorderOptions";
 
 pub fn launcher_option(option: &OsStr) -> Option<&'static str> {
     look_up(LAUNCHER, option.to_str()?)
@@ -141,36 +169,41 @@ pub fn vm_option(option: &OsStr) -> Meaning {
     if let Some((_, feature)) = UNSUPPORTED_PREFIXES.iter().find(|(prefix, _)| text.starts_with(prefix)) {
         return Meaning::Unsupported(feature);
     }
-    match text.strip_prefix("-XX:") {
-        Some(flag) => tuning_flag(flag),
-        None if IGNORED.split(' ').any(|ignored| ignored == text) => Meaning::Ignored,
-        None if IGNORED_PREFIXES.split(' ').any(|prefix| text.starts_with(prefix)) => Meaning::Ignored,
+    if let Some((_, feature)) = DISPENSABLE_PREFIXES.iter().find(|(prefix, _)| text.starts_with(prefix)) {
+        return Meaning::Dispensable(feature);
+    }
+    if IGNORED.split(' ').any(|ignored| ignored == text)
+        || IGNORED_PREFIXES.split(' ').any(|prefix| text.starts_with(prefix))
+    {
+        return Meaning::Ignored;
+    }
+    if let Some(flag) = FLAG_PREFIXES.iter().find_map(|(old, flag)| Some(concat(flag, strip_prefix(option, old)?))) {
+        return Meaning::Flag(flag);
+    }
+    match strip_prefix(option, "-XX:") {
+        Some(flag) => flag.to_str().and_then(flag_with_long_option).unwrap_or_else(|| Meaning::Flag(flag.into())),
         None => Meaning::Unknown,
     }
 }
 
-fn tuning_flag(flag: &str) -> Meaning {
-    let name = match (flag.strip_prefix(['+', '-']), flag.split_once('=')) {
-        (Some(name), _) => match look_up(SWITCHES, name) {
-            Some(long) => return Meaning::Long(format!("{long}={}", flag.starts_with('+')).into()),
-            None => name,
+fn flag_with_long_option(flag: &str) -> Option<Meaning> {
+    let long = match (flag.strip_prefix(['+', '-']), flag.split_once('=')) {
+        (Some(name), _) => match (look_up(REQUESTS, name), flag.starts_with('+')) {
+            (Some(long), true) => long.into(),
+            (Some(_), false) => return Some(Meaning::Ignored),
+            (None, on) => format!("{}={on}", look_up(SWITCHES, name)?),
         },
-        (None, Some(("ThreadStackSize", kilobytes))) => {
-            // The unit is a kilobyte, so a suffix moves up a step.
-            let size = match kilobytes.strip_suffix(['k', 'K']) {
-                Some(megabytes) => format!("{megabytes}m"),
-                None => format!("{kilobytes}k"),
-            };
-            return Meaning::Long(concat("--stack-size=", size));
+        // The unit is a kilobyte, so a suffix moves up a step.
+        (None, Some(("ThreadStackSize", kilobytes))) => match kilobytes.strip_suffix(['k', 'K']) {
+            Some(megabytes) => format!("--stack-size={megabytes}m"),
+            None => format!("--stack-size={kilobytes}k"),
+        },
+        (None, Some((name, divisor))) => {
+            format!("{}={}", look_up(FRACTIONS, name)?, 100.0 / divisor.parse().unwrap_or(0.0))
         }
-        (None, Some(("MaxRAMFraction", divisor))) => {
-            let percent = 100.0 / divisor.parse().unwrap_or(0.0);
-            return Meaning::Long(format!("--max-ram-percentage={percent}").into());
-        }
-        (None, Some((name, _))) => name,
-        (None, None) => return Meaning::Unknown,
+        (None, None) => return None,
     };
-    if TUNING_FLAGS.split_ascii_whitespace().any(|known| known == name) { Meaning::Ignored } else { Meaning::Unknown }
+    Some(Meaning::Long(long.into()))
 }
 
 fn look_up(table: &[(&str, &'static str)], key: &str) -> Option<&'static str> {

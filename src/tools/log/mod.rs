@@ -1,28 +1,22 @@
 //! `-Xlog` and `-verbose`: class loading and collections, in the JDK's formats.
 
+mod file;
+mod request;
+
+pub use request::GcFlags;
+
+use file::LogFile;
 use parking_lot::Mutex;
+use request::{GC, Request, TOPICS, Target};
 use rjit_runtime::classfile::mutf8;
 use rjit_runtime::model::event::{self, Collection, CollectionCause, Event};
 use rjit_runtime::model::{Class, Source};
+use std::ffi::{OsStr, OsString};
 use std::io::Write;
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::{Instant, SystemTime};
-
-const TOPICS: [&str; 3] = ["class,load", "class,unload", "gc"];
-const DECORATORS: [(&str, &str); 12] = [
-    ("time", "t"),
-    ("utctime", "utc"),
-    ("uptime", "u"),
-    ("timemillis", "tm"),
-    ("uptimemillis", "um"),
-    ("timenanos", "tn"),
-    ("uptimenanos", "un"),
-    ("hostname", "hn"),
-    ("pid", "p"),
-    ("tid", "ti"),
-    ("level", "l"),
-    ("tags", "tg"),
-];
 
 struct Log {
     topics: [bool; TOPICS.len()],
@@ -34,79 +28,59 @@ struct Log {
     old: bool,
 }
 
-/// Starts the logs that `--log` options ask for.
-pub fn start(options: &[String], jdk: u32) -> Result<(), String> {
-    for option in options.rsplit(|option| option == "disable").next().unwrap_or_default() {
-        let log =
-            Log::parse(option, jdk == 8).map_err(|fault| format!("Invalid -Xlog option '-Xlog:{option}': {fault}"))?;
+/// Starts the logs that `--log` options and the older flags ask for.
+pub fn start(options: &[String], gc: GcFlags, jdk: u32) -> Result<(), String> {
+    for Request { target, rotation, topics, decorators } in request::gather(options, gc, jdk)? {
+        let old = jdk == 8;
+        let output: Box<dyn Write + Send> = match target {
+            Target::Stdout => Box::new(std::io::stdout()),
+            Target::Stderr => Box::new(std::io::stderr()),
+            Target::File(pattern) => {
+                let name = file_name(&pattern, old);
+                match LogFile::create(name.clone(), rotation) {
+                    Ok(file) => Box::new(file),
+                    // JDK 8 goes on without its log.
+                    Err(error) if old => {
+                        _ = writeln!(std::io::stderr(), "rjit warning: Cannot open file {}: {error}", name.display());
+                        continue;
+                    }
+                    Err(error) => return Err(format!("Error opening log file '{}': {error}", name.display())),
+                }
+            }
+        };
+        let log = Log { topics, output: output.into(), decorators, start: Instant::now(), collections: 0.into(), old };
         event::subscribe(move |event| log.write(event));
     }
     Ok(())
 }
 
-fn selects(selector: &str, topic: &str) -> bool {
-    let tags = || selector.trim_end_matches('*').split('+');
-    selector == "all"
-        || tags().all(|tag| topic.split(',').any(|own| own == tag))
-            && (selector.ends_with('*') || tags().count() == topic.split(',').count())
+/// Replaces the first `%p` by the process id, `%t` by the time and `%hn` by the host's name.
+fn file_name(pattern: &OsStr, old: bool) -> PathBuf {
+    let process = format!("{}{}", if old { "pid" } else { "" }, std::process::id());
+    let now = jiff::Zoned::now().strftime("%F_%H-%M-%S").to_string();
+    let mut name = pattern.as_bytes().to_vec();
+    for (mark, text) in [("%p", process), ("%t", now), ("%hn", host_name())] {
+        if let Some(at) = memchr::memmem::find(&name, mark.as_bytes()) {
+            name.splice(at..at + mark.len(), text.bytes());
+        }
+    }
+    OsString::from_vec(name).into()
+}
+
+fn host_name() -> String {
+    std::fs::read_to_string("/proc/sys/kernel/hostname").unwrap_or_default().trim().into()
 }
 
 impl Log {
-    fn parse(option: &str, old: bool) -> Result<Log, String> {
-        let mut parts = option.split(':').map(|part| Some(part).filter(|part| !part.is_empty()));
-        let mut topics = [false; TOPICS.len()];
-        for selection in parts.next().flatten().unwrap_or("all").split(',') {
-            let (selector, level) = selection.split_once('=').unwrap_or((selection, "info"));
-            let on = match level {
-                "trace" | "debug" | "info" => true,
-                "warning" | "error" | "off" => false,
-                _ => return Err(format!("there is no level '{level}'")),
-            };
-            topics
-                .iter_mut()
-                .zip(TOPICS)
-                .filter(|(_, topic)| selects(selector, topic))
-                .for_each(|(chosen, _)| *chosen = on);
-        }
-        let output: Box<dyn Write + Send> = match parts.next().flatten().unwrap_or("stdout") {
-            "stdout" => Box::new(std::io::stdout()),
-            "stderr" => Box::new(std::io::stderr()),
-            file => {
-                let now = jiff::Zoned::now().strftime("%F_%H-%M-%S").to_string();
-                let name = file
-                    .trim_start_matches("file=")
-                    .trim_matches('"')
-                    .replace("%p", &std::process::id().to_string())
-                    .replace("%t", &now);
-                Box::new(std::fs::File::create(&name).map_err(|error| format!("cannot write {name}: {error}"))?)
-            }
-        };
-        let named: Vec<&str> =
-            parts.next().flatten().unwrap_or("uptime,level,tags").split(',').filter(|&name| name != "none").collect();
-        if let Some(unknown) =
-            named.iter().find(|&&name| DECORATORS.iter().all(|&(long, short)| name != long && name != short))
-        {
-            return Err(format!("there is no decorator '{unknown}'"));
-        }
-        let chosen = DECORATORS.iter().filter(|(long, short)| !old && (named.contains(long) || named.contains(short)));
-        Ok(Log {
-            topics,
-            output: output.into(),
-            decorators: chosen.map(|(long, _)| *long).collect(),
-            start: Instant::now(),
-            collections: 0.into(),
-            old,
-        })
-    }
-
     fn write(&self, event: &Event) {
         let Some((topic, message)) = self.describe(event) else { return };
-        let mut line: String = self
-            .decorators
-            .iter()
-            .map(|decorator| format!("[{}]", self.decoration(decorator, TOPICS[topic])))
-            .collect();
-        line += &format!("{}{message}\n", if line.is_empty() { "" } else { " " });
+        let decorations = self.decorators.iter().map(|decorator| self.decoration(decorator, TOPICS[topic]));
+        let mut line: String = match self.old {
+            false => decorations.map(|text| format!("[{text}]")).collect(),
+            true if topic == GC => decorations.map(|text| format!("{}: ", text.trim_end_matches('s'))).collect(),
+            true => String::new(),
+        };
+        line += &format!("{}{message}\n", if line.is_empty() || self.old { "" } else { " " });
         // A log that cannot be written must not stop the program.
         self.output.lock().write_all(line.as_bytes()).ok();
     }
@@ -115,7 +89,7 @@ impl Log {
         let topic = match event {
             Event::ClassLoaded { .. } => 0,
             Event::ClassUnloaded { .. } => 1,
-            Event::Collected { .. } => 2,
+            Event::Collected { .. } => GC,
             _ => return None,
         };
         let message = match *Some(event).filter(|_| self.topics[topic])? {
@@ -159,7 +133,7 @@ impl Log {
             "uptimemillis" => format!("{}ms", uptime.as_millis()),
             "timenanos" => format!("{}ns", since_epoch.as_nanos()),
             "uptimenanos" => format!("{}ns", uptime.as_nanos()),
-            "hostname" => std::fs::read_to_string("/proc/sys/kernel/hostname").unwrap_or_default().trim().into(),
+            "hostname" => host_name(),
             "pid" => std::process::id().to_string(),
             // SAFETY: a query.
             "tid" => unsafe { libc::gettid() }.to_string(),

@@ -1,0 +1,109 @@
+//! The flags that hold for a run, for `HotSpotDiagnosticMXBean` and `-XX:+PrintFlagsFinal`.
+
+use rjit_runtime::options::FlagOrigin::{self, CommandLine, Default, Ergonomic};
+use rjit_runtime::options::FlagValue::{Fraction, Integer, Switch, Text};
+use rjit_runtime::options::{Flag, FlagValue, Options};
+
+use super::Flags;
+use crate::cli::definition::Cli;
+use crate::cli::resources::{MAX_RAM_PERCENTAGE, MIN_RAM_PERCENTAGE};
+
+/// What libraries ask in order to work out objects' sizes, or to adapt to a collector. It is true of rjit whatever
+/// the command line says.
+const FACTS: [(&str, FlagValue, FlagOrigin); 9] = [
+    ("ObjectAlignmentInBytes", Integer(8), Default),
+    ("UseCompressedClassPointers", Switch(true), Default),
+    ("UseCompressedOops", Switch(true), Ergonomic),
+    ("UseG1GC", Switch(false), Default),
+    ("UseParallelGC", Switch(false), Default),
+    ("UseSerialGC", Switch(false), Default),
+    ("UseShenandoahGC", Switch(false), Default),
+    ("UseZGC", Switch(false), Default),
+    ("HeapDumpOnOutOfMemoryError", Switch(false), Default),
+];
+
+/// In the order of their names.
+pub fn all(flags: &Flags, cli: &Cli, options: &Options) -> Vec<Flag> {
+    let (resources, program) = (&cli.resources, &cli.program);
+    let size = |size: usize| Integer(size as i128);
+    let origin = |is_given: bool, otherwise| if is_given { CommandLine } else { otherwise };
+    let switch =
+        |name, given: Option<bool>, default| (name, Switch(given.unwrap_or(default)), origin(given.is_some(), Default));
+    let share = |name, given: Option<f64>, default| {
+        (name, Fraction(given.unwrap_or(default)), origin(given.is_some(), Default))
+    };
+    let number = |name, given: Option<usize>| (name, size(given.unwrap_or(0)), origin(given.is_some(), Default));
+    let with_long_options = [
+        ("MaxHeapSize", size(options.max_heap), origin(resources.max_heap.is_some(), Ergonomic)),
+        ("InitialHeapSize", size(options.initial_heap), origin(resources.initial_heap.is_some(), Ergonomic)),
+        ("ThreadStackSize", size(options.stack_size >> 10), origin(resources.stack_size.is_some(), Default)),
+        (
+            "ActiveProcessorCount",
+            Integer(resources.processors.unwrap_or(-1).into()),
+            origin(resources.processors.is_some(), Default),
+        ),
+        number("MaxDirectMemorySize", resources.max_direct_memory),
+        number("MaxRAM", resources.max_ram),
+        share("MaxRAMPercentage", resources.max_ram_percentage, MAX_RAM_PERCENTAGE),
+        share("MinRAMPercentage", resources.min_ram_percentage, MIN_RAM_PERCENTAGE),
+        share("InitialRAMPercentage", resources.initial_ram_percentage, 0.0),
+        switch("UseContainerSupport", resources.container_limits, true),
+        switch("ExitOnOutOfMemoryError", resources.exit_on_out_of_memory, false),
+        switch("DisableExplicitGC", resources.disable_explicit_gc, false),
+        switch("ReduceSignalUsage", program.reduce_signals, false),
+        switch("ShowCodeDetailsInExceptionMessages", program.explain_null_pointers, options.jdk_feature > 8),
+    ];
+    let others = with_long_options.into_iter().chain(FACTS).map(|(name, value, origin)| Flag { name, value, origin });
+    let mut all: Vec<_> = flags.values.iter().cloned().chain(others).collect();
+    all.sort_unstable_by_key(|flag| flag.name);
+    all
+}
+
+/// Prints the listings that the flags ask for.
+pub fn print(flags: &Flags, options: &Options) {
+    let mut text = String::new();
+    if flags.is_on("PrintVMOptions") {
+        let typed = options.input_arguments.iter().map(|option| option.to_string_lossy());
+        text.extend(typed.filter_map(|option| Some(format!("VM option '{}'\n", option.strip_prefix("-XX:")?))));
+    }
+    if flags.is_on("PrintCommandLineFlags") {
+        text.extend(options.flags.iter().filter(|flag| flag.origin != Default).map(as_option));
+        text += "\n";
+    }
+    if flags.is_on("PrintFlagsFinal") {
+        text += "[Global flags]\n";
+        text.extend(options.flags.iter().map(|flag| as_row(flag, options.jdk_feature)));
+    }
+    if !text.is_empty() {
+        options.console.print(&text);
+    }
+}
+
+fn as_option(Flag { name, value, .. }: &Flag) -> String {
+    match value {
+        Switch(on) => format!("-XX:{}{name} ", if *on { '+' } else { '-' }),
+        _ => format!("-XX:{name}={} ", type_and_text(value).1),
+    }
+}
+
+/// Scripts take the columns apart, so they are java's.
+fn as_row(Flag { name, value, origin }: &Flag, jdk: u32) -> String {
+    let (kind, text) = type_and_text(value);
+    let (sign, origin) = match origin {
+        Default if jdk == 8 => (" =", ""),
+        _ if jdk == 8 => (":=", ""),
+        Default => (" =", " {default}"),
+        CommandLine => (" =", " {command line}"),
+        Ergonomic => (" =", " {ergonomic}"),
+    };
+    format!("{kind:>9} {name:<40}{sign} {:<41} {{product}}{origin}\n", text.replace('\n', ";"))
+}
+
+fn type_and_text(value: &FlagValue) -> (&'static str, String) {
+    match value {
+        Switch(on) => ("bool", on.to_string()),
+        Integer(number) => (if *number < 0 { "intx" } else { "uintx" }, number.to_string()),
+        Fraction(number) => ("double", format!("{number:.6}")),
+        Text(text) => ("ccstr", text.to_string_lossy().into_owned()),
+    }
+}
