@@ -81,8 +81,8 @@ impl Compiler<'_> {
         let root = vm.root(body);
         let mut graph = build::build(&mut vm, root, osr, tuning, options.checks())?;
         let (mut dependencies, record) = vm.finish();
-        // Continuations and shared arenas take any frame out of its code.
-        let is_final = dependencies.assumptions.is_empty() && known::jdk() < 21;
+        // Continuations and shared arenas take any frame out of its code, and so does a fault.
+        let is_final = dependencies.assumptions.is_empty() && known::jdk() < 21 && !graph.may_fault;
         let invalidation = if is_final { Invalidation::Impossible } else { Invalidation::Possible };
         // Only building reads the heap.
         let lowered = t.natively(|| {
@@ -91,6 +91,7 @@ impl Compiler<'_> {
             }
             backend.lower(&graph, &name(body.method), invalidation)
         })?;
+        installed::publish(t, &lowered.range);
         lowered.named.iter().chain(&lowered.tables.classes).for_each(|class| dependencies.keep(class));
         if let Some(entry) = options.cache {
             saved::save(entry, body, osr, record, &lowered);

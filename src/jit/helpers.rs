@@ -49,16 +49,21 @@ helpers! {
     REGISTER_FINALIZER = |t, with| throws::register_finalizer(t, with.handle(t, 0)?);
     MONITOR_ENTER = |t, with| monitor::enter_or_unmount(t, with.handle(t, 0)?);
     CHECK_STACK = |t, _| t.limit_reached();
-    POLL = |t, _| {
-        t.poll();
-        Ok(())
-    };
 
     // These three reach no safepoint, and are only helpers because their calls preserve every register.
     WAKE_NEXT = |t, with| with.handle(t, 0).map(|object| monitor::wake_next(t, t.obj(object)));
     IS_SUBTYPE = |_, with| Ok(select::is_subtype(with.class(0), with.class(1)));
     SELECT_SLOWLY = |_, with| Ok(selected(with.class(0).id(), with.bits(1) as u32) as i32);
 }
+
+/// Code that has met a fault goes on in the interpreter, whose next call throws.
+pub static POLL: Helper = Helper {
+    name: "POLL",
+    function: |t, _| {
+        t.poll();
+        Ok(Outcome { value: 0, status: if t.has_access_fault() { Outcome::INVALIDATED } else { 0 } })
+    },
+};
 
 pub fn function(helper: ir::Helper) -> &'static Helper {
     match helper {

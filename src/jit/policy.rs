@@ -4,14 +4,13 @@ use super::tuning::{self, Tuning};
 use super::vm::profiles;
 use super::{Options, compile, log, saved};
 use parking_lot::Mutex;
-use rjit_runtime::arch::futex;
+use rjit_runtime::arch::{futex, limits, os_thread};
 use rjit_runtime::code::Pc;
 use rjit_runtime::model::compiled::CompiledCode;
 use rjit_runtime::model::{Body, known};
 use rjit_runtime::thread::installed::{CALL_STEP, Compiler, LOOP_STEP};
 use rjit_runtime::thread::{Thread, ThreadState};
-use std::sync::Once;
-use std::sync::atomic::{AtomicU32, Ordering::*};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::*};
 
 /// How much more heat a method needs each time that its code is given up.
 const REPROFILE: u32 = 300;
@@ -61,18 +60,26 @@ pub struct Policy {
     queue: Mutex<Vec<Request>>,
     requested: AtomicU32,
     finished: AtomicU32,
-    started: Once,
+    is_started: AtomicBool,
+    lacks_threads: AtomicBool,
 }
 
 impl Policy {
     pub fn new(options: Options) -> Policy {
-        Policy { options, queue: Mutex::default(), requested: 0.into(), finished: 0.into(), started: Once::new() }
+        Policy {
+            options,
+            queue: Mutex::default(),
+            requested: 0.into(),
+            finished: 0.into(),
+            is_started: false.into(),
+            lacks_threads: false.into(),
+        }
     }
 
     fn is_hot(&self, body: &Body) -> bool {
         let state = body.compiler_state.load(Relaxed);
         let wanted = match attempts(state) {
-            _ if !self.started.is_completed() && !self.options.wait_for_code && self.options.vary.is_none() => {
+            _ if !self.is_started.load(Relaxed) && !self.options.wait_for_code && self.options.vary.is_none() => {
                 FIRST_HOT
             }
             0 => tuning::hot(self.options.vary, body),
@@ -97,22 +104,34 @@ impl Policy {
         if body.compiler_state.fetch_or(request.flag(), SeqCst) & request.flag() != 0 {
             return;
         }
-        self.started.call_once(|| {
-            for _ in 0..(known::options().processors / 2).clamp(1, 4) {
-                // Without a thread, methods stay interpreted.
-                let builder = std::thread::Builder::new().name("rjit compiler".into()).stack_size(STACK_SIZE);
-                builder.spawn(|| self.work()).ok();
-            }
-        });
+        if !self.is_started.swap(true, SeqCst) && !self.start_threads(t) {
+            // Methods stay interpreted, and nobody may wait for their code.
+            self.lacks_threads.store(true, SeqCst);
+            self.finished.fetch_add(1, SeqCst);
+            futex::wake_all(&self.finished);
+        }
         self.queue.lock().push(request);
         self.requested.fetch_add(1, SeqCst);
         futex::wake_all(&self.requested);
         while let seen = self.finished.load(SeqCst)
             && self.options.wait_for_code
+            && !self.lacks_threads.load(SeqCst)
             && body.compiler_state.load(SeqCst) & request.flag() != 0
         {
             t.natively(|| futex::wait(&self.finished, seen, None));
         }
+    }
+
+    /// Returns whether the system has given any.
+    fn start_threads(&'static self, t: &mut Thread) -> bool {
+        // Under a limit, their stacks would take room from the heap.
+        let most = if limits::mappable_memory().is_some() { 1 } else { 4 };
+        let mut start = || {
+            let state = ThreadState::register(0, Some(t))?;
+            let started = os_thread::spawn("rjit compiler", STACK_SIZE, move || self.work(Thread::attach(state)));
+            started.inspect_err(|_| t.natively(|| state.unregister()))
+        };
+        (0..(known::options().processors / 2).clamp(1, most)).filter(|_| start().is_ok()).count() > 0
     }
 
     /// The request that has grown hottest while it waited.
@@ -122,9 +141,8 @@ impl Policy {
         Some(queue.swap_remove(hottest))
     }
 
-    fn work(&self) {
-        let Ok(state) = ThreadState::register(0, None) else { return };
-        let (mut t, mut compiler) = (Thread::attach(state), compile::Compiler::new(&self.options));
+    fn work(&self, mut t: Thread) {
+        let mut compiler = compile::Compiler::new(&self.options);
         loop {
             let seen = self.requested.load(SeqCst);
             let Some(request @ Request { body, osr, .. }) = self.take() else {

@@ -22,6 +22,7 @@ pub fn address(routine: Routine) -> usize {
     let function = match routine {
         Routine::FloatRemainder => helpers::float_remainder as *const (),
         Routine::DoubleRemainder => helpers::double_remainder as *const (),
+        Routine::Math(function) => function.routine() as *const (),
         Routine::Select => helpers::selected as *const (),
         Routine::InitialisationState => helpers::initialisation_state as *const (),
         Routine::NanoTime => helpers::nano_time as *const (),

@@ -1,7 +1,8 @@
 //! aarch64: the thread is pinned in `x21`.
 
-use super::Outcome;
+use super::{Outcome, Publication};
 use std::arch::{asm, naked_asm};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 /// How many arguments after the callee travel in registers.
 pub const REGISTER_ARGUMENTS: usize = 7;
@@ -22,19 +23,33 @@ pub fn store_fence() {
 }
 
 /// Makes new code visible to every core's instruction fetch.
-pub fn publish_code(start: *const u8, length: usize) {
+pub fn publish_code(start: *const u8, length: usize) -> Publication {
     unsafe extern "C" {
         fn __clear_cache(start: *const u8, end: *const u8);
     }
     const SYNC_CORE: i32 = 1 << 5;
     const REGISTER_SYNC_CORE: i32 = 1 << 6;
     // SAFETY: cache maintenance changes no memory; `membarrier` makes the other cores drop what they have fetched.
-    unsafe {
+    let is_complete = unsafe {
         __clear_cache(start, start.wrapping_add(length));
-        if libc::syscall(libc::SYS_membarrier, SYNC_CORE, 0) != 0 {
-            libc::syscall(libc::SYS_membarrier, REGISTER_SYNC_CORE, 0);
-            libc::syscall(libc::SYS_membarrier, SYNC_CORE, 0);
-        }
+        let ask = |command: i32| libc::syscall(libc::SYS_membarrier, command, 0) == 0;
+        ask(SYNC_CORE) || ask(REGISTER_SYNC_CORE) && ask(SYNC_CORE)
+    };
+    if is_complete {
+        return Publication::Complete;
+    }
+    LACKS_MEMBARRIER.store(true, Ordering::Relaxed);
+    Publication::AwaitsRefetch
+}
+
+static LACKS_MEMBARRIER: AtomicBool = AtomicBool::new(false);
+
+/// Drops the instructions that this core has fetched ahead.
+#[inline(always)]
+pub fn refetch_code() {
+    if LACKS_MEMBARRIER.load(Ordering::Relaxed) {
+        // SAFETY: a barrier.
+        unsafe { asm!("isb", options(nostack, preserves_flags)) };
     }
 }
 
@@ -133,11 +148,6 @@ macro_rules! invalidated_return_stub {
 }
 
 pub(crate) use {exit_stub, invalidated_return_stub, preserving_exit_stub};
-
-/// Where a signal interrupted its thread.
-pub fn interrupted_at(context: &libc::ucontext_t) -> usize {
-    context.uc_mcontext.pc as usize
-}
 
 /// AES is left to the class library's own code here.
 pub fn aes_block(_keys: &[u32], _block: [u8; 16], _decrypt: bool) -> Option<[u8; 16]> {

@@ -16,7 +16,7 @@ fn map(address: usize, length: usize, flags: i32) -> io::Result<usize> {
 }
 
 /// Maps zeroed memory at exactly `range`, for the life of the process.
-pub fn reserve_at(range: Range<usize>) -> io::Result<()> {
+pub(super) fn reserve_at(range: Range<usize>) -> io::Result<()> {
     if map(range.start, range.len(), libc::MAP_FIXED_NOREPLACE)? == range.start {
         Ok(())
     } else {
@@ -93,10 +93,12 @@ pub fn map_code(length: usize) -> io::Result<usize> {
     if start == libc::MAP_FAILED { Err(io::Error::last_os_error()) } else { Ok(start as usize) }
 }
 
-/// Otherwise a thread's C heap grows by a system call for each page or two.
+/// Otherwise a thread's C heap grows by a system call for each page or two. Under a limit, the padding would count.
 pub fn tune_allocator() {
-    // SAFETY: a setting.
-    unsafe { libc::mallopt(libc::M_TOP_PAD, 8 << 20) };
+    if super::limits::mappable_memory().is_none() {
+        // SAFETY: a setting.
+        unsafe { libc::mallopt(libc::M_TOP_PAD, 8 << 20) };
+    }
 }
 
 /// Moves this thread's next allocations onto a huge page. Booting fills one, and its 512 faults are a tenth of a short run.

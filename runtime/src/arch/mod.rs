@@ -1,4 +1,4 @@
-//! What differs per CPU, and the operating system's memory, futexes and limits.
+//! What differs per CPU, and the operating system's memory, signals, threads and limits.
 //!
 //! # The Java calling convention
 //! It is the platform's C convention with the thread in a pinned register. The first argument names the callee;
@@ -9,10 +9,15 @@
 mod aarch64;
 pub mod c;
 pub mod control_group;
+pub mod copy;
+pub mod fault;
 pub mod float_mode;
 pub mod futex;
+pub mod limits;
 pub mod memory;
 pub mod os_thread;
+pub mod region;
+pub mod signal;
 #[cfg(target_arch = "x86_64")]
 mod x86_64;
 
@@ -23,6 +28,15 @@ pub use x86_64::*;
 
 #[cfg(not(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"))))]
 compile_error!("rjit runs on x86-64 and aarch64 Linux");
+
+/// How far `publish_code` has got.
+#[derive(PartialEq, Eq)]
+#[must_use]
+pub enum Publication {
+    Complete,
+    /// The kernel would not interrupt the other cores. Each thread must call `refetch_code` before it runs the code.
+    AwaitsRefetch,
+}
 
 /// What a call returns, in two registers.
 #[derive(Clone, Copy, Debug)]

@@ -1,6 +1,7 @@
 //! Starting threads. The standard library's way aborts the process if a new thread cannot map its signal stack, where
 //! Java must get an `OutOfMemoryError`.
 
+use std::cell::Cell;
 use std::ffi::{CString, c_void};
 use std::io;
 
@@ -9,9 +10,26 @@ const SIGNAL_STACK: usize = 128 << 10;
 
 type Start = (Box<dyn FnOnce() + Send>, CString);
 
+thread_local! {
+    static IS_OURS: Cell<bool> = const { Cell::new(false) };
+}
+
+/// As much of a name as the system keeps.
+fn system_name(name: &str) -> CString {
+    let kept = &name[..name.floor_char_boundary(15)];
+    CString::new(kept.split('\0').next().unwrap_or_default()).unwrap_or_default()
+}
+
+/// Names the calling thread, unless it belongs to C code that has attached it.
+pub fn rename(name: &str) {
+    if IS_OURS.get() {
+        // SAFETY: the name is short enough, and ends in a zero.
+        unsafe { libc::pthread_setname_np(libc::pthread_self(), system_name(name).as_ptr()) };
+    }
+}
+
 pub fn spawn(name: &str, stack_size: usize, action: impl FnOnce() + Send + 'static) -> io::Result<()> {
-    let name = CString::new(name.bytes().take_while(|&byte| byte != 0).take(15).collect::<Vec<_>>())?;
-    let start: *mut Start = Box::into_raw(Box::new((Box::new(action) as _, name)));
+    let start: *mut Start = Box::into_raw(Box::new((Box::new(action) as _, system_name(name))));
     // SAFETY: the attributes are initialised before use, and `start` goes to the new thread or else is freed.
     unsafe {
         let (mut attributes, mut id) = std::mem::zeroed();
@@ -38,6 +56,7 @@ extern "C" fn run(start: *mut c_void) -> *mut c_void {
         libc::sigaltstack(&stack, std::ptr::null_mut());
         action
     };
+    IS_OURS.set(true);
     action();
     std::ptr::null_mut()
 }

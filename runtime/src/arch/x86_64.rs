@@ -1,6 +1,6 @@
 //! x86-64: the thread is pinned in `r15`.
 
-use super::Outcome;
+use super::{Outcome, Publication};
 use std::arch::{asm, naked_asm};
 
 /// How many arguments after the callee travel in registers.
@@ -21,7 +21,12 @@ pub fn store_fence() {
 }
 
 /// Makes new code visible to every core's instruction fetch, which this CPU does by itself.
-pub fn publish_code(_start: *const u8, _length: usize) {}
+pub fn publish_code(_start: *const u8, _length: usize) -> Publication {
+    Publication::Complete
+}
+
+#[inline(always)]
+pub fn refetch_code() {}
 
 /// Calls `entry` by the Java convention.
 ///
@@ -115,11 +120,6 @@ macro_rules! invalidated_return_stub {
 }
 
 pub(crate) use {exit_stub, invalidated_return_stub, preserving_exit_stub};
-
-/// Where a signal interrupted its thread.
-pub fn interrupted_at(context: &libc::ucontext_t) -> usize {
-    context.uc_mcontext.gregs[libc::REG_RIP as usize] as usize
-}
 
 /// One block of AES, if the CPU has instructions for it. `keys` are the class library's expanded key, whose words are
 /// big-endian, and which for decryption starts with the last round's.

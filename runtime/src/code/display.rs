@@ -40,6 +40,7 @@ impl Code {
             Binary { op, kind, .. } => format!("{op:?}.{kind:?}"),
             Negate { kind, .. } => format!("Negate.{kind:?}"),
             Convert { conversion, .. } => format!("{conversion:?}"),
+            Math { function, .. } => format!("{function:?}"),
             Compare { comparison, .. } => format!("Compare.{comparison:?}"),
             If { comparison, condition, .. } => format!("If{condition:?}.{comparison:?}"),
             Goto { .. } => "Goto".into(),

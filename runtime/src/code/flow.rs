@@ -77,6 +77,7 @@ impl Instr {
                 (dst, kind)
             }
             Convert { conversion, dst, .. } => (dst, conversion.result()),
+            Math { dst, .. } => (dst, Kind::Double),
             Compare { dst, .. } | ArrayLength { dst, .. } | InstanceOf { dst, .. } => (dst, Kind::Int),
             BeginLocking { dst } => (dst, Kind::Int),
             ArrayLoad { element: ty, dst, .. } | GetField { ty, dst, .. } | GetStatic { ty, dst, .. } => {
@@ -97,6 +98,7 @@ impl Instr {
                 matches!((op, kind, rhs), (BinaryOp::Div | BinaryOp::Rem, Kind::Int | Kind::Long, Operand::Reg(_)))
             }
             Const { .. } | OwnClass { .. } | Move { .. } | Negate { .. } | Convert { .. } | Compare { .. } => false,
+            Math { .. } => false,
             If { .. } | Goto { .. } | Switch { .. } | Return { .. } | Catch { .. } | BeginLocking { .. } => false,
             _ => true,
         }
@@ -121,7 +123,7 @@ impl Code {
                 Operand::Reg(rhs) => all(&[lhs, rhs]),
                 Operand::Imm(_) => all(&[lhs]),
             },
-            Compare { lhs, rhs, .. } => all(&[lhs, rhs]),
+            Math { lhs, rhs, .. } | Compare { lhs, rhs, .. } => all(&[lhs, rhs]),
             Return { src } => all(src.as_slice()),
             ArrayLoad { array, index, .. } => all(&[array, index]),
             ArrayStore { array, index, src, .. } => all(&[array, index, src]),

@@ -6,8 +6,10 @@ mod display;
 mod flow;
 mod instr;
 mod locking;
+mod math;
 mod translate;
 
 pub use analysis::{Analysis, ReferenceMaps, Stage};
 pub use instr::*;
+pub use math::{MathFunction, MathRoutine};
 pub use translate::{TranslateError, translate};

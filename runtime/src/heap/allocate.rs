@@ -3,7 +3,7 @@
 use super::policy::{self, EPOCH};
 use super::scan::object_at;
 use super::spaces::{EDEN_END, EDEN_TOP, spaces};
-use crate::arch;
+use crate::arch::{self, copy::Unit};
 use crate::classfile::BasicType;
 use crate::model::event::{Collection, CollectionCause};
 use crate::model::layout::*;
@@ -156,7 +156,7 @@ fn refill(t: &Thread, size: usize) -> Option<usize> {
 fn allocate_old(size: usize) -> Option<Block> {
     let spaces = spaces();
     let fits = spaces.old_size() + size <= spaces.old_threshold && spaces.used() + size <= spaces.max_size;
-    fits.then(|| take_old(spaces, size))
+    (fits && spaces.can_map(size)).then(|| take_old(spaces, size))
 }
 
 /// Nothing can be collected for such a thread, so what the nursery has no room for goes to the old space.
@@ -296,7 +296,7 @@ pub fn clone(t: &mut Thread, original: Handle) -> Result<Handle> {
     t.in_slices(size - header, 1, Direction::Ascending, |t, bytes| {
         let [from, to] = [original, copy].map(|object| t.obj(object).address() + header + bytes.start);
         // SAFETY: both objects have this size. A slice splits no field, so the copy is sound at each poll.
-        unsafe { (to as *mut u8).copy_from_nonoverlapping(from as *const u8, bytes.len()) };
+        unsafe { arch::copy::copy(from as *const u8, to as *mut u8, bytes.len(), Unit::WORD) };
         if class.shape != Shape::PrimitiveArray {
             mark_cards(to..to + bytes.len());
         }

@@ -1,7 +1,7 @@
 //! When to collect what, and how large the spaces are.
 
 use super::references::SoftReferences;
-use super::spaces::{EDEN_END, FIRST_FULL_COLLECTION, Spaces, spaces};
+use super::spaces::{FIRST_FULL_COLLECTION, Spaces, map_nursery, spaces};
 use super::{full, nursery, references, strings, verify};
 use crate::arch::memory;
 use crate::model::event::{self, Collection, CollectionCause, Event};
@@ -122,7 +122,9 @@ pub(super) fn make_room(t: &mut Thread, epoch: u64, wanted: usize, in_old_space:
         }
         let spaces = &mut spaces();
         // With less than this free, a program would do little but collect.
-        let fits = |spaces: &Spaces| spaces.used() + wanted + spaces.max_size / 50 <= spaces.max_size;
+        let fits = |spaces: &Spaces| {
+            spaces.used() + wanted + spaces.max_size / 50 <= spaces.max_size && spaces.can_map(wanted)
+        };
         let kind = if in_old_space { Collection::Full } else { Collection::Nursery };
         run(world, spaces, kind, CollectionCause::AllocationFailure, SoftReferences::ClearUnused);
         if !fits(spaces) {
@@ -160,7 +162,7 @@ fn run(world: &World, spaces: &mut Spaces, mut kind: Collection, cause: Collecti
     }
     // SAFETY: the world is stopped.
     unsafe { DispatchCache::free_outgrown() };
-    EDEN_END.store(EDEN + spaces.eden_size.min(spaces.max_size.saturating_sub(spaces.used())), Relaxed);
+    spaces.open_eden();
     EPOCH.fetch_add(1, Relaxed);
     if known::options().stress_gc.is_some() {
         verify::verify(world, spaces, kind);
@@ -184,7 +186,10 @@ fn size_eden(spaces: &mut Spaces, history: &mut Statistics, start: Instant) {
     };
     history.overhead = 0.7 * history.overhead + 0.3 * start.elapsed().div_duration_f64(last_end.elapsed());
     if history.overhead > 0.06 && spaces.eden_size < spaces.largest_eden {
-        spaces.eden_size = (spaces.eden_size * 2).min(spaces.largest_eden);
+        let doubled = (spaces.eden_size * 2).min(spaces.largest_eden);
+        if map_nursery(doubled).is_ok() {
+            spaces.eden_size = doubled;
+        }
         history.overhead /= 2.0;
     } else if history.overhead < 0.002 && spaces.eden_size / 2 >= spaces.smallest_eden {
         spaces.eden_size /= 2;

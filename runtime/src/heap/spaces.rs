@@ -1,6 +1,8 @@
 //! The extents of the spaces, and the side tables of the old one.
 
+use crate::arch::limits;
 use crate::arch::memory::{self, Mapping};
+use crate::arch::region::Region;
 use crate::model::layout::{self, *};
 use parking_lot::{Mutex, MutexGuard};
 use std::io;
@@ -12,6 +14,16 @@ pub const CARD_SIZE: usize = 1 << CARD_SHIFT;
 const FIRST_EDEN: usize = 4 << 20;
 const LARGEST_EDEN: usize = 64 << 20;
 pub const FIRST_FULL_COLLECTION: usize = 24 << 20;
+
+/// What the old space has mapped beyond all that the policy counts: for the boot layer, and for objects that must exist.
+const SLACK: usize = 1 << 20;
+
+static OLD_MEMORY: Region = Region::new(OLD_SPACE..ADDRESS_LIMIT);
+static NURSERY_MEMORY: [Region; 3] = [nursery_space(EDEN), nursery_space(SURVIVORS[0]), nursery_space(SURVIVORS[1])];
+
+const fn nursery_space(start: usize) -> Region {
+    Region::new(start..start + LARGEST_EDEN)
+}
 
 pub static EDEN_TOP: AtomicUsize = AtomicUsize::new(EDEN);
 pub static EDEN_END: AtomicUsize = AtomicUsize::new(EDEN);
@@ -49,15 +61,19 @@ pub fn reserve(max_size: usize, initial_size: usize) -> io::Result<()> {
     let largest_eden = (max_size / 5).min(LARGEST_EDEN).next_multiple_of(1 << 16);
     // Promotion never fails: the old space has room for a whole nursery beyond the limit.
     let old_size = max_size + 3 * largest_eden;
-    layout::reserve()?;
-    for (start, size) in [(EDEN, largest_eden), (SURVIVORS[0], largest_eden), (SURVIVORS[1], largest_eden)] {
-        memory::reserve_at(start..start + size)?;
+    // No table needs to cover what the process could never map.
+    let old_size = old_size.min(limits::mappable_memory().unwrap_or(usize::MAX));
+    layout::reserve(OLD_SPACE + old_size + SLACK)?;
+    for space in &NURSERY_MEMORY {
+        space.reserve(space.start() + largest_eden)?;
     }
-    memory::reserve_at(OLD_SPACE..OLD_SPACE + old_size)?;
+    OLD_MEMORY.reserve(OLD_SPACE + old_size + SLACK)?;
     // Short programs stay below these marks, and so stay small.
     memory::prefer_huge_pages(EDEN + FIRST_EDEN..EDEN + largest_eden);
     memory::prefer_huge_pages(OLD_SPACE + FIRST_EDEN..OLD_SPACE + old_size);
     let eden_size = FIRST_EDEN.max(initial_size / 4).min(largest_eden);
+    map_nursery(eden_size)?;
+    OLD_MEMORY.cover(OLD_SPACE + eden_size + SLACK)?;
     EDEN_END.store(EDEN + eden_size, Ordering::Relaxed);
     let spaces = Spaces {
         max_size,
@@ -68,13 +84,32 @@ pub fn reserve(max_size: usize, initial_size: usize) -> io::Result<()> {
         old_top: OLD_SPACE,
         old_touched: OLD_SPACE,
         old_threshold: FIRST_FULL_COLLECTION.max(initial_size).min(max_size - largest_eden),
-        starts: Mapping::new(old_size / CARD_SIZE * 4 + 4)?,
+        starts: Mapping::new((old_size + SLACK) / CARD_SIZE * 4 + 4)?,
     };
     SPACES.get_or_init(|| Mutex::new(spaces));
     Ok(())
 }
 
+/// Makes sure that the eden and both survivor spaces have this much memory.
+pub fn map_nursery(size: usize) -> io::Result<()> {
+    NURSERY_MEMORY.iter().try_for_each(|space| space.cover(space.start() + size))
+}
+
 impl Spaces {
+    /// Whether the system gives the old space memory for `size` more bytes, beside all that a collection may promote.
+    pub fn can_map(&self, size: usize) -> bool {
+        OLD_MEMORY.cover(self.old_top + self.survivors.len() + self.eden_size + size + SLACK).is_ok()
+    }
+
+    /// Opens as much of the empty eden as the heap's limit allows, and as the old space could take over.
+    pub fn open_eden(&self) {
+        let mut size = self.eden_size.min(self.max_size.saturating_sub(self.used()));
+        if !self.can_map(0) {
+            size = size.min(OLD_MEMORY.mapped_end().saturating_sub(self.old_top + self.survivors.len() + SLACK));
+        }
+        EDEN_END.store(EDEN + size, Ordering::Relaxed);
+    }
+
     pub fn old_size(&self) -> usize {
         self.old_top - OLD_SPACE
     }

@@ -79,6 +79,8 @@ fn make(t: &mut Thread, characters: Characters) -> Result<Handle> {
     if known::jdk() > 8 && matches!(characters, Characters::Utf16(_)) {
         t.obj(string).set(field!(STRING, "coder"), 1u8);
     }
+    // Its fields are final, and must be seen by a thread that gets it through a race.
+    crate::arch::store_fence();
     Ok(string)
 }
 

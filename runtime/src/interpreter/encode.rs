@@ -110,6 +110,7 @@ impl Encoder<'_> {
             }
             I::Negate { kind, dst, src } => op(nth(O::NegateInt, kind as usize), dst, src, 0, 0),
             I::Convert { conversion, dst, src } => op(nth(O::I2L, conversion as usize), dst, src, 0, 0),
+            I::Math { function, dst, lhs, rhs } => op(O::Math, dst, lhs, rhs.0, function.routine() as usize as u64),
             I::Compare { comparison, dst, lhs, rhs } => {
                 let (opcode, unordered) = match comparison {
                     Comparison::Int => (O::CompareInt, 0),

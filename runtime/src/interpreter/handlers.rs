@@ -224,12 +224,17 @@ fn basic_type(code: u32) -> BasicType {
     unsafe { std::mem::transmute(code as u8) }
 }
 
+#[inline(always)]
+fn math(m: Machine) -> Step {
+    // SAFETY: encoding stored the routine's address.
+    let routine = unsafe { std::mem::transmute::<usize, crate::code::MathRoutine>(m.op().cell() as usize) };
+    m.result(routine(m.b(), m.c()))
+}
+
 /// Any field, ordered as a volatile one must be.
 #[inline(always)]
 fn get_any(m: Machine, object: Obj, ty: u32) -> Step {
-    let bits = object.get_bits(Offset(m.low()), basic_type(ty));
-    fence(Ordering::Acquire);
-    m.result(bits)
+    m.result(object.get_volatile(Offset(m.low()), basic_type(ty)))
 }
 
 #[inline(always)]
@@ -322,6 +327,7 @@ handlers! { |m|
     NegateLong => m.result(m.b::<i64>().wrapping_neg());
     NegateFloat => m.result(-m.b::<f32>());
     NegateDouble => m.result(-m.b::<f64>());
+    Math => math(m);
 
     I2L => m.result(i64::from(m.b::<i32>()));
     I2F => m.result(m.b::<i32>() as f32);

@@ -1,6 +1,6 @@
 //! Bringing the class library up, in the order that it expects.
 
-use super::{crash, natives, signals, snapshot};
+use super::{crash, natives, snapshot};
 use crate::heap::{self, references};
 use crate::jni::{self, library::Library};
 use crate::lifecycle::{arrays, boot_path, library, threads, throws, unload};
@@ -27,7 +27,6 @@ pub fn prepare() -> std::result::Result<(), String> {
     let options = known::options();
     heap::reserve(options.max_heap, options.initial_heap)
         .map_err(|error| format!("could not reserve {} KB for the heap: {error}", options.max_heap >> 10))?;
-    signals::survive_file_size_limit();
     cache::program().inspect(|entry| places::set_aside(entry));
     boot_path::open()?;
     call::INTERPRETER_ENTRY.get_or_init(interpreter::entry_address);
@@ -67,7 +66,8 @@ pub fn initialise_library(t: &mut Thread) -> Result<bool> {
     library::class(t, "java/lang/ref/Finalizer")?;
     if known::jdk() == 8 {
         library::call_static(t, SYSTEM, "initializeSystemClass", "()V", &[])?;
-        std::thread::spawn(hand_over_references);
+        arch::os_thread::spawn("rjit references", threads::machine_stack_size(0), hand_over_references)
+            .map_err(|_| threads::cannot_start(t))?;
         return library::call_static(
             t,
             "java/lang/ClassLoader",

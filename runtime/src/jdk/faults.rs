@@ -1,27 +1,122 @@
-//! The signals that the processor raises.
+//! The signals that the VM's own work raises. What is not the VM's goes to the handler that it displaced.
 
 use super::crash;
-use crate::arch;
-use std::ffi::c_void;
+use crate::arch::fault;
+use crate::arch::signal::{self, Action, FAULTS};
+use crate::jdk::signals;
+use crate::model::compiled;
+use crate::thread::ThreadState;
+use libc::c_int;
+use std::ffi::{CStr, c_void};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU32, Ordering};
 
-const FAULTS: [(i32, &str); 4] =
-    [(libc::SIGSEGV, "SIGSEGV"), (libc::SIGBUS, "SIGBUS"), (libc::SIGILL, "SIGILL"), (libc::SIGFPE, "SIGFPE")];
+/// A write to a closed pipe, or beyond `ulimit -f`, must fail with an error. Ignoring these would do that too, but
+/// child processes would inherit it.
+const FAILED_WRITES: [c_int; 2] = [libc::SIGPIPE, libc::SIGXFSZ];
+
+type SavedAction = unsafe extern "C" fn(c_int) -> *const libc::sigaction;
+
+struct Chain {
+    displaced: Vec<(c_int, Action)>,
+    /// With the JDK's `libjsig` preloaded, handlers that are installed later end up there too.
+    in_libjsig: Option<SavedAction>,
+    /// Rust's own handler for stack overflows, which would end the process without a report.
+    of_rust: Option<usize>,
+}
+
+static CHAIN: OnceLock<Chain> = OnceLock::new();
+/// One bit for each signal whose displaced handler was to run once, and has.
+static SPENT: AtomicU32 = AtomicU32::new(0);
 
 pub fn install() {
-    for (signal, _) in FAULTS {
-        // SAFETY: the action is valid.
-        unsafe {
-            let mut action: libc::sigaction = std::mem::zeroed();
-            action.sa_sigaction = fault as *const () as usize;
-            action.sa_flags = libc::SA_SIGINFO | libc::SA_ONSTACK | libc::SA_RESETHAND;
-            libc::sigaction(signal, &action, std::ptr::null_mut());
-        }
+    let signals = || FAULTS.into_iter().chain(FAILED_WRITES);
+    let displaced: Vec<_> = signals().map(|signal| (signal, Action::of(signal))).collect();
+    let of_rust = displaced.iter().map(|(_, action)| action.address()).find(|&address| is_in_executable(address));
+    // SAFETY: these are the types of libjsig's functions.
+    let (begin, end, in_libjsig) = unsafe {
+        (
+            preloaded::<extern "C" fn()>(c"JVM_begin_signal_setting"),
+            preloaded::<extern "C" fn()>(c"JVM_end_signal_setting"),
+            preloaded::<SavedAction>(c"JVM_get_signal_action"),
+        )
+    };
+    CHAIN.get_or_init(|| Chain { displaced, in_libjsig, of_rust });
+    if let Some(begin) = begin {
+        begin();
+    }
+    for signal in signals() {
+        // SAFETY: the handler takes a lock only where the thread cannot hold it, or the process is lost anyway.
+        unsafe { Action::with_context(handle).install(signal) };
+    }
+    if let Some(end) = end {
+        end();
+    }
+    signal::unblock(&FAULTS);
+}
+
+/// # Safety
+/// `F` is the function's type.
+unsafe fn preloaded<F>(name: &CStr) -> Option<F> {
+    // SAFETY: by the contract.
+    unsafe {
+        let address = libc::dlsym(libc::RTLD_DEFAULT, name.as_ptr());
+        (!address.is_null()).then(|| std::mem::transmute_copy(&address))
     }
 }
 
-extern "C" fn fault(signal: i32, info: &libc::siginfo_t, context: *const c_void) {
-    let name = FAULTS.iter().find(|(number, _)| *number == signal).map_or("a signal", |(_, name)| name);
+fn is_in_executable(address: usize) -> bool {
+    unsafe extern "C" {
+        static __executable_start: u8;
+        static etext: u8;
+    }
+    ((&raw const __executable_start).addr()..(&raw const etext).addr()).contains(&address)
+}
+
+extern "C" fn handle(signal: c_int, info: *mut libc::siginfo_t, context: *mut c_void) {
     // SAFETY: the kernel passes these to a handler with `SA_SIGINFO`.
-    let (address, at) = unsafe { (info.si_addr(), arch::interrupted_at(&*context.cast())) };
-    crash::report(&format!("{name} at pc={at:#x}, on address {address:p}"), Some(at));
+    let (details, registers) = unsafe { (&*info, &mut *context.cast::<libc::ucontext_t>()) };
+    if signal == libc::SIGBUS && details.si_code == libc::BUS_ADRERR && survive_lost_page(registers) {
+        return;
+    }
+    let at = fault::interrupted_at(registers);
+    // SAFETY: reading the field of a fault means no harm for another signal.
+    let address = unsafe { details.si_addr() };
+    if let Some(action) = next_handler(signal) {
+        // SAFETY: it is a handler, and gets what the kernel passed.
+        return unsafe { action.run(signal, info, context) };
+    }
+    if FAILED_WRITES.contains(&signal) {
+        return;
+    }
+    crash::report(&format!("SIG{} at pc={at:#x}, on address {address:p}", signals::name(signal)), Some(at));
+}
+
+/// Returns whether the program, through `Unsafe`, has touched a page that its file no longer has.
+fn survive_lost_page(registers: &mut libc::ucontext_t) -> bool {
+    let Some(thread) = ThreadState::current().filter(|thread| thread.is_running()) else { return false };
+    if thread.recovery.abandon(registers) {
+        return true;
+    }
+    // SAFETY: compiled code can be read.
+    let skipped =
+        compiled::code_at(fault::interrupted_at(registers)).is_some() && unsafe { fault::skip_access(registers) };
+    if skipped {
+        thread.note_access_fault();
+    }
+    skipped
+}
+
+fn next_handler(signal: c_int) -> Option<Action> {
+    let chain = CHAIN.get()?;
+    let action = match chain.in_libjsig {
+        // SAFETY: libjsig gives null, or its record of the signal.
+        Some(saved_action) => unsafe { Action::read(saved_action(signal)) }?,
+        None => chain.displaced.iter().find(|(number, _)| *number == signal)?.1,
+    };
+    if !action.is_handler() || Some(action.address()) == chain.of_rust {
+        return None;
+    }
+    let is_spent = action.is_one_shot() && SPENT.fetch_or(1 << signal, Ordering::Relaxed) & 1 << signal != 0;
+    (!is_spent).then_some(action)
 }

@@ -29,8 +29,7 @@ pub fn run() -> i32 {
     let Some(mut t) = boot() else { return 1 };
     let failed = t.scope(launch).map_err(|throw| t.materialise(throw)).is_err();
     threads::end(t);
-    threads::await_last_non_daemon();
-    if let Some(mut t) = threads::attach(Some("DestroyJavaVM"), None, false) {
+    if let Some(mut t) = threads::await_last_non_daemon("DestroyJavaVM") {
         library::call_static(&mut t, "java/lang/Shutdown", "shutdown", "()V", &[])
             .map_or_else(|throw| t.discard(throw), drop);
         t.become_native();

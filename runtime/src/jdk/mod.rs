@@ -33,6 +33,10 @@ fn start(options: Options, main: impl FnOnce() -> i32 + Send + 'static) -> Strin
     known::configure(options.jdk_feature as u16, options);
     crash::install();
     faults::install();
+    signals::unblock_shutdown();
+    if !known::options().keep_open_file_limit {
+        crate::arch::limits::raise_open_file_limit();
+    }
     if let Err(reason) = boot::prepare() {
         return reason;
     }

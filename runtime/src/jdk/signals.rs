@@ -1,10 +1,12 @@
 //! Signals that Java code handles. The process's first thread has nothing else to do, and dispatches them.
 
 use crate::arch::futex;
+use crate::arch::signal::{self, Action};
 use crate::lifecycle::{library, threads};
 use crate::model::known;
+use crate::thread::{Result, Thread};
 use libc::c_int;
-use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::SeqCst};
+use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
 
 /// What `Signal.handle0` takes and gives for the VM's own handler, beside `SIG_DFL` and `SIG_IGN`.
 const JAVA_HANDLER: i64 = 2;
@@ -13,12 +15,15 @@ const NAMES: [&str; 31] = [
     "STKFLT", "CHLD", "CONT", "STOP", "TSTP", "TTIN", "TTOU", "URG", "XCPU", "XFSZ", "VTALRM", "PROF", "WINCH", "IO",
     "PWR", "SYS",
 ];
+/// The signals on which the shutdown hooks run.
+const SHUTDOWN: [c_int; 3] = [libc::SIGHUP, libc::SIGINT, libc::SIGTERM];
 
-static PENDING: AtomicU64 = AtomicU64::new(0);
+/// By signal: how many have arrived and not been dispatched.
+static PENDING: [AtomicU32; NAMES.len() + 1] = [const { AtomicU32::new(0) }; _];
 static ARRIVALS: AtomicU32 = AtomicU32::new(0);
 
 extern "C" fn note(signal: c_int) {
-    PENDING.fetch_or(1 << signal, SeqCst);
+    PENDING[signal as usize].fetch_add(1, SeqCst);
     ARRIVALS.fetch_add(1, SeqCst);
     futex::wake_all(&ARRIVALS);
 }
@@ -27,65 +32,93 @@ pub fn number(name: &str) -> i32 {
     NAMES.iter().position(|known| *known == name.trim_start_matches("SIG")).map_or(-1, |index| index as i32 + 1)
 }
 
-/// Returns the earlier handler, or -1 for a signal that Java code may not have.
-pub fn register(signal: i32, handler: i64) -> i64 {
-    let ends_process = matches!(signal, libc::SIGHUP | libc::SIGINT | libc::SIGTERM);
-    let reserved = matches!(signal, libc::SIGFPE | libc::SIGILL | libc::SIGSEGV | libc::SIGQUIT);
-    if reserved || !(1..64).contains(&signal) || ends_process && known::options().reduce_signals {
-        return -1;
-    }
-    let ours = note as *const () as usize;
-    // SAFETY: the actions are valid, and the handler only touches atomics.
-    unsafe {
-        let (mut action, mut earlier): (libc::sigaction, libc::sigaction) = std::mem::zeroed();
-        libc::sigaction(signal, std::ptr::null(), &mut earlier);
-        action.sa_sigaction = if handler == JAVA_HANDLER { ours } else { handler as usize };
-        action.sa_flags = libc::SA_RESTART;
-        // A process started with `nohup` keeps ignoring what it was told to.
-        let keep = ends_process && earlier.sa_sigaction == libc::SIG_IGN;
-        if !keep && libc::sigaction(signal, &action, std::ptr::null_mut()) != 0 {
-            return -1;
-        }
-        if earlier.sa_sigaction == ours { JAVA_HANDLER } else { earlier.sa_sigaction as i64 }
-    }
+/// Without its `SIG`.
+pub fn name(signal: c_int) -> &'static str {
+    NAMES[signal as usize - 1]
 }
 
-/// Makes a write beyond `ulimit -f` fail, as on a full disk, instead of ending the process. Unlike ignoring the signal,
-/// a handler is not passed on to child processes.
-pub fn survive_file_size_limit() {
-    extern "C" fn carry_on(_: c_int) {}
-    // SAFETY: the handler does nothing.
-    unsafe { libc::signal(libc::SIGXFSZ, carry_on as *const () as usize) };
+/// Under `-Xrs`, and for a process that was started with `nohup` or the like.
+fn is_left_alone(signal: c_int) -> bool {
+    SHUTDOWN.contains(&signal) && (known::options().reduce_signals || Action::of(signal).address() == libc::SIG_IGN)
+}
+
+/// Lets the shutdown signals through, which the parent may have had blocked. It comes before any thread is started.
+pub fn unblock_shutdown() {
+    signal::unblock(&SHUTDOWN.into_iter().filter(|&signal| !is_left_alone(signal)).collect::<Vec<_>>());
+}
+
+/// Returns the earlier handler, or -1 for a signal that Java code may not have.
+pub fn register(signal: i32, handler: i64) -> i64 {
+    let is_reserved = matches!(signal, libc::SIGFPE | libc::SIGILL | libc::SIGSEGV | libc::SIGQUIT);
+    if is_reserved || !(1..PENDING.len() as i32).contains(&signal) {
+        return -1;
+    }
+    if is_left_alone(signal) {
+        return if known::options().reduce_signals { -1 } else { libc::SIG_IGN as i64 };
+    }
+    let (ours, earlier) = (note as *const () as usize, Action::of(signal).address());
+    let action = Action::plain(if handler == JAVA_HANDLER { ours } else { handler as usize });
+    // SAFETY: ours only touches atomics, and any other was installed before.
+    if !unsafe { action.install(signal) } {
+        return -1;
+    }
+    if earlier == ours { JAVA_HANDLER } else { earlier as i64 }
 }
 
 pub fn raise(signal: i32) {
-    // SAFETY: no memory is involved.
-    unsafe { libc::raise(signal) };
+    if !is_left_alone(signal) {
+        // SAFETY: no memory is involved.
+        unsafe { libc::raise(signal) };
+    }
 }
 
 pub fn dispatch() -> ! {
     if !known::options().reduce_signals {
         // SAFETY: the handler only touches atomics.
-        unsafe { libc::signal(libc::SIGQUIT, note as *const () as usize) };
+        unsafe { Action::plain(note as *const () as usize).install(libc::SIGQUIT) };
+        signal::unblock(&[libc::SIGQUIT]);
     }
-    let class = if known::jdk() == 8 { "sun/misc/Signal" } else { "jdk/internal/misc/Signal" };
     loop {
         let seen = ARRIVALS.load(SeqCst);
-        let pending = PENDING.swap(0, SeqCst);
-        if pending == 0 {
-            futex::wait(&ARRIVALS, seen, None);
-        } else if let Some(mut t) = threads::attach(Some("Signal Dispatcher"), None, true) {
-            for signal in (1..64).filter(|signal| pending >> signal & 1 != 0) {
-                if signal == libc::SIGQUIT {
-                    let dump = super::thread_dump::text(&mut t);
-                    // Nobody is there to tell if standard output is closed.
-                    t.natively(|| std::io::Write::write_all(&mut std::io::stdout(), dump.as_bytes()).ok());
-                    continue;
-                }
-                let dispatched = library::call_static(&mut t, class, "dispatch", "(I)V", &[signal.into()]);
-                dispatched.map_or_else(|throw| t.discard(throw), drop);
+        for (signal, pending) in (0..).zip(&PENDING) {
+            let count = pending.swap(0, SeqCst);
+            if count > 0 {
+                deliver(signal, count);
             }
-            threads::end(t);
         }
+        futex::wait(&ARRIVALS, seen, None);
     }
+}
+
+fn deliver(signal: c_int, count: u32) {
+    let Some(mut t) = threads::attach(Some("Signal Dispatcher"), None, true) else {
+        return warn_of_loss(signal, "java.lang.OutOfMemoryError");
+    };
+    for _ in 0..count {
+        t.scope(|t| {
+            if let Err(throw) = act_on(t, signal) {
+                let exception = t.catch(throw);
+                warn_of_loss(signal, &t.class_of(exception).to_string());
+            }
+        });
+    }
+    threads::end(t);
+}
+
+fn act_on(t: &mut Thread, signal: c_int) -> Result<()> {
+    if signal == libc::SIGQUIT {
+        let dump = super::thread_dump::text(t);
+        // Nobody is there to tell if standard output is closed.
+        t.natively(|| std::io::Write::write_all(&mut std::io::stdout(), dump.as_bytes()).ok());
+        return Ok(());
+    }
+    let class = if known::jdk() == 8 { "sun/misc/Signal" } else { "jdk/internal/misc/Signal" };
+    library::call_static(t, class, "dispatch", "(I)V", &[signal.into()]).map(drop)
+}
+
+fn warn_of_loss(signal: c_int, exception: &str) {
+    eprintln!(
+        "rjit: warning: {exception} kept SIG{} from its handler; the process may have to be killed",
+        name(signal)
+    );
 }

@@ -41,7 +41,7 @@ fn checked_index(t: &Thread, array: Obj, index: i32) -> Result<usize> {
 
 fn read<T: Primitive>(t: &mut Thread, array: Handle, start: usize, to: &mut [T]) {
     t.in_slices(to.len(), size_of::<T>(), Direction::Ascending, |t, part| {
-        to[part.clone()].copy_from_slice(&t.obj(array).as_slice()[start..][part]);
+        t.obj(array).read_elements(start + part.start, &mut to[part]);
     });
 }
 

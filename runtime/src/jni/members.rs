@@ -136,8 +136,7 @@ fn holder<'t>(t: &'t Thread, object: Ref, field: &Field) -> Result<Obj<'t>> {
 
 extern "C" fn get_field<T: Typed>(env: Env, object: Ref, field: &'static Field) -> T {
     enter(env, |t| {
-        let bits = holder(t, object, field)?.get_bits(field.offset, field.ty);
-        fence(Ordering::Acquire);
+        let bits = holder(t, object, field)?.get_volatile(field.offset, field.ty);
         // SAFETY: the value is fresh.
         Ok(T::from_value(t, unsafe { Value::from_bits(t, field.ty, bits) }))
     })
@@ -149,6 +148,9 @@ extern "C" fn set_field<T: Typed>(env: Env, object: Ref, field: &'static Field, 
         fence(Ordering::Release);
         // SAFETY: the value is fresh, and C code uses the function of the field's type.
         unsafe { holder(t, object, field)?.set_bits(field.offset, field.ty, value.into_value().bits(t)) };
+        if field.is_volatile() {
+            fence(Ordering::SeqCst);
+        }
         Ok(())
     });
 }

@@ -1,11 +1,11 @@
 //! Starting, attaching and ending the threads behind `java.lang.Thread`.
 
 use super::library;
-use crate::arch::{futex, os_thread};
+use crate::arch::{futex, os_thread, signal};
 use crate::heap::{self, strings};
 use crate::model::event::{self, Event};
 use crate::model::{Root, Strength, known};
-use crate::thread::{self, Handle, Result, STACK_RESERVE, Status, Thread, ThreadState, monitor};
+use crate::thread::{self, Handle, Result, STACK_RESERVE, Status, Thread, ThreadState, Throw, monitor};
 use crate::{field, thread_field};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
@@ -70,6 +70,7 @@ fn create_object(t: &mut Thread, name: Option<&str>, group: Handle, daemon: bool
 /// Makes the calling OS thread a Java thread, in the main group unless another is given.
 pub fn attach(name: Option<&str>, group: Option<Handle>, daemon: bool) -> Option<Thread> {
     let group = group.or(MAIN_GROUP.get().copied().map(Handle::of_root))?;
+    signal::unblock(&signal::FAULTS);
     let mut t = Thread::attach(ThreadState::register(thread::default_stack_size(), None).ok()?);
     let created = t.scope(|t| {
         create_object(t, name, group, daemon)?;
@@ -99,23 +100,32 @@ pub fn start(t: &mut Thread, object: Handle) -> Result<()> {
         if asked > 0 { (asked as usize).clamp(SMALLEST_STACK, LARGEST_STACK) } else { thread::default_stack_size() };
     let daemon = thread_field!(t.obj(object), "daemon").is_some_and(|(holder, offset)| holder.get::<u8>(offset) != 0);
     let name = t.obj(object).get_ref(field!(THREAD, "name")).map(strings::to_rust).unwrap_or_default();
-    let refusal = |t: &Thread| {
-        heap::out_of_memory(
-            t,
-            "unable to create native thread: possibly out of memory or process/resource limits reached",
-        )
-    };
-    let state = ThreadState::register(size, Some(t)).map_err(|_| refusal(t))?;
+    let state = ThreadState::register(size, Some(t)).map_err(|_| cannot_start(t))?;
     bind(t, state, object, daemon);
     Status::Runnable.set(Some(t.obj(object)));
     os_thread::spawn(&name, machine_stack_size(size), move || run(Thread::attach(state))).map_err(|_| {
         t.obj(object).set(field!(THREAD, "eetop"), 0u64);
         thread_field!(t.obj(object), "threadStatus").inspect(|(holder, offset)| holder.set(*offset, 0));
         ALIVE.fetch_sub(1, Ordering::Relaxed);
-        NON_DAEMONS.fetch_sub(u32::from(!daemon), Ordering::SeqCst);
+        uncount(state);
         t.natively(|| state.unregister());
-        refusal(t)
+        cannot_start(t)
     })
+}
+
+pub fn cannot_start(t: &Thread) -> Throw {
+    let message = match known::jdk() {
+        8 => "unable to create new native thread",
+        _ => "unable to create native thread: possibly out of memory or process/resource limits reached",
+    };
+    heap::out_of_memory(t, message)
+}
+
+/// Notes that a thread no longer keeps the VM alive. The one that waits for this may be counted itself.
+fn uncount(thread: &ThreadState) {
+    if !thread.daemon.load(Ordering::Relaxed) && NON_DAEMONS.fetch_sub(1, Ordering::SeqCst) <= 2 {
+        futex::wake_all(&NON_DAEMONS);
+    }
 }
 
 fn run(mut t: Thread) {
@@ -131,7 +141,7 @@ fn run(mut t: Thread) {
 /// Reports the exception that the thread still holds, if any, lets joiners go, and detaches.
 pub fn end(mut t: Thread) {
     if let Some(object) = t.nullable(t.load(&t.carrier)) {
-        if let Err(throw) = t.check_exception() {
+        if let Err(throw) = t.check_access_fault().and(t.check_exception()) {
             let exception = t.catch(throw);
             report_uncaught(&mut t, object, exception);
         }
@@ -144,9 +154,7 @@ pub fn end(mut t: Thread) {
             monitor::notify(t, t.obj(object), true)
         };
         monitor::synchronized(&mut t, object, announce).unwrap_or_else(|throw| t.discard(throw));
-        if !t.daemon.load(Ordering::Relaxed) && NON_DAEMONS.fetch_sub(1, Ordering::SeqCst) == 1 {
-            futex::wake_all(&NON_DAEMONS);
-        }
+        uncount(&t);
     }
     t.detach();
 }
@@ -161,9 +169,20 @@ fn report_uncaught(t: &mut Thread, object: Handle, exception: Handle) {
     }
 }
 
-/// For a thread that is not attached.
-pub fn await_last_non_daemon() {
-    while let count @ 1.. = NON_DAEMONS.load(Ordering::SeqCst) {
-        futex::wait(&NON_DAEMONS, count, None);
+/// Attaches the calling thread under this name, and waits until it is the last that is no daemon.
+pub fn await_last_non_daemon(name: &str) -> Option<Thread> {
+    let await_count = |left: u32| {
+        while let count = NON_DAEMONS.load(Ordering::SeqCst)
+            && count > left
+        {
+            futex::wait(&NON_DAEMONS, count, None);
+        }
+    };
+    if let Some(mut t) = attach(Some(name), None, false) {
+        t.natively(|| await_count(1));
+        return Some(t);
     }
+    // The heap is full, and may have room once the others have ended.
+    await_count(0);
+    attach(Some(name), None, false)
 }

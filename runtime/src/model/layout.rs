@@ -10,6 +10,7 @@
 //! ```
 
 use super::Offset;
+use crate::arch::region::Region;
 use crate::classfile::BasicType;
 use std::ops::Range;
 
@@ -23,6 +24,9 @@ pub const SURVIVORS: [usize; 2] = [0x6000_0000, 0x7000_0000];
 pub const OLD_SPACE: usize = 0x8000_0000;
 pub const REFERENCE_SHIFT: u32 = 3;
 pub const ADDRESS_LIMIT: usize = 1 << (32 + REFERENCE_SHIFT);
+
+pub(super) static ROOT_MEMORY: Region = Region::new(ROOTS);
+pub(super) static METASPACE_MEMORY: Region = Region::new(METASPACE);
 
 pub const HEADER_SIZE: u32 = 8;
 pub const CLASS_OFFSET: Offset = Offset(4);
@@ -74,7 +78,13 @@ pub fn mark_cards(range: Range<usize>) {
     }
 }
 
-/// Maps the card table, the roots and the metaspace.
-pub fn reserve() -> std::io::Result<()> {
-    crate::arch::memory::reserve_at(CARD_TABLE..METASPACE.end)
+/// Maps the card table as far as it serves addresses below `end`, and prepares the roots and the metaspace.
+pub fn reserve(end: usize) -> std::io::Result<()> {
+    let cards = Region::new(CARD_TABLE..ROOTS.start);
+    cards.reserve(ROOTS.start)?;
+    cards.cover(CARD_TABLE + end.div_ceil(1 << CARD_SHIFT))?;
+    ROOT_MEMORY.reserve(ROOTS.end)?;
+    ROOT_MEMORY.cover(ROOTS.start + 8 * super::root::FIXED_SLOTS + 8)?;
+    METASPACE_MEMORY.reserve(METASPACE.end)?;
+    METASPACE_MEMORY.cover(METASPACE.start + 1)
 }

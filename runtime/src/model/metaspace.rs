@@ -1,6 +1,6 @@
 //! Memory below 1 GiB for classes, methods and their dispatch tables, and the account that the limits are held against.
 
-use super::layout::METASPACE;
+use super::layout::{METASPACE, METASPACE_MEMORY};
 use parking_lot::Mutex;
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -8,6 +8,9 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 /// A gap smaller than this is given up as soon as a block does not fit in it.
 const USEFUL_GAP: usize = 1024;
+
+/// Room for any but a huge class.
+const USUAL_CLASS: usize = 256 << 10;
 
 struct Space {
     top: usize,
@@ -30,7 +33,7 @@ impl Space {
         while self.gaps.pop_if(|gap| size <= USEFUL_GAP && gap.len() < size).is_some() {}
         let start = match self.gaps.last_mut() {
             Some(gap) if gap.len() >= size => &mut gap.start,
-            _ if self.top + size <= METASPACE.end => &mut self.top,
+            _ if METASPACE_MEMORY.cover(self.top + size).is_ok() => &mut self.top,
             _ => return None,
         };
         *start += size;
@@ -66,7 +69,8 @@ pub fn set_aside(mut blocks: Vec<Range<usize>>) -> Vec<Range<usize>> {
     blocks.sort_unstable_by_key(|block| block.start);
     blocks.retain(|block| {
         let (top, end) = (space.top, block.start + block_size(block.len()));
-        let fits = top <= block.start && end <= METASPACE.start + METASPACE.len() / 4;
+        let fits =
+            top <= block.start && end <= METASPACE.start + METASPACE.len() / 4 && METASPACE_MEMORY.cover(end).is_ok();
         if fits {
             space.gaps.push(top..block.start);
             space.top = end;
@@ -131,6 +135,7 @@ pub fn usage() -> Usage {
         total: space.used + CODE_BYTES.load(Relaxed),
         classes: CLASS_BYTES.load(Relaxed),
         free: space.top - METASPACE.start - space.used,
-        is_nearly_full: space.used > METASPACE.len() / 8 * 7,
+        is_nearly_full: space.used > METASPACE.len() / 8 * 7
+            || METASPACE_MEMORY.cover(space.top + USUAL_CLASS).is_err(),
     }
 }

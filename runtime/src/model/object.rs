@@ -2,10 +2,11 @@
 
 use super::layout::*;
 use super::{Class, Shape};
+use crate::arch::copy::{self, Unit};
 use crate::classfile::BasicType;
 use std::marker::PhantomData;
 use std::num::NonZeroUsize;
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64, Ordering};
 
 /// Where a field lies in an object. Whoever makes one vouches that the objects it is used on have that field.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
@@ -127,6 +128,27 @@ impl<'t> Obj<'t> {
         }
     }
 
+    /// As `get_bits`, for a volatile field. A plain load and a fence would not do: on aarch64 that load may pass an
+    /// earlier volatile store or compare-and-swap.
+    #[inline(always)]
+    pub fn get_volatile(self, offset: Offset, ty: BasicType) -> u64 {
+        // SAFETY: by the invariants of `Obj` and `Offset`. A field is aligned to its size.
+        let stored = unsafe {
+            match size_shift(ty) {
+                0 => AtomicU8::from_ptr(self.slot(offset)).load(Ordering::SeqCst).into(),
+                1 => AtomicU16::from_ptr(self.slot(offset)).load(Ordering::SeqCst).into(),
+                2 => AtomicU32::from_ptr(self.slot(offset)).load(Ordering::SeqCst).into(),
+                _ => AtomicU64::from_ptr(self.slot(offset)).load(Ordering::SeqCst),
+            }
+        };
+        match ty {
+            BasicType::Byte => u64::from(stored as i8 as u32),
+            BasicType::Short => u64::from(stored as i16 as u32),
+            BasicType::Reference => stored << REFERENCE_SHIFT,
+            _ => stored,
+        }
+    }
+
     /// The size in bytes, a multiple of 8.
     #[inline(always)]
     pub fn size(self) -> usize {
@@ -170,12 +192,22 @@ impl<'t> Obj<'t> {
         unsafe { std::slice::from_raw_parts(self.elements(), self.length()) }
     }
 
+    /// Copies the elements from `start` on.
+    #[inline]
+    pub fn read_elements<T: Primitive>(self, start: usize, values: &mut [T]) {
+        assert!(start + values.len() <= self.length());
+        let (from, size) = (self.elements::<T>().wrapping_add(start).cast(), size_of_val(values));
+        // SAFETY: the range was checked.
+        unsafe { copy::copy(from, values.as_mut_ptr().cast(), size, Unit::of::<T>()) }
+    }
+
     /// Overwrites the elements from `start` on.
     #[inline]
     pub fn write_elements<T: Primitive>(self, start: usize, values: &[T]) {
         assert!(start + values.len() <= self.length());
+        let (to, size) = (self.elements::<T>().wrapping_add(start).cast(), size_of_val(values));
         // SAFETY: the range was checked.
-        unsafe { self.elements::<T>().add(start).copy_from(values.as_ptr(), values.len()) }
+        unsafe { copy::copy(values.as_ptr().cast(), to, size, Unit::of::<T>()) }
     }
 
     /// An element of a reference array.

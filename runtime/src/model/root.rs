@@ -7,7 +7,7 @@
 //! code in later runs.
 
 use super::Obj;
-use super::layout::{ROOTS, mark_card};
+use super::layout::{ROOT_MEMORY, ROOTS, mark_card};
 use parking_lot::Mutex;
 use std::num::NonZeroU32;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -25,7 +25,7 @@ pub enum Strength {
 #[repr(transparent)]
 pub struct Root(NonZeroU32);
 
-const FIXED_SLOTS: usize = 1 << 19;
+pub(super) const FIXED_SLOTS: usize = 1 << 19;
 /// Kept for the roots that are made where nothing may fail. Each of those follows a test of `Root::are_scarce`, or
 /// belongs to compiled code.
 const RESERVE: usize = 1 << 20;
@@ -56,6 +56,10 @@ impl Root {
             Root::at(FIXED_SLOTS + table.strengths.len() - 1)
         });
         assert!(ROOTS.contains(&root.address()), "classes and constants are refused before the reserve is used up");
+        // As for any other small allocation that the system refuses.
+        if ROOT_MEMORY.cover(root.address() + 8).is_err() {
+            std::alloc::handle_alloc_error(std::alloc::Layout::new::<usize>());
+        }
         table.strengths[root.index() - FIXED_SLOTS] = Some(strength);
         root.set(object);
         root
@@ -64,7 +68,8 @@ impl Root {
     /// Whether no more classes or constants should be given one.
     pub fn are_scarce() -> bool {
         let table = TABLE.lock();
-        FIXED_SLOTS + table.strengths.len() - table.free.len() + RESERVE >= ROOTS.len() / 8
+        let in_use = FIXED_SLOTS + table.strengths.len() - table.free.len();
+        in_use + RESERVE >= ROOTS.len() / 8 || ROOT_MEMORY.cover(Root::at(in_use + RESERVE / 16).address()).is_err()
     }
 
     /// A weak root in a fixed slot that no run has used, unless there is none left.

@@ -216,7 +216,11 @@ impl Thread {
 #[inline(always)]
 fn run_native(t: &mut Thread, method: &'static Method, arguments: Arguments) -> Result<u64> {
     // Like any other call, it polls, so that a run of natives is no longer than its longest.
-    t.poll_if_requested();
+    if t.are_calls_interrupted() {
+        std::hint::cold_path();
+        t.poll_if_requested();
+        t.check_access_fault()?;
+    }
     let function = match method.native.load(Ordering::Acquire) {
         0 => {
             let function = BIND_NATIVE.get().expect("boot installs the hook first")(t, method)?;

@@ -6,10 +6,11 @@
 use super::frames::PhysicalFrame;
 use super::safepoint::World;
 use super::{Thread, ThreadState, call};
-use crate::arch::{self, FramePointer};
+use crate::arch::{self, FramePointer, Publication};
 use crate::code::Pc;
 use crate::model::Body;
 use crate::model::compiled::{self, BY_ADDRESS, CompiledCode, Dependents, Subject};
+use std::ops::Range;
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering;
 
@@ -39,7 +40,15 @@ const _: () = assert!(LOOP_STEP.is_power_of_two());
 pub static COMPILE_NANOS: std::sync::atomic::AtomicU64 = std::sync::atomic::AtomicU64::new(0);
 pub static COMPILER: OnceLock<&'static dyn Compiler> = OnceLock::new();
 
-/// Makes calls use the code, unless one of its assumptions has failed meanwhile.
+/// Makes freshly written machine code safe to run on every core.
+pub fn publish(t: &mut Thread, code: &Range<usize>) {
+    if arch::publish_code(code.start as *const u8, code.len()) == Publication::AwaitsRefetch {
+        // A thread refetches whenever it starts running again.
+        t.stop_the_world(|_| arch::refetch_code());
+    }
+}
+
+/// Makes calls use the published code, unless one of its assumptions has failed meanwhile.
 pub fn install(_: &Thread, code: CompiledCode) -> Option<&'static CompiledCode> {
     let mut dependents = compiled::dependents();
     if !code.assumptions.iter().all(|assumption| assumption.holds()) {
@@ -48,7 +57,6 @@ pub fn install(_: &Thread, code: CompiledCode) -> Option<&'static CompiledCode> 
     let code: &'static CompiledCode = Box::leak(Box::new(code));
     code.assumptions.iter().for_each(|assumption| dependents.entry(assumption.subject()).or_default().push(code));
     BY_ADDRESS.write().insert(code.range.start, code);
-    arch::publish_code(code.range.start as *const u8, code.range.len());
     let method = code.body.method;
     match code.osr {
         Some(header) => code.body.notes.lock().osr.push((header, code)),

@@ -3,9 +3,11 @@
 //! A thread is either *running*, and may touch the heap, or *native*, and counts as stopped. Whatever can reach a
 //! safepoint takes `&mut Thread`, and an [`Obj`] borrows its thread, so no address is kept across a collection.
 
+mod access_fault;
 pub mod call;
 pub mod continuation;
 mod exception;
+mod exit;
 pub mod frames;
 mod handle;
 mod hashes;
@@ -19,6 +21,7 @@ pub mod slices;
 
 pub use call::{Arguments, NativeFn, Value};
 pub use exception::{MATERIALISE, Pending, Result, Throw};
+pub use exit::{announce_exit, halt};
 pub use handle::Handle;
 
 use crate::arch::{self, memory::Mapping};
@@ -32,8 +35,8 @@ use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize, Ordering}
 pub const STACK_RESERVE: usize = 320 << 10;
 /// What a `@ReservedStackAccess` method may use of the reserves.
 const RESERVED_ACCESS: usize = 64 << 10;
-/// Room past the interpreter's limit for the largest frame, and for frames that deoptimisation rebuilds.
-const FRAME_RESERVE: usize = 2 << 20;
+/// Room past the interpreter's limit for the largest frame (370 KB), and for frames that deoptimisation rebuilds.
+const FRAME_RESERVE: usize = 768 << 10;
 
 /// What the pinned register and a `JNIEnv` point to. States are reused but never freed, so a stale pointer can at
 /// worst wake a stranger. Cells belong to the thread itself, or to whoever has stopped the world.
@@ -81,6 +84,9 @@ pub struct ThreadState {
     pub critical_regions: Cell<u32>,
     /// The continuation that is being frozen or thawed.
     pub frozen: RefCell<continuation::Frozen>,
+    pub recovery: arch::fault::Recovery,
+    access_fault: AtomicBool,
+    stopped_for_good: AtomicBool,
     freezing: Cell<bool>,
     entry: Cell<Option<continuation::Entry>>,
     /// How many calls from Rust into Java are in progress.
@@ -132,7 +138,9 @@ impl ThreadState {
     pub fn register(stack_size: usize, caller: Option<&mut Thread>) -> std::io::Result<&'static ThreadState> {
         static NEXT_ID: AtomicU64 = AtomicU64::new(1);
         let stack_size = stack_size.next_multiple_of(4096);
-        let memory = Mapping::new(2 * stack_size + FRAME_RESERVE)?;
+        // One lock for each 16 bytes of stack, which is more than `java` has room for.
+        let lock_stack_size = stack_size / 2;
+        let memory = Mapping::new(stack_size + FRAME_RESERVE + lock_stack_size)?;
         let Range { start, end } = memory.range();
         let state = SPARE.lock().pop().unwrap_or_else(|| Box::leak(Box::default()));
         let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
@@ -189,6 +197,9 @@ impl ThreadState {
         self.stack_limit.store(stack - extra, Ordering::SeqCst);
         self.frame_limit.store(frames + extra, Ordering::SeqCst);
         self.loop_mask.store(installed::LOOP_STEP - 1, Ordering::SeqCst);
+        if self.has_access_fault() {
+            self.interrupt_calls();
+        }
     }
 }
 
@@ -251,6 +262,7 @@ impl Thread {
     #[cold]
     pub fn limit_reached(&mut self) -> Result<()> {
         self.poll();
+        self.check_access_fault()?;
         let beyond = |t: &Thread, extra: usize| {
             let (stack, frames) = t.true_limits.get();
             arch::stack_pointer() < stack - extra || t.frame.get() as usize > frames + extra
@@ -317,25 +329,4 @@ impl Status {
 /// The stack size of threads that ask for none.
 pub fn default_stack_size() -> usize {
     known::options().stack_size
-}
-
-/// Tells the listeners, which may stop the world, that the process ends.
-pub fn announce_exit(status: i32) {
-    ThreadState::current().filter(|thread| thread.is_running()).inspect(|thread| thread.become_native());
-    crate::model::event::emit(|| crate::model::event::Event::Exit { status });
-}
-
-/// Ends the process without waiting for any thread.
-pub fn halt(status: i32) -> ! {
-    announce_exit(status);
-    if let Some(entry) = crate::cache::program() {
-        if entry.has_news() {
-            safepoint::suspend_for_exit();
-            installed::COMPILER.get().inspect(|compiler| compiler.exiting());
-            crate::model::places::save(entry);
-            _ = entry.write();
-        }
-        entry.abandon();
-    }
-    std::process::exit(status)
 }

@@ -67,7 +67,7 @@ pub fn try_enter(t: &Thread, object: Obj) -> bool {
 
 pub fn enter(t: &mut Thread, object: Handle) -> Result<()> {
     if t.lock_top.get() == t.lock_end.get() {
-        return Err(t.throw("java/lang/StackOverflowError", "too many monitors are held"));
+        return Err(t.throw_bare("java/lang/StackOverflowError"));
     }
     let repeated = !try_acquire(t.obj(object)) && (t.holds_lock(t.obj(object)) || !acquire(t, object));
     t.push_lock(t.obj(object).address() | usize::from(repeated));

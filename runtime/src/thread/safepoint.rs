@@ -4,12 +4,17 @@
 //! `SUSPEND`, and spoils the stack limits and the loop mask, which running code checks at calls and in loops.
 
 use super::{Thread, ThreadState};
-use crate::arch::futex;
+use crate::arch::{self, futex};
 use parking_lot::{Mutex, MutexGuard};
 use std::sync::atomic::Ordering::{Acquire, Relaxed, SeqCst};
+use std::time::Duration;
 
 pub(super) const NATIVE: u32 = 1;
 const SUSPEND: u32 = 2;
+/// As `SUSPEND`, and never cleared: the process is ending.
+const EXITING: u32 = 4;
+/// How long the end of the process waits for a collection, which a thread in a critical region may hold up.
+const EXIT_PATIENCE: Duration = Duration::from_secs(5);
 
 /// Held while the world is stopped, so a running thread must not block on it.
 static THREADS: Mutex<Vec<&'static ThreadState>> = Mutex::new(Vec::new());
@@ -25,13 +30,16 @@ pub(super) fn remove_thread(state: &'static ThreadState) {
     THREADS.lock().retain(|&other| other != state);
 }
 
-/// Asks the other threads to stop. This is only an effort: exit waits for none of them, and a collection resumes them.
-pub(super) fn suspend_for_exit() {
-    let threads = THREADS.try_lock_for(std::time::Duration::from_millis(10));
-    for &other in threads.iter().flat_map(|all| all.iter()).filter(|&&other| Some(other) != ThreadState::current()) {
-        other.state.fetch_or(SUSPEND, SeqCst);
+/// Makes the other threads stop at their next poll or return from C, and never go on. `watch` gets them while no
+/// collection can run.
+pub(super) fn stop_for_good(watch: impl FnOnce(&[&'static ThreadState])) {
+    let Some(threads) = THREADS.try_lock_for(EXIT_PATIENCE) else { return };
+    let others: Vec<_> = threads.iter().copied().filter(|&other| Some(other) != ThreadState::current()).collect();
+    for other in &others {
+        other.state.fetch_or(EXITING, SeqCst);
         other.request_poll();
     }
+    watch(&others);
 }
 
 impl ThreadState {
@@ -44,19 +52,24 @@ impl ThreadState {
 
     #[inline]
     pub fn become_running(&self) {
-        while self.state.compare_exchange(NATIVE, 0, SeqCst, Relaxed).is_err() {
-            futex::wait(&self.state, NATIVE | SUSPEND, None);
+        while let Err(state) = self.state.compare_exchange(NATIVE, 0, SeqCst, Relaxed) {
+            self.stopped_for_good.store(state & EXITING != 0, Relaxed);
+            futex::wait(&self.state, state, None);
         }
+        arch::refetch_code();
+    }
+
+    pub(super) fn has_stopped_for_good(&self) -> bool {
+        self.stopped_for_good.load(Relaxed)
     }
 
     pub fn is_running(&self) -> bool {
-        self.state.load(Relaxed) & NATIVE == 0
+        self.state.load(Acquire) & NATIVE == 0
     }
 
     /// Makes the thread call `poll` soon.
     pub fn request_poll(&self) {
-        self.stack_limit.store(usize::MAX, SeqCst);
-        self.frame_limit.store(0, SeqCst);
+        self.interrupt_calls();
         self.loop_mask.store(0, SeqCst);
     }
 
@@ -114,9 +127,11 @@ impl Thread {
         }
         for other in others() {
             let mut spins = 0;
-            while other.state.load(Acquire) & NATIVE == 0 {
+            while let state = other.state.load(Acquire)
+                && state & NATIVE == 0
+            {
                 spins += 1;
-                if spins < 200 { std::hint::spin_loop() } else { futex::wait(&other.state, SUSPEND, None) }
+                if spins < 200 { std::hint::spin_loop() } else { futex::wait(&other.state, state, None) }
             }
         }
         let result = action(&World { threads: &threads, current: self });

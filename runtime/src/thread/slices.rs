@@ -1,6 +1,7 @@
 //! Long work on the heap, cut into slices so that it never keeps a safepoint waiting.
 
 use super::Thread;
+use std::convert::Infallible;
 use std::ops::Range;
 
 /// The most memory that a routine goes through between two polls. Even on fresh pages that is well under a millisecond.
@@ -31,6 +32,21 @@ impl Thread {
         direction: Direction,
         mut work: impl FnMut(&Thread, Range<usize>),
     ) {
+        let Ok(()) = self.try_in_slices(count, item_size, direction, |t, part| {
+            work(t, part);
+            Ok::<_, Infallible>(())
+        });
+    }
+
+    /// As `in_slices`, and stops at the first failure.
+    #[inline]
+    pub fn try_in_slices<E>(
+        &mut self,
+        count: usize,
+        item_size: usize,
+        direction: Direction,
+        mut work: impl FnMut(&Thread, Range<usize>) -> Result<(), E>,
+    ) -> Result<(), E> {
         let mut done = 0;
         while done < count {
             if done > 0 {
@@ -38,10 +54,11 @@ impl Thread {
             }
             let end = count.min(done + SLICE_BYTES / item_size);
             match direction {
-                Direction::Ascending => work(self, done..end),
-                Direction::Descending => work(self, count - end..count - done),
+                Direction::Ascending => work(self, done..end)?,
+                Direction::Descending => work(self, count - end..count - done)?,
             }
             done = end;
         }
+        Ok(())
     }
 }

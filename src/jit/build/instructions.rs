@@ -4,7 +4,7 @@ use super::{Builder, Built, Stop};
 use crate::jit::ir::*;
 use crate::jit::vm::{Class, Field, Reason};
 use rjit_runtime::classfile::{BasicType, CpIndex};
-use rjit_runtime::code::{self, BinaryOp, Code, Comparison, Instr, Operand, Reg};
+use rjit_runtime::code::{self, BinaryOp, Code, Comparison, Instr, MathFunction, Operand, Reg};
 
 impl Builder<'_, '_> {
     pub(super) fn instruction(&mut self, code: &Code, instr: Instr) -> Built {
@@ -29,6 +29,7 @@ impl Builder<'_, '_> {
             Instr::Convert { conversion, src, .. } => {
                 self.pure(Op::Convert(conversion), conversion.result().into(), &[self.get(src)?])
             }
+            Instr::Math { function, lhs, rhs, .. } => self.math(function, self.get(lhs)?, self.get(rhs)?),
             Instr::Compare { comparison, lhs, rhs, .. } => {
                 self.pure(Op::Compare(comparison), Type::Int, &[self.get(lhs)?, self.get(rhs)?])
             }
@@ -153,6 +154,14 @@ impl Builder<'_, '_> {
             Operand::Reg(register) => self.get(register),
             Operand::Imm(value) => Ok(self.graph.constant(ty, i64::from(value) as u64)),
         }
+    }
+
+    fn math(&mut self, function: MathFunction, left: Value, right: Value) -> Value {
+        // Both round the true square once.
+        if function == MathFunction::Pow && self.graph[right].op == Op::Const(2f64.to_bits()) {
+            return self.pure(Op::Binary(BinaryOp::Mul), Type::Double, &[left, left]);
+        }
+        self.pure(Op::CallRoutine(Routine::Math(function)), Type::Double, &[left, right])
     }
 
     fn binary(&mut self, op: BinaryOp, ty: Type, left: Value, right: Value) -> Built<Value> {

@@ -24,16 +24,28 @@ impl Builder<'_, '_> {
                 self.new_object(class)?
             }
             _ => match self.raw_operation(method, name, args.len()) {
-                // These give whether they found what they expected.
-                Some(op @ Op::CompareAndSwap(stored)) if method.result() == BasicType::Boolean => {
-                    let found = self.effect(op, stored.into(), args);
-                    self.pure(Op::Test(Test::Equal), Type::Int, &[found, args[2]])
-                }
-                Some(op) => self.effect(op, ty, args),
+                Some(op) => self.raw_access(op, method.result(), args),
                 None => return Ok(Expansion::Declined),
             },
         };
         Ok(Expansion::Done((ty != Type::Void).then_some(value)))
+    }
+
+    fn raw_access(&mut self, op: Op, result: BasicType, args: &[Value]) -> Value {
+        // References lie in the heap alone.
+        let is_of_reference =
+            result == BasicType::Reference || args[2..].iter().any(|&it| self.graph[it].ty == Type::Ref);
+        if !is_of_reference && !self.stamp(args[0]).is_non_zero() {
+            self.graph.may_fault = true;
+        }
+        match op {
+            // These give whether they found what they expected.
+            Op::CompareAndSwap(stored) if result == BasicType::Boolean => {
+                let found = self.effect(op, stored.into(), args);
+                self.pure(Op::Test(Test::Equal), Type::Int, &[found, args[2]])
+            }
+            _ => self.effect(op, result.into(), args),
+        }
     }
 
     fn raw_operation(&self, method: Method, name: &str, operands: usize) -> Option<Op> {

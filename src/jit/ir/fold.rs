@@ -14,6 +14,10 @@ pub fn fold(graph: &mut Graph, op: Op, ty: Type, args: &[Value]) -> Option<Value
             let order = graph.integer(args[0])?.cmp(&graph.integer(args[1])?);
             Some(graph.int(order as i32))
         }
+        Op::CallRoutine(Routine::Math(function)) => {
+            let (Op::Const(left), Op::Const(right)) = (graph[args[0]].op, graph[args[1]].op) else { return None };
+            Some(graph.constant(ty, function.routine()(f64::from_bits(left), f64::from_bits(right)).to_bits()))
+        }
         Op::Test(test) => outcome(graph, test).map(|holds| graph.int(holds.into())),
         Op::Select(_) if args[2] == args[3] => Some(args[2]),
         Op::Select(test) => outcome(graph, test).map(|holds| if holds { args[2] } else { args[3] }),

@@ -197,6 +197,8 @@ pub struct Graph {
     pub entry: Position,
     /// Of the constant arrays whose lengths the code relies on.
     pub constant_lengths: FxHashMap<Value, i32>,
+    /// Whether a raw access may touch a mapped file. The code must then be able to leave at each poll.
+    pub may_fault: bool,
     pub checks: Checks,
     pub stage: Stage,
     constants: FxHashMap<(Op, Type), Value>,
@@ -212,6 +214,7 @@ impl Graph {
             states: Vec::new(),
             entry,
             constant_lengths: FxHashMap::default(),
+            may_fault: false,
             checks,
             stage: Stage::Optimising,
             constants: FxHashMap::default(),

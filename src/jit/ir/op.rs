@@ -3,7 +3,7 @@
 use super::Bound;
 use crate::jit::vm::{Class, Constant, Field, Method, Reason};
 use rjit_runtime::classfile::BasicType;
-use rjit_runtime::code::{BinaryOp, Comparison, Conversion, Kind};
+use rjit_runtime::code::{BinaryOp, Comparison, Conversion, Kind, MathFunction};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -199,6 +199,7 @@ pub enum Helper {
 pub enum Routine {
     FloatRemainder,
     DoubleRemainder,
+    Math(MathFunction),
     /// As `Op::Selected`. [class id, method id]
     Select,
     /// Gives an `Initialisation`. [class id]

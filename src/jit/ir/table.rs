@@ -288,6 +288,7 @@ fn describe_routine(routine: Routine) -> Description {
     match routine {
         // The time that a remainder takes grows with the difference of the exponents.
         FloatRemainder | DoubleRemainder => pure(takes([Like, Like]), 1000),
+        Math(_) => pure(takes([Like, Like]), 200),
         Select => pure(takes([ClassId(None), MethodId]), 8 * ACCESS),
         // Whether this thread may use the class does not change while it runs this code.
         InitialisationState => pure(takes([ClassId(None)]), 8 * ACCESS),

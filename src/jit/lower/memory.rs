@@ -63,6 +63,23 @@ impl Lowering<'_> {
         self.loaded_form(ty, stored)
     }
 
+    /// A plain load that shares its instruction with no other operation, so that a fault's handler can step over it.
+    pub fn load_alone(&mut self, node: &Node, ty: BasicType) -> clif::Value {
+        let (place, heap) = (self.place(node), self.regions.heap);
+        self.forget_own_store(place);
+        let (base, offset) = (place.base, place.offset as i32);
+        let value = match ty {
+            BasicType::Byte => self.b.ins().sload8(types::I32, heap, base, offset),
+            BasicType::Short => self.b.ins().sload16(types::I32, heap, base, offset),
+            BasicType::Char => self.b.ins().uload16(types::I32, heap, base, offset),
+            BasicType::Boolean | BasicType::Reference => return self.load(node, ty, Order::Plain),
+            _ => self.b.ins().load(machine_type(node.ty), heap, base, offset),
+        };
+        // Cranelift moves no load past an effect.
+        self.b.ins().sequence_point();
+        value
+    }
+
     /// The value is the node's last operand.
     pub fn store(&mut self, node: &Node, ty: BasicType, order: Order) -> Option<clif::Value> {
         let (place, heap, value) = (self.place(node), self.regions.heap, *node.args.last()?);
@@ -70,9 +87,6 @@ impl Lowering<'_> {
             let (address, stored) = (self.address(place), self.stored_form(ty, value));
             if REORDERS_STORES {
                 self.b.ins().atomic_store(heap, stored, address);
-                if order == Order::Volatile {
-                    self.b.ins().fence();
-                }
             } else {
                 // Far quicker than a store and a fence.
                 self.b.ins().atomic_rmw(stored_type(ty), heap, AtomicRmwOp::Xchg, address, stored);

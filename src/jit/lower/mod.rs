@@ -6,8 +6,8 @@
 //! # Memory order
 //! A volatile or acquiring load is an atomic load. A volatile store is an atomic swap, and a releasing one an atomic
 //! store where the CPU needs it. Locks and compare-and-swap are sequentially consistent. Where the CPU reorders stores,
-//! a fence follows each allocation and each constructor of a class with final fields. It follows a volatile store too,
-//! since the next volatile load may be the interpreter's, which is a plain load and a fence.
+//! a fence follows each allocation and each constructor of a class with final fields. The runtime's volatile loads are
+//! atomic loads too, so none passes a volatile store.
 
 mod allocation;
 mod arithmetic;

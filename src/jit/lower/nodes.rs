@@ -61,6 +61,7 @@ impl Lowering<'_> {
 
             Op::Load(field, order) => self.load(node, field.ty(), order),
             Op::LoadElement(element, _) => self.load(node, element, Order::Plain),
+            Op::RawLoad(stored, Order::Plain) if self.graph.may_fault => self.load_alone(node, stored),
             Op::RawLoad(stored, order) => self.load(node, stored, order),
             Op::Store(field, order) => self.store(node, field.ty(), order)?,
             Op::StoreElement(element, _) => self.store(node, element, Order::Plain)?,

@@ -22,8 +22,8 @@ pub fn run(graph: &mut Graph) -> bool {
         for index in 0..graph[block].nodes.len() {
             let value = graph[block].nodes[index];
             match graph[value].op {
-                // A method that calls nothing also fits in the stack's reserve.
-                Op::CheckStack if !calls_java && whole <= LITTLE => graph.remove(value),
+                // A method that calls nothing also fits in the stack's reserve. The check also throws for a fault.
+                Op::CheckStack if !calls_java && whole <= LITTLE && !graph.may_fault => graph.remove(value),
                 Op::Poll if returns && work.is_none_or(|work| work <= LITTLE) => graph.remove(value),
                 Op::Poll => work = None,
                 Op::Call(..) => work = Some(work.unwrap_or(0).saturating_add(CALL)),

@@ -12,6 +12,7 @@ use super::lower::{CodeBlock, Lowered};
 use super::vm::conditions::{Conditions, Fact, Recorder, first_method};
 use check::Bindings;
 use parking_lot::Mutex;
+use rjit_runtime::arch::{self, Publication};
 use rjit_runtime::cache::{Entry, Key, Kind};
 use rjit_runtime::code::Pc;
 use rjit_runtime::model::compiled::{CompiledCode, Safepoint, Scope};
@@ -109,6 +110,10 @@ fn install(
     let Bindings { classes, bodies, objects, assumptions } = check::check(t, &header.conditions)?;
     let machine: Machine = postcard::from_bytes(machine).ok()?;
     let memory = CodeBlock::copy_of(machine.code)?;
+    // The other way to publish takes a safepoint, so there the method is compiled anew.
+    if arch::publish_code(memory.bytes().as_ptr(), memory.0.len()) != Publication::Complete {
+        return None;
+    }
     let scope = |&(body, pc, caller): &(u32, Pc, u32)| Scope { body: bodies[body as usize], pc, caller };
     let code = CompiledCode {
         body,

@@ -34,7 +34,8 @@ pub fn new(handler: Handler) -> io::Result<usize> {
     let data = Data { entry: callback as *const () as usize, handler: Box::into_raw(Box::new(handler)) };
     // SAFETY: the block is ours.
     unsafe { (address as *mut Thunk).write(Thunk { code: THUNK, data }) };
-    crate::arch::publish_code(address as *const u8, size_of::<Thunk>());
+    // No thread has to refetch: a block has only ever held this code, and nothing has jumped to it before that.
+    _ = crate::arch::publish_code(address as *const u8, size_of::<Thunk>());
     Ok(address)
 }
 

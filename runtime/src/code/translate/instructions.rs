@@ -8,7 +8,7 @@ use crate::classfile::BasicType::{self, Boolean, Byte, Char, Double, Float, Int,
 use crate::classfile::opcode::*;
 use crate::classfile::{Constant, CpIndex, descriptor};
 use crate::code::{
-    BinaryOp, Comparison, Condition, Conversion, Instr, InvokeKind, Kind, Operand, RegList, SwitchTable,
+    BinaryOp, Comparison, Condition, Conversion, Instr, InvokeKind, Kind, MathFunction, Operand, RegList, SwitchTable,
 };
 
 /// The order in which the instruction set lists the variants of an operation.
@@ -296,7 +296,21 @@ impl<'a> Translator<'a> {
         Ok(RegList { start, len: count as u16 })
     }
 
+    fn math(&mut self, function: MathFunction) -> Result<()> {
+        if function == MathFunction::Pow {
+            let [lhs, rhs] = self.operands()?;
+            return self.produce(2, Double, |dst| Instr::Math { function, dst, lhs, rhs });
+        }
+        let [lhs] = self.operands()?;
+        self.produce(1, Double, |dst| Instr::Math { function, dst, lhs, rhs: lhs })
+    }
+
     fn invoke(&mut self, kind: InvokeKind, index: CpIndex) -> Result<()> {
+        if let (InvokeKind::Static, Constant::Method(callee)) = (kind, self.pool.get(index))
+            && let Some(function) = MathFunction::replacing(self.class, callee)
+        {
+            return self.math(function);
+        }
         let descriptor = self.descriptor(index)?;
         if !descriptor.starts_with(b"(") {
             return Err(self.malformed("a call of something that is no method"));

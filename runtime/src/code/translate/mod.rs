@@ -61,11 +61,11 @@ pub fn translate(class: &ClassFile, method: &Member) -> Result<Code> {
         });
     }
     let survey = scan::Survey::new(attribute.bytecode)?;
-    let code = Translator::new(&class.pool, method, &attribute, &survey)?.run(method, false)?;
+    let code = Translator::new(class, method, &attribute, &survey)?.run(method, false)?;
     if !survey.uses_monitors || locking::is_structured(&code) {
         return Ok(code);
     }
-    Translator::new(&class.pool, method, &attribute, &survey)?.run(method, true)
+    Translator::new(class, method, &attribute, &survey)?.run(method, true)
 }
 
 fn type_of(descriptor: &[u8]) -> BasicType {
@@ -73,6 +73,7 @@ fn type_of(descriptor: &[u8]) -> BasicType {
 }
 
 struct Translator<'a> {
+    class: &'a ClassFile<'a>,
     pool: &'a ConstantPool<'a>,
     bytecode: &'a [u8],
     survey: &'a scan::Survey,
@@ -92,14 +93,15 @@ struct Translator<'a> {
 
 impl<'a> Translator<'a> {
     fn new(
-        pool: &'a ConstantPool<'a>,
+        class: &'a ClassFile<'a>,
         method: &Member,
         attribute: &CodeAttribute<'a>,
         survey: &'a scan::Survey,
     ) -> Result<Self> {
         let expected = attribute.bytecode.len() / 2 + 1;
         let mut this = Translator {
-            pool,
+            class,
+            pool: &class.pool,
             bytecode: attribute.bytecode,
             survey,
             result: type_of(descriptor::result(method.descriptor)),

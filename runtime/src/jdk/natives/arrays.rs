@@ -2,6 +2,7 @@
 
 use super::native;
 use super::reflect::illegal;
+use crate::arch::{self, copy::Unit};
 use crate::classfile::{BasicType, descriptor};
 use crate::heap;
 use crate::jni::Ref;
@@ -122,8 +123,9 @@ fn needs_no_checks(source: &Class, target: &Class) -> bool {
 #[inline(always)]
 unsafe fn move_elements(from: Obj, start: usize, to: Obj, at: usize, count: usize) {
     let (destination, bytes) = (element_address(to, at), count << from.class().element_shift);
+    let unit = Unit::of_shift(from.class().element_shift);
     // SAFETY: by the contract.
-    unsafe { (destination as *mut u8).copy_from(element_address(from, start) as *const u8, bytes) };
+    unsafe { arch::copy::copy(element_address(from, start) as *const u8, destination as *mut u8, bytes, unit) };
     if from.class().shape == Shape::ReferenceArray {
         mark_cards(destination..destination + bytes);
     }

@@ -1,12 +1,13 @@
 //! `Unsafe`: raw access to fields, elements and C memory. A place is an object and an offset, or null and an address.
 
 use super::{native, system};
+use crate::arch::{self, copy::Unit};
 use crate::classfile::{BasicType, mutf8};
 use crate::heap::{self, strings};
 use crate::jni::Ref;
 use crate::lifecycle::{initialise, reflection, static_finals};
 use crate::model::layout::{REFERENCE_SHIFT, mark_card};
-use crate::model::{Method, Obj, Offset, known};
+use crate::model::{Method, Obj, Offset, Primitive, known};
 use crate::thread::slices::Direction;
 use crate::thread::{Arguments, Handle, NativeFn, Result, Thread, ThreadState, monitor};
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::*, fence};
@@ -19,7 +20,7 @@ pub fn find(method: &Method, name: &str) -> Option<NativeFn> {
     Some(match name.trim_end_matches('0') {
         "loadFence" | "storeFence" | "fullFence" => native!(|_| fence(SeqCst)),
         "addressSize" => native!(|_| size_of::<usize>() as i32),
-        "pageSize" => native!(|_| crate::arch::memory::page_size() as i32),
+        "pageSize" => native!(|_| arch::memory::page_size() as i32),
         "allocateMemory" => native!(|t, _: Ref, size: i64| reallocate(t, 0, size)?),
         "reallocateMemory" => native!(|t, _: Ref, address: i64, size: i64| reallocate(t, address, size)?),
         // SAFETY: the library passes what `allocateMemory` returned.
@@ -80,11 +81,22 @@ fn reallocate(t: &Thread, address: i64, size: i64) -> Result<i64> {
     if block == 0 && size != 0 && known::jdk() == 8 { Err(heap::out_of_memory(t, "C heap space")) } else { Ok(block) }
 }
 
+/// Runs `access` on places of which at least one lies outside the heap if `is_outside`, and so may be a mapped file.
+#[inline(always)]
+fn touch<T: Copy>(t: &Thread, is_outside: bool, access: impl FnOnce() -> T + Copy) -> Result<T> {
+    // SAFETY: the accesses in this file only move bytes.
+    if is_outside { unsafe { t.access_mapped(access) } } else { Ok(access()) }
+}
+
 fn fill(t: &mut Thread, _: &'static Method, arguments: Arguments) -> Result<u64> {
-    t.in_slices(arguments.bits(3) as usize, 1, Direction::Ascending, |_, bytes| {
+    let (size, byte) = (arguments.bits(3) as usize, arguments.bits(4) as u8);
+    // Objects move by multiples of 8.
+    let unit = Unit::dividing(&[place(arguments, 1), size]);
+    t.try_in_slices(size, 1, Direction::Ascending, |t, bytes| {
+        let (to, size) = ((place(arguments, 1) + bytes.start) as *mut u8, bytes.len());
         // SAFETY: the caller of `Unsafe` vouches for the range, whose object the collector keeps up to date.
-        unsafe { ((place(arguments, 1) + bytes.start) as *mut u8).write_bytes(arguments.bits(4) as u8, bytes.len()) };
-    });
+        touch(t, arguments.bits(1) == 0, || unsafe { arch::copy::fill(to, size, byte, unit) })
+    })?;
     Ok(0)
 }
 
@@ -96,19 +108,43 @@ pub fn copy(t: &mut Thread, method: &'static Method, arguments: Arguments) -> Re
     let swapped_size = (usize::from(method.argument_count) == first + 6).then(|| arguments.bits(first + 5) as usize);
     // Ranges that overlap lie in one object, so a collection does not change the direction.
     let direction = Direction::of_copy(place(arguments, source), place(arguments, target), size);
-    t.in_slices(size, 1, direction, |_, bytes| {
+    let unit = Unit::dividing(&[place(arguments, source), place(arguments, target), size]);
+    let is_outside = arguments.bits(source) == 0 || arguments.bits(target) == 0;
+    t.try_in_slices(size, 1, direction, |t, bytes| {
         let [from, to] = [source, target].map(|index| (place(arguments, index) + bytes.start) as *mut u8);
+        let size = bytes.len();
         // SAFETY: the caller of `Unsafe` vouches for both ranges, whose objects the collector keeps up to date.
-        unsafe {
-            to.copy_from(from, bytes.len());
-            if let Some(element_size) = swapped_size {
-                std::slice::from_raw_parts_mut(to, bytes.len())
-                    .chunks_exact_mut(element_size)
-                    .for_each(<[u8]>::reverse);
+        touch(t, is_outside, || unsafe {
+            match swapped_size {
+                None => arch::copy::copy(from, to, size, unit),
+                Some(2) => copy_swapped(from, to, size, u16::swap_bytes),
+                Some(4) => copy_swapped(from, to, size, u32::swap_bytes),
+                Some(_) => copy_swapped(from, to, size, u64::swap_bytes),
             }
-        }
-    });
+        })
+    })?;
     Ok(0)
+}
+
+/// Swaps on the way, so that no other thread sees an element in the wrong order.
+///
+/// # Safety
+/// Both ranges are valid.
+unsafe fn copy_swapped<T: Primitive>(from: *const u8, to: *mut u8, size: usize, swap: impl Fn(T) -> T) {
+    const BATCH: usize = 128;
+    let (mut batch, batch_bytes) = ([T::default(); BATCH], BATCH * size_of::<T>());
+    let (batches, direction) = (size.div_ceil(batch_bytes), Direction::of_copy(from.addr(), to.addr(), size));
+    let unit = |address: usize| Unit::dividing(&[address, size_of::<T>()]);
+    for step in 0..batches {
+        let at = batch_bytes * if matches!(direction, Direction::Ascending) { step } else { batches - 1 - step };
+        let bytes = batch_bytes.min(size - at);
+        // SAFETY: by the contract, and the batch has room.
+        unsafe {
+            arch::copy::copy(from.add(at), batch.as_mut_ptr().cast(), bytes, unit(from.addr()));
+            batch[..bytes / size_of::<T>()].iter_mut().for_each(|element| *element = swap(*element));
+            arch::copy::copy(batch.as_ptr().cast(), to.add(at), bytes, unit(to.addr()));
+        }
+    }
 }
 
 /// Loads, stores and atomic updates, whose type is in the descriptor.
@@ -150,10 +186,15 @@ fn size(ty: BasicType) -> usize {
     1 << crate::model::layout::size_shift(ty)
 }
 
-/// The place is in the arguments before the last `values`. JDK 8 has forms with an address alone.
+/// The place in the arguments before the last `values`, and whether it lies outside the heap. JDK 8 has forms with an
+/// address alone.
 #[inline(always)]
-fn address(method: &Method, arguments: Arguments, values: u8) -> usize {
-    if method.argument_count - values == 2 { arguments.bits(1) as usize } else { place(arguments, 1) }
+fn address(method: &Method, arguments: Arguments, values: u8) -> (usize, bool) {
+    if method.argument_count - values == 2 {
+        (arguments.bits(1) as usize, true)
+    } else {
+        (place(arguments, 1), arguments.bits(1) == 0)
+    }
 }
 
 /// Sees an aligned place as the first field of an object.
@@ -163,36 +204,37 @@ fn as_object<'t>(address: usize) -> Obj<'t> {
     unsafe { Obj::from_address(address).unwrap_unchecked() }
 }
 
-fn get<const TYPE: u8>(_: &mut Thread, method: &'static Method, arguments: Arguments) -> Result<u64> {
-    let (address, ty) = (address(method, arguments, 0), basic_type(TYPE));
-    let mut aligned = 0u64;
-    let source = if address.is_multiple_of(size(ty)) {
-        address
-    } else {
+fn get<const TYPE: u8>(t: &mut Thread, method: &'static Method, arguments: Arguments) -> Result<u64> {
+    let (address, is_outside) = address(method, arguments, 0);
+    let bits = touch(t, is_outside, || {
+        let ty = basic_type(TYPE);
+        if address.is_multiple_of(size(ty)) {
+            return as_object(address).get_volatile(Offset(0), ty);
+        }
+        let mut aligned = 0u64;
         // SAFETY: the caller of `Unsafe` vouches for the place.
         unsafe { (&raw mut aligned).cast::<u8>().copy_from(address as *const u8, size(ty)) };
-        &raw const aligned as usize
-    };
-    let bits = as_object(source).get_bits(Offset(0), ty);
-    fence(Acquire);
-    Ok(if ty == BasicType::Boolean { u64::from(bits != 0) } else { bits })
+        as_object(&raw const aligned as usize).get_bits(Offset(0), ty)
+    })?;
+    Ok(if basic_type(TYPE) == BasicType::Boolean { u64::from(bits != 0) } else { bits })
 }
 
 fn put<const TYPE: u8, const VOLATILE: bool>(
-    _: &mut Thread,
+    t: &mut Thread,
     method: &'static Method,
     arguments: Arguments,
 ) -> Result<u64> {
-    let (address, ty) = (address(method, arguments, 1), basic_type(TYPE));
+    let (address, is_outside) = address(method, arguments, 1);
     let bits = arguments.bits(usize::from(method.argument_count) - 1);
     fence(Release);
     // SAFETY: the caller of `Unsafe` vouches for the place, and the value is fresh.
-    unsafe {
+    touch(t, is_outside, || unsafe {
+        let ty = basic_type(TYPE);
         match address.is_multiple_of(size(ty)) {
             true => as_object(address).set_bits(Offset(0), ty, bits),
             false => (address as *mut u8).copy_from(bits.to_le_bytes().as_ptr(), size(ty)),
         }
-    }
+    })?;
     if VOLATILE {
         fence(SeqCst);
     }
@@ -201,7 +243,7 @@ fn put<const TYPE: u8, const VOLATILE: bool>(
 
 /// Gives the value found if `WITNESS`, and otherwise whether it was the one expected.
 fn exchange<const TYPE: u8, const WITNESS: bool>(
-    _: &mut Thread,
+    t: &mut Thread,
     _: &'static Method,
     arguments: Arguments,
 ) -> Result<u64> {
@@ -209,14 +251,14 @@ fn exchange<const TYPE: u8, const WITNESS: bool>(
     let shift = if ty == BasicType::Reference { REFERENCE_SHIFT } else { 0 };
     let (expected, new) = (arguments.bits(3) >> shift, arguments.bits(4) >> shift);
     // SAFETY: the caller of `Unsafe` vouches for the place.
-    let result = unsafe {
-        match ty {
+    let result = touch(t, arguments.bits(1) == 0, || unsafe {
+        match basic_type(TYPE) {
             BasicType::Long => AtomicU64::from_ptr(address as _).compare_exchange(expected, new, SeqCst, SeqCst),
             _ => (AtomicU32::from_ptr(address as _).compare_exchange(expected as u32, new as u32, SeqCst, SeqCst))
                 .map(u64::from)
                 .map_err(u64::from),
         }
-    };
+    })?;
     if ty == BasicType::Reference {
         mark_card(address);
     }

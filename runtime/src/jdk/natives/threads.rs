@@ -64,7 +64,11 @@ pub fn find(name: &str) -> Option<NativeFn> {
         "setScopedValueCache" => native!(|t, cache: Ref| t.scoped_value_cache.set(Obj::bits(t.get(cache)) as usize)),
         // Bindings are only searched for after a `VirtualMachineError` has cleared them.
         "findScopedValueBindings" => native!(|_| ()),
-        "setPriority0" | "setNativeName" | "clearInterruptEvent" | "ensureMaterializedForStackWalk" => native!(|_| ()),
+        // Another thread may be ending, so only a thread's own renaming reaches the system.
+        "setNativeName" => native!(|t, this: Handle, name: Handle| if t.load(&t.carrier) == Some(t.obj(this)) {
+            crate::arch::os_thread::rename(&crate::heap::strings::to_rust(t.obj(name)));
+        }),
+        "setPriority0" | "clearInterruptEvent" | "ensureMaterializedForStackWalk" => native!(|_| ()),
         "stop0" | "suspend0" | "resume0" => |t, method, _| {
             let name = method.to_string();
             Err(t.throw(
