@@ -95,6 +95,20 @@ fn the_manual_names_every_option_in_the_help() {
 }
 
 #[test]
+fn a_flag_that_cannot_be_obeyed_is_named_and_tuning_is_not() {
+    let warnings = |flags: &[&str]| {
+        let stderr = run(rjit(flags).arg("Absent")).stderr;
+        assert!(stderr.contains("Could not find or load main class Absent"), "{stderr}");
+        stderr.lines().filter(|line| line.contains("warning")).map(str::to_owned).collect::<Vec<_>>()
+    };
+    assert_eq!(
+        warnings(&["-XX:+UseG1GC", "-XX:+HeapDumpOnOutOfMemoryError", "-XX:HeapDumpPath=."]),
+        ["rjit warning: Ignoring option -XX:+HeapDumpOnOutOfMemoryError; rjit does not support heap dumps"]
+    );
+    assert!(warnings(&["-Xcheck:jni", "-XX:-PrintWarnings"]).is_empty());
+}
+
+#[test]
 fn usage_errors_end_with_1() {
     assert_refused(&mut rjit(&[]), &["Usage:", "--help"]);
     assert_refused(&mut rjit(&["-jar"]), &["Error: -jar requires jar file specification"]);

@@ -22,8 +22,12 @@ pub enum Launch {
 /// What the library's launcher prints before the program runs.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Query {
-    /// The whole option, as in `-XshowSettings:vm`.
-    ShowSettings(String),
+    ShowSettings {
+        /// As in `-XshowSettings:vm`.
+        option: String,
+        /// What was given for `-Xms`, `-Xmx` and `-Xss`, or zero.
+        sizes: [usize; 3],
+    },
     ShowResolvedModules,
     ListModules,
     DescribeModule(String),

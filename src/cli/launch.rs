@@ -201,8 +201,12 @@ fn set(options: &mut Options, key: &str, value: impl Into<OsString>) {
 }
 
 fn queries(cli: &Cli) -> Vec<Query> {
+    let resources = &cli.resources;
+    let sizes = [resources.initial_heap, resources.max_heap, resources.stack_size].map(|size| size.unwrap_or(0));
     let queries = [
-        cli.show_settings.as_ref().map(|section| Query::ShowSettings(format!("-XshowSettings:{section}"))),
+        cli.show_settings
+            .as_ref()
+            .map(|section| Query::ShowSettings { option: format!("-XshowSettings:{section}"), sizes }),
         cli.modules.show_resolved_modules.then_some(Query::ShowResolvedModules),
         cli.modules.list_modules.then_some(Query::ListModules),
         cli.modules.describe_module.clone().map(Query::DescribeModule),

@@ -128,9 +128,8 @@ fn answer_queries(t: &mut Thread) -> Result<bool> {
     for query in &options.queries {
         let text = |t: &mut Thread, text: &str| strings::from_mutf8(t, &mutf8::from_str(text)).map(Value::from);
         let (name, arguments) = match query {
-            Query::ShowSettings(option) => {
-                let sizes =
-                    [options.initial_heap, options.max_heap, options.stack_size].map(|size| (size as i64).into());
+            Query::ShowSettings { option, sizes } => {
+                let sizes = sizes.map(|size| (size as i64).into());
                 ("showSettings", [&[true.into(), text(t, option)?], &sizes[..], &[true.into()]].concat())
             }
             Query::ShowResolvedModules => ("showResolvedModules", vec![]),

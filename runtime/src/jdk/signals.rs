@@ -108,8 +108,7 @@ fn deliver(signal: c_int, count: u32) {
 fn act_on(t: &mut Thread, signal: c_int) -> Result<()> {
     if signal == libc::SIGQUIT {
         let dump = super::thread_dump::text(t);
-        // Nobody is there to tell if standard output is closed.
-        t.natively(|| std::io::Write::write_all(&mut std::io::stdout(), dump.as_bytes()).ok());
+        t.natively(|| known::options().console.print(&dump));
         return Ok(());
     }
     let class = if known::jdk() == 8 { "sun/misc/Signal" } else { "jdk/internal/misc/Signal" };

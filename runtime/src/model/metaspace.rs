@@ -101,7 +101,8 @@ pub struct Charge {
 }
 
 impl Charge {
-    /// About half of a class file is code and constants. The rest is text, which `java` does not count either.
+    /// `class_file` is zero for a file that is mapped. About half of one is code and constants, and the rest is text,
+    /// which `java` does not count either.
     pub fn new(class_block: usize, class_file: usize) -> Charge {
         let charge = Charge { class: block_size(class_block), code: class_file / 2 };
         CLASS_BYTES.fetch_add(charge.class, Relaxed);
@@ -131,11 +132,12 @@ pub struct Usage {
 
 pub fn usage() -> Usage {
     let space = SPACE.lock();
+    let free = space.top - METASPACE.start - space.used;
     Usage {
         total: space.used + CODE_BYTES.load(Relaxed),
         classes: CLASS_BYTES.load(Relaxed),
-        free: space.top - METASPACE.start - space.used,
+        free,
         is_nearly_full: space.used > METASPACE.len() / 8 * 7
-            || METASPACE_MEMORY.cover(space.top + USUAL_CLASS).is_err(),
+            || free < USUAL_CLASS && METASPACE_MEMORY.cover(space.top + USUAL_CLASS).is_err(),
     }
 }

@@ -80,7 +80,9 @@ impl Flags {
         options.console = self.console();
         options.keep_open_file_limit = !self.is_on("MaxFDLimit");
         options.max_metaspace = self.size("MaxMetaspaceSize").filter(|&size| i64::try_from(size).is_ok());
-        options.max_class_space = self.size("CompressedClassSpaceSize");
+        let class_space_unit = if options.jdk_feature == 8 { 1 } else { 16 << 20 };
+        options.max_class_space =
+            self.size("CompressedClassSpaceSize").map(|size| size.next_multiple_of(class_space_unit));
         options.max_code_size = self.size("ReservedCodeCacheSize");
         options.soft_reference_millis_per_megabyte = self.integer("SoftRefLRUPolicyMSPerMB") as u64;
         options.disable_class_unloading = !self.is_on("ClassUnloading");

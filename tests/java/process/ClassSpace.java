@@ -1,4 +1,6 @@
 // Under a limit, dead classes are unloaded before an error is thrown, and loading goes on once a leak is dropped.
+// Later JDKs round the limit up to 16 MB, which takes long to fill.
+//: jdks 8
 //: modes tiered
 //: options -Xmx256m -XX:CompressedClassSpaceSize=2m
 import java.io.InputStream;

@@ -9,7 +9,9 @@ use std::process::Command;
 pub fn run(flag: &str, commands: &OsStr) {
     let console = known::options().console;
     console.print(&format!("# -XX:{flag}=\"{}\"\n", commands.display()));
-    let each = commands.as_bytes().split(|&byte| byte == b';').map(<[u8]>::trim_ascii_start);
+    // A line break, which also joins the values of a repeated flag, is the shell's to read before JDK 25.
+    let separates = |&byte: &u8| byte == b';' || byte == b'\n' && known::jdk() >= 25;
+    let each = commands.as_bytes().split(separates).map(<[u8]>::trim_ascii_start);
     for command in each.filter(|command| !command.is_empty()) {
         let command = with_process_id(OsStr::from_bytes(command));
         console.print(&format!("#   Executing /bin/sh -c \"{}\"...\n", command.display()));

@@ -4,6 +4,7 @@
 mod commands;
 pub mod out_of_memory;
 
+use crate::arch::signal::{self, FAULTS};
 use crate::lifecycle::backtrace;
 use crate::model::{compiled, known};
 use crate::options::{Console, CrashReport};
@@ -38,6 +39,8 @@ pub fn report(cause: &str, at: Option<usize>) -> ! {
             std::thread::park();
         },
     }
+    // A handler runs with its signal blocked, and another fault would then end the process before the commands.
+    signal::unblock(&FAULTS);
     give_up_later();
     if let Some(mut output) = Output::open(&known::options().on_crash.report) {
         describe(&mut output, cause, at);
