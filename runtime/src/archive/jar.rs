@@ -1,48 +1,51 @@
 //! Jars on the boot class path. The class library reads all others.
 
 use std::borrow::Cow;
-use std::io;
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::Path;
 
-use rawzip::{CompressionMethod, ZipArchive, ZipArchiveEntryWayfinder, ZipSliceArchive};
+use rawzip::{CompressionMethod, FileReader, ZipArchive, ZipArchiveEntryWayfinder};
 use rustc_hash::FxHashMap;
 
-use super::{inflated_size, invalid, map_for_ever};
+use super::{inflated_size, invalid};
 
-/// A zip file with an index of its entries.
+/// A zip file with an index of its entries. It is read rather than mapped, since a deployment may overwrite it.
 pub struct Jar {
-    archive: &'static ZipSliceArchive<&'static [u8]>,
+    archive: ZipArchive<FileReader>,
     /// Positions in `entries`. Small values keep the table, whose pages are touched at random, small.
     index: FxHashMap<&'static [u8], u32>,
     entries: Vec<(ZipArchiveEntryWayfinder, CompressionMethod)>,
 }
 
 impl Jar {
-    /// Maps the jar at `path` for the life of the process.
+    /// Opens the jar at `path` for the life of the process.
     pub fn open(path: &Path) -> io::Result<Jar> {
-        const SMALLEST_DIRECTORY_RECORD: usize = 46;
-        let bytes = map_for_ever(path)?;
-        let archive = &*Box::leak(Box::new(ZipArchive::from_slice(bytes).map_err(invalid)?));
-        let count = (archive.entries_hint() as usize).min(bytes.len() / SMALLEST_DIRECTORY_RECORD);
-        let mut index = FxHashMap::with_capacity_and_hasher(count, Default::default());
-        let mut entries = Vec::with_capacity(count);
-        for record in archive.entries() {
-            let record = record.map_err(invalid)?;
-            index.insert(record.file_path().as_bytes(), entries.len() as u32);
+        let mut buffer = vec![0; rawzip::RECOMMENDED_BUFFER_SIZE];
+        let archive = ZipArchive::from_file(File::open(path)?, &mut buffer).map_err(invalid)?;
+        let (mut names, mut name_ranges, mut entries) = (Vec::new(), Vec::new(), Vec::new());
+        let mut records = archive.entries(&mut buffer);
+        while let Some(record) = records.next_entry().map_err(invalid)? {
+            let start = names.len();
+            names.extend_from_slice(record.file_path().as_bytes());
+            name_ranges.push(start..names.len());
             entries.push((record.wayfinder(), record.compression_method()));
         }
+        let names: &[u8] = names.leak();
+        let index = name_ranges.into_iter().map(|range| &names[range]).zip(0..).collect();
         Ok(Jar { archive, index, entries })
     }
 
     /// The contents of the entry at `path`, or `None` if it is missing or damaged.
     pub fn find(&self, path: &[u8]) -> Option<Cow<'static, [u8]>> {
         let (place, method) = self.entries[*self.index.get(path)? as usize];
-        let stored = self.archive.get_entry(place).ok()?.data();
+        let mut stored = vec![0; inflated_size(place.compressed_size_hint())?];
+        self.archive.get_entry(place).ok()?.reader().read_exact(&mut stored).ok()?;
         match method {
-            CompressionMethod::STORE => Some(Cow::Borrowed(stored)),
+            CompressionMethod::STORE => Some(Cow::Owned(stored)),
             CompressionMethod::DEFLATE => {
                 let size = inflated_size(place.uncompressed_size_hint())?;
-                miniz_oxide::inflate::decompress_to_vec_with_limit(stored, size).ok().map(Cow::Owned)
+                miniz_oxide::inflate::decompress_to_vec_with_limit(&stored, size).ok().map(Cow::Owned)
             }
             _ => None,
         }
@@ -57,5 +60,5 @@ impl Jar {
 /// Whether the file ends in a zip directory.
 pub fn is_zip(path: &Path) -> bool {
     let mut buffer = vec![0; rawzip::RECOMMENDED_BUFFER_SIZE];
-    std::fs::File::open(path).is_ok_and(|file| ZipArchive::from_file(file, &mut buffer).is_ok())
+    File::open(path).is_ok_and(|file| ZipArchive::from_file(file, &mut buffer).is_ok())
 }

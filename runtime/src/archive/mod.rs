@@ -1,6 +1,6 @@
 //! Where the bootstrap loader finds bytes: the runtime image, jars and folders.
 //!
-//! Archives are mapped and stay mapped until the process ends, so a stored entry is never copied.
+//! The image is mapped and stays mapped until the process ends, so a stored entry is never copied.
 
 mod class_path;
 mod image;
@@ -19,7 +19,7 @@ pub use jar::{Jar, is_zip};
 pub const MAX_INFLATED_SIZE: usize = 1 << 30;
 
 fn map(path: &Path) -> io::Result<memmap2::Mmap> {
-    // SAFETY: the mapping is read-only. Like every JVM, we require that nobody rewrites the boot archives
+    // SAFETY: the mapping is read-only. Like every JVM, we require that nobody rewrites the runtime image
     // of a running process.
     unsafe { memmap2::Mmap::map(&File::open(path)?) }
 }
