@@ -3,6 +3,7 @@
 use std::cell::LazyCell;
 
 use rjit_runtime::arch::control_group::ControlGroups;
+use rjit_runtime::arch::limits;
 use rjit_runtime::options::Options;
 
 use super::definition::Resources;
@@ -26,6 +27,8 @@ pub fn apply(resources: &Resources, largest_default: Option<usize>, options: &mu
     let groups = LazyCell::new(|| (resources.container_limits != Some(false)).then(ControlGroups::of_this_process));
     let memory_limit = || groups.as_ref().and_then(ControlGroups::memory_limit);
     let memory = || resources.max_ram.unwrap_or_else(|| machine_memory(memory_limit()));
+    // Under `ulimit -v`, half is left for threads and libraries.
+    let largest_default = largest_default.into_iter().chain(limits::address_space().map(|limit| limit / 2)).min();
     (options.initial_heap, options.max_heap) = heap_sizes(resources, largest_default, memory)?;
     options.stack_size = match resources.stack_size {
         None | Some(0) => DEFAULT_STACK,

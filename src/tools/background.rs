@@ -2,6 +2,8 @@
 
 use rjit_runtime::model::known;
 use rjit_runtime::thread::{Thread, ThreadState};
+use std::io;
+use std::thread::Builder;
 use std::time::Duration;
 
 fn attached(action: impl FnOnce(&mut Thread)) {
@@ -13,7 +15,7 @@ fn attached(action: impl FnOnce(&mut Thread)) {
 }
 
 pub fn every(period: Duration, mut action: impl FnMut(&mut Thread) + Send + 'static) {
-    std::thread::spawn(move || {
+    let started = Builder::new().spawn(move || {
         attached(|t| {
             loop {
                 t.natively(|| std::thread::sleep(period));
@@ -23,9 +25,17 @@ pub fn every(period: Duration, mut action: impl FnMut(&mut Thread) + Send + 'sta
             }
         })
     });
+    warn_unless(started);
 }
 
 /// For a thread that is not running Java code.
 pub fn once(action: impl FnOnce(&mut Thread) + Send) {
-    std::thread::scope(|scope| _ = scope.spawn(|| attached(action)));
+    std::thread::scope(|scope| warn_unless(Builder::new().spawn_scoped(scope, || attached(action))));
+}
+
+/// The program may have used up the threads that the system allows.
+fn warn_unless<T>(started: io::Result<T>) {
+    if let Err(error) = started {
+        eprintln!("rjit: warning: a tool's findings are incomplete, since it cannot start a thread: {error}");
+    }
 }

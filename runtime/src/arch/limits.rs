@@ -7,10 +7,19 @@ fn limit(resource: libc::__rlimit_resource_t) -> libc::rlimit {
     limit
 }
 
+fn bytes(resource: libc::__rlimit_resource_t) -> Option<usize> {
+    let soft = limit(resource).rlim_cur;
+    (soft != libc::RLIM_INFINITY).then_some(soft as usize)
+}
+
+/// What `ulimit -v` allows.
+pub fn address_space() -> Option<usize> {
+    bytes(libc::RLIMIT_AS)
+}
+
 /// The bytes that the process may map for writing, if `ulimit -v` or `-d` bounds them.
 pub fn mappable_memory() -> Option<usize> {
-    let least = limit(libc::RLIMIT_AS).rlim_cur.min(limit(libc::RLIMIT_DATA).rlim_cur);
-    (least != libc::RLIM_INFINITY).then_some(least as usize)
+    address_space().into_iter().chain(bytes(libc::RLIMIT_DATA)).min()
 }
 
 /// Raises the soft limit to the hard one. If the system refuses, the program runs under the one that it was given.

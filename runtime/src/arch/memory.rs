@@ -1,5 +1,6 @@
 //! Address space. Pages cost nothing until they are touched.
 
+use super::limits;
 use std::io;
 use std::ops::Range;
 
@@ -93,11 +94,18 @@ pub fn map_code(length: usize) -> io::Result<usize> {
     if start == libc::MAP_FAILED { Err(io::Error::last_os_error()) } else { Ok(start as usize) }
 }
 
-/// Otherwise a thread's C heap grows by a system call for each page or two. Under a limit, the padding would count.
 pub fn tune_allocator() {
-    if super::limits::mappable_memory().is_none() {
+    let set = |option: i32, value: usize| {
         // SAFETY: a setting.
-        unsafe { libc::mallopt(libc::M_TOP_PAD, 8 << 20) };
+        unsafe { libc::mallopt(option, value as i32) };
+    };
+    // Otherwise a thread's C heap grows by a system call for each page or two. Under a limit, the padding would count.
+    if limits::mappable_memory().is_none() {
+        set(libc::M_TOP_PAD, 8 << 20);
+    }
+    // Each arena reserves 64 MB, and a few threads would leave nothing for the heap.
+    if let Some(limit) = limits::address_space().filter(|_| std::env::var_os("MALLOC_ARENA_MAX").is_none()) {
+        set(libc::M_ARENA_MAX, (limit >> 30).clamp(1, 16));
     }
 }
 
