@@ -162,7 +162,8 @@ fn allocate_old(size: usize) -> Option<Block> {
 /// Nothing can be collected for such a thread, so what the nursery has no room for goes to the old space.
 fn allocate_in_critical_region(t: &Thread, size: usize) -> Option<Block> {
     let spaces = (t.critical_regions.get() > 0).then(spaces)?;
-    let block = (spaces.used() + size <= spaces.max_size).then(|| take_old(spaces, size))?;
+    let fits = spaces.used() + size <= spaces.max_size && spaces.can_map(size);
+    let block = fits.then(|| take_old(spaces, size))?;
     // Compiled code marks no card for a store into a small object that it has just made.
     mark_cards(block.address..block.address + size);
     Some(block)
@@ -179,7 +180,7 @@ pub fn exceeding_limit<T>(t: &mut Thread, work: impl FnOnce(&mut Thread) -> T) -
 /// The old space has room for several nurseries beyond the limit, which is more than promotion takes.
 fn allocate_beyond_limit(size: usize) -> Option<Block> {
     let spaces = spaces();
-    let fits = spaces.used() + size <= spaces.max_size + spaces.largest_eden / 8;
+    let fits = spaces.used() + size <= spaces.max_size + spaces.largest_eden / 8 && spaces.can_spare(size);
     fits.then(|| take_old(spaces, size))
 }
 

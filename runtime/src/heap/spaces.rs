@@ -101,6 +101,12 @@ impl Spaces {
         OLD_MEMORY.cover(self.old_top + self.survivors.len() + self.eden_size + size + SLACK).is_ok()
     }
 
+    /// As [`Spaces::can_map`], but half of the slack may be taken too.
+    pub fn can_spare(&self, size: usize) -> bool {
+        let young = self.survivors.len() + EDEN_END.load(Ordering::Relaxed) - EDEN;
+        OLD_MEMORY.cover(self.old_top + young + size + SLACK / 2).is_ok()
+    }
+
     /// Opens as much of the empty eden as the heap's limit allows, and as the old space could take over.
     pub fn open_eden(&self) {
         let mut size = self.eden_size.min(self.max_size.saturating_sub(self.used()));
