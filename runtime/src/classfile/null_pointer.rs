@@ -117,7 +117,9 @@ impl Method<'_> {
             BIPUSH => (self.code.bytecode[source + 1] as i8).to_string(),
             SIPUSH => (self.u16(source + 1)? as i16).to_string(),
             IALOAD | AALOAD => {
-                format!("{}[{}]", operand(1).unwrap_or("...".into()), operand(0).unwrap_or("...".into()))
+                // An index counts as no step.
+                let index = self.source(source, 0).and_then(|index| self.describe(index, source, detail + 1));
+                format!("{}[{}]", operand(1).unwrap_or("<array>".into()), index.unwrap_or("...".into()))
             }
             GETSTATIC => self
                 .reference(source)
