@@ -88,7 +88,7 @@ pub fn find(name: &str) -> Option<NativeFn> {
         }),
         "getDeclaredClasses0" => query!(|t, class| member_classes(t, class)?),
         "getDeclaringClass0" => query!(|t, class| declaring_class(t, class)?.map(|outer| t.mirror(outer))),
-        "getSimpleBinaryName0" => query!(|t, class| optional_string(t, own_entry(class).and_then(|entry| entry.name))?),
+        "getSimpleBinaryName0" => query!(|t, class| interned(t, own_entry(class).and_then(|entry| entry.name))?),
         "getEnclosingMethod0" => query!(|t, class| enclosing_method(t, class)?),
         "getRecordComponents0" => query!(|t, class| record_components(t, class)?),
         "getNestHost0" => query!(|t, class| access::nest_host(t, class).map(|host| t.mirror(host))?),
@@ -123,6 +123,10 @@ pub fn name(t: &mut Thread, class: &Class) -> Result<Handle> {
     let name = strings::intern_mutf8(t, &class.binary_name())?;
     t.set_field(t.mirror(class), field!(CLASS, "name"), name);
     Ok(name)
+}
+
+fn interned(t: &mut Thread, text: Option<&[u8]>) -> Result<Ref> {
+    text.map(|text| strings::intern_mutf8(t, text)).transpose()
 }
 
 fn class_attribute(t: &mut Thread, class: &Class, name: &[u8]) -> Result<Ref> {
@@ -211,7 +215,7 @@ fn record_components(t: &mut Thread, class: &'static Class) -> Result<Ref> {
             name: strings::intern_mutf8(t, component.name)?,
             type: reflection::mirror_of_descriptor(t, class, component.descriptor)?,
             accessor: accessor.map(|method| reflection::reflect_method(t, method)).transpose()?,
-            signature: optional_string(t, component.signature(&file.pool))?,
+            signature: interned(t, component.signature(&file.pool))?,
             annotations: attribute(t, class, component.attributes, ANNOTATIONS)?,
             typeAnnotations: attribute(t, class, component.attributes, TYPE_ANNOTATIONS)?,
         });
