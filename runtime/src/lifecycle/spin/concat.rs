@@ -15,6 +15,10 @@ const BUILDER: &[u8] = b"java/lang/StringBuilder";
 /// In a recipe: the place of an argument, and of a further constant.
 const ARGUMENT: u8 = 1;
 const CONSTANT: u8 = 2;
+/// The class and name of the method that the library's code would call for an object's text. A stack trace through
+/// `toString` shows it.
+pub type TextOf = [&'static [u8]; 2];
+pub const STRING_OF: TextOf = [b"java/lang/StringConcatHelper", b"stringOf"];
 /// By then the builder has cost about what linking does.
 const HOT: u16 = 30_000;
 
@@ -29,7 +33,7 @@ pub fn link(t: &mut Thread, site: &Site) -> Result<Option<Linkage>> {
     }
     let (name, mut class, mut slot) = (site.class_name("Concatenation"), ClassWriter::default(), 0);
     let parameters: Vec<&[u8]> = descriptor::parameters(site.descriptor).collect();
-    build(&mut class, &texts, |class, index| {
+    build(&mut class, &texts, STRING_OF, |class, index| {
         class.load(parameters[index], &mut slot);
         parameters[index]
     });
@@ -45,7 +49,12 @@ pub fn link(t: &mut Thread, site: &Site) -> Result<Option<Linkage>> {
 }
 
 /// Returns the texts with a value between each two. `push` pushes a value, and gives its descriptor.
-pub fn build<'a>(class: &mut ClassWriter, texts: &[&[u8]], mut push: impl FnMut(&mut ClassWriter, usize) -> &'a [u8]) {
+pub fn build<'a>(
+    class: &mut ClassWriter,
+    texts: &[&[u8]],
+    [helper, text_of]: TextOf,
+    mut push: impl FnMut(&mut ClassWriter, usize) -> &'a [u8],
+) {
     let append = |class: &mut ClassWriter, ty: &[u8]| {
         class.member(INVOKEVIRTUAL, BUILDER, b"append", &[b"(", ty, b")L", BUILDER, b";"].concat());
     };
@@ -60,16 +69,9 @@ pub fn build<'a>(class: &mut ClassWriter, texts: &[&[u8]], mut push: impl FnMut(
             None => {}
             Some(b"B" | b"S") => append(class, b"I"),
             Some(ty @ ([_] | STRING)) => append(class, ty),
-            // A stack trace through `toString` shows this method, as it would with the library's code.
-            Some(_) => append(
-                class.member(
-                    INVOKESTATIC,
-                    b"java/lang/StringConcatHelper",
-                    b"stringOf",
-                    b"(Ljava/lang/Object;)Ljava/lang/String;",
-                ),
-                STRING,
-            ),
+            Some(_) => {
+                append(class.member(INVOKESTATIC, helper, text_of, b"(Ljava/lang/Object;)Ljava/lang/String;"), STRING)
+            }
         }
     }
     // `toString` may share an empty result, but the string must be new (JLS §15.18.1).

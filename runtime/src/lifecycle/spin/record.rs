@@ -7,8 +7,8 @@ use crate::classfile::{Constant, access};
 use crate::heap::strings;
 use crate::lifecycle::method_handles::kind;
 use crate::lifecycle::{boxing, library, resolve};
-use crate::model::Field;
 use crate::model::body::Linkage;
+use crate::model::{Field, known};
 use crate::thread::{Result, Thread};
 
 pub const BOOTSTRAP: &[u8] =
@@ -52,7 +52,8 @@ fn to_string(class: &mut ClassWriter, simple_name: &[u8], fields: &[&'static Fie
     let mut texts: Vec<Vec<u8>> =
         fields.iter().map(|field| [b", ", field.name, b"="].concat()).chain([b"]".into()]).collect();
     texts[0] = [simple_name, b"[", texts[0].strip_prefix(b", ").unwrap_or(b"]")].concat();
-    concat::build(class, &texts.iter().map(Vec::as_slice).collect::<Vec<_>>(), |class, index| {
+    let text_of = if known::jdk() <= 17 { [OBJECTS, b"toString"] } else { concat::STRING_OF };
+    concat::build(class, &texts.iter().map(Vec::as_slice).collect::<Vec<_>>(), text_of, |class, index| {
         get(class, 0, fields[index]);
         fields[index].descriptor
     });
