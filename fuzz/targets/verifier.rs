@@ -2,7 +2,7 @@
 #![no_main]
 
 use rjit_runtime::classfile::{self, ParseOptions};
-use rjit_runtime::verify::{self, Hierarchy, Unloadable};
+use rjit_runtime::verify::{self, Hierarchy, Identity, Subject, Unloadable};
 
 struct Prefixes;
 
@@ -26,8 +26,8 @@ impl Hierarchy for Prefixes {
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     if let Ok(mut class) = classfile::parse(bytes, &ParseOptions { name: None, jdk: 25, preview: false, trusted: false }) {
-        let _ = verify::verify(&class, &mut Prefixes);
+        let _ = verify::verify(Subject { file: &class, identity: Identity::Named, jdk: 17 }, &mut Prefixes);
         class.major = 49;
-        let _ = verify::verify(&class, &mut Prefixes);
+        let _ = verify::verify(Subject { file: &class, identity: Identity::Named, jdk: 17 }, &mut Prefixes);
     }
 });

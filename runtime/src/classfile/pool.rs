@@ -116,11 +116,24 @@ impl<'a> ConstantPool<'a> {
         Some(MemberRef { class, name_and_type, name, descriptor })
     }
 
+    #[inline]
+    pub fn is_interface_method(&self, index: CpIndex) -> bool {
+        self.tag(index) == tag::INTERFACE_METHOD
+    }
+
     /// The name and descriptor in a `NameAndType` entry.
     #[inline]
     pub fn name_and_type(&self, index: CpIndex) -> Option<(&'a [u8], &'a [u8])> {
         let mut body = self.body(index, tag::NAME_AND_TYPE)?;
         Some((self.utf8(body.index()?)?, self.utf8(body.index()?)?))
+    }
+
+    /// The `NameAndType` entry that a reference to a member or a call site uses.
+    pub fn name_and_type_of(&self, index: CpIndex) -> Option<CpIndex> {
+        let (tag::FIELD..=tag::INTERFACE_METHOD | tag::INVOKE_DYNAMIC, mut body) = self.entry(index)? else {
+            return None;
+        };
+        body.u16().and(body.index())
     }
 
     /// The tag at `index`, or zero where there is no entry.

@@ -4,6 +4,7 @@ use super::handlers::{HANDLERS, Opcode};
 use super::machine::{Machine, Step, Stop};
 use super::{calls, encode, linking};
 use crate::arch::{self, Outcome};
+use crate::code::InvokeKind;
 use crate::heap;
 use crate::lifecycle::foreign::Downcall;
 use crate::lifecycle::{method_handles, resolve, select, throws};
@@ -192,7 +193,7 @@ fn select_callee(t: &Thread, m: Machine) -> Result<&'static Method> {
     let linkage = site.linkage().expect("only a linked site is called");
     let receiver = m.object(m.op().b).ok_or_else(|| t.null_pointer())?.class();
     if let Some(interface) = linkage.interface.filter(|interface| !select::is_subtype(receiver, interface)) {
-        if linkage.dispatch == Dispatch::Direct && interface == m.body().method.class && !linkage.method.is_private() {
+        if linking::is_invokespecial(m.body(), m.body().pc_of(m.op())) {
             let message =
                 format!("Receiver class {receiver} must be the current class or a subtype of interface {interface}");
             return Err(t.throw(resolve::ILLEGAL_ACCESS, message));
@@ -201,7 +202,9 @@ fn select_callee(t: &Thread, m: Machine) -> Result<&'static Method> {
     }
     let resolved = match linkage.dispatch {
         Dispatch::Virtual | Dispatch::Interface => {
-            let selected = select::select(t, receiver, linkage.method)?;
+            let of_interface = m.body().definition.file.pool.is_interface_method(site.index);
+            let kind = if of_interface { InvokeKind::Interface } else { InvokeKind::Virtual };
+            let selected = select::select_for(t, receiver, linkage.method, kind)?;
             let entry = u64::from(receiver.id()) | u64::from(selected.id()) << 32;
             let free = site.receivers.iter().position(|slot| slot.compare_exchange(0, entry, Relaxed, Relaxed).is_ok());
             bump(free.map_or(&site.count, |index| &site.receiver_counts[index]));

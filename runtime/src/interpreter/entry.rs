@@ -5,9 +5,9 @@ use super::machine::{Machine, Step, Stop};
 use super::{calls, driver, encode};
 use crate::arch::{self, FramePointer, Outcome};
 use crate::code::{self, TranslateError};
-use crate::lifecycle::method_handles;
+use crate::lifecycle::{method_handles, select};
 use crate::model::body::{FrameHeader, Op};
-use crate::model::{Body, Method};
+use crate::model::{Body, Method, Obj};
 use crate::thread::continuation::Resumed;
 use crate::thread::frames::Activation;
 use crate::thread::{Result, Thread, ThreadState};
@@ -103,6 +103,11 @@ extern "C" fn called(
             true => Err(
                 t.throw("java/lang/UnsupportedOperationException", format!("{method} cannot be invoked reflectively"))
             ),
+            false if method.is_abstract() => {
+                // SAFETY: the receiver is fresh, and the caller has checked it for null.
+                let receiver = unsafe { Obj::from_address(arguments[0] as usize) };
+                Err(select::called_abstract(t, receiver.map_or(method.class, Obj::class), method))
+            }
             false => prepare(t, method),
         };
         let body = match body {

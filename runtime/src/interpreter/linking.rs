@@ -2,7 +2,7 @@
 
 use super::encode;
 use super::handlers::Opcode;
-use crate::classfile::{BasicType, CpIndex, mutf8};
+use crate::classfile::{BasicType, CpIndex, mutf8, opcode};
 use crate::code::{InvokeKind, Pc};
 use crate::lifecycle::resolve::{self, ILLEGAL_ACCESS, INCOMPATIBLE};
 use crate::lifecycle::{arrays, call_site, constant, foresee, initialise};
@@ -37,6 +37,12 @@ pub fn link_ahead(t: &mut Thread, body: &'static Body, pc: Pc) -> bool {
         && resolve_site(t, body, pc).map_err(|throw| t.discard(throw)).map(|site| quicken(body, pc, site)).is_ok()
 }
 
+/// Linking leaves no trace of this, since only an error's text depends on it.
+pub fn is_invokespecial(body: &Body, pc: Pc) -> bool {
+    let code = body.method.member_in(body.definition).code(&body.definition.file.pool);
+    code.is_some_and(|code| code.bytecode[usize::from(body.bci(pc).0)] == opcode::INVOKESPECIAL)
+}
+
 fn quicken(body: &Body, pc: Pc, (quick, needed): (Opcode, Option<&Class>)) {
     if needed.is_none_or(Class::is_initialised) {
         body.op(pc).opcode.store(quick as u16, Release);
@@ -56,7 +62,7 @@ fn resolve_site(t: &mut Thread, body: &'static Body, pc: Pc) -> Result<(Opcode, 
     let quick = match encode::opcode(op) {
         unlinked @ (LinkGetField | LinkPutField | LinkGetStatic | LinkPutStatic) => {
             let field = resolve::field(t, from, index)?;
-            check_field(t, body, field, unlinked)?;
+            check_field(t, body, index, field, unlinked)?;
             op.low.store(field.offset.0, Relaxed);
             if field.is_static() {
                 op.high.store(field.class.mirror.address() as u32, Relaxed);
@@ -124,11 +130,16 @@ fn resolve_site(t: &mut Thread, body: &'static Body, pc: Pc) -> Result<(Opcode, 
     Ok((quick, needed))
 }
 
-fn check_field(t: &Thread, body: &Body, field: &Field, opcode: Opcode) -> Result<()> {
+fn check_field(t: &Thread, body: &Body, index: CpIndex, field: &Field, opcode: Opcode) -> Result<()> {
+    // Messages give the class that the reference names.
+    let name = || {
+        let named = body.definition.file.pool.member(index).and_then(|it| body.definition.resolved.class(it.class));
+        format!("{}.{}", named.unwrap_or(field.class), mutf8::to_string(field.name))
+    };
     let is_static = matches!(opcode, Opcode::LinkGetStatic | Opcode::LinkPutStatic);
     let kind = if is_static { "static" } else { "non-static" };
     if field.is_static() != is_static {
-        return Err(t.throw(INCOMPATIBLE, format!("Expected {kind} field {field}")));
+        return Err(t.throw(INCOMPATIBLE, format!("Expected {kind} field {}", name())));
     }
     if !field.is_final() || !matches!(opcode, Opcode::LinkPutField | Opcode::LinkPutStatic) {
         return Ok(());
@@ -141,7 +152,11 @@ fn check_field(t: &Thread, body: &Body, field: &Field, opcode: Opcode) -> Result
     } else {
         return Ok(());
     };
-    Err(t.throw(ILLEGAL_ACCESS, format!("Update to {kind} final field {field} attempted from a different {culprit}")))
+    if known::jdk() == 8 {
+        return Err(t.throw_bare(ILLEGAL_ACCESS));
+    }
+    Err(t
+        .throw(ILLEGAL_ACCESS, format!("Update to {kind} final field {} attempted from a different {culprit}", name())))
 }
 
 fn field_opcode(field: &Field, unlinked: Opcode) -> Opcode {

@@ -2,11 +2,13 @@
 
 use super::{library, modules, resolve};
 use crate::classfile::{access, mutf8};
+use crate::field;
+use crate::heap::strings;
 use crate::model::{Class, Module, known};
 use crate::thread::{Result, Thread};
 
 /// A JDK 8 anonymous class has the rights of its host.
-fn rights_of(class: &Class) -> &Class {
+pub fn rights_of(class: &Class) -> &Class {
     if known::jdk() == 8 && class.flags.hidden { class.nest_host.get().unwrap_or(&class) } else { class }
 }
 
@@ -84,4 +86,26 @@ pub fn nest_host(t: &mut Thread, class: &'static Class) -> Result<&'static Class
         file.nest_members().iter().any(|&index| file.pool.class_name(index) == Some(&class.name))
     };
     Ok(class.nest_host.get_or_init(|| claimed.filter(lists).unwrap_or(class)))
+}
+
+/// Why a class that claims a nest has been made its own host.
+pub fn why_no_nest(t: &Thread, class: &'static Class) -> Option<String> {
+    let definition = class.definition.as_ref().filter(|_| class.nest_host.get() == Some(&class))?;
+    let index = definition.file.nest_host()?;
+    if let Some(failure) = definition.resolved.failure(index) {
+        let (host, error) = (mutf8::to_string(definition.file.pool.class_name(index)?), t.root(failure.error)?);
+        let message = error.get_ref(field!("java/lang/Throwable", "detailMessage")).map(strings::to_rust);
+        let message = message.map(|message| format!(": {message}")).unwrap_or_default();
+        return Some(format!("Nest host resolution of {class} with host {host} failed: {}{message}", error.class()));
+    }
+    let host = definition.resolved.class(index)?;
+    let reason = match host.in_same_runtime_package(class) {
+        false => "types are in different packages",
+        true if host.is_array() => "host is not an instance class",
+        true => "current type is not listed as a nest member",
+    };
+    let (loader, host_loader) = (&class.loader.name_and_id, &host.loader.name_and_id);
+    Some(format!(
+        "Type {class} (loader: {loader}) is not a nest member of type {host} (loader: {host_loader}): {reason}"
+    ))
 }

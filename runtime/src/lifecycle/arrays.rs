@@ -53,6 +53,7 @@ fn create(t: &mut Thread, component: &'static Class) -> Result<&'static Class> {
     let secondary = !component.is_primitive() && usize::from(component.depth) == crate::model::DISPLAY_SIZE;
     let class = draft.finish_below(Some(parent), &others, secondary, &[]);
     mirror::attach(t, class, java_mirror);
+    class.owner.list(class);
     component.array_class.store(class.id(), Ordering::Release);
     Ok(class)
 }
@@ -67,6 +68,7 @@ fn create_primitive(t: &mut Thread, ty: BasicType, name: &'static str) -> Result
     draft.set_state(ClassState::Initialised);
     let class = draft.finish(&[]);
     mirror::attach(t, class, java_mirror);
+    class.owner.list(class);
     Ok(class)
 }
 

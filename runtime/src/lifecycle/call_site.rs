@@ -18,7 +18,8 @@ pub fn link(t: &mut Thread, body: &'static Body, pc: Pc, kind: InvokeKind) -> Re
         let attempt = match kind {
             InvokeKind::Dynamic => link_dynamic(t, from, site.index).map_err(|throw| {
                 let throw = constant::bootstrap_failed(t, throw);
-                resolve::as_failure(t, from.class, throw)
+                // JDK 8 runs the bootstrap method again.
+                if known::jdk() == 8 { (throw, None) } else { resolve::as_failure(t, from.class, throw) }
             }),
             _ => link_member(t, from, site.index, kind).map_err(|throw| (throw, None)),
         };
@@ -37,19 +38,12 @@ pub fn link(t: &mut Thread, body: &'static Body, pc: Pc, kind: InvokeKind) -> Re
             Err((throw, _)) => t.discard(throw),
         }
     }
-    site.linkage().ok_or_else(|| resolve::repeat(t, failure().expect("the site has an outcome")))
+    site.linkage().ok_or_else(|| resolve::repeat(t, failure().expect("the site has an outcome"), from, site.index))
 }
 
 fn link_member(t: &mut Thread, from: &'static Definition, index: CpIndex, kind: InvokeKind) -> Result<Linkage> {
-    let (named, method) = resolve::method(t, from, index)?;
-    if method.is_static() != (kind == InvokeKind::Static) {
-        let expectation = match kind {
-            InvokeKind::Static => "Expected static method",
-            InvokeKind::Interface => "Expected instance not static method",
-            _ => "Expecting non-static method",
-        };
-        return Err(t.throw(INCOMPATIBLE, format!("{expectation} '{}'", method.external_name())));
-    }
+    let (named, method) = resolve::method(t, from, index, kind)?;
+    resolve::check_static(t, named, method, kind)?;
     let linkage = |dispatch, method, interface| Ok(Linkage { dispatch, method, interface, appendix: None });
     if method_handles::is_signature_polymorphic(method) {
         return match method.name() {
@@ -69,7 +63,8 @@ fn link_member(t: &mut Thread, from: &'static Definition, index: CpIndex, kind: 
             linkage(Dispatch::Direct, select::select_special(t, from.class, named, method)?, checked)
         }
         InvokeKind::Interface if method.is_private() && known::jdk() == 8 => {
-            Err(t.throw(INCOMPATIBLE, format!("private interface method requires invokespecial: {method:#}")))
+            let rule = "private interface method requires invokespecial, not invokeinterface";
+            Err(t.throw(INCOMPATIBLE, format!("{rule}: method {method:#}")))
         }
         _ => {
             let checked = (kind == InvokeKind::Interface).then_some(named);

@@ -1,10 +1,11 @@
 //! Resolving loadable constants (JVMS §5.4.3.5 and §5.4.3.6).
 
+use super::handle_target::{self, Caller};
 use super::method_handles::{self, NATIVES};
-use super::{boxing, library, load, resolve};
-use crate::classfile::{BasicType, Constant, CpIndex, DynamicRef};
+use super::{boxing, describe, library, load, resolve};
+use crate::classfile::{BasicType, Constant, CpIndex, DynamicRef, MemberRef};
 use crate::heap::strings;
-use crate::model::{Definition, Root, known};
+use crate::model::{Class, Definition, Root, known};
 use crate::thread::{Handle, Result, Thread, Throw, Value};
 
 pub fn type_of(constant: Constant) -> BasicType {
@@ -49,7 +50,7 @@ pub fn resolve_object(t: &mut Thread, from: &'static Definition, index: CpIndex)
         let object = match constant {
             Constant::String(text) => Some(strings::intern_mutf8(t, text)?),
             Constant::MethodType(descriptor) => Some(method_handles::method_type(t, Some(from.class), descriptor)?),
-            Constant::MethodHandle { kind, reference } => method_handle(t, from, kind, reference)?,
+            Constant::MethodHandle { kind, reference } => method_handle(t, from, index, kind, reference)?,
             Constant::Dynamic(dynamic) => {
                 dynamic_constant(t, from, index, dynamic).map_err(|throw| bootstrap_failed(t, throw))?
             }
@@ -61,14 +62,21 @@ pub fn resolve_object(t: &mut Thread, from: &'static Definition, index: CpIndex)
     resolve::settle(t, from, index, |definition| definition.resolved.object(index), attempt)
 }
 
-fn method_handle(t: &mut Thread, from: &'static Definition, kind: u8, reference: CpIndex) -> Result<Option<Handle>> {
+fn method_handle(
+    t: &mut Thread,
+    from: &'static Definition,
+    index: CpIndex,
+    kind: u8,
+    reference: CpIndex,
+) -> Result<Option<Handle>> {
     let member = resolve::member_ref(t, from, reference)?;
     let class = resolve::class(t, from, member.class)?;
+    // JDK 8 leaves the member to the library, after its type.
+    if known::jdk() > 8 {
+        check_tag(t, from.file.pool.get(reference), index, class)?;
+        resolve_member(t, from.class, kind, class, member).inspect_err(|_| resolve::unresolved(from, class, member))?;
+    }
     let ty = if member.descriptor.starts_with(b"(") {
-        let is_interface = matches!(from.file.pool.get(reference), Constant::InterfaceMethod(_));
-        if is_interface != class.is_interface() {
-            resolve::method(t, from, reference)?;
-        }
         method_handles::method_type(t, Some(from.class), member.descriptor)?
     } else {
         let class = load::load_descriptor(t, from.class.loader, member.descriptor)?;
@@ -81,6 +89,40 @@ fn method_handle(t: &mut Thread, from: &'static Definition, kind: u8, reference:
         "(Ljava/lang/Class;ILjava/lang/Class;Ljava/lang/String;Ljava/lang/Object;)Ljava/lang/invoke/MethodHandle;";
     let handle = library::call_static(t, NATIVES, "linkMethodHandleConstant", descriptor, &arguments);
     Ok(handle.inspect_err(|_| resolve::unresolved(from, class, member))?.reference())
+}
+
+/// The reference of the handle at `index` must be of the kind that suits its class.
+fn check_tag(t: &Thread, reference: Constant, index: CpIndex, class: &Class) -> Result<()> {
+    let (method, found, expected) = match reference {
+        Constant::Method(method) if class.is_interface() => (method, "Method", "InterfaceMethod"),
+        Constant::InterfaceMethod(method) if !class.is_interface() => (method, "InterfaceMethod", "Method"),
+        _ => return Ok(()),
+    };
+    let message = format!(
+        "Inconsistent constant pool data in classfile for class {}. Method {} at index {} is CONSTANT_{found}Ref and \
+         should be CONSTANT_{expected}Ref",
+        describe::slashed(class),
+        describe::signature(method.name, method.descriptor),
+        index.0
+    );
+    Err(t.throw(resolve::INCOMPATIBLE, message))
+}
+
+fn resolve_member(
+    t: &mut Thread,
+    from: &'static Class,
+    kind: u8,
+    class: &'static Class,
+    member: MemberRef,
+) -> Result<()> {
+    let MemberRef { name, descriptor, .. } = member;
+    match method_handles::signature_polymorphic(class, name) {
+        _ if !descriptor.starts_with(b"(") => {
+            handle_target::field(t, Caller::Class(from), class, name, descriptor).map(drop)
+        }
+        Some(method) if method.is_public() => Ok(()),
+        _ => handle_target::method(t, Caller::Class(from), kind, class, name, descriptor).map(drop),
+    }
 }
 
 fn dynamic_constant(
@@ -110,6 +152,7 @@ pub(super) fn bootstrap_arguments(
         method_handles::method_type(t, Some(from.class), dynamic.descriptor)?
     } else {
         let class = load::load_descriptor(t, from.class.loader, dynamic.descriptor)?;
+        resolve::check_class_access(t, from.class, class)?;
         t.mirror(class)
     };
     let wrapped = |t: &mut Thread, &index: &CpIndex| {

@@ -1,6 +1,6 @@
 //! Initiating loaders and loading constraints (JVMS §5.3.4).
 
-use super::describe;
+use super::violations;
 use crate::classfile::{descriptor, mutf8};
 use crate::model::event::{self, Event};
 use crate::model::{Class, Loader};
@@ -24,13 +24,10 @@ static TABLE: LazyLock<Mutex<Table>> = LazyLock::new(Mutex::default);
 /// it is an error if the name has one already.
 pub fn record(t: &Thread, loader: &'static Loader, class: &'static Class, defining: bool) -> Result<&'static Class> {
     let mut table = TABLE.lock();
-    let failure = |message: String| Err(t.throw("java/lang/LinkageError", message));
-    let (name, kind) = (&loader.name_and_id, describe::kind(class));
     if let Some(known) = loader.find_loaded(&class.name) {
         if defining || known != class && class.loader != loader {
             event::emit(|| Event::NameClash { classes: [known, class] });
-            let place = describe::place(known);
-            return failure(format!("loader {name} attempted duplicate {kind} definition for {class}. ({place})"));
+            return Err(violations::duplicate(t, loader, class));
         }
         return Ok(known);
     }
@@ -39,14 +36,11 @@ pub fn record(t: &Thread, loader: &'static Loader, class: &'static Class, defini
         let other = *constraint.class.get_or_insert(class);
         if other != class {
             event::emit(|| Event::NameClash { classes: [other, class] });
-            return failure(format!(
-                "loader constraint violation: loader {name} wants to load {kind} {class}. A different {} with the \
-                 same name was previously loaded by {}. ({})",
-                describe::kind(other),
-                other.loader.name_and_id,
-                describe::place(other)
-            ));
+            return Err(violations::on_loading(t, loader, class, other));
         }
+    }
+    if class.loader == loader {
+        class.owner.list(class);
     }
     loader.classes.write().insert((*class.name).into(), class);
     if class.owner != loader.owner && !class.owner.permanent {
@@ -87,7 +81,8 @@ pub fn impose_on_descriptor(signature: &[u8], first: &Class, second: &Class) -> 
     if first.loader == second.loader {
         return None;
     }
-    class_names(signature).find(|name| !impose(name, [first.loader, second.loader])).map(mutf8::to_string)
+    let differs = |ty: &&[u8]| element_name(ty).is_some_and(|name| !impose(name, [first.loader, second.loader]));
+    types(signature).find(differs).and_then(descriptor::class_name).map(mutf8::to_string)
 }
 
 /// Whether the loaders of two classes can no longer differ on any class in a descriptor.
@@ -96,14 +91,18 @@ pub fn are_met(signature: &[u8], first: &Class, second: &Class) -> bool {
         first.loader.find_loaded(name).is_some_and(|class| second.loader.find_loaded(name) == Some(class))
     };
     // Only the JDK's own loaders define classes in `java`, and never the same one.
-    first.loader == second.loader || class_names(signature).all(|name| name.starts_with(b"java/") || agree(name))
+    first.loader == second.loader
+        || types(signature).filter_map(element_name).all(|name| name.starts_with(b"java/") || agree(name))
 }
 
-fn class_names(signature: &[u8]) -> impl Iterator<Item = &[u8]> {
+fn types(signature: &[u8]) -> impl Iterator<Item = &[u8]> {
     let is_method = signature.first() == Some(&b'(');
     let parameters = is_method.then(|| descriptor::parameters(signature)).into_iter().flatten();
-    let types = parameters.chain([if is_method { descriptor::result(signature) } else { signature }]);
-    types.filter_map(|ty| descriptor::class_name(&ty[descriptor::dimensions(ty)..]))
+    parameters.chain([if is_method { descriptor::result(signature) } else { signature }])
+}
+
+fn element_name(ty: &[u8]) -> Option<&[u8]> {
+    descriptor::class_name(&ty[descriptor::dimensions(ty)..])
 }
 
 pub fn forget_dead() {

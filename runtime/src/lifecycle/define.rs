@@ -1,8 +1,10 @@
 //! Deriving a class from a class file (JVMS §5.3.5), with the checks of its metadata.
 
+use super::describe::dotted;
 use super::layout::Layout;
 use super::mirror::{self, Draft};
-use super::{access, constraints, describe, library, load, modules, resolve, verified, vtable};
+use super::supertypes::{self, load_interface, without_circles};
+use super::{constraints, library, load, modules, resolve, verified, vtable};
 use crate::cache::{self, Key};
 use crate::classfile::{self, ClassFile, FormatErrorKind, ParseOptions, access as flags, mutf8};
 use crate::heap;
@@ -11,10 +13,6 @@ use crate::model::*;
 use crate::options::Verification;
 use crate::thread::{Handle, Result, Thread, Throw, call, monitor};
 use std::borrow::Cow;
-
-/// Deeper hierarchies are refused. Real ones stay below a few dozen.
-const MAX_HIERARCHY_DEPTH: usize = 10_000;
-const INCOMPATIBLE: &str = "java/lang/IncompatibleClassChangeError";
 
 /// A class that no loader finds by name.
 #[derive(Clone, Copy)]
@@ -101,8 +99,12 @@ fn derive(t: &mut Thread, bytes: Cow<'static, [u8]>, request: Request) -> Result
     // SAFETY: `Definition` keeps the bytes, which do not move, for as long as what is parsed from them.
     let file = parse(t, unsafe { &*std::ptr::from_ref::<[u8]>(&bytes) }, content, &request)?;
     let name = request.name.filter(|_| request.hidden.is_some()).unwrap_or(file.name);
-    let module = modules::of_package(loader, Class::package_of(name));
-    let (superclass, interfaces) = without_circles(t, loader, file.name, |t| load_supertypes(t, &file, loader))?;
+    let (superclass, interfaces) = match request.hidden {
+        // No other class can name it.
+        Some(_) => supertypes::load(t, &file, loader)?,
+        None => without_circles(t, loader, file.name, |t| supertypes::load(t, &file, loader))?,
+    };
+    let module = modules::claim_package(loader, Class::package_of(name));
     let plan = vtable::plan(&file, loader, superclass).map_err(|method| overrides_final(t, &file, method))?;
     let privileged = loader.is_bootstrap() || loader.platform || request.hidden.is_some_and(|hidden| hidden.privileged);
     let layout = Layout::of(&file, superclass, loader.is_bootstrap(), privileged);
@@ -169,13 +171,17 @@ fn derive(t: &mut Thread, bytes: Cow<'static, [u8]>, request: Request) -> Result
     if let Some(hidden) = request.hidden {
         let definition = resolve::definition(class);
         definition.resolved.set_class(&definition.file.pool, definition.file.this_class, class);
-        let host = *class.nest_host.get_or_init(|| hidden.host.unwrap_or(class));
-        if host.owner != owner && !host.owner.permanent {
-            owner.root(t.root(host.mirror));
+        if let Some(host) = hidden.host {
+            class.nest_host.get_or_init(|| host);
+            if host.owner != owner && !host.owner.permanent {
+                owner.root(t.root(host.mirror));
+            }
         }
     }
-    check_supertypes(t, class)?;
-    if request.hidden.is_none() {
+    supertypes::check(t, class)?;
+    if request.hidden.is_some() {
+        owner.list(class);
+    } else {
         let winner = constraints::record(t, loader, class, !request.tolerate_race)?;
         if winner != class {
             return Ok(winner);
@@ -201,6 +207,8 @@ fn content_key(bytes: &[u8], request: &Request) -> Key {
         {
             Key::of(&[&bytes[..at - 2], Class::package_of(name), &bytes[at + name.len()..]])
         }
+        // The same file may verify as an ordinary class and fail as a hidden one.
+        _ if request.hidden.is_some() => Key::of(&[b"hidden", bytes]),
         _ => Key::of(&[bytes]),
     }
 }
@@ -239,8 +247,7 @@ fn check_name(t: &Thread, found: &[u8], request: &Request) -> Result<()> {
         return Ok(());
     };
     let (wanted, found) = (mutf8::to_string(wanted), mutf8::to_string(found));
-    let (first, second) = if known::jdk() == 17 { (found, wanted) } else { (wanted, found) };
-    Err(t.throw("java/lang/NoClassDefFoundError", format!("{first} (wrong name: {second})")))
+    Err(t.throw("java/lang/NoClassDefFoundError", format!("{wanted} (wrong name: {found})")))
 }
 
 /// A wrong name, or an interface that cannot be loaded, comes before a fault further on in the file.
@@ -262,105 +269,13 @@ fn refuse_format(t: &mut Thread, error: classfile::FormatError, request: &Reques
     t.throw(class, error.message)
 }
 
-fn dotted(name: &[u8]) -> String {
-    mutf8::to_string(name).replace('/', ".")
-}
-
-type Supertypes = (Option<&'static Class>, Box<[&'static Class]>);
-
-/// Runs `load` for the supertypes of `name`, unless this thread is already doing that.
-fn without_circles<T>(
-    t: &mut Thread,
-    loader: &'static Loader,
-    name: &[u8],
-    load: impl FnOnce(&mut Thread) -> Result<T>,
-) -> Result<T> {
-    if t.loading.borrow().iter().any(|(other, loading)| *other == loader && loading == name) {
-        return Err(t.throw("java/lang/ClassCircularityError", mutf8::to_string(name)));
-    }
-    t.loading.borrow_mut().push((loader, name.into()));
-    let result = load(t);
-    t.loading.borrow_mut().pop();
-    result
-}
-
-fn load_interface(t: &mut Thread, loader: &'static Loader, of: &[u8], name: &[u8]) -> Result<&'static Class> {
-    let interface = load::load(t, loader, name)?;
-    if interface.is_interface() {
-        return Ok(interface);
-    }
-    let (name, place) = (dotted(of), describe::place(interface));
-    let message = format!("class {name} can not implement {interface}, because it is not an interface ({place})");
-    Err(t.throw(INCOMPATIBLE, if known::jdk() == 8 { "Implementing class".into() } else { message }))
-}
-
-fn load_supertypes(t: &mut Thread, file: &ClassFile, loader: &'static Loader) -> Result<Supertypes> {
-    let interfaces =
-        file.interfaces.iter().map(|name| load_interface(t, loader, file.name, name)).collect::<Result<Vec<_>>>()?;
-    let superclass = file.super_name.map(|name| load::load(t, loader, name)).transpose()?;
-    if let Some(superclass) = superclass {
-        if superclass.is_interface() {
-            let message = format!("class {} has interface {superclass} as super class", dotted(file.name));
-            return Err(t.throw(INCOMPATIBLE, message));
-        }
-        if superclass.access & flags::FINAL != 0 {
-            return Err(match known::jdk() {
-                8 => t.throw("java/lang/VerifyError", "Cannot inherit from final class"),
-                _ => t.throw(
-                    INCOMPATIBLE,
-                    format!("class {} cannot inherit from final class {superclass}", dotted(file.name)),
-                ),
-            });
-        }
-    }
-    if superclass.iter().chain(&interfaces).any(|class| class.secondary_supers.len() > MAX_HIERARCHY_DEPTH) {
-        let message = format!("{} has more than {MAX_HIERARCHY_DEPTH} supertypes", dotted(file.name));
-        return Err(t.throw("java/lang/LinkageError", message));
-    }
-    Ok((superclass, interfaces.into()))
-}
-
 fn overrides_final(t: &Thread, file: &ClassFile, method: &Method) -> Throw {
-    let class = if known::jdk() == 8 { "java/lang/VerifyError" } else { INCOMPATIBLE };
-    t.throw(class, format!("class {} overrides final method {method:#}", dotted(file.name)))
-}
-
-fn check_supertypes(t: &mut Thread, class: &'static Class) -> Result<()> {
-    for supertype in class.superclass.iter().chain(&class.interfaces) {
-        let (verb, noun) = match (supertype.is_interface(), class.is_interface()) {
-            (false, _) => ("inherit from sealed class", "superclass"),
-            (true, false) => ("implement sealed interface", "superinterface"),
-            (true, true) => ("extend sealed interface", "superinterface"),
-        };
-        if !permits(supertype, class) {
-            return Err(t.throw(INCOMPATIBLE, format!("class {class} cannot {verb} {supertype}")));
-        }
-        if let Err(refusal) = access::check_class(t, class, supertype) {
-            let message = match refusal {
-                Some(reason) => format!(
-                    "{noun} {} failed: {reason}",
-                    if supertype.is_interface() { "check" } else { "access check" }
-                ),
-                None => {
-                    let is_abstract = supertype.is_abstract() && !supertype.is_interface() && known::jdk() > 8;
-                    let (kind, places) =
-                        (if is_abstract { "abstract " } else { "" }, describe::places(class, supertype));
-                    format!("class {class} cannot access its {kind}{noun} {supertype}{places}")
-                }
-            };
-            return Err(t.throw("java/lang/IllegalAccessError", message));
-        }
+    let start = format!("class {} overrides final method", dotted(file.name));
+    let [name, descriptor] = [method.name(), method.descriptor()].map(mutf8::to_string);
+    match known::jdk() {
+        8 => t.throw("java/lang/VerifyError", format!("{start} {name}.{descriptor}")),
+        _ => t.throw(resolve::INCOMPATIBLE, format!("{start} {method:#}")),
     }
-    Ok(())
-}
-
-fn permits(sealed: &Class, class: &Class) -> bool {
-    let Some((file, permitted)) = sealed.file().and_then(|file| Some((file, file.permitted_subclasses()?))) else {
-        return true;
-    };
-    sealed.module == class.module
-        && (class.is_public() || class.in_same_runtime_package(sealed))
-        && permitted.iter().any(|&index| file.pool.class_name(index) == Some(&class.name))
 }
 
 fn flags_of(file: &ClassFile, superclass: Option<&Class>, interfaces: &[&Class]) -> ClassFlags {

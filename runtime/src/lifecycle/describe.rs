@@ -1,6 +1,12 @@
 //! The phrases in which error messages place a class.
 
-use crate::model::{Class, known};
+use crate::classfile::{descriptor, mutf8};
+use crate::field;
+use crate::heap::strings;
+use crate::model::{Class, Loader, Method, known};
+use crate::thread::Thread;
+
+const CLASS_LOADER: &str = "java/lang/ClassLoader";
 
 pub fn module(class: &Class) -> String {
     match &class.module.name {
@@ -24,6 +30,17 @@ pub fn place(class: &Class) -> String {
     format!("{class} is in {} of loader {}", module(class), class.loader.name_and_id)
 }
 
+/// As [`place`], and the parent of a loader that is not one of the JDK's three.
+pub fn place_and_parent(t: &Thread, class: &Class) -> String {
+    let loader = class.loader.object.filter(|_| !class.loader.owner.permanent).and_then(|root| t.root(root));
+    let Some(loader) = loader else { return place(class) };
+    let parent = match loader.get_ref(field!(CLASS_LOADER, "parent")) {
+        None => Loader::bootstrap().name_and_id.clone(),
+        Some(parent) => parent.get_ref(field!(CLASS_LOADER, "nameAndId")).map(strings::to_rust).unwrap_or_default(),
+    };
+    format!("{}, parent loader {parent}", place(class))
+}
+
 /// ` (A and B are in ...)`, which JDK 8 does not say.
 pub fn places(first: &Class, second: &Class) -> String {
     if known::jdk() == 8 {
@@ -41,4 +58,35 @@ pub fn kind(class: &Class) -> &'static str {
         (_, true) => "abstract class",
         _ => "class",
     }
+}
+
+/// `java/lang/String`.
+pub fn slashed(class: &Class) -> String {
+    mutf8::to_string(&class.name)
+}
+
+/// For a name in internal form.
+pub fn dotted(name: &[u8]) -> String {
+    mutf8::to_string(name).replace('/', ".")
+}
+
+/// A method of `class`: `'int A.m(long)'`, or on JDK 8 `A.m(J)I`.
+pub fn method(class: &Class, name: &[u8], descriptor: &[u8]) -> String {
+    match known::jdk() {
+        8 => format!("{class}.{}{}", mutf8::to_string(name), mutf8::to_string(descriptor)),
+        _ => format!("'{}'", Method::external_name_of(class, name, descriptor)),
+    }
+}
+
+/// As [`method`], without the class.
+pub fn signature(name: &[u8], signature: &[u8]) -> String {
+    let (name, parameters) = (mutf8::to_string(name), descriptor::parameters(signature).map(descriptor::external));
+    if known::jdk() == 8 {
+        return name + &mutf8::to_string(signature);
+    }
+    format!(
+        "'{} {name}({})'",
+        descriptor::external(descriptor::result(signature)),
+        Vec::from_iter(parameters).join(", ")
+    )
 }

@@ -11,7 +11,7 @@ use crate::thread::Thread;
 pub fn class(t: &Thread, from: &Definition, index: CpIndex) -> Option<&'static Class> {
     from.resolved.class(index).or_else(|| {
         let class = match from.file.pool.class_name(index).filter(|_| from.resolved.failure(index).is_none())? {
-            name if name == from.file.name => from.class,
+            name if resolve::is_own_name(from, name) => from.class,
             name @ [b'[', ..] => load::loaded_descriptor(from.class.loader, name)?,
             name => from.class.loader.find_loaded(name)?,
         };

@@ -1,9 +1,9 @@
 //! Linking (JVMS §5.4): verification, the loading constraints of overriding, and the facts that compiled code relies
 //! on. A class can have no instance before this, so it is here that it joins the hierarchy.
 
-use super::{constraints, describe, select};
+use super::{constraints, select, violations};
 use crate::model::compiled::{self, Subject};
-use crate::model::{Class, ClassState, Method};
+use crate::model::{Class, ClassState, Method, known};
 use crate::thread::{Result, Thread, installed};
 use std::sync::atomic::Ordering;
 
@@ -14,7 +14,12 @@ pub fn link(t: &mut Thread, class: &'static Class) -> Result<()> {
 
 fn link_now(t: &mut Thread, class: &'static Class) -> Result<()> {
     t.check_stack()?;
-    class.superclass.iter().chain(&class.interfaces).try_for_each(|supertype| link(t, supertype))?;
+    for supertype in class.superclass.iter().chain(&class.interfaces) {
+        if known::jdk() == 8 && supertype.state() == ClassState::Erroneous {
+            return Err(t.throw("java/lang/NoClassDefFoundError", supertype.to_string()));
+        }
+        link(t, supertype)?;
+    }
     super::verification::verify(t, class, class.file())?;
     impose_constraints(t, class)?;
     join_hierarchy(t, class);
@@ -43,19 +48,7 @@ fn impose_constraints(t: &Thread, class: &'static Class) -> Result<()> {
     let implemented = declared.filter_map(|method| Some((method, select::try_select(class, method).ok()?)));
     for (inherited, selected) in overridden(class).chain(implemented) {
         if let Some(name) = constraints::impose_on_descriptor(inherited.descriptor(), inherited.class, selected.class) {
-            let message = format!(
-                "loader constraint violation for class {class}: when selecting overriding method '{}' the class loader \
-                 {} of the selected method's type {} and the class loader {} for its super type {} have different \
-                 Class objects for the type {} used in the signature{}",
-                selected.external_name(),
-                selected.class.loader.name_and_id,
-                selected.class,
-                inherited.class.loader.name_and_id,
-                inherited.class,
-                name.replace('/', "."),
-                describe::places(selected.class, inherited.class),
-            );
-            return Err(t.throw("java/lang/LinkageError", message));
+            return Err(violations::on_overriding(t, class, inherited, selected, &name));
         }
     }
     Ok(())

@@ -1,6 +1,6 @@
 //! The VM's copy of the module graph (JVMS §5.3.6), which the library builds through `java.lang.Module`.
 
-use super::load;
+use super::{describe, load};
 use crate::classfile::mutf8;
 use crate::field;
 use crate::heap::strings;
@@ -30,6 +30,16 @@ pub fn of_package(loader: &'static Loader, package: &[u8]) -> &'static Module {
     loader.packages.read().get(package).map_or(&loader.unnamed_module, |package| package.module)
 }
 
+/// As [`of_package`], for a class that is being defined. A package that falls to the unnamed module stays there.
+pub fn claim_package(loader: &'static Loader, package: &[u8]) -> &'static Module {
+    // The bootstrap loader's modules are only ever the image's, and its table says which packages those have.
+    if loader.is_bootstrap() || known::jdk() == 8 || loader.packages.read().contains_key(package) {
+        return of_package(loader, package);
+    }
+    let unnamed = Package { module: &loader.unnamed_module, exports: Exports::default() };
+    loader.packages.write().entry(package.into()).or_insert(unnamed).module
+}
+
 fn loader_of(t: &Thread, module: Handle) -> &'static Loader {
     load::loader_of(t, t.field(module, field!(MODULE, "loader")))
 }
@@ -49,30 +59,36 @@ pub struct Description {
 }
 
 pub fn define(t: &Thread, object: Handle, description: Description) -> Result<()> {
+    let illegal = |message: String| t.throw("java/lang/IllegalArgumentException", message);
     let name = t.obj(object).get_ref(field!(MODULE, "name")).map(strings::to_rust);
-    let name = name.ok_or_else(|| t.throw("java/lang/IllegalArgumentException", "Module name cannot be null"))?;
+    let name = name.ok_or_else(|| illegal("Module name cannot be null".into()))?;
     let loader = loader_of(t, object);
+    if name == "java.base" && !loader.is_bootstrap() {
+        return Err(illegal("Class loader must be the boot class loader".into()));
+    }
+    let is_prohibited = |package: &&Vec<u8>| *package == b"java" || package.starts_with(b"java/");
+    let may_define_java = loader.is_bootstrap() || loader.platform;
+    if let Some(package) = description.packages.iter().find(is_prohibited).filter(|_| !may_define_java) {
+        let (loader, package) = (&loader.name_and_id, describe::dotted(package));
+        let message =
+            format!("Class loader (instance of): {loader} tried to define prohibited package name: {package}");
+        return Err(illegal(message));
+    }
     let (mut packages, mut modules) = (loader.packages.write(), loader.modules.lock());
     let conflict = |message: String| Err(t.throw("java/lang/IllegalStateException", message));
     if modules.iter().any(|module| module.name.as_ref() == Some(&name)) {
         return conflict(format!("Module {name} is already defined"));
     }
-    for package in &description.packages {
-        let dotted = || mutf8::to_string(package).replace('/', ".");
-        if !loader.is_bootstrap() && !loader.platform && (package == b"java" || package.starts_with(b"java/")) {
-            let message = format!(
-                "Class loader (instance of): {} tried to define prohibited package name: {}",
-                loader.name_and_id,
-                dotted()
-            );
-            return Err(t.throw("java/lang/IllegalArgumentException", message));
-        }
-        if let Some(other) = packages.get(package.as_slice()).and_then(|known| known.module.name.as_ref()) {
-            return conflict(format!(
-                "Package {} for module {name} is already in another module, {other}, defined to the class loader",
-                dotted()
-            ));
-        }
+    if let Some((package, known)) = description.packages.iter().find_map(|name| packages.get_key_value(name.as_slice()))
+    {
+        let holder = match &known.module.name {
+            Some(other) => format!("another module, {other},"),
+            None => "the unnamed module".into(),
+        };
+        let package = mutf8::to_string(package);
+        return conflict(format!(
+            "Package {package} for module {name} is already in {holder} defined to the class loader"
+        ));
     }
     let module: &'static Module = if name == "java.base" && loader.is_bootstrap() {
         &JAVA_BASE

@@ -1,7 +1,8 @@
 //! Resolving references to classes, fields and methods (JVMS §5.4.3.1 to §5.4.3.4).
 
-use super::{access, constraints, describe, library, load, method_handles, select};
+use super::{access, constraints, describe, library, load, method_handles, select, violations};
 use crate::classfile::{Constant, CpIndex, MemberRef, access as flags, descriptor, mutf8};
+use crate::code::InvokeKind;
 use crate::field;
 use crate::heap::strings;
 use crate::model::event::{self, Event};
@@ -21,18 +22,26 @@ pub fn wrong_entry(t: &Thread, from: &Definition, index: CpIndex) -> Throw {
     t.throw("java/lang/VerifyError", format!("Illegal type at constant pool entry {} in class {from}", index.0))
 }
 
-/// Throws a new error of the class, message and cause that an earlier attempt threw.
-pub fn repeat(t: &mut Thread, failure: LinkFailure) -> Throw {
+/// Throws a new error of the class and message that an earlier attempt at `entry` threw. Only an entry of the pool keeps
+/// the cause, and names what it refers to if there was no message.
+pub fn repeat(t: &mut Thread, failure: LinkFailure, from: &Definition, entry: CpIndex) -> Throw {
     const THROWABLE: &str = "java/lang/Throwable";
     let first = t.local(t.root(failure.error).expect("the owner keeps it"));
     let class = t.class_of(first);
     if !class.loader.is_bootstrap() || class.declared_method(b"<init>", b"(Ljava/lang/String;)V").is_none() {
         return t.rethrow(first);
     }
+    let subject = match from.file.pool.get(entry) {
+        Constant::Class(text) | Constant::MethodType(text) => Some(text),
+        Constant::MethodHandle { reference, .. } => from.file.pool.member(reference).map(|member| member.name),
+        Constant::Dynamic(dynamic) => Some(dynamic.name),
+        _ => None,
+    };
     let message = t.obj(first).get_ref(field!(THROWABLE, "detailMessage")).map(strings::to_rust);
     let cause = t.field(first, field!(THROWABLE, "cause")).filter(|&cause| t.obj(cause) != t.obj(first));
+    let cause = cause.filter(|_| known::jdk() > 8 && subject.is_some());
     match std::str::from_utf8(&class.name) {
-        Ok(name) => t.throw_caused(name, message, cause.filter(|_| known::jdk() > 8)),
+        Ok(name) => t.throw_caused(name, message.or_else(|| subject.map(mutf8::to_string)), cause),
         Err(_) => t.rethrow(first),
     }
 }
@@ -63,7 +72,7 @@ pub fn settle<T>(
         t.discard(throw);
     }
     outcome(definition).ok_or_else(|| match definition.resolved.failure(index) {
-        Some(failure) => repeat(t, failure),
+        Some(failure) => repeat(t, failure, definition, index),
         None => wrong_entry(t, definition, index),
     })
 }
@@ -72,12 +81,19 @@ pub fn class(t: &mut Thread, definition: &'static Definition, index: CpIndex) ->
     let Some(name) = definition.file.pool.class_name(index) else { return Err(wrong_entry(t, definition, index)) };
     let from = definition.class;
     let attempt = |t: &mut Thread, definition: &Definition| {
-        let class = if name == definition.file.name { from } else { load::load(t, from.loader, name)? };
+        let class = if is_own_name(definition, name) { from } else { load::load(t, from.loader, name)? };
         check_class_access(t, from, class)?;
         definition.resolved.set_class(&definition.file.pool, index, class);
         Ok(())
     };
     settle(t, definition, index, |definition| definition.resolved.class(index), attempt)
+}
+
+/// Whether the name denotes the class itself wherever its pool has it. From JDK 15 on, a hidden class is only its
+/// `this_class` entry, unless the VM wrote it.
+pub fn is_own_name(definition: &Definition, name: &[u8]) -> bool {
+    let flags = definition.class.flags;
+    name == definition.file.name && (!flags.hidden || flags.generated || known::jdk() == 8)
 }
 
 pub fn check_class_access(t: &Thread, from: &Class, class: &Class) -> Result<()> {
@@ -114,56 +130,53 @@ pub fn field(t: &mut Thread, definition: &'static Definition, index: CpIndex) ->
         return Err(wrong_entry(t, definition, index));
     };
     let named = class(t, definition, member.class)?;
-    let field = field_in(t, Some(definition.class), named, member.name, member.descriptor)
-        .inspect_err(|_| unresolved(definition, named, member))?;
+    let field =
+        accessible_field(t, definition.class, named, member).inspect_err(|_| unresolved(definition, named, member))?;
     definition.resolved.set_field(&definition.file.pool, index, field);
     Ok(field)
 }
 
-/// Without `from`, access and constraints go unchecked.
-pub fn field_in(
+fn accessible_field(
     t: &mut Thread,
-    from: Option<&'static Class>,
+    from: &'static Class,
     named: &'static Class,
-    name: &[u8],
-    descriptor: &[u8],
+    member: MemberRef,
 ) -> Result<&'static Field> {
-    let Some(field) = look_up_field(named, name, descriptor) else {
+    let field = find_field(t, named, member.name, member.descriptor)?;
+    if !access::may_use_member(t, from, named, field.class, field.access)? {
+        return Err(illegal_access(t, from, field.class, field.access, &format!("field {field}")));
+    }
+    constrain_field(t, from, field).map(|()| field)
+}
+
+pub fn find_field(t: &Thread, named: &'static Class, name: &[u8], descriptor: &[u8]) -> Result<&'static Field> {
+    look_up_field(named, name, descriptor).ok_or_else(|| {
         let (name, ty) = (mutf8::to_string(name), descriptor::external(descriptor));
         let message =
             if known::jdk() >= 21 { format!("Class {named} does not have member field '{ty} {name}'") } else { name };
-        return Err(t.throw("java/lang/NoSuchFieldError", message));
-    };
-    let Some(from) = from else { return Ok(field) };
-    let places = || describe::places(from, field.class);
-    if !access::may_use_member(t, from, named, field.class, field.access)? {
-        return Err(illegal_access(t, from, field.access, &format!("field {field}"), &places()));
-    }
-    if let Some(name) = constraints::impose_on_descriptor(descriptor, from, field.class) {
-        let message = format!(
-            "loader constraint violation: when resolving field \"{}\" of type {}, the class loader {} of the current \
-             class, {from}, and the class loader {} for the field's defining {}, {}, have different Class objects for \
-             type {1}{}",
-            mutf8::to_string(field.name),
-            name.replace('/', "."),
-            from.loader.name_and_id,
-            field.class.loader.name_and_id,
-            describe::kind(field.class),
-            field.class,
-            places(),
-        );
-        return Err(t.throw("java/lang/LinkageError", message));
-    }
-    Ok(field)
+        t.throw("java/lang/NoSuchFieldError", message)
+    })
 }
 
-fn illegal_access(t: &Thread, from: &Class, access: u16, member: &str, places: &str) -> Throw {
+pub fn constrain_field(t: &Thread, from: &Class, field: &Field) -> Result<()> {
+    match constraints::impose_on_descriptor(field.descriptor, from, field.class) {
+        Some(name) => Err(violations::on_field(t, from, field, &name)),
+        None => Ok(()),
+    }
+}
+
+fn illegal_access(t: &Thread, from: &'static Class, declaring: &'static Class, access: u16, member: &str) -> Throw {
+    if known::jdk() == 8 {
+        return t.throw(ILLEGAL_ACCESS, format!("tried to access {member} from class {from}"));
+    }
     let words = [(flags::ABSTRACT, "abstract "), (flags::PROTECTED, "protected "), (flags::PRIVATE, "private ")];
     let words: String = words.iter().filter(|(flag, _)| access & flag != 0).map(|(_, word)| *word).collect();
-    match known::jdk() {
-        8 => t.throw(ILLEGAL_ACCESS, format!("tried to access {member} from class {from}")),
-        _ => t.throw(ILLEGAL_ACCESS, format!("class {from} tried to access {words}{member}{places}")),
+    let mut message = format!("class {from} tried to access {words}{member}{}", describe::places(from, declaring));
+    let nests = Vec::from_iter([from, declaring].into_iter().filter_map(|class| access::why_no_nest(t, class)));
+    if access & flags::PRIVATE != 0 && !nests.is_empty() {
+        message += &format!(", ({})", nests.join(", "));
     }
+    t.throw(ILLEGAL_ACCESS, message)
 }
 
 pub fn look_up_method(class: &'static Class, name: &[u8], descriptor: &[u8]) -> Option<&'static Method> {
@@ -179,71 +192,97 @@ pub fn look_up_method(class: &'static Class, name: &[u8], descriptor: &[u8]) -> 
 }
 
 pub fn no_such_method(t: &Thread, class: &Class, name: &[u8], descriptor: &[u8]) -> Throw {
-    let message = match known::jdk() {
-        8 => format!("{class}.{}{}", mutf8::to_string(name), mutf8::to_string(descriptor)),
-        _ => format!("'{}'", Method::external_name_of(class, name, descriptor)),
-    };
-    t.throw("java/lang/NoSuchMethodError", message)
+    t.throw("java/lang/NoSuchMethodError", describe::method(class, name, descriptor))
 }
 
-/// Gives the class that the reference names, and the method.
+/// Gives the class that the reference names, and the method, for a call of this kind.
 pub fn method(
     t: &mut Thread,
     definition: &'static Definition,
     index: CpIndex,
+    kind: InvokeKind,
 ) -> Result<(&'static Class, &'static Method)> {
     let member = member_ref(t, definition, index)?;
     let named = class(t, definition, member.class)?;
+    check_holder(t, named, kind)?;
+    // JDK 8 lets a call without dispatch use either kind of entry, and old compilers rely on that.
+    if named.is_interface() != definition.file.pool.is_interface_method(index) && known::jdk() > 8 {
+        let method = describe::method(named, member.name, member.descriptor);
+        let tag = if named.is_interface() { "InterfaceMethodref" } else { "Methodref" };
+        return Err(t.throw(INCOMPATIBLE, format!("Method {method} must be {tag} constant")));
+    }
     if let Some(method) = definition.resolved.method(index) {
         return Ok((named, method));
     }
-    let is_interface = matches!(definition.file.pool.get(index), Constant::InterfaceMethod(_));
-    if named.is_interface() != is_interface {
-        let (found, expected) = if is_interface { ("class", "interface") } else { ("interface", "class") };
-        return Err(t.throw(INCOMPATIBLE, format!("Found {found} {named}, but {expected} was expected")));
-    }
-    let method = method_in(t, Some(definition.class), named, member.name, member.descriptor)
-        .inspect_err(|_| unresolved(definition, named, member))?;
+    let method =
+        accessible_method(t, definition.class, named, member).inspect_err(|_| unresolved(definition, named, member))?;
     definition.resolved.set_method(&definition.file.pool, index, method);
     Ok((named, method))
 }
 
-/// Without `from`, access and constraints go unchecked.
-pub fn method_in(
+fn accessible_method(
     t: &mut Thread,
-    from: Option<&'static Class>,
+    from: &'static Class,
     named: &'static Class,
-    name: &[u8],
-    descriptor: &[u8],
+    member: MemberRef,
 ) -> Result<&'static Method> {
+    let method = find_method(t, named, member.name, member.descriptor)?;
+    check_method_access(t, from, named, method, member.descriptor)?;
+    constrain_method(t, from, named, method).map(|()| method)
+}
+
+/// A call with dispatch must name the kind of class that its instruction is for.
+pub fn check_holder(t: &Thread, named: &Class, kind: InvokeKind) -> Result<()> {
+    let (found, expected) = match kind {
+        InvokeKind::Virtual if named.is_interface() => ("interface", "class"),
+        InvokeKind::Interface if !named.is_interface() => ("class", "interface"),
+        _ => return Ok(()),
+    };
+    Err(t.throw(INCOMPATIBLE, format!("Found {found} {named}, but {expected} was expected")))
+}
+
+pub fn find_method(t: &Thread, named: &'static Class, name: &[u8], descriptor: &[u8]) -> Result<&'static Method> {
     let found = look_up_method(named, name, descriptor).or_else(|| method_handles::signature_polymorphic(named, name));
-    let method = found.filter(|method| name != b"<init>" || method.class == named);
-    let method = method.ok_or_else(|| no_such_method(t, named, name, descriptor))?;
-    let Some(from) = from else { return Ok(method) };
-    let places = || describe::places(from, method.class);
-    let access = if named.is_array() && name == b"clone" { flags::PUBLIC } else { method.access };
-    if !access::may_use_member(t, from, named, method.class, access)? {
-        let member = if known::jdk() == 8 {
-            format!("method {method:#}")
-        } else {
-            format!("method '{}'", method.external_name())
-        };
-        return Err(illegal_access(t, from, access, &member, &places()));
+    let method = found.ok_or_else(|| no_such_method(t, named, name, descriptor))?;
+    if name != b"<init>" || method.class == named {
+        return Ok(method);
     }
-    if let Some(name) = constraints::impose_on_descriptor(method.descriptor(), from, method.class) {
-        let message = format!(
-            "loader constraint violation: when resolving {}method '{}' the class loader {} of the current class, {}, \
-             and the class loader {} for the method's defining class, {}, have different Class objects for the type \
-             {name} used in the signature{}",
-            if named.is_interface() { "interface " } else { "" },
-            method.external_name(),
-            from.loader.name_and_id,
-            mutf8::to_string(&from.name),
-            method.class.loader.name_and_id,
-            mutf8::to_string(&method.class.name),
-            places(),
-        );
-        return Err(t.throw("java/lang/LinkageError", message));
+    let constructor = describe::signature(name, descriptor);
+    Err(t.throw("java/lang/NoSuchMethodError", format!("{named}: method {constructor} not found")))
+}
+
+/// `descriptor` is the reference's, which a signature polymorphic method does not share.
+pub fn check_method_access(
+    t: &mut Thread,
+    from: &'static Class,
+    named: &'static Class,
+    method: &'static Method,
+    descriptor: &[u8],
+) -> Result<()> {
+    let access = if named.is_array() && method.name() == b"clone" { flags::PUBLIC } else { method.access };
+    if access::may_use_member(t, from, named, method.class, access)? {
+        return Ok(());
     }
-    Ok(method)
+    let member = format!("method {}", describe::method(method.class, method.name(), descriptor));
+    Err(illegal_access(t, from, method.class, access, &member))
+}
+
+pub fn constrain_method(t: &Thread, from: &Class, named: &Class, method: &Method) -> Result<()> {
+    match constraints::impose_on_descriptor(method.descriptor(), from, method.class) {
+        Some(name) => Err(violations::on_method(t, from, named, method, &name)),
+        None => Ok(()),
+    }
+}
+
+/// A static method takes `invokestatic`, and no other does.
+pub fn check_static(t: &Thread, named: &Class, method: &Method, kind: InvokeKind) -> Result<()> {
+    let expectation = match kind {
+        _ if method.is_static() == (kind == InvokeKind::Static) => return Ok(()),
+        InvokeKind::Static => "Expected static method",
+        InvokeKind::Interface => "Expected instance not static method",
+        _ => "Expecting non-static method",
+    };
+    let method =
+        describe::method(if known::jdk() == 8 { named } else { method.class }, method.name(), method.descriptor());
+    Err(t.throw(INCOMPATIBLE, format!("{expectation} {method}")))
 }

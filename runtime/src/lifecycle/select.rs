@@ -3,16 +3,19 @@
 use super::describe;
 use super::resolve::{ILLEGAL_ACCESS, INCOMPATIBLE};
 use crate::classfile::mutf8;
+use crate::code::InvokeKind;
 use crate::model::event::{self, Event};
 use crate::model::{Class, Method, known};
 use crate::thread::{Result, Thread, Throw};
 use smallvec::SmallVec;
 
+const ABSTRACT_METHOD: &str = "java/lang/AbstractMethodError";
+
 pub enum Unselectable {
     NotImplemented,
     Abstract(Option<&'static Method>),
-    Conflict(&'static Method, &'static Method),
-    NotPublic(&'static Method),
+    Conflict,
+    NotPublic,
 }
 
 /// The instance methods of superinterfaces that no other such method overrides.
@@ -30,7 +33,7 @@ fn default_method(class: &Class, resolved: &Method) -> std::result::Result<&'sta
     let mut concrete = candidates.into_iter().filter(|method| !method.is_abstract());
     match (concrete.next(), concrete.next()) {
         (Some(method), None) => Ok(method),
-        (Some(first), Some(second)) => Err(Unselectable::Conflict(first, second)),
+        (Some(_), Some(_)) => Err(Unselectable::Conflict),
         (None, _) => Err(Unselectable::Abstract(None)),
     }
 }
@@ -49,7 +52,7 @@ pub fn try_select(
     } else {
         let overrides = |method: &&Method| !method.is_static() && !method.is_private();
         match receiver.ancestry().find_map(|class| class.methods.find_like(resolved).filter(overrides)) {
-            Some(method) if !method.is_public() => return Err(Unselectable::NotPublic(method)),
+            Some(method) if !method.is_public() => return Err(Unselectable::NotPublic),
             Some(method) => method,
             None => default_method(receiver, resolved)?,
         }
@@ -57,16 +60,29 @@ pub fn try_select(
     if selected.is_abstract() { Err(Unselectable::Abstract(Some(selected))) } else { Ok(selected) }
 }
 
+/// For the kind of call that suits the method's class.
 #[inline]
 pub fn select(t: &Thread, receiver: &'static Class, resolved: &'static Method) -> Result<&'static Method> {
+    let kind = if resolved.class.is_interface() { InvokeKind::Interface } else { InvokeKind::Virtual };
+    select_for(t, receiver, resolved, kind)
+}
+
+/// The kind of call only decides the error.
+#[inline]
+pub fn select_for(
+    t: &Thread,
+    receiver: &'static Class,
+    resolved: &'static Method,
+    kind: InvokeKind,
+) -> Result<&'static Method> {
     if !resolved.class.is_interface() {
-        return try_select(receiver, resolved).map_err(|reason| refuse(t, receiver, resolved, reason));
+        return try_select(receiver, resolved).map_err(|reason| refuse(t, receiver, resolved, kind, reason));
     }
     if let Some(id) = receiver.dispatch.get(resolved.id()) {
         // SAFETY: the cache holds methods of the receiver's supertypes.
         return Ok(unsafe { Method::from_id(id) });
     }
-    let selected = try_select(receiver, resolved).map_err(|reason| refuse(t, receiver, resolved, reason))?;
+    let selected = try_select(receiver, resolved).map_err(|reason| refuse(t, receiver, resolved, kind, reason))?;
     receiver.dispatch.insert(resolved.id(), selected.id());
     Ok(selected)
 }
@@ -104,11 +120,10 @@ pub fn select_special(
         None => default_method(start, resolved),
     };
     selected.map_err(|reason| match reason {
-        Unselectable::Abstract(_) if known::jdk() > 8 => {
-            let name = Method::external_name_of(named, resolved.name(), resolved.descriptor());
-            t.throw("java/lang/AbstractMethodError", format!("'{name}'"))
+        Unselectable::Abstract(selected) if selected.is_some() || !start.flags.has_default_methods => {
+            t.throw(ABSTRACT_METHOD, describe::method(named, resolved.name(), resolved.descriptor()))
         }
-        reason => refuse(t, start, resolved, reason),
+        reason => refuse(t, start, resolved, InvokeKind::Special, reason),
     })
 }
 
@@ -116,39 +131,53 @@ pub fn not_implemented(t: &Thread, receiver: &Class, interface: &Class) -> Throw
     t.throw(INCOMPATIBLE, format!("Class {receiver} does not implement the requested interface {interface}"))
 }
 
+/// For a call that did not look at its target first, as in compiled code.
+pub fn called_abstract(t: &Thread, receiver: &Class, method: &'static Method) -> Throw {
+    refuse(t, receiver, method, InvokeKind::Virtual, Unselectable::Abstract(Some(method)))
+}
+
 #[cold]
-pub fn refuse(t: &Thread, receiver: &Class, resolved: &Method, reason: Unselectable) -> Throw {
+fn refuse(t: &Thread, receiver: &Class, resolved: &Method, kind: InvokeKind, reason: Unselectable) -> Throw {
     if let Unselectable::Abstract(_) = reason {
         event::emit(|| Event::Unimplemented { receiver, method: resolved });
     }
-    let slashed =
-        |method: &Method| format!("{}.{}", mutf8::to_string(&method.class.name), mutf8::to_string(method.name()));
+    let (name, descriptor) = (resolved.name(), resolved.descriptor());
+    let slashed = |class: &Class| format!("{}.{}", describe::slashed(class), mutf8::to_string(name));
+    // `java` gives a class that has default methods a stub for each that it cannot choose. Those of JDK 17 and 21 are
+    // not reached through an interface.
+    let has_stub =
+        receiver.flags.has_default_methods && (kind != InvokeKind::Interface || !(9..25).contains(&known::jdk()));
     match reason {
         Unselectable::NotImplemented => not_implemented(t, receiver, resolved.class),
-        Unselectable::Conflict(first, second) => {
-            t.throw(INCOMPATIBLE, format!("Conflicting default methods: {} {}", slashed(first), slashed(second)))
+        Unselectable::NotPublic => t.throw(ILLEGAL_ACCESS, describe::method(receiver, name, descriptor)),
+        Unselectable::Conflict if has_stub => {
+            let candidates = maximally_specific(receiver, name, descriptor).into_iter();
+            let names = Vec::from_iter(candidates.map(|method| slashed(method.class)));
+            t.throw(INCOMPATIBLE, format!("Conflicting default methods: {}", names.join(" ")))
         }
-        Unselectable::NotPublic(method) => t.throw(
-            ILLEGAL_ACCESS,
-            format!("'{}'", Method::external_name_of(receiver, method.name(), method.descriptor())),
-        ),
-        Unselectable::Abstract(_) if known::jdk() == 8 => {
-            let (name, descriptor) = (mutf8::to_string(resolved.name()), mutf8::to_string(resolved.descriptor()));
-            t.throw("java/lang/AbstractMethodError", format!("{receiver}.{name}{descriptor}"))
+        Unselectable::Abstract(None) if has_stub => {
+            let message = format!("Method {}{} is abstract", slashed(receiver), mutf8::to_string(descriptor));
+            t.throw(ABSTRACT_METHOD, message)
         }
-        Unselectable::Abstract(selected) => {
-            let signature = resolved.external_name().replacen(&format!(" {}.", resolved.class), " ", 1);
+        _ if known::jdk() == 8 => {
+            let class = if resolved.class.is_interface() { receiver } else { resolved.class };
+            t.throw(ABSTRACT_METHOD, describe::method(class, name, descriptor))
+        }
+        _ => {
             let mut message = format!(
-                "Receiver class {receiver} does not define or inherit an implementation of the resolved method \
-                 '{}{signature}' of {} {}.",
+                "Receiver class {receiver} does not define or inherit an implementation of the resolved method '{}{} \
+                 of {} {}.",
                 if resolved.is_abstract() { "abstract " } else { "" },
+                describe::signature(name, descriptor).trim_start_matches('\''),
                 describe::kind(resolved.class),
                 resolved.class,
             );
-            if let Some(selected) = selected.filter(|&selected| selected != resolved) {
+            if let Unselectable::Abstract(Some(selected)) = reason
+                && selected != resolved
+            {
                 message += &format!(" Selected method is 'abstract {}'.", selected.external_name());
             }
-            t.throw("java/lang/AbstractMethodError", message)
+            t.throw(ABSTRACT_METHOD, message)
         }
     }
 }

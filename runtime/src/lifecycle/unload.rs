@@ -12,7 +12,7 @@ pub static UNLOADED_CLASSES: AtomicU64 = AtomicU64::new(0);
 /// Returns the bytes of the class files that could still be unloaded.
 pub fn unload(_: &World) -> usize {
     let dead: Vec<&Owner> = Owner::all().lock().extract_if(.., |owner| !owner.is_alive()).collect();
-    let living = Owner::all_classes();
+    let living: Vec<&Class> = Owner::all().lock().iter().flat_map(|owner| owner.classes.lock().clone()).collect();
     if !dead.is_empty() {
         COMPILER.get().inspect(|compiler| compiler.forget_dead_classes());
         constraints::forget_dead();

@@ -1,31 +1,46 @@
 //! Runs the verifier on a class, loading what it asks about through the class's own loader.
 
+use super::access::rights_of;
 use super::{define, load, resolve, verified};
-use crate::classfile::{ClassFile, access};
-use crate::model::{Class, known};
+use crate::classfile::{ClassFile, CpIndex, access};
+use crate::model::{Class, Definition, known};
 use crate::thread::{Result, Thread};
-use crate::verify::{Hierarchy, Refusal, Unloadable};
+use crate::verify::{HIDDEN_SELF, Hierarchy, Identity, Refusal, Subject, Unloadable};
 
 pub fn verify(t: &mut Thread, class: &'static Class, file: Option<&ClassFile>) -> Result<()> {
-    // Reflection's accessors, and the classes that only JDK 8's `Unsafe` can define, break the rules by design.
-    let exempt = class.flags.accessor || class.flags.generated || class.flags.hidden && known::jdk() == 8;
+    // Reflection's accessors break the rules by design.
+    let exempt = class.flags.accessor || class.flags.generated || has_patched_classes(class);
     let Some(file) = file.filter(|_| !exempt && define::needs_verification(class.loader)) else {
         return Ok(());
     };
     check(t, class, file)
 }
 
+/// JDK 8's `Unsafe` can make an entry of an anonymous class stand for a class of another name.
+fn has_patched_classes(class: &'static Class) -> bool {
+    let Some(Definition { file, resolved, .. }) = class.definition.as_deref() else { return false };
+    let is_patched = |index: CpIndex| {
+        let class = resolved.class(index).filter(|_| index != file.this_class);
+        class.is_some_and(|class| file.pool.class_name(index) != Some(&class.name))
+    };
+    known::jdk() == 8 && class.flags.hidden && (1..file.pool.len() as u16).map(CpIndex).any(is_patched)
+}
+
 /// Verifies a class file as if it were the class's, whichever loader that has.
 pub fn check(t: &mut Thread, class: &'static Class, file: &ClassFile) -> Result<()> {
     let first = class.definition.as_ref().filter(|first| std::ptr::eq(&first.file, file));
-    verified::verify(file, first.and_then(|first| first.content), &mut Loaded { t, class }).map_err(|refusal| {
-        match refusal {
-            Refusal::Verify(message) => t.throw("java/lang/VerifyError", message),
-            Refusal::Format(message) | Refusal::StackMap(message) => {
-                t.throw("java/lang/ClassFormatError", format!("{message} in class {class}"))
-            }
-            Refusal::Unloadable => t.thrown(),
-        }
+    let content = first.and_then(|first| first.content);
+    let (identity, content) = match (class.flags.hidden, known::jdk()) {
+        (false, _) => (Identity::Named, content),
+        // The verdict depends on the host too, so it is not saved.
+        (true, 8) => (Identity::Anonymous { host: &rights_of(class).name }, None),
+        (true, _) => (Identity::Hidden { name: &class.name }, content),
+    };
+    let subject = Subject { file, identity, jdk: known::jdk() };
+    verified::verify(subject, content, &mut Loaded { t, class }).map_err(|refusal| match refusal {
+        Refusal::Verify(message) => t.throw("java/lang/VerifyError", message),
+        Refusal::Format(message) | Refusal::StackMap(message) => t.throw("java/lang/ClassFormatError", message),
+        Refusal::Unloadable => t.thrown(),
     })
 }
 
@@ -37,7 +52,7 @@ struct Loaded<'t> {
 impl Loaded<'_> {
     /// A failure leaves its exception with the thread.
     fn class(&mut self, name: &[u8]) -> std::result::Result<&'static Class, Unloadable> {
-        if name == resolve::definition(self.class).file.name {
+        if name == HIDDEN_SELF || resolve::is_own_name(resolve::definition(self.class), name) {
             return Ok(self.class);
         }
         load::load(self.t, self.class.loader, name).map_err(|_| Unloadable)
@@ -54,7 +69,8 @@ impl Hierarchy for Loaded<'_> {
     }
 
     fn ancestry(&mut self, name: &[u8]) -> std::result::Result<Vec<Vec<u8>>, Unloadable> {
-        Ok(self.class(name)?.ancestry().filter_map(|class| Some(class.file()?.name.to_vec())).collect())
+        let superclasses = self.class(name)?.ancestry().skip(1).map(|class| class.name.to_vec());
+        Ok(std::iter::once(name.to_vec()).chain(superclasses).collect())
     }
 
     fn is_foreign_protected(&mut self, class: &[u8], name: &[u8], descriptor: &[u8]) -> bool {

@@ -4,8 +4,7 @@
 //! the same order, so it loads the same classes, and verifies afresh from the first answer that differs.
 
 use crate::cache::{self, Key, Kind};
-use crate::classfile::ClassFile;
-use crate::verify::{self, Hierarchy, Refusal, Unloadable};
+use crate::verify::{self, Hierarchy, Refusal, Subject, Unloadable};
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 use serde_bytes::Bytes;
@@ -38,8 +37,8 @@ pub fn is_well_formed(content: Key) -> bool {
 }
 
 /// As [`verify::verify`], for a file with this `content`.
-pub fn verify(file: &ClassFile, content: Option<Key>, hierarchy: &mut dyn Hierarchy) -> Result<(), Refusal> {
-    let Some((entry, content)) = cache::program().zip(content) else { return verify::verify(file, hierarchy) };
+pub fn verify(subject: Subject, content: Option<Key>, hierarchy: &mut dyn Hierarchy) -> Result<(), Refusal> {
+    let Some((entry, content)) = cache::program().zip(content) else { return verify::verify(subject, hierarchy) };
     let record = entry.get(Kind::Verification, content);
     if let Some(answers) = record.as_ref().and_then(|bytes| postcard::from_bytes::<Vec<&Bytes>>(bytes).ok()) {
         let holds =
@@ -50,7 +49,7 @@ pub fn verify(file: &ClassFile, content: Option<Key>, hierarchy: &mut dyn Hierar
         }
     }
     let mut witness = Witness { hierarchy, answers: Vec::new(), seen: FxHashSet::default() };
-    verify::verify(file, &mut witness)?;
+    verify::verify(subject, &mut witness)?;
     entry.put(Kind::Verification, content, &witness.answers.iter().map(|it| Bytes::new(it)).collect::<Vec<_>>());
     Ok(())
 }

@@ -13,7 +13,10 @@ pub struct Owner {
     pub permanent: bool,
     /// Found alive by the full collection in progress.
     pub marked: AtomicBool,
+    /// All that it must free, even those whose definition is unfinished or was refused.
     pub classes: Mutex<Vec<&'static Class>>,
+    /// Those that a program may see.
+    listed: Mutex<Vec<&'static Class>>,
     pub roots: Mutex<Vec<Root>>,
     /// The loader that dies with it.
     pub loader: OnceLock<&'static Loader>,
@@ -26,8 +29,8 @@ static OWNERS: Mutex<Vec<&'static Owner>> = Mutex::new(Vec::new());
 impl Owner {
     /// A mortal owner must be reachable, through a mirror or a loader's object, by the next safepoint.
     pub fn new(permanent: bool) -> &'static Owner {
-        let (classes, roots) = (Mutex::default(), Mutex::default());
-        let owner = Owner { permanent, marked: false.into(), classes, roots, loader: OnceLock::new() };
+        let (classes, listed, roots) = Default::default();
+        let owner = Owner { permanent, marked: false.into(), classes, listed, roots, loader: OnceLock::new() };
         let owner = Box::leak(Box::new(owner));
         OWNERS.lock().push(owner);
         owner
@@ -41,8 +44,13 @@ impl Owner {
     /// Every loaded class, array classes included. They stay valid until the next safepoint.
     pub fn all_classes() -> Vec<&'static Class> {
         let mut classes = Vec::new();
-        OWNERS.lock().iter().for_each(|owner| classes.extend_from_slice(&owner.classes.lock()));
+        OWNERS.lock().iter().for_each(|owner| classes.extend_from_slice(&owner.listed.lock()));
         classes
+    }
+
+    /// The class has its mirror, and nothing can refuse it any more.
+    pub fn list(&self, class: &'static Class) {
+        self.listed.lock().push(class);
     }
 
     /// A root that keeps `object` alive for as long as this owner is.
@@ -73,7 +81,7 @@ pub struct Loader {
     pub platform: bool,
     /// The classes for which this is an initiating loader.
     pub classes: RwLock<FxHashMap<Box<[u8]>, &'static Class>>,
-    /// The packages of its named modules.
+    /// The packages of its named modules and, unless it is the bootstrap loader, of the other classes that it defined.
     pub packages: RwLock<FxHashMap<Box<[u8]>, Package>>,
     pub modules: Mutex<Vec<&'static Module>>,
     pub unnamed_module: Module,

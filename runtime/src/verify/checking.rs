@@ -1,9 +1,12 @@
 //! Verification by type checking (JVMS §4.10.1).
 
-use super::types::{Frame, Type};
+use super::fault::{Difference, Edge, Fault};
+use super::frame::Frame;
+use super::types::Type;
 use super::{Verdict, Verifier};
 use crate::classfile::ExceptionHandler;
 use crate::classfile::opcode::*;
+use std::cmp::Reverse;
 
 type StackMap = [(usize, Frame)];
 
@@ -12,92 +15,167 @@ fn frame_at(map: &StackMap, offset: usize) -> Option<&Frame> {
 }
 
 struct Handler {
+    /// Its place in the exception table.
+    position: usize,
     entry: ExceptionHandler,
     caught: Type,
     /// The version of the locals that it was last checked against.
     checked: usize,
 }
 
+/// The exception table, as the instructions go by.
+struct Handlers {
+    /// The last is the next to start.
+    waiting: Vec<Handler>,
+    /// Those that cover the instruction, in the table's order.
+    active: Vec<Handler>,
+    /// Counts the changes to the locals.
+    version: usize,
+}
+
+impl Handlers {
+    fn advance_to(&mut self, at: usize) {
+        let before = self.active.len();
+        while let Some(handler) = self.waiting.pop_if(|handler| usize::from(handler.entry.start) <= at) {
+            self.active.push(handler);
+        }
+        if self.active.len() > before {
+            self.active.sort_by_key(|handler| handler.position);
+        }
+        self.active.retain(|handler| usize::from(handler.entry.end) > at);
+    }
+}
+
 impl Verifier<'_, '_> {
     pub(super) fn check(&mut self) -> Verdict {
-        self.check_ranges()?;
-        let entries = self.code.handlers();
-        let handler =
-            |entry: ExceptionHandler| Ok(Handler { entry, caught: self.caught_type(entry.catch_type)?, checked: 0 });
-        let mut handlers = entries.map(handler).collect::<Verdict<Vec<_>>>()?;
-        handlers.sort_by_key(|handler| std::cmp::Reverse(handler.entry.start));
-        let initial = self.initial_frame();
-        let map = self.stack_map(&initial)?;
-        self.frame = initial;
-        let (mut reachable, mut version, mut active) = (true, 1, Vec::new());
+        let mut handlers = Handlers { waiting: Vec::new(), active: Vec::new(), version: 1 };
+        for (position, entry) in self.code.handlers().enumerate() {
+            let caught = self.check_handler_entry(entry)?;
+            handlers.waiting.push(Handler { position, entry, caught, checked: 0 });
+        }
+        handlers.waiting.sort_by_key(|handler| Reverse(handler.entry.start));
+        self.check_variables()?;
+        self.frame = self.initial_frame();
+        let map = self.stack_map()?;
+        let (mut reachable, mut frames) = (true, map.iter().peekable());
         while self.at < self.starts.len() {
-            match frame_at(&map, self.at) {
-                Some(declared) => {
+            self.depth_before = self.frame.stack.len();
+            match frames.next_if(|(offset, _)| *offset == self.at) {
+                Some((_, declared)) => {
                     if reachable {
-                        self.match_frame(None, declared, "Instruction type does not match stack map")?;
+                        self.match_frame(Edge::FallThrough, self.at, declared)?;
                     }
-                    self.frame.clone_from(declared);
-                    version += 1;
+                    self.frame.become_like(declared);
+                    self.depth_before = declared.stack.len();
+                    handlers.version += 1;
                 }
-                None => self.require(reachable, "Expecting a stack map frame")?,
+                None => self.require(reachable, Fault::NoFrame { later_frames: frames.peek().is_some() })?,
             }
-            active
-                .extend(std::iter::from_fn(|| handlers.pop_if(|handler| usize::from(handler.entry.start) <= self.at)));
-            active.retain(|handler: &Handler| usize::from(handler.entry.end) > self.at);
-            self.check_operands()?;
-            self.check_handlers(&map, &mut active, version)?;
-            let was_uninitialised = self.frame.this_uninitialised;
-            self.execute()?;
-            version += usize::from(matches!(self.decode().0, ISTORE..=ASTORE | NEW | INVOKESPECIAL));
-            // A constructor may throw when its object is in any state.
-            if self.byte(0) == INVOKESPECIAL {
-                let is_uninitialised = std::mem::replace(&mut self.frame.this_uninitialised, was_uninitialised);
-                self.check_handlers(&map, &mut active, version)?;
-                self.frame.this_uninitialised = is_uninitialised;
-            }
-            for target in self.targets() {
-                let declared = frame_at(&map, target).ok_or_else(|| {
-                    self.explain("Expecting a stackmap frame at branch target", &format!("There is none at {target}."))
-                })?;
-                self.match_frame(None, declared, "Inconsistent stackmap frames at branch target")?;
-            }
+            handlers.advance_to(self.at);
+            self.check_instruction(&map, &mut handlers)?;
             (reachable, self.at) = (self.falls_through(), self.next());
         }
-        self.require(!reachable, "Control flow falls through code end")
+        self.require(!reachable, Fault::FallsOffEnd)
     }
 
-    fn check_handlers(&mut self, map: &StackMap, active: &mut [Handler], version: usize) -> Verdict {
-        self.spend(active.len())?;
-        for handler in active.iter_mut().filter(|handler| handler.checked != version) {
-            let target = usize::from(handler.entry.handler);
-            let declared = frame_at(map, target).ok_or_else(|| {
-                self.explain("Expecting a stackmap frame at branch target", &format!("There is none at {target}."))
-            })?;
-            self.match_frame(Some(handler.caught), declared, "Stack map does not match the one at exception handler")?;
-            handler.checked = version;
+    fn check_instruction(&mut self, map: &StackMap, handlers: &mut Handlers) -> Verdict {
+        match self.decode().0 {
+            // A store throws nothing once it has happened.
+            ISTORE..=ASTORE => {
+                self.check_handlers(map, handlers)?;
+                handlers.version += 1;
+                self.execute()
+            }
+            INVOKESPECIAL if !handlers.active.is_empty() => self.check_special_in_try(map, handlers),
+            _ => {
+                self.check_operands()?;
+                self.execute()?;
+                self.check_switch_order()?;
+                for target in self.targets() {
+                    self.match_target(map, Edge::Branch, target)?;
+                }
+                self.check_handlers(map, handlers)
+            }
+        }
+    }
+
+    /// A constructor may throw when its object is in any state.
+    fn check_special_in_try(&mut self, map: &StackMap, handlers: &mut Handlers) -> Verdict {
+        self.check_operands()?;
+        self.spend(self.frame.size())?;
+        let before = self.frame.clone();
+        self.execute()?;
+        let after = std::mem::replace(&mut self.frame, before);
+        let was_uninitialised = self.frame.this_uninitialised;
+        if was_uninitialised && !after.this_uninitialised && self.jdk <= 17 {
+            let returns = self.may_return(handlers.active.iter().map(|handler| handler.entry.handler.into()));
+            self.require(!returns, Fault::ConstructorInTry)?;
+        }
+        self.check_handlers(map, handlers)?;
+        handlers.version += 1;
+        let is_uninitialised = after.this_uninitialised;
+        self.frame = Frame { this_uninitialised: was_uninitialised, ..after };
+        self.check_handlers(map, handlers)?;
+        self.frame.this_uninitialised = is_uninitialised;
+        Ok(())
+    }
+
+    /// Whether a return instruction lies on a path from one of `starts`.
+    fn may_return(&mut self, starts: impl Iterator<Item = usize>) -> bool {
+        let (here, mut unseen, mut pending) = (self.at, self.starts.clone(), Vec::from_iter(starts));
+        let mut returns = false;
+        self.work += unseen.len();
+        while let Some(at) = pending.pop().filter(|_| !returns) {
+            if unseen.get_mut(at).is_some_and(std::mem::take) {
+                self.at = at;
+                returns = matches!(self.byte(0), IRETURN..=RETURN);
+                pending.extend(self.targets());
+                if self.falls_through() {
+                    pending.push(self.next());
+                }
+            }
+        }
+        self.at = here;
+        returns
+    }
+
+    fn check_handlers(&mut self, map: &StackMap, handlers: &mut Handlers) -> Verdict {
+        self.spend(handlers.active.len())?;
+        for handler in handlers.active.iter_mut().filter(|handler| handler.checked != handlers.version) {
+            self.match_target(map, Edge::Exception(handler.caught), handler.entry.handler.into())?;
+            handler.checked = handlers.version;
         }
         Ok(())
     }
 
-    /// The current frame, or its locals with only `caught` on the stack, must be assignable to `declared`.
-    fn match_frame(&mut self, caught: Option<Type>, declared: &Frame, problem: &str) -> Verdict {
+    fn match_target(&mut self, map: &StackMap, edge: Edge, target: usize) -> Verdict {
+        let declared = frame_at(map, target).ok_or_else(|| self.refuse(Fault::NoFrameAtTarget(target)))?;
+        self.match_frame(edge, target, declared)
+    }
+
+    fn match_frame(&mut self, edge: Edge, target: usize, declared: &Frame) -> Verdict {
         self.spend(declared.size())?;
-        if caught.map_or(self.frame.stack.len(), |_| 1) != declared.stack.len() {
-            return Err(self.explain(problem, "Current frame's stack size doesn't match stackmap."));
+        match self.difference(edge, declared)? {
+            Some(difference) => Err(self.refuse(Fault::Mismatch { edge, target, declared, difference })),
+            None => Ok(()),
         }
-        for (is_local, expected) in [(true, &declared.locals), (false, &declared.stack)] {
-            for (index, &expected) in expected.iter().enumerate() {
-                let found =
-                    if is_local { self.frame.local(index) } else { caught.unwrap_or_else(|| self.frame.stack[index]) };
-                if !self.is_assignable(found, expected)? {
-                    let place = format!("{}[{index}]", if is_local { "locals" } else { "stack" });
-                    return Err(self.mismatch(problem, found, &place, &self.names.describe(expected)));
-                }
+    }
+
+    fn difference(&mut self, edge: Edge, declared: &Frame) -> Verdict<Option<Difference>> {
+        let caught = if let Edge::Exception(caught) = edge { Some(caught) } else { None };
+        if caught.map_or(self.frame.stack.len(), |_| 1) != declared.stack.len() {
+            return Ok(Some(Difference::Depth));
+        }
+        for (index, &wanted) in declared.locals.iter().enumerate() {
+            if !self.is_assignable(self.frame.local(index), wanted)? {
+                return Ok(Some(Difference::Local(index)));
             }
         }
-        match !self.frame.this_uninitialised || declared.this_uninitialised {
-            true => Ok(()),
-            false => Err(self.explain(problem, "Current frame's flags are not assignable to stack map frame's.")),
+        for (index, &wanted) in declared.stack.iter().enumerate() {
+            if !self.is_assignable(caught.unwrap_or_else(|| self.frame.stack[index]), wanted)? {
+                return Ok(Some(Difference::Stack(index)));
+            }
         }
+        Ok((self.frame.this_uninitialised && !declared.this_uninitialised).then_some(Difference::Flags))
     }
 }

@@ -3,7 +3,9 @@
 //! Frames that hold different return addresses are kept apart, so a subroutine is in effect verified once for each
 //! `jsr` (Coglio, "Simple verification technique for complex Java bytecode subroutines").
 
-use super::types::{Frame, Type};
+use super::fault::Fault;
+use super::frame::Frame;
+use super::types::Type;
 use super::{Verdict, Verifier};
 use crate::classfile::opcode::{self, *};
 use rustc_hash::FxHashMap;
@@ -25,15 +27,19 @@ impl Verifier<'_, '_> {
         let mut joins = vec![false; self.starts.len()];
         while self.at < self.starts.len() {
             self.check_operands()?;
-            self.targets().into_iter().for_each(|target| joins[target] = true);
+            self.check_local_index()?;
+            self.check_switch_order()?;
+            for target in self.targets() {
+                self.require(self.is_instruction(target), Fault::Target(target))?;
+                joins[target] = true;
+            }
             self.at = self.next();
         }
         self.at = 0;
-        self.check_ranges()?;
         let mut handlers = Vec::new();
         for handler in self.code.handlers() {
-            self.require(self.code.max_stack > 0, "Stack size too large")?;
-            handlers.push((handler, self.caught_type(handler.catch_type)?));
+            self.require(self.code.max_stack > 0, Fault::Overflow)?;
+            handlers.push((handler, self.check_handler_entry(handler)?));
             joins[usize::from(handler.handler)] = true;
         }
         let (mut solution, initial) = (Solution::default(), self.initial_frame());
@@ -55,7 +61,11 @@ impl Verifier<'_, '_> {
                 {
                     let after = (self.byte(0) == INVOKESPECIAL).then(|| self.frame.clone());
                     for frame in before.clone().into_iter().chain(after) {
-                        self.flow(&mut solution, handler.handler.into(), Frame { stack: vec![*caught], ..frame })?;
+                        self.flow(
+                            &mut solution,
+                            handler.handler.into(),
+                            Frame { stack: vec![*caught].into(), ..frame },
+                        )?;
                     }
                 }
                 self.follow_jumps(&mut solution)?;
@@ -71,7 +81,7 @@ impl Verifier<'_, '_> {
         }
         solution.recursive.into_iter().try_for_each(|(at, recursive)| {
             self.at = at;
-            self.require(!recursive, "Recursive call to jsr entry")
+            self.require(!recursive, Fault::RecursiveSubroutine)
         })
     }
 
@@ -106,12 +116,14 @@ impl Verifier<'_, '_> {
             }
         }
         self.at = here;
-        self.frame.stack.extend(newest);
+        if let Some(newest) = newest {
+            self.frame.stack.push(newest);
+        }
         found
     }
 
     fn flow(&mut self, solution: &mut Solution, target: usize, frame: Frame) -> Verdict {
-        self.require(target < self.starts.len(), "Falling off the end of the code")?;
+        self.require(target < self.starts.len(), Fault::FallsOffEnd)?;
         self.spend(8 * frame.size())?;
         let locals = frame.locals.iter().enumerate();
         let slots = locals.chain(frame.stack.iter().enumerate().map(|(index, slot)| (index + (1 << 16), slot)));
@@ -123,27 +135,16 @@ impl Verifier<'_, '_> {
             solution.pending.insert(key);
             return Ok(());
         };
-        if known.stack.len() != frame.stack.len() {
-            return Err(self.explain(
-                "Inconsistent stack height",
-                &format!("{} != {} at {target}", known.stack.len(), frame.stack.len()),
-            ));
-        }
+        let depths = Fault::MergedDepths { known: known.stack.len(), new: frame.stack.len() };
+        self.require(known.stack.len() == frame.stack.len(), depths)?;
         let mut changed = frame.this_uninitialised && !std::mem::replace(&mut known.this_uninitialised, true);
         for (index, slot) in known.locals.iter_mut().enumerate() {
             let merged = self.merge(*slot, frame.local(index))?;
             changed |= std::mem::replace(slot, merged) != merged;
         }
-        for (index, (slot, &found)) in known.stack.iter_mut().zip(&frame.stack).enumerate() {
+        for (slot, &found) in known.stack.iter_mut().zip(frame.stack.iter()) {
             let merged = self.merge(*slot, found)?;
-            if merged == Type::Top {
-                return Err(self.mismatch(
-                    "Mismatched stack types",
-                    found,
-                    &format!("stack[{index}]"),
-                    &self.names.describe(*slot),
-                ));
-            }
+            self.require(merged != Type::Top, Fault::MergedTypes)?;
             changed |= std::mem::replace(slot, merged) != merged;
         }
         solution.pending.extend(changed.then_some(key));

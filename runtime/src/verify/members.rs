@@ -1,40 +1,43 @@
 //! The rules for instructions that name a field or a method.
 
+use super::fault::Fault;
 use super::types::{OBJECT, Type};
-use super::{Verdict, Verifier};
+use super::{Identity, Verdict, Verifier};
 use crate::classfile::opcode::*;
 use crate::classfile::{Constant, CpIndex, MemberRef, descriptor};
 use smallvec::SmallVec;
 
 impl<'a> Verifier<'a, '_> {
     fn holder(&self, member: &MemberRef) -> &'a [u8] {
-        self.class.pool.class_name(member.class).unwrap_or_default()
+        self.class_name(member.class).unwrap_or_default()
+    }
+
+    fn is_this(&self, name: &[u8]) -> bool {
+        name == self.names.text(self.names.this)
     }
 
     /// JVMS §4.10.1.8: a protected member of another package is only used on the current class and its subclasses.
-    fn check_protected(&mut self, member: &MemberRef, object: Type) -> Verdict {
+    fn may_use_on(&mut self, member: &MemberRef, object: Type) -> Verdict<bool> {
         let (this, holder) = (Type::Reference(self.names.this), self.holder(member));
         let clones_array =
             member.name == b"clone" && matches!(object, Type::Reference(name) if self.names.is_array(name));
-        if object == this
+        Ok(object == this
             || clones_array
             || !self.hierarchy.is_foreign_protected(holder, member.name, member.descriptor)
-        {
-            return Ok(());
-        }
-        match object != Type::Reference(OBJECT) && self.is_assignable(object, this)? {
-            true => Ok(()),
-            false => {
-                Err(self.mismatch("Bad access to protected data", object, "the receiver", &self.names.describe(this)))
-            }
-        }
+            || object != Type::Reference(OBJECT) && self.is_assignable(object, this)?)
+    }
+
+    fn pop_receiver(&mut self, class: Type) -> Verdict<Type> {
+        let found = self.pop_slot()?;
+        let fits = self.is_assignable(found, class)?;
+        self.require(fits, Fault::Receiver(class)).map(|()| found)
     }
 
     pub(super) fn access_field(&mut self, op: u8) -> Verdict {
         let Constant::Field(field) = self.constant() else { return Ok(()) };
         let (ty, holder) = (self.names.of_descriptor(field.descriptor), self.names.class(self.holder(&field)));
         if matches!(op, PUTSTATIC | PUTFIELD) {
-            self.pop(ty)?;
+            self.pop_argument(ty)?;
         }
         // A constructor may set its own class's fields before it calls another.
         let is_own = || {
@@ -44,10 +47,11 @@ impl<'a> Verifier<'a, '_> {
         if op == PUTFIELD && self.frame.stack.last() == Some(&Type::UninitialisedThis) && is_own() {
             self.frame.stack.pop();
         } else if matches!(op, GETFIELD | PUTFIELD) {
-            let object = self.pop(holder)?;
-            self.check_protected(&field, object)?;
+            let object = self.pop_receiver(holder)?;
+            let allowed = self.may_use_on(&field, object)?;
+            self.require(allowed, Fault::Protected)?;
         }
-        if matches!(op, GETSTATIC | GETFIELD) { self.push(ty) } else { Ok(()) }
+        if matches!(op, GETSTATIC | GETFIELD) { self.push_slots(ty.slots()) } else { Ok(()) }
     }
 
     pub(super) fn invoke(&mut self, op: u8) -> Verdict {
@@ -56,22 +60,21 @@ impl<'a> Verifier<'a, '_> {
             Constant::InvokeDynamic(site) => (None, site.descriptor),
             _ => return Ok(()),
         };
-        if let Some(method) = method.filter(|method| op == INVOKESPECIAL && method.name != b"<init>") {
-            self.check_special(&method)?;
-        }
         for parameter in descriptor::parameters(signature).collect::<SmallVec<[_; 8]>>().into_iter().rev() {
             let expected = self.names.of_descriptor(parameter);
-            self.pop(expected)?;
+            self.pop_argument(expected)?;
         }
         match method.filter(|_| op != INVOKESTATIC) {
             Some(method) if method.name == b"<init>" => self.construct(&method)?,
-            Some(_) if op == INVOKESPECIAL => _ = self.pop(Type::Reference(self.names.this))?,
+            Some(_) if op == INVOKESPECIAL => {
+                let caller = self.special_caller();
+                self.pop_receiver(caller)?;
+            }
             Some(method) => {
                 let holder = self.names.class(self.holder(&method));
-                let receiver = self.pop(holder)?;
-                if op == INVOKEVIRTUAL {
-                    self.check_protected(&method, receiver)?;
-                }
+                let receiver = self.pop_receiver(holder)?;
+                let allowed = op != INVOKEVIRTUAL || self.may_use_on(&method, receiver)?;
+                self.require(allowed, Fault::Protected)?;
             }
             None => {}
         }
@@ -79,55 +82,62 @@ impl<'a> Verifier<'a, '_> {
             b"V" => Ok(()),
             result => {
                 let result = self.names.of_descriptor(result);
-                self.push(result)
+                self.push_slots(result.slots())
             }
         }
     }
 
-    fn check_special(&mut self, method: &MemberRef) -> Verdict {
+    /// The class whose own and inherited methods `invokespecial` may call.
+    fn special_caller(&mut self) -> Type {
+        match self.identity {
+            Identity::Anonymous { host } => self.names.class(host),
+            _ => Type::Reference(self.names.this),
+        }
+    }
+
+    /// For any method but a constructor.
+    pub(super) fn check_special(&mut self, method: &MemberRef) -> Verdict {
         let holder = self.holder(method);
-        if holder == self.class.name
+        if self.is_this(holder)
             || Some(holder) == self.class.super_name
-            || self.class.interfaces.contains(&holder) && !self.infer
+            || self.class.interfaces.contains(&holder) && !self.infers()
         {
             return Ok(());
         }
-        let (this, named) = (Type::Reference(self.names.this), self.names.class(holder));
-        let inherits = match self.infer {
-            true => self.hierarchy.ancestry(self.class.name)?.iter().any(|name| name == holder),
-            false => self.is_assignable(this, named)?,
+        let (caller, named) = (self.special_caller(), self.names.class(holder));
+        let inherits = match caller {
+            Type::Reference(caller) if self.infers() => {
+                self.hierarchy.ancestry(self.names.text(caller))?.iter().any(|name| name == holder)
+            }
+            _ => self.is_assignable(caller, named)?,
         };
-        self.require(inherits, "Bad invokespecial instruction: current class isn't assignable to reference class.")?;
+        self.require(inherits, Fault::SpecialOfUnrelatedClass)?;
         let of_interface = matches!(self.constant(), Constant::InterfaceMethod(_));
-        self.require(
-            !of_interface,
-            "Bad invokespecial instruction: interface method reference is in an indirect superinterface.",
-        )
+        let is_anonymous = matches!(self.identity, Identity::Anonymous { .. });
+        self.require(!of_interface || is_anonymous, Fault::SpecialOfIndirectInterface)
     }
 
     fn construct(&mut self, constructor: &MemberRef) -> Verdict {
-        let (object, holder) = (self.pop_any()?, self.holder(constructor));
+        let (object, holder) = (self.pop_reference()?, self.holder(constructor));
+        let named = self.names.class(holder);
         let made = match object {
             Type::UninitialisedThis => {
-                self.require(
-                    holder == self.class.name || Some(holder) == self.class.super_name,
-                    "Bad <init> method call",
-                )?;
+                let is_own_or_super = self.is_this(holder) || Some(holder) == self.class.super_name;
+                self.require(is_own_or_super, Fault::ConstructorOfThis { named })?;
                 self.frame.this_uninitialised = false;
                 Type::Reference(self.names.this)
             }
             Type::Uninitialised(offset) => {
-                let index = self.code.bytecode[usize::from(offset) + 1..]
-                    .first_chunk()
-                    .map(|bytes| CpIndex(u16::from_be_bytes(*bytes)));
-                self.require(
-                    index.and_then(|index| self.class.pool.class_name(index)) == Some(holder),
-                    "Call to wrong <init> method",
-                )?;
-                let made = self.names.class(holder);
-                self.check_protected(constructor, made).map(|()| made)?
+                let operand = self.code.bytecode[usize::from(offset) + 1..].first_chunk();
+                let made = CpIndex(operand.map_or(0, |bytes| u16::from_be_bytes(*bytes)));
+                let name = self.class_name(made).ok_or_else(|| self.refuse(Fault::PoolEntry(made)))?;
+                self.require(name == holder, Fault::ConstructorOfNew { named, made })?;
+                // JDK 8 leaves this to linking in files too old for type checking.
+                let allowed = self.jdk == 8 && self.infers() || self.may_use_on(constructor, named)?;
+                self.require(allowed, Fault::ProtectedConstructor { made })?;
+                named
             }
-            found => return Err(self.bad_operand(found, "an uninitialized object")),
+            _ => return Err(self.refuse(Fault::NotUninitialised)),
         };
         self.frame.replace(object, made);
         self.spend(self.frame.size())

@@ -1,62 +1,52 @@
 //! The static constraints (JVMS §4.9.1): what instructions may say, whatever the types.
 
+use super::fault::Fault;
 use super::types::Type;
-use super::{Refusal, Verdict, Verifier};
+use super::{Verdict, Verifier, reserved};
 use crate::classfile::opcode::{self, *};
-use crate::classfile::{Constant, CpIndex, descriptor};
+use crate::classfile::{Constant, CpIndex, ExceptionHandler, descriptor};
 use smallvec::SmallVec;
-
-/// `java` steps over the opcodes after `jsr_w` by these lengths before it refuses them, so other faults come first.
-const RESERVED_LENGTHS: &[u8] = b"1333333333333333331444243300231333121";
 
 impl<'a> Verifier<'a, '_> {
     pub(super) fn find_instructions(&mut self) -> Verdict {
         self.starts = vec![false; self.code.bytecode.len()];
         while self.at < self.starts.len() {
             let reserved = || {
-                RESERVED_LENGTHS
-                    .get(usize::from(self.byte(0).wrapping_sub(JSR_W + 1)))
-                    .map(|digit| usize::from(digit - b'0'))
+                let (_, length) = reserved::describe(self.byte(0), self.jdk).filter(|_| !self.infers())?;
+                (1..=self.starts.len() - self.at).contains(&length).then_some(length)
             };
-            let length = opcode::length_at(self.code.bytecode, self.at).or_else(reserved).filter(|&length| length > 0);
-            self.require(length.is_some(), "Bad instruction")?;
+            let length = opcode::length_at(self.code.bytecode, self.at).or_else(reserved);
+            let length = length.ok_or_else(|| self.refuse(Fault::Undecodable))?;
             self.starts[self.at] = true;
-            self.at += length.unwrap_or(1);
+            self.at += length;
         }
         self.at = 0;
         Ok(())
     }
 
-    /// Handlers and local variables must start and end at instructions.
-    pub(super) fn check_ranges(&self) -> Verdict {
-        let is_end = |offset: usize| offset == self.starts.len() || self.is_instruction(offset);
-        for handler in self.code.handlers() {
-            if !self.is_instruction(handler.start.into())
-                || !is_end(handler.end.into())
-                || !self.is_instruction(handler.handler.into())
-            {
-                return Err(Refusal::Format(format!("Illegal exception table range or handler {}", handler.handler)));
-            }
-        }
-        let mut variables = self.code.local_variables(&self.class.pool).filter(|_| !self.infer);
-        match variables.find(|local| {
-            !self.is_instruction(local.start.into()) || !is_end(usize::from(local.start) + usize::from(local.length))
-        }) {
-            Some(local) => {
-                Err(Refusal::Format(format!("Illegal local variable table start_pc {} or its length", local.start)))
-            }
-            None => Ok(()),
-        }
+    fn is_end_of_range(&self, offset: usize) -> bool {
+        offset == self.starts.len() || self.is_instruction(offset)
     }
 
-    /// What the handler's frame has on its stack.
-    pub(super) fn caught_type(&mut self, class: Option<CpIndex>) -> Verdict<Type> {
+    /// Gives what the handler's frame has on its stack.
+    pub(super) fn check_handler_entry(&mut self, entry: ExceptionHandler) -> Verdict<Type> {
+        let ExceptionHandler { start, end, handler, catch_type } = entry;
+        self.require(self.is_instruction(start.into()), Fault::HandlerStart(start))?;
+        self.require(self.is_end_of_range(end.into()), Fault::HandlerEnd(end))?;
+        self.require(self.is_instruction(handler.into()), Fault::HandlerTarget(handler))?;
         let throwable = self.names.class(b"java/lang/Throwable".as_slice());
-        let caught =
-            class.and_then(|index| self.class.pool.class_name(index)).map_or(throwable, |name| self.names.class(name));
-        self.is_assignable(caught, throwable)
-            .and_then(|is| self.require(is, "Catch type is not a subclass of Throwable"))
-            .map(|()| caught)
+        let Some(index) = catch_type else { return Ok(throwable) };
+        let caught = self.class_name(index).map_or(throwable, |name| self.names.class(name));
+        let is_throwable = self.is_assignable(caught, throwable)?;
+        self.require(is_throwable, Fault::CatchType { handler, index }).map(|()| caught)
+    }
+
+    pub(super) fn check_variables(&self) -> Verdict {
+        self.code.local_variables(&self.class.pool).try_for_each(|local| {
+            self.require(self.is_instruction(local.start.into()), Fault::VariableStart(local.start))?;
+            let end = usize::from(local.start) + usize::from(local.length);
+            self.require(self.is_end_of_range(end), Fault::VariableLength(local.length))
+        })
     }
 
     pub(super) fn byte(&self, offset: usize) -> u8 {
@@ -71,8 +61,12 @@ impl<'a> Verifier<'a, '_> {
         self.at + opcode::length_at(self.code.bytecode, self.at).unwrap_or(1)
     }
 
+    pub(super) fn pool_index(&self) -> CpIndex {
+        CpIndex(if self.byte(0) == LDC { self.byte(1).into() } else { self.short(1) })
+    }
+
     pub(super) fn constant(&self) -> Constant<'a> {
-        self.class.pool.get(CpIndex(if self.byte(0) == LDC { self.byte(1).into() } else { self.short(1) }))
+        self.class.pool.get(self.pool_index())
     }
 
     /// The opcode with `wide` and the short forms undone, and the local that it names, if any.
@@ -85,14 +79,16 @@ impl<'a> Verifier<'a, '_> {
         }
     }
 
-    /// Where the instruction may jump.
+    /// Where the instruction may jump. A switch's default comes first.
     pub(super) fn targets(&self) -> SmallVec<[usize; 2]> {
         let offsets: SmallVec<[i32; 2]> = match self.byte(0) {
             IFEQ..=JSR | IFNULL | IFNONNULL => [(self.short(1) as i16).into()].into_iter().collect(),
             GOTO_W | JSR_W => [i32::from(self.short(1)) << 16 | i32::from(self.short(3))].into_iter().collect(),
             TABLESWITCH | LOOKUPSWITCH => {
                 let switch = Switch::at(self.code.bytecode, self.at).into_iter();
-                switch.flat_map(|switch| switch.cases().map(|(_, offset)| offset).chain([switch.default])).collect()
+                switch
+                    .flat_map(|switch| [switch.default].into_iter().chain(switch.cases().map(|case| case.1)))
+                    .collect()
             }
             _ => SmallVec::new(),
         };
@@ -103,28 +99,35 @@ impl<'a> Verifier<'a, '_> {
         !matches!(self.decode().0, GOTO..=RETURN | ATHROW | GOTO_W | JSR_W)
     }
 
-    pub(super) fn check_operands(&self) -> Verdict {
-        const BAD_ENTRY: &str = "Illegal type at constant pool entry";
-        let ((op, local), major) = (self.decode(), self.class.major);
-        self.require(opcode::length_at(self.code.bytecode, self.at).is_some(), "Bad instruction")?;
-        self.require(
-            self.targets().iter().all(|&target| self.is_instruction(target)),
-            "Illegal target of jump or branch",
-        )?;
+    /// The local that the instruction names must be one of the method's.
+    pub(super) fn check_local_index(&self) -> Verdict {
+        let (op, local) = self.decode();
+        let slots = match op {
+            LLOAD | DLOAD | LSTORE | DSTORE => 2,
+            ILOAD..=ALOAD | ISTORE..=ASTORE | IINC | RET => 1,
+            _ => return Ok(()),
+        };
+        self.require(local + slots <= self.code.max_locals.into(), Fault::LocalIndex(local))
+    }
+
+    fn switch(&self) -> Option<Switch<'a>> {
+        matches!(self.byte(0), TABLESWITCH | LOOKUPSWITCH).then(|| Switch::at(self.code.bytecode, self.at))?
+    }
+
+    pub(super) fn check_switch_order(&self) -> Verdict {
+        let is_sorted = self.switch().is_none_or(|switch| switch.cases().is_sorted_by(|a, b| a.0 < b.0));
+        self.require(is_sorted, Fault::SwitchOrder)
+    }
+
+    /// All but locals, targets and the order of keys, which the two modes check at different moments.
+    pub(super) fn check_operands(&mut self) -> Verdict {
+        let (op, major, bad_entry) = (self.decode().0, self.class.major, Fault::PoolEntry(self.pool_index()));
         match op {
-            ILOAD..=ALOAD | ISTORE..=ASTORE | IINC | RET => {
-                let slots = if matches!(op, LLOAD | DLOAD | LSTORE | DSTORE) { 2 } else { 1 };
-                self.require(op != RET || self.infer, "Bad instruction")?;
-                self.require(local + slots <= self.code.max_locals.into(), "Illegal local variable number")
+            RET | JSR | JSR_W => self.require(self.infers(), Fault::Opcode),
+            TABLESWITCH | LOOKUPSWITCH => {
+                let is_zero = self.switch().is_none_or(|switch| switch.padding.iter().all(|&byte| byte == 0));
+                self.require(major >= 51 || is_zero, Fault::SwitchPadding)
             }
-            JSR | JSR_W => self.require(self.infer, "Bad instruction"),
-            TABLESWITCH | LOOKUPSWITCH => Switch::at(self.code.bytecode, self.at).map_or(Ok(()), |switch| {
-                self.require(
-                    major >= 51 || switch.padding.iter().all(|&byte| byte == 0),
-                    "Nonzero padding byte in a switch",
-                )?;
-                self.require(switch.cases().is_sorted_by(|a, b| a.0 < b.0), "Bad lookupswitch instruction")
-            }),
             LDC | LDC_W | LDC2_W => {
                 let is_wide = match self.constant() {
                     Constant::Integer(_)
@@ -137,48 +140,50 @@ impl<'a> Verifier<'a, '_> {
                     Constant::Dynamic(dynamic) => Some(descriptor::slots(dynamic.descriptor) == 2),
                     _ => None,
                 };
-                self.require(is_wide == Some(op == LDC2_W), BAD_ENTRY)
+                self.require(is_wide == Some(op == LDC2_W), bad_entry)
             }
-            GETSTATIC..=PUTFIELD => match self.constant() {
-                Constant::Field(field) => {
-                    let of_array = self.class.pool.class_name(field.class).is_some_and(|name| name.starts_with(b"["));
-                    self.require(self.infer || !of_array, "Expecting reference to class")
-                }
-                _ => self.require(false, BAD_ENTRY),
-            },
-            INVOKEVIRTUAL..=INVOKEDYNAMIC => {
-                let (name, signature) = match (op, self.constant()) {
-                    (INVOKEVIRTUAL..=INVOKESTATIC, Constant::Method(method))
-                    | (INVOKEINTERFACE, Constant::InterfaceMethod(method)) => (method.name, method.descriptor),
-                    (INVOKESPECIAL | INVOKESTATIC, Constant::InterfaceMethod(method)) if major >= 52 => {
-                        (method.name, method.descriptor)
-                    }
-                    (INVOKEDYNAMIC, Constant::InvokeDynamic(site)) => (site.name, site.descriptor),
-                    _ => return self.require(false, BAD_ENTRY),
-                };
-                let count = if op == INVOKEINTERFACE { descriptor::parameter_slots(signature) + 1 } else { 0 };
-                let padded = op < INVOKEINTERFACE || usize::from(self.byte(3)) == count && self.byte(4) == 0;
-                self.require(padded, "Inconsistent count or nonzero padding in an invoke instruction")?;
-                self.require(
-                    !name.starts_with(b"<") || op == INVOKESPECIAL && name == b"<init>",
-                    "Illegal call to internal method",
-                )
+            GETSTATIC..=PUTFIELD => {
+                let Constant::Field(field) = self.constant() else { return Err(self.refuse(bad_entry)) };
+                let of_array = self.class.pool.class_name(field.class).is_some_and(|name| name.starts_with(b"["));
+                let allows_arrays = self.infers() || op <= PUTSTATIC && self.jdk > 8;
+                self.require(!of_array || allows_arrays, Fault::FieldOfArray)
             }
+            INVOKEVIRTUAL..=INVOKEDYNAMIC => self.check_invoke(op),
             NEW | ANEWARRAY | CHECKCAST | INSTANCEOF | MULTIANEWARRAY => {
-                let Constant::Class(name) = self.constant() else { return self.require(false, BAD_ENTRY) };
+                let Constant::Class(name) = self.constant() else { return Err(self.refuse(bad_entry)) };
                 let dimensions = descriptor::dimensions(name);
-                self.require(op != NEW || dimensions == 0, "Illegal new instruction")?;
-                self.require(
-                    op != ANEWARRAY || dimensions < descriptor::MAX_DIMENSIONS,
-                    "Array with too many dimensions",
-                )?;
-                self.require(
-                    op != MULTIANEWARRAY || (1..=dimensions).contains(&self.byte(3).into()),
-                    "Illegal dimension in multianewarray instruction",
-                )
+                match op {
+                    NEW => self.require(dimensions == 0, Fault::NewOfArray),
+                    ANEWARRAY => self.require(dimensions < descriptor::MAX_DIMENSIONS, Fault::TooManyDimensions),
+                    MULTIANEWARRAY => self.require((1..=dimensions).contains(&self.byte(3).into()), Fault::Dimensions),
+                    _ => Ok(()),
+                }
             }
-            NEWARRAY => self.require((4..=11).contains(&self.byte(1)), "Illegal primitive array type"),
-            _ => self.require(op <= JSR_W, "Bad instruction"),
+            NEWARRAY => self.require((4..=11).contains(&self.byte(1)), Fault::ArrayType),
+            _ => self.require(op <= JSR_W, Fault::Opcode),
+        }
+    }
+
+    fn check_invoke(&mut self, op: u8) -> Verdict {
+        let method = match (op, self.constant()) {
+            (INVOKEVIRTUAL..=INVOKESTATIC, Constant::Method(method))
+            | (INVOKEINTERFACE, Constant::InterfaceMethod(method)) => method,
+            (INVOKESPECIAL | INVOKESTATIC, Constant::InterfaceMethod(method)) if self.class.major >= 52 => method,
+            (INVOKEDYNAMIC, Constant::InvokeDynamic(site)) => {
+                self.require(self.short(3) == 0, Fault::NonzeroOperand)?;
+                return self.require(!site.name.starts_with(b"<"), Fault::InternalMethod);
+            }
+            _ => return Err(self.refuse(Fault::PoolEntry(self.pool_index()))),
+        };
+        if op == INVOKEINTERFACE {
+            let count = descriptor::parameter_slots(method.descriptor) + 1;
+            self.require(usize::from(self.byte(3)) == count, Fault::ArgumentCount)?;
+            self.require(self.byte(4) == 0, Fault::NonzeroOperand)?;
+        }
+        match method.name {
+            [b'<', ..] => self.require(op == INVOKESPECIAL && method.name == b"<init>", Fault::InternalMethod),
+            _ if op == INVOKESPECIAL => self.check_special(&method),
+            _ => Ok(()),
         }
     }
 }

@@ -1,11 +1,12 @@
 //! What each instruction takes from a frame and leaves in it (JVMS §4.10.1.9). Its operands have been checked.
 
+use super::fault::{Fault, Wanted};
 use super::types::{Name, OBJECT, Type};
-use super::{Refusal, Verdict, Verifier};
+use super::{Verdict, Verifier};
 use crate::classfile::opcode::*;
 use crate::classfile::{Constant, descriptor};
+use smallvec::{SmallVec, smallvec};
 
-const BAD_OPERAND: &str = "Bad type on operand stack";
 /// Families of opcodes run through these in order.
 const NUMBERS: [Type; 4] = [Type::Int, Type::Long, Type::Float, Type::Double];
 
@@ -39,124 +40,130 @@ fn numeric(op: u8) -> Option<([Option<Type>; 2], Option<Type>)> {
 }
 
 impl Verifier<'_, '_> {
-    pub(super) fn mismatch(&self, problem: &str, found: Type, place: &str, expected: &str) -> Refusal {
-        self.explain(
-            problem,
-            &format!("Type {} (current frame, {place}) is not assignable to {expected}", self.names.describe(found)),
-        )
+    fn push(&mut self, ty: Type) -> Verdict {
+        let depth = self.frame.stack.len() + ty.slots().count();
+        self.require(depth <= self.code.max_stack.into(), Fault::Overflow)?;
+        ty.slots().for_each(|slot| self.frame.stack.push(slot));
+        Ok(())
     }
 
-    pub(super) fn bad_operand(&self, found: Type, expected: &str) -> Refusal {
-        self.mismatch(BAD_OPERAND, found, &format!("stack[{}]", self.frame.stack.len()), expected)
+    /// As `push`, but an overflow leaves the slots that fitted, which a report shows.
+    pub(super) fn push_slots(&mut self, slots: impl Iterator<Item = Type>) -> Verdict {
+        for slot in slots {
+            self.require(self.frame.stack.len() < self.code.max_stack.into(), Fault::Overflow)?;
+            self.frame.stack.push(slot);
+        }
+        Ok(())
     }
 
-    pub(super) fn push(&mut self, ty: Type) -> Verdict {
-        self.frame.stack.extend(ty.slots());
-        self.require(self.frame.stack.len() <= self.code.max_stack.into(), "Operand stack overflow")
+    pub(super) fn pop_slot(&mut self) -> Verdict<Type> {
+        self.frame.stack.pop().ok_or_else(|| self.refuse(Fault::Underflow))
     }
 
-    /// Pops one value, of one slot or two.
-    pub(super) fn pop_any(&mut self) -> Verdict<Type> {
-        self.frame.stack.pop_if(|top| *top == Type::Half);
-        self.frame.stack.pop().ok_or_else(|| self.explain("Operand stack underflow", "Attempt to pop empty stack."))
-    }
-
-    pub(super) fn pop(&mut self, expected: Type) -> Verdict<Type> {
-        let found = self.pop_any()?;
-        if self.is_assignable(found, expected)? {
-            Ok(found)
-        } else {
-            Err(self.bad_operand(found, &self.names.describe(expected)))
+    fn suits(&mut self, found: Type, wanted: Wanted) -> Verdict<bool> {
+        match wanted {
+            Wanted::Type(wanted) => self.is_assignable(found, wanted),
+            Wanted::Reference => Ok(found.is_reference()),
+            Wanted::Category1 => Ok(found.is_category1()),
+            Wanted::Category2 => Ok(found.is_wide()),
         }
     }
 
-    fn pop_reference(&mut self) -> Verdict<Type> {
-        self.pop_any().and_then(|found| {
-            if found.is_reference() { Ok(found) } else { Err(self.bad_operand(found, "reference type")) }
-        })
+    #[inline]
+    fn pop_wanted(&mut self, wanted: Wanted) -> Verdict<Type> {
+        let found = self.pop_slot()?;
+        let suits = self.suits(found, wanted)?;
+        self.require(suits, Fault::Operand(wanted)).map(|()| found)
+    }
+
+    /// Pops one value, of one slot or two.
+    fn pop(&mut self, expected: Type) -> Verdict<Type> {
+        let Some(half) = expected.half() else { return self.pop_wanted(Wanted::Type(expected)) };
+        let upper = self.pop_wanted(Wanted::Type(half));
+        // Type checking reports the lower slot's fault, if it has one too.
+        if upper.is_ok() || !self.infers() {
+            self.pop_wanted(Wanted::Type(expected))?;
+        }
+        upper.map(|_| expected)
+    }
+
+    pub(super) fn pop_reference(&mut self) -> Verdict<Type> {
+        self.pop_wanted(Wanted::Reference)
+    }
+
+    /// Pops a value that is passed or returned, and stops at its first wrong slot.
+    pub(super) fn pop_argument(&mut self, expected: Type) -> Verdict {
+        expected.slots().rev().try_for_each(|slot| self.pop_wanted(Wanted::Type(slot)).map(drop))
     }
 
     /// Pops an array whose component's descriptor starts with one of `components`, or null.
     fn pop_array(&mut self, components: &[u8]) -> Verdict<Option<Name>> {
-        match self.pop_any()? {
+        match if self.infers() { self.pop_slot()? } else { self.pop_reference()? } {
             Type::Null => Ok(None),
             Type::Reference(name) if matches!(self.names.text(name), [b'[', first, ..] if components.contains(first)) => {
                 Ok(Some(name))
             }
-            found => Err(self.bad_operand(found, "the array type that the instruction takes")),
+            _ => Err(self.refuse(Fault::Array)),
         }
     }
 
-    fn store(&mut self, index: usize, ty: Type) {
-        let (locals, end) = (&mut self.frame.locals, index + ty.slots().count());
-        locals.resize(locals.len().max(end), Type::Top);
-        if locals[index] == Type::Half {
-            locals[index - 1] = Type::Top;
-        }
-        if let Some(next @ Type::Half) = locals.get_mut(end) {
-            *next = Type::Top;
-        }
-        locals[index..].iter_mut().zip(ty.slots()).for_each(|(slot, ty)| *slot = ty);
+    fn store(&mut self, index: usize, ty: Type) -> Verdict {
+        self.check_local_index().map(|()| self.frame.store(index, ty))
     }
 
-    fn local(&self, index: usize, expected: Option<Type>) -> Verdict<Type> {
-        let found = self.frame.local(index);
-        if expected.map_or(found.is_reference(), |expected| {
-            found.slots().zip(index..).all(|(ty, at)| self.frame.local(at) == ty) && found == expected
-        }) {
-            return Ok(found);
+    /// Without a `number`, it is a reference.
+    fn load(&mut self, index: usize, number: Option<Type>) -> Verdict<Type> {
+        let half = number.and_then(Type::half);
+        // Type checking counts a pair as missing unless the frame has come to include it.
+        let is_missing = half.is_some() && index + 1 >= self.frame.locals.len() && !self.infers();
+        self.require(!is_missing, Fault::LocalIndex(index))?;
+        self.check_local_index()?;
+        let wanted = [Some(number.map_or(Wanted::Reference, Wanted::Type)), half.map(Wanted::Type)];
+        for (wanted, index) in wanted.into_iter().flatten().zip(index..) {
+            let suits = self.suits(self.frame.local(index), wanted)?;
+            self.require(suits, Fault::LocalType { index, wanted })?;
         }
-        let expected = expected.map_or("reference type".into(), |expected| self.names.describe(expected));
-        Err(self.mismatch("Bad local variable type", found, &format!("locals[{index}]"), &expected))
+        Ok(self.frame.local(index))
     }
 
-    /// Takes `count` slots off the stack, which must not split a value.
-    fn take(&mut self, count: usize) -> Verdict<Vec<Type>> {
-        let rest = self
-            .frame
-            .stack
-            .len()
-            .checked_sub(count)
-            .ok_or_else(|| self.explain("Operand stack underflow", "Attempt to pop empty stack."))?;
-        let taken = self.frame.stack.split_off(rest);
-        match taken.first().filter(|&&lowest| lowest == Type::Half).or(taken.iter().find(|&&slot| slot == Type::Top)) {
-            Some(&found) => Err(self.bad_operand(found, "category1 type")),
-            None => Ok(taken),
-        }
+    /// Takes up to two slots off the stack, which must not split a value. Gives them lowest first.
+    fn take(&mut self, count: u8) -> Verdict<SmallVec<[Type; 2]>> {
+        Ok(match count {
+            0 => smallvec![],
+            1 => smallvec![self.pop_wanted(Wanted::Category1)?],
+            _ => {
+                let top = self.pop_slot()?;
+                self.require(top.is_half() || top.is_category1(), Fault::Unusable)?;
+                smallvec![self.pop_wanted(if top.is_half() { Wanted::Category2 } else { Wanted::Category1 })?, top]
+            }
+        })
     }
 
     fn shuffle(&mut self, op: u8) -> Verdict {
-        let (count, under) =
-            if op == SWAP { (1, 1) } else { (usize::from((op - DUP) / 3 + 1), usize::from((op - DUP) % 3)) };
+        let (count, under) = if op == SWAP { (1, 1) } else { ((op - DUP) / 3 + 1, (op - DUP) % 3) };
         let (top, below) = (self.take(count)?, self.take(under)?);
-        self.frame.stack.extend(top.iter().chain(&below).chain(top.iter().filter(|_| op != SWAP)));
-        self.require(self.frame.stack.len() <= self.code.max_stack.into(), "Operand stack overflow")
+        self.push_slots(top.iter().chain(&below).chain(top.iter().filter(|_| op != SWAP)).copied())
     }
 
     fn leave(&mut self, op: u8) -> Verdict {
         let result = descriptor::result(self.method.descriptor);
         if op == RETURN {
-            self.require(result == b"V", "Method expects a return value")?;
-            return self
-                .require(!self.frame.this_uninitialised, "Constructor must call super() or this() before return");
+            self.require(result == b"V", Fault::NoResult)?;
+            let is_unfinished = self.frame.this_uninitialised && self.method.name == b"<init>";
+            return self.require(!is_unfinished, Fault::UnfinishedConstructor);
         }
-        let found = NUMBERS
-            .get(usize::from(op - IRETURN))
-            .copied()
-            .map_or_else(|| Ok(None), |number| self.pop(number).map(Some))?;
-        let found = found.map_or_else(|| self.pop_reference(), Ok)?;
-        self.require(result != b"V", "Method does not expect a return value")?;
+        let found = match NUMBERS.get(usize::from(op - IRETURN)) {
+            Some(&number) => self.pop_argument(number).map(|()| number)?,
+            None => self.pop_reference()?,
+        };
+        self.require(result != b"V", Fault::Result(None))?;
         let expected = self.names.of_descriptor(result);
-        match self.is_assignable(found, expected)? {
-            true => Ok(()),
-            false => {
-                Err(self.mismatch("Bad return type", found, "the top of the stack", &self.names.describe(expected)))
-            }
-        }
+        let fits = self.is_assignable(found, expected)?;
+        self.require(fits, Fault::Result(Some(expected)))
     }
 
     fn named_class(&mut self) -> Name {
-        if let Constant::Class(name) = self.constant() { self.names.intern(name) } else { OBJECT }
+        self.class_name(self.pool_index()).map_or(OBJECT, |name| self.names.intern(name))
     }
 
     fn constant_type(&mut self) -> Type {
@@ -185,12 +192,15 @@ impl Verifier<'_, '_> {
         let result = match op {
             ACONST_NULL => Type::Null,
             LDC | LDC_W | LDC2_W => self.constant_type(),
-            ILOAD..=ALOAD => self.local(local, number(ILOAD))?,
-            IINC => return self.local(local, Some(Type::Int)).map(drop),
-            ISTORE..=DSTORE => return self.pop(number(ISTORE).unwrap_or(Type::Int)).map(|ty| self.store(local, ty)),
-            ASTORE => {
-                let address = self.frame.stack.pop_if(|top| matches!(top, Type::ReturnAddress(_)));
-                return address.map_or_else(|| self.pop_reference(), Ok).map(|ty| self.store(local, ty));
+            ILOAD..=ALOAD => self.load(local, number(ILOAD))?,
+            IINC => return self.load(local, Some(Type::Int)).map(drop),
+            ISTORE..=ASTORE => {
+                let value = match (number(ISTORE), self.frame.stack.last()) {
+                    (Some(number), _) => self.pop(number)?,
+                    (None, Some(Type::ReturnAddress(_))) => self.pop_slot()?,
+                    (None, _) => self.pop_reference()?,
+                };
+                return self.store(local, value);
             }
             IALOAD..=SALOAD => {
                 self.pop(Type::Int)?;
@@ -207,29 +217,30 @@ impl Verifier<'_, '_> {
                 return self.pop_array(COMPONENTS[usize::from(op - IASTORE)]).map(drop);
             }
             ARRAYLENGTH => self.pop_array(b"IJFDL[BZCS").map(|_| Type::Int)?,
-            POP | POP2 => return self.take(usize::from(op - POP) + 1).map(drop),
+            POP | POP2 => return self.take(op - POP + 1).map(drop),
             DUP..=SWAP => return self.shuffle(op),
             IF_ACMPEQ | IF_ACMPNE | IFNULL | IFNONNULL | MONITORENTER | MONITOREXIT => {
                 // Type inference lets an uninitialised object be tested for null, but neither compared nor locked.
-                let strict = self.infer && !matches!(op, IFNULL | IFNONNULL);
+                let strict = self.infers() && !matches!(op, IFNULL | IFNONNULL);
                 let count = if op <= IF_ACMPNE { 2 } else { 1 };
                 return (0..count)
                     .try_for_each(|_| if strict { self.pop(object) } else { self.pop_reference() }.map(drop));
             }
             JSR | JSR_W => Type::ReturnAddress(self.at as u16),
             RET => {
-                return self.require(
-                    matches!(self.frame.local(local), Type::ReturnAddress(_)),
-                    "Register does not contain return address",
-                );
+                let is_address = matches!(self.frame.local(local), Type::ReturnAddress(_));
+                return self.require(is_address, Fault::LocalType { index: local, wanted: Wanted::Category1 });
             }
             IRETURN..=RETURN => return self.leave(op),
             GETSTATIC..=PUTFIELD => return self.access_field(op),
             INVOKEVIRTUAL..=INVOKEDYNAMIC => return self.invoke(op),
             NEW => {
                 let made = Type::Uninitialised(self.at as u16);
-                self.spend(self.frame.size())?;
-                self.frame.replace(made, Type::Top);
+                // Only a subroutine, which is followed once for each call, can meet an object of its last call here.
+                if self.infers() {
+                    self.spend(self.frame.size())?;
+                    self.frame.replace(made, Type::Top);
+                }
                 made
             }
             NEWARRAY => self.pop(Type::Int).map(|_| self.names.class(vec![b'[', b"ZCFDBSIJ"[local - 4]]))?,

@@ -1,9 +1,26 @@
 //! Reading a `StackMapTable` (JVMS §4.7.4).
 
-use super::types::{Frame, Type};
+use super::fault::Fault;
+use super::frame::Frame;
+use super::types::Type;
 use super::{Refusal, Verdict, Verifier};
 use crate::classfile::opcode::NEW;
 use crate::classfile::reader::Reader;
+
+/// The kinds of frame, by their first bytes.
+pub mod kind {
+    pub const SAME_LOCALS: u8 = 64;
+    pub const RESERVED: u8 = 128;
+    pub const SAME_LOCALS_EXTENDED: u8 = 247;
+    pub const CHOP: u8 = 248;
+    pub const SAME_EXTENDED: u8 = 251;
+    pub const APPEND: u8 = 252;
+    pub const FULL: u8 = 255;
+}
+
+/// The tags of the types that have an operand.
+pub const OBJECT_TAG: u8 = 7;
+pub const UNINITIALISED_TAG: u8 = 8;
 
 fn malformed(fault: &str) -> Refusal {
     Refusal::StackMap(format!("StackMapTable format error: {fault}"))
@@ -13,50 +30,59 @@ fn read<T>(value: Option<T>) -> Verdict<T> {
     value.ok_or_else(|| malformed("access beyond the end of attribute"))
 }
 
-impl Verifier<'_, '_> {
-    /// The frames with their offsets, in order.
-    pub(super) fn stack_map(&mut self, initial: &Frame) -> Verdict<Vec<(usize, Frame)>> {
-        let table = self.code.attributes.find(&self.class.pool, b"StackMapTable");
-        let mut reader = Reader::new(table.filter(|table| !table.is_empty()).unwrap_or(&[0, 0]));
-        let (mut frames, mut locals) = (Vec::<(usize, Frame)>::new(), initial.locals.clone());
-        for _ in 0..read(reader.u16())? {
+impl<'a> Verifier<'a, '_> {
+    pub(super) fn stack_map_table(&self) -> Option<&'a [u8]> {
+        self.code.attributes.find(&self.class.pool, b"StackMapTable").filter(|table| !table.is_empty())
+    }
+
+    /// The frames with their offsets, in order. The current frame is the method's first.
+    pub(super) fn stack_map(&mut self) -> Verdict<Vec<(usize, Frame)>> {
+        let mut reader = Reader::new(self.stack_map_table().unwrap_or(&[0, 0]));
+        let mut frames = Vec::<(usize, Frame)>::new();
+        let count = read(reader.u16())?;
+        for _ in 0..count {
+            if reader.rest().is_empty() && self.jdk >= 25 {
+                return Err(malformed("wrong attribute size"));
+            }
             let kind = read(reader.u8())?;
-            let delta = match kind {
-                0..128 => u16::from(kind % 64),
-                128..247 => return Err(malformed("reserved frame type")),
-                _ => read(reader.u16())?,
-            };
-            let mut stack = Vec::new();
-            match kind {
-                64..128 | 247 => self.read_types(&mut reader, 1, &mut stack)?,
-                248..=250 => {
-                    for _ in kind..251 {
-                        locals.pop_if(|last| *last == Type::Half);
-                        locals.pop().ok_or_else(|| malformed("bad chop"))?;
-                    }
-                }
-                252..=254 => self.read_types(&mut reader, (kind - 251).into(), &mut locals)?,
-                255 => {
-                    locals.clear();
-                    for types in [&mut locals, &mut stack] {
-                        read(reader.u16()).and_then(|count| self.read_types(&mut reader, count, types))?;
-                    }
-                }
-                _ => {}
-            }
-            if locals.len() > self.code.max_locals.into() || stack.len() > self.code.max_stack.into() {
-                return Err(malformed("bad type array size"));
-            }
-            let offset = frames.last().map_or(0, |(offset, _)| offset + 1) + usize::from(delta);
-            self.require(self.is_instruction(offset), "StackMapTable error: bad offset")?;
-            self.spend(8 * (locals.len() + stack.len()))?;
-            let is_this = |types: &[Type]| types.contains(&Type::UninitialisedThis);
-            frames.push((
-                offset,
-                Frame { this_uninitialised: is_this(&locals) || is_this(&stack), locals: locals.clone(), stack },
-            ));
+            let delta = if kind < kind::RESERVED { u16::from(kind % kind::SAME_LOCALS) } else { read(reader.u16())? };
+            let (start, previous) = frames.last().map_or((0, &self.frame), |(offset, frame)| (offset + 1, frame));
+            let (offset, locals) = (start + usize::from(delta), previous.locals.clone());
+            let frame = self.read_frame(&mut reader, kind, locals)?;
+            self.require(self.is_instruction(offset), Fault::FrameOffset { offset, frame: &frame })?;
+            self.spend(8 * frame.size())?;
+            frames.push((offset, frame));
         }
-        if reader.rest().is_empty() { Ok(frames) } else { Err(malformed("wrong attribute size")) }
+        let is_complete = reader.rest().is_empty() || count == 0 && self.jdk >= 25;
+        if is_complete { Ok(frames) } else { Err(malformed("wrong attribute size")) }
+    }
+
+    /// `locals` are those of the frame before.
+    fn read_frame(&mut self, reader: &mut Reader, kind: u8, mut locals: Vec<Type>) -> Verdict<Frame> {
+        let mut stack = Vec::new();
+        match kind {
+            0..kind::SAME_LOCALS | kind::SAME_EXTENDED => {}
+            kind::SAME_LOCALS..kind::RESERVED | kind::SAME_LOCALS_EXTENDED => self.read_types(reader, 1, &mut stack)?,
+            kind::RESERVED..kind::SAME_LOCALS_EXTENDED => return Err(malformed("reserved frame type")),
+            kind::CHOP..kind::SAME_EXTENDED => {
+                for _ in kind..kind::SAME_EXTENDED {
+                    locals.pop_if(|last| last.is_half());
+                    self.require(locals.pop().is_some(), Fault::FrameSize)?;
+                }
+            }
+            kind::APPEND..kind::FULL => self.read_types(reader, (kind - kind::SAME_EXTENDED).into(), &mut locals)?,
+            kind::FULL => {
+                locals.clear();
+                let count = read(reader.u16())?;
+                self.read_types(reader, count, &mut locals)?;
+                self.require(locals.len() <= self.code.max_locals.into(), Fault::FrameSize)?;
+                let count = read(reader.u16())?;
+                self.read_types(reader, count, &mut stack)?;
+            }
+        }
+        let fits = locals.len() <= self.code.max_locals.into() && stack.len() <= self.code.max_stack.into();
+        self.require(fits, Fault::FrameSize)?;
+        Ok(Frame { this_uninitialised: locals.contains(&Type::UninitialisedThis), locals, stack: stack.into() })
     }
 
     fn read_types(&mut self, reader: &mut Reader, count: u16, types: &mut Vec<Type>) -> Verdict {
@@ -64,16 +90,15 @@ impl Verifier<'_, '_> {
             [Type::Top, Type::Int, Type::Float, Type::Double, Type::Long, Type::Null, Type::UninitialisedThis];
         for _ in 0..count {
             let ty = match read(reader.u8())? {
-                7 => self.names.class(
-                    self.class.pool.class_name(read(reader.index())?).ok_or_else(|| malformed("bad class index"))?,
-                ),
-                8 => {
-                    let is_new = |&offset: &u16| {
-                        self.is_instruction(offset.into()) && self.code.bytecode[usize::from(offset)] == NEW
-                    };
-                    Type::Uninitialised(Some(read(reader.u16())?).filter(is_new).ok_or_else(|| {
-                        Refusal::Format("StackMapTable format error: bad offset for Uninitialized".into())
-                    })?)
+                OBJECT_TAG => {
+                    let name = self.class_name(read(reader.index())?).ok_or_else(|| malformed("bad class index"))?;
+                    self.names.class(name)
+                }
+                UNINITIALISED_TAG => {
+                    let offset = read(reader.u16())?;
+                    let is_new = self.is_instruction(offset.into()) && self.code.bytecode[usize::from(offset)] == NEW;
+                    self.require(is_new, Fault::FrameNew)?;
+                    Type::Uninitialised(offset)
                 }
                 tag => *PLAIN.get(usize::from(tag)).ok_or_else(|| malformed("bad verification type"))?,
             };

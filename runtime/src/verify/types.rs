@@ -1,7 +1,8 @@
-//! Verification types (JVMS §4.10.1.2), and frames of them.
+//! Verification types (JVMS §4.10.1.2).
 
-use super::{Verdict, Verifier};
-use crate::classfile::{access, descriptor, mutf8};
+use super::frame::Frame;
+use super::{HIDDEN_SELF, Identity, Verdict, Verifier};
+use crate::classfile::{CpIndex, access, descriptor};
 use rustc_hash::FxHashMap;
 use std::borrow::Cow;
 
@@ -18,8 +19,9 @@ pub enum Type {
     Float,
     Long,
     Double,
-    /// The slot after a `long` or `double`.
-    Half,
+    /// The slot after a `long`.
+    LongHalf,
+    DoubleHalf,
     Null,
     UninitialisedThis,
     /// Made by the `new` at this offset.
@@ -34,6 +36,24 @@ impl Type {
         matches!(self, Type::Long | Type::Double)
     }
 
+    pub fn is_half(self) -> bool {
+        matches!(self, Type::LongHalf | Type::DoubleHalf)
+    }
+
+    /// Whether it is a value of one slot.
+    pub fn is_category1(self) -> bool {
+        self != Type::Top && !self.is_wide() && !self.is_half()
+    }
+
+    /// What a `long` or `double` has in its second slot.
+    pub fn half(self) -> Option<Type> {
+        match self {
+            Type::Long => Some(Type::LongHalf),
+            Type::Double => Some(Type::DoubleHalf),
+            _ => None,
+        }
+    }
+
     pub fn is_uninitialised(self) -> bool {
         matches!(self, Type::UninitialisedThis | Type::Uninitialised(_))
     }
@@ -43,34 +63,8 @@ impl Type {
     }
 
     /// The slots that it takes.
-    pub fn slots(self) -> impl Iterator<Item = Type> {
-        std::iter::once(self).chain(self.is_wide().then_some(Type::Half))
-    }
-}
-
-#[derive(Clone, Default, PartialEq)]
-pub struct Frame {
-    /// Those beyond the end are `Top`.
-    pub locals: Vec<Type>,
-    pub stack: Vec<Type>,
-    pub this_uninitialised: bool,
-}
-
-impl Frame {
-    pub fn local(&self, index: usize) -> Type {
-        self.locals.get(index).copied().unwrap_or(Type::Top)
-    }
-
-    pub fn slots(&self) -> impl Iterator<Item = Type> {
-        self.locals.iter().chain(&self.stack).copied()
-    }
-
-    pub fn size(&self) -> usize {
-        self.locals.len() + self.stack.len()
-    }
-
-    pub fn replace(&mut self, old: Type, new: Type) {
-        self.locals.iter_mut().chain(&mut self.stack).filter(|slot| **slot == old).for_each(|slot| *slot = new);
+    pub fn slots(self) -> impl DoubleEndedIterator<Item = Type> {
+        std::iter::once(self).chain(self.half())
     }
 }
 
@@ -129,30 +123,26 @@ impl<'a> Names<'a> {
         let text = self.text(component);
         self.intern(if self.is_array(component) { [b"[", text].concat() } else { [b"[L", text, b";"].concat() })
     }
-
-    pub fn describe(&self, ty: Type) -> String {
-        match ty {
-            Type::Reference(name) => format!("'{}'", mutf8::to_string(self.text(name))),
-            Type::Uninitialised(offset) => format!("uninitialized {offset}"),
-            Type::UninitialisedThis => "uninitializedThis".into(),
-            Type::ReturnAddress(_) => "returnAddress".into(),
-            Type::Int => "integer".into(),
-            Type::Half => "the second half of a long or double".into(),
-            _ => format!("{ty:?}").to_lowercase(),
-        }
-    }
 }
 
-impl Verifier<'_, '_> {
+impl<'a> Verifier<'a, '_> {
+    /// The class that an entry of the pool denotes.
+    pub(super) fn class_name(&self, index: CpIndex) -> Option<&'a [u8]> {
+        match self.identity {
+            Identity::Hidden { .. } if index == self.class.this_class => Some(HIDDEN_SELF),
+            _ => self.class.pool.class_name(index),
+        }
+    }
+
     pub(super) fn initial_frame(&mut self) -> Frame {
         let this_uninitialised = self.method.name == b"<init>" && self.names.this != OBJECT;
         let this = if this_uninitialised { Type::UninitialisedThis } else { Type::Reference(self.names.this) };
-        let has_receiver = self.method.access & access::STATIC == 0 && self.method.name != b"<clinit>";
+        let has_receiver = self.method.access & access::STATIC == 0;
         let parameters = descriptor::parameters(self.method.descriptor)
             .flat_map(|parameter| self.names.of_descriptor(parameter).slots());
         Frame {
             locals: has_receiver.then_some(this).into_iter().chain(parameters).collect(),
-            stack: Vec::new(),
+            stack: Default::default(),
             this_uninitialised,
         }
     }

@@ -96,9 +96,7 @@ pub fn surfaced(throwable: Obj) {
     for failure in inspect::causes(throwable).filter(|&cause| is_failure(cause)) {
         let message = inspect::text(failure, "detailMessage").unwrap_or_default().replace('/', ".");
         let (mut name, mut wrong_name) = (message.as_str(), None);
-        if let Some((first, second)) = message.trim_end_matches(')').split_once(" (wrong name: ") {
-            let (wanted, found) =
-                if rjit_runtime::model::known::jdk() == 17 { (second, first) } else { (first, second) };
+        if let Some((wanted, found)) = message.trim_end_matches(')').split_once(" (wrong name: ") {
             (name, wrong_name) = (wanted, Some(found.into()));
         }
         let frames = backtrace::frames(failure.get_ref(backtrace::field()));

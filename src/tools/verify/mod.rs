@@ -15,6 +15,7 @@ use rjit_runtime::classfile::{CpIndex, FormatError, FormatErrorKind, mutf8};
 use rjit_runtime::lifecycle::{link, load, verification};
 use rjit_runtime::model::{Class, Definition, Loader, Source, known};
 use rjit_runtime::thread::{Result, Thread, Throw};
+use rjit_runtime::verify::faulty_method;
 use serde::Serialize;
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -51,8 +52,7 @@ impl Finding {
         let error = t.catch(throw);
         let (kind, message) =
             (t.class_of(error).to_string(), inspect::text(t.obj(error), "detailMessage").unwrap_or_default());
-        let located = message.split_once("Location:").and_then(|(_, rest)| rest.trim_start().split('(').next());
-        let member = located.map(|method| method.replace('/', "."));
+        let member = faulty_method(&message);
         Finding {
             member,
             ..Finding::new(kind.rsplit('.').next().unwrap_or_default(), dotted(class), &place.name, message)

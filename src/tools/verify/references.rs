@@ -1,6 +1,7 @@
 //! The fourth stage of verification: resolves what a class's instructions name, as running them would.
 
 use rjit_runtime::classfile::{Constant, CpIndex, MemberRef, descriptor, mutf8, opcode};
+use rjit_runtime::code::InvokeKind;
 use rjit_runtime::lifecycle::{load, resolve};
 use rjit_runtime::model::Definition;
 use rjit_runtime::thread::{Result, Thread};
@@ -10,6 +11,7 @@ const LDC: u8 = 18;
 const GETSTATIC: u8 = 178;
 const PUTSTATIC: u8 = 179;
 const PUTFIELD: u8 = 181;
+const INVOKEVIRTUAL: u8 = 182;
 const INVOKESTATIC: u8 = 184;
 const INVOKEINTERFACE: u8 = 185;
 const NEW: u8 = 187;
@@ -84,7 +86,12 @@ pub fn check(t: &mut Thread, from: &'static Definition, index: CpIndex, opcode: 
             field => kind(t, field.is_static(), format!("field {field}")),
         },
         Constant::Method(_) | Constant::InterfaceMethod(_) => {
-            let (_, method) = resolve::method(t, from, index)?;
+            let call = match opcode {
+                INVOKEVIRTUAL => InvokeKind::Virtual,
+                INVOKEINTERFACE => InvokeKind::Interface,
+                _ => InvokeKind::Special,
+            };
+            let (_, method) = resolve::method(t, from, index, call)?;
             kind(t, method.is_static(), format!("method {method}"))
         }
         Constant::MethodType(signature) => load_types(t, from, signature),

@@ -1,4 +1,4 @@
-//: jdks 17 21
+//: jdks 17 21 25
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -11,7 +11,7 @@ import java.util.function.IntSupplier;
 
 /** Damages valid class files at random and prints the verdict on each. Arguments: how many, and a seed. */
 public class Mutants {
-    /** Bytes changed in each mutant. With -Dwhy=true, the errors' messages are printed too. */
+    /** Bytes changed in each mutant. */
     static final int CHANGES = Integer.getInteger("changes", 1);
 
     public static class Numbers {
@@ -75,9 +75,15 @@ public class Mutants {
                 defined.getFields();
                 return "accepted";
             } catch (LinkageError | SecurityException e) {
-                return stage + " " + e.getClass().getSimpleName() + (Boolean.getBoolean("why") ? " | " + e.getMessage().replace('\n', ' ') : "");
+                return stage + " " + e.getClass().getSimpleName() + " | " + text(e);
             }
         }
+    }
+
+    /** Updates of one JDK differ on how to report a jump beyond any method's end. */
+    static String text(Throwable error) {
+        String text = String.valueOf(error.getMessage()).replace('\n', ' ');
+        return text.matches("(Illegal target of jump or branch .bci|Expecting a stackmap frame at branch target -?\\d{5}).*") ? "a far jump" : text;
     }
 
     static byte[] bytesOf(Class<?> type) throws IOException {

@@ -116,7 +116,7 @@ impl Parser<'_, '_> {
         match tag {
             tag::STRING => Ok(()),
             tag::CLASS => self.check_role(first, Role::ClassName, b""),
-            tag::METHOD_TYPE => self.check_role(first, Role::MethodDescriptor, b""),
+            tag::METHOD_TYPE => self.check_role(first, Role::MethodDescriptor, b"type"),
             tag::NAME_AND_TYPE => self.check_name_and_type(first, second),
             tag::METHOD_HANDLE => self.check_handle_name(body),
             _ => self.check_member_reference(tag, second),

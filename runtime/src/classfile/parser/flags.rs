@@ -58,7 +58,12 @@ impl Parser<'_, '_> {
     /// Checks the flags of a method, and gives those that have a meaning.
     pub(super) fn method_flags(&self, flags: u16, name: &[u8]) -> Parsed<u16> {
         if name == b"<clinit>" {
-            require!(self, self.major < 51 || flags & STATIC != 0, "Method <clinit> is not static");
+            let is_initialiser = self.major < 51 || flags & STATIC != 0;
+            // To JDK 8 it is an instance method that nothing can call.
+            if !is_initialiser && self.options.jdk == 8 {
+                return Ok(flags & STRICT);
+            }
+            require!(self, is_initialiser, "Method <clinit> is not static");
             return Ok(STATIC | flags & self.since(51, self.strict()));
         }
         if self.checks() && !self.are_legal_method_flags(flags, name) {
@@ -79,7 +84,8 @@ impl Parser<'_, '_> {
             } else {
                 0
             };
-            has_one_visibility(flags) && none_of(forbidden)
+            let is_lax = name == b"<init>" && self.options.jdk == 8;
+            (has_one_visibility(flags) || is_lax) && none_of(forbidden)
         } else if self.major >= 52 {
             none_of(PUBLIC) != none_of(PRIVATE)
                 && none_of(NATIVE | PROTECTED | FINAL | SYNCHRONIZED)

@@ -130,7 +130,8 @@ impl<'a> Parser<'a, '_> {
 
         let (flags, this_class, super_class, interface_count) =
             (self.u16()?, self.index()?, self.index()?, self.u16()?);
-        let access = self.class_flags(flags)?;
+        // These only mean something in `InnerClasses`.
+        let access = self.class_flags(flags & !(access::PRIVATE | access::PROTECTED | access::STATIC))?;
         self.is_interface = access & access::INTERFACE != 0;
         if let Some(tag) = self.module_tag {
             return Err(self.fault(format_args!("Unknown constant tag {tag}")));

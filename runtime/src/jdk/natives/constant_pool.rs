@@ -1,10 +1,10 @@
 //! The reflective `ConstantPool`, through which the library reads annotations.
 
 use super::native;
-use crate::classfile::{Constant, ConstantPool, CpIndex};
+use crate::classfile::{Constant, ConstantPool, CpIndex, MemberRef};
 use crate::heap::strings;
 use crate::jni::Ref;
-use crate::lifecycle::{library, reflection, resolve};
+use crate::lifecycle::{foresee, library, reflection, resolve};
 use crate::model::{Class, known};
 use crate::thread::{Handle, NativeFn, Result, Thread};
 
@@ -26,12 +26,31 @@ fn texts(t: &mut Thread, texts: &[&[u8]]) -> Result<Handle> {
     library::array_of(t, "java/lang/String", texts, |t, text| strings::from_mutf8(t, text).map(Some))
 }
 
+/// The class that an entry names, if no loader need be asked. An array class counts once it is resolved.
+fn if_loaded(t: &Thread, from: &'static Class, index: CpIndex) -> Option<&'static Class> {
+    let from = resolve::definition(from);
+    from.resolved.class(index).or_else(|| foresee::class(t, from, index).filter(|class| !class.is_array()))
+}
+
+/// No access is checked, and no method is inherited.
+fn method(t: &mut Thread, class: &'static Class, member: MemberRef) -> Result<Handle> {
+    let missing = || t.throw("java/lang/RuntimeException", "Unable to look up method in target class");
+    let method = class.declared_method(member.name, member.descriptor).ok_or_else(missing)?;
+    reflection::reflect_method(t, method)
+}
+
+fn field(t: &mut Thread, class: &'static Class, member: MemberRef) -> Result<Handle> {
+    let missing = || t.throw("java/lang/RuntimeException", "Unable to look up field in target class");
+    let field = resolve::look_up_field(class, member.name, member.descriptor).ok_or_else(missing)?;
+    reflection::reflect_field(t, field)
+}
+
 /// A native that takes an index, whose entry must match the pattern.
 macro_rules! entry {
     (|$t:tt, $class:tt, $index:tt| $pattern:pat => $body:expr) => {
         native!(|t, _: Ref, mirror: Handle, index: i32| {
             let class = t.mirrored(mirror);
-            let valid = u16::try_from(index).ok().filter(|&index| (1..pool(class).len()).contains(&index.into()));
+            let valid = u16::try_from(index).ok().filter(|&index| usize::from(index) < pool(class).len());
             let refuse = |t: &Thread, message| t.throw("java/lang/IllegalArgumentException", message);
             let index = CpIndex(valid.ok_or_else(|| refuse(t, "Constant pool index out of bounds"))?);
             let Some($pattern) = Some(pool(class).get(index)) else {
@@ -58,13 +77,15 @@ pub fn find(name: &str) -> Option<NativeFn> {
             entry!(|t, class, index| Class(_) => resolve::class(t, resolve::definition(class), index).map(|class| t.mirror(class))?)
         }
         "getClassAtIfLoaded0" => {
-            entry!(|t, class, _| Class(name) => class.loader.find_loaded(name).map(|class| t.mirror(class)))
+            entry!(|t, class, index| Class(_) => if_loaded(t, class, index).map(|class| t.mirror(class)))
         }
         "getClassRefIndexAt0" => {
             entry!(|_, _, _| Field(member) | Method(member) | InterfaceMethod(member) => member.class.0)
         }
         "getNameAndTypeRefIndexAt0" => {
-            entry!(|_, _, _| Field(member) | Method(member) | InterfaceMethod(member) => member.name_and_type.0)
+            entry!(|_, class, index| Field(_) | Method(_) | InterfaceMethod(_) | InvokeDynamic(_) => {
+                pool(class).name_and_type_of(index).map_or(0, |index| index.0)
+            })
         }
         "getNameAndTypeRefInfoAt0" => {
             entry!(|t, _, _| NameAndType { name, descriptor } => texts(t, &[name, descriptor])?)
@@ -72,13 +93,19 @@ pub fn find(name: &str) -> Option<NativeFn> {
         "getMemberRefInfoAt0" => entry!(|t, class, _| Field(member) | Method(member) | InterfaceMethod(member) => {
             texts(t, &[pool(class).class_name(member.class).unwrap_or_default(), member.name, member.descriptor])?
         }),
-        "getMethodAt0" | "getMethodAtIfLoaded0" => entry!(|t, class, index| Method(_) | InterfaceMethod(_) => {
-            let (_, method) = resolve::method(t, resolve::definition(class), index)?;
-            reflection::reflect_method(t, method)?
+        "getMethodAt0" => entry!(|t, class, _| Method(member) | InterfaceMethod(member) => {
+            let named = resolve::class(t, resolve::definition(class), member.class)?;
+            method(t, named, member)?
         }),
-        "getFieldAt0" | "getFieldAtIfLoaded0" => entry!(|t, class, index| Field(_) => {
-            let field = resolve::field(t, resolve::definition(class), index)?;
-            reflection::reflect_field(t, field)?
+        "getMethodAtIfLoaded0" => entry!(|t, class, _| Method(member) | InterfaceMethod(member) => {
+            if_loaded(t, class, member.class).map(|named| method(t, named, member)).transpose()?
+        }),
+        "getFieldAt0" => entry!(|t, class, _| Field(member) => {
+            let named = resolve::class(t, resolve::definition(class), member.class)?;
+            field(t, named, member)?
+        }),
+        "getFieldAtIfLoaded0" => entry!(|t, class, _| Field(member) => {
+            if_loaded(t, class, member.class).map(|named| field(t, named, member)).transpose()?
         }),
         _ => return None,
     })

@@ -4,8 +4,9 @@ use super::native;
 use crate::classfile::access;
 use crate::heap::strings;
 use crate::jni::Ref;
+use crate::lifecycle::handle_target::{self, Caller};
 use crate::lifecycle::method_handles::{self, MEMBER_NAME, kind};
-use crate::lifecycle::{library, link, reflection, resolve, static_finals};
+use crate::lifecycle::{library, reflection, resolve, spin, static_finals};
 use crate::model::compiled::{self, Subject};
 use crate::model::{Class, Field, Method, MethodFlags, Obj, known};
 use crate::thread::{Handle, NativeFn, Result, Thread, installed};
@@ -18,6 +19,8 @@ const IS_FIELD: i32 = 1 << 18;
 const CALLER_SENSITIVE: i32 = 1 << 20;
 const TRUSTED_FINAL: i32 = 1 << 21;
 const HIDDEN_MEMBER: i32 = 1 << 22;
+/// The mode of `publicLookup`.
+const UNCONDITIONAL: i32 = 0x20;
 const KIND_SHIFT: u32 = 24;
 const RESOLVED_METHOD: &str = "java/lang/invoke/ResolvedMethodName";
 
@@ -26,10 +29,12 @@ pub fn find(name: &str) -> Option<NativeFn> {
         "init" => native!(|t, member: Handle, target: Handle| init(t, member, target)?),
         "expand" => native!(|t, member: Handle| expand(t, member)?),
         "resolve" if known::jdk() == 8 => {
-            native!(|t, member: Handle, caller: Ref| resolve(t, member, caller).map(|()| member)?)
+            native!(|t, member: Handle, caller: Ref| resolve(t, member, caller, 0).map(|()| member)?)
         }
         "resolve" => {
-            native!(|t, member: Handle, caller: Ref, _: i32, speculative: bool| match resolve(t, member, caller) {
+            native!(|t, member: Handle, caller: Ref, modes: i32, speculative: bool| match resolve(
+                t, member, caller, modes
+            ) {
                 Ok(()) => Some(member),
                 Err(throw) if speculative => {
                     t.discard(throw);
@@ -182,7 +187,7 @@ fn expand(t: &mut Thread, member: Handle) -> Result<()> {
     Ok(())
 }
 
-fn resolve(t: &mut Thread, member: Handle, caller: Ref) -> Result<()> {
+fn resolve(t: &mut Thread, member: Handle, caller: Ref, modes: i32) -> Result<()> {
     let object = t.obj(member);
     if method_handles::target(object).is_some() {
         return Ok(());
@@ -198,29 +203,27 @@ fn resolve(t: &mut Thread, member: Handle, caller: Ref) -> Result<()> {
     };
     let (named, name, flags) =
         (class.mirrored(), strings::to_mutf8(name), object.get::<i32>(field!(MEMBER_NAME, "flags")));
-    let (kind, caller) = ((flags >> KIND_SHIFT) as u8 & 15, caller.map(|caller| t.mirrored(caller)));
-    link(t, named)?;
+    let kind = (flags >> KIND_SHIFT) as u8 & 15;
+    let caller = match caller.map(|caller| t.mirrored(caller)) {
+        None => Caller::Trusted,
+        Some(class) if modes & UNCONDITIONAL != 0 => Caller::Public(class),
+        Some(class) => Caller::Class(class),
+    };
     if flags & IS_FIELD != 0 {
-        let field = resolve::field_in(t, None, named, &name, &descriptor)?;
+        let field = handle_target::field(t, caller, named, &name, &descriptor)?;
         describe_field(t, member, field, matches!(kind, kind::PUT_FIELD | kind::PUT_STATIC));
         return Ok(());
     }
-    let incompatible = |t: &Thread, message: String| Err(t.throw(resolve::INCOMPATIBLE, message));
-    if kind == kind::INVOKE_INTERFACE && !named.is_interface() {
-        return incompatible(t, format!("Found class {named}, but interface was expected"));
-    }
-    if kind == kind::INVOKE_VIRTUAL && named.is_interface() {
-        return incompatible(t, format!("Found interface {named}, but class was expected"));
-    }
-    let method = resolve::method_in(t, caller, named, &name, &descriptor)?;
+    let method = handle_target::method(t, caller, kind, named, &name, &descriptor)?;
     let needs_adapter =
         method_handles::is_signature_polymorphic(method) && name != b"invokeBasic" && !name.starts_with(b"linkTo");
     if needs_adapter || name == b"<clinit>" || method.is_constructor() != (flags & IS_CONSTRUCTOR != 0) {
         return Err(resolve::no_such_method(t, named, &name, &descriptor));
     }
-    if method.is_static() != (kind == kind::INVOKE_STATIC) {
-        let expectation = if method.is_static() { "Expecting non-static method" } else { "Expected static method" };
-        return incompatible(t, format!("{expectation} '{}'", method.external_name()));
+    describe_method(t, member, method, named, matches!(kind, kind::INVOKE_VIRTUAL | kind::INVOKE_INTERFACE))?;
+    if method_handles::is_signature_polymorphic(method) {
+        let caller = spin::linker::caller_of(t, method, &descriptor)?;
+        t.obj(member).set(method_handles::target_offset(), caller.id());
     }
-    describe_method(t, member, method, named, matches!(kind, kind::INVOKE_VIRTUAL | kind::INVOKE_INTERFACE))
+    Ok(())
 }

@@ -169,7 +169,14 @@ fn internal_name(t: &Thread, name: Ref) -> Option<Vec<u8>> {
 fn slice(t: &Thread, bytes: Handle, start: i32, length: i32) -> Result<Vec<u8>> {
     let part =
         || t.obj(bytes).as_slice::<u8>().get(usize::try_from(start).ok()?..)?.get(..usize::try_from(length).ok()?);
-    part().map(<[u8]>::to_vec).ok_or_else(|| t.throw_bare("java/lang/ArrayIndexOutOfBoundsException"))
+    part().map(<[u8]>::to_vec).ok_or_else(|| {
+        const OUT_OF_BOUNDS: &str = "java/lang/ArrayIndexOutOfBoundsException";
+        if length < 0 || known::jdk() == 8 {
+            return t.throw_bare(OUT_OF_BOUNDS);
+        }
+        let (end, size) = (i64::from(start) + i64::from(length), t.obj(bytes).length());
+        t.throw(OUT_OF_BOUNDS, format!("Array region {start}..{end} out of bounds for length {size}"))
+    })
 }
 
 pub fn for_name(t: &mut Thread, name: Handle, run_initialiser: bool, loader: Ref) -> Result<Handle> {

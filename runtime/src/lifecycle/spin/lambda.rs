@@ -6,7 +6,7 @@ use crate::classfile::writer::ClassWriter;
 use crate::classfile::{BasicType, Constant, access, descriptor};
 use crate::heap;
 use crate::lifecycle::method_handles::{self, kind};
-use crate::lifecycle::{boxing, load, resolve};
+use crate::lifecycle::{boxing, handle_target, load, resolve};
 use crate::model::body::Linkage;
 use crate::model::{Class, Loader, Method, MethodFlags, known};
 use crate::thread::{Result, Thread};
@@ -30,7 +30,7 @@ impl Target {
         let (caller, member) = (site.from.class, resolve::member_ref(t, site.from, reference)?);
         resolve::class(t, site.from, member.class)?;
         let mut types = site.types(t, member.descriptor)?;
-        let (named, method) = resolve::method(t, site.from, reference)?;
+        let (named, method) = resolve::method(t, site.from, reference, handle_target::invoke_kind(kind))?;
         let opcode = match kind {
             _ if method.is_static() != (kind == kind::INVOKE_STATIC) || named.is_array() => return Ok(None),
             _ if method.flags().has(MethodFlags::CALLER_SENSITIVE)
@@ -127,7 +127,11 @@ fn construct(class: &mut ClassWriter, name: &[u8], factory: &[u8]) {
             b"<init>",
             &constructor,
         );
-        class.give(interface).method(access::STATIC, ENTRY, factory);
+        match known::jdk() {
+            // The library's class has this method there.
+            8 => class.give(interface).method(access::PRIVATE | access::STATIC, b"get$Lambda", factory),
+            _ => class.give(interface).method(access::STATIC, ENTRY, factory),
+        }
     }
 }
 

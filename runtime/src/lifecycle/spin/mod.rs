@@ -8,6 +8,7 @@
 mod concat;
 mod form;
 mod lambda;
+pub mod linker;
 mod record;
 pub mod saved;
 
@@ -19,7 +20,7 @@ use crate::model::body::{Dispatch, Linkage};
 use crate::model::{Class, Definition, Source, known};
 use crate::thread::{Result, Thread};
 
-/// The static method that a site calls. Reflection shows no name that starts like this.
+/// The static method that a site calls, which is its class's last. Reflection shows no name that starts like this.
 const ENTRY: &[u8] = b"<site>";
 /// Sites with more words of arguments are left to the library, which has limits of its own.
 const MOST_WORDS: usize = 100;
@@ -95,7 +96,7 @@ impl Site {
         };
         let class = define::define(t, bytes.into(), request)?;
         initialise(t, class)?;
-        let method = class.methods.all().iter().find(|method| method.name() == ENTRY).expect("each class has an entry");
+        let method = class.methods.all().last().expect("each class has an entry");
         Ok(Linkage { dispatch: Dispatch::Adapter, method, interface: None, appendix: None })
     }
 }

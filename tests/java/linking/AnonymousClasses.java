@@ -1,0 +1,39 @@
+// JDK 8 verifies the classes that Unsafe defines, as if they were part of their host.
+//: jdks 8
+//: modes tiered
+import java.io.*;
+import java.lang.reflect.Field;
+import java.util.function.IntSupplier;
+
+public class AnonymousClasses {
+    public static class Template implements IntSupplier {
+        public int getAsInt() { return 5; }
+    }
+
+    private int secret() { return 7; }
+
+    static void show(byte[] bytes) throws Exception {
+        Field field = Class.forName("sun.misc.Unsafe").getDeclaredField("theUnsafe");
+        field.setAccessible(true);
+        Class<?> type;
+        try {
+            type = (Class<?>) field.getType().getMethod("defineAnonymousClass", Class.class, byte[].class, Object[].class)
+                    .invoke(field.get(null), AnonymousClasses.class, bytes, null);
+        } catch (java.lang.reflect.InvocationTargetException e) {
+            System.out.println(e.getCause());
+            return;
+        }
+        System.out.println(((IntSupplier) type.newInstance()).getAsInt());
+    }
+
+    public static void main(String[] args) throws Exception {
+        DataInputStream in = new DataInputStream(ClassLoader.getSystemResourceAsStream("AnonymousClasses$Template.class"));
+        byte[] bytes = new byte[in.available()];
+        in.readFully(bytes);
+        show(bytes);
+        // iconst_5, ireturn becomes aconst_null, ireturn.
+        show(new String(bytes, "ISO-8859-1").replace("\u0008\u00ac", "\u0001\u00ac").getBytes("ISO-8859-1"));
+        // The library makes a serializable lambda's class, which calls its host's private method.
+        System.out.println(((IntSupplier & Serializable) new AnonymousClasses()::secret).getAsInt());
+    }
+}

@@ -1,0 +1,3 @@
+"$JAVA_HOME/bin/javac" -d . "$CASE/Lister.java"
+echo 'Premain-Class: Lister' > manifest
+"$JAVA_HOME/bin/jar" cfm lister.jar manifest Lister.class
