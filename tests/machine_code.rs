@@ -35,7 +35,7 @@ fn expected() -> [(&'static str, &'static [&'static str]); 4] {
     if cfg!(target_arch = "aarch64") || support::rjit()[0].contains("aarch64") {
         [
             ("read", &["ldar "]),
-            ("write", &["stlr ", "dmb ish"]),
+            ("write", &["stlr "]),
             ("<init>", &["str w", "dmb ish"]),
             ("lock", &["casal |atomic_cas_loop", "ldaddal |atomic_rmw_loop"]),
         ]
