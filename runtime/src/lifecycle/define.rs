@@ -116,7 +116,8 @@ fn derive(t: &mut Thread, bytes: Cow<'static, [u8]>, request: Request) -> Result
     if mortal {
         heap::note_metadata(t, bytes.len() + 2048);
     }
-    let charge = metaspace::Charge::new(Class::block_size(plan.length), bytes.len());
+    let copied = if let Cow::Owned(copy) = &bytes { copy.len() } else { 0 };
+    let charge = metaspace::Charge::new(Class::block_size(plan.length), copied);
     // The library's own classes are only so many, and handling the error takes some of them.
     if mortal || !loader.is_bootstrap() {
         heap::check_metaspace(t)?;
