@@ -34,7 +34,7 @@ build: linker
 	cargo build --release --locked
 
 test: build
-	@$(MAKE) packages PACKAGES="libasm-java chromium $(call PACKAGES_OF,$(shell grep -L on-request $(APPS)))"
+	@$(MAKE) packages PACKAGES="libasm-java locales chromium $(call PACKAGES_OF,$(shell grep -L on-request $(APPS)))"
 	$(WITH_JDKS) $(ON_RELEASE) cargo test --locked --workspace --no-fail-fast $(ONLY)
 
 test-apps: build

@@ -169,7 +169,7 @@ pub struct Options {
     /// `--patch-module`: a module and its extra class path.
     pub patched_modules: Vec<(String, Vec<PathBuf>)>,
     /// `-javaagent`: a jar and its options.
-    pub agents: Vec<(PathBuf, Option<String>)>,
+    pub agents: Vec<(PathBuf, Option<OsString>)>,
     pub assertions: Vec<Assertions>,
     pub verification: Verification,
     pub enable_preview: bool,

@@ -236,9 +236,9 @@ fn patch(text: &OsStr) -> Result<(String, Vec<PathBuf>), String> {
     Ok((module.to_string_lossy().into_owned(), env::split_paths(path).collect()))
 }
 
-fn agent(text: &OsStr) -> (PathBuf, Option<String>) {
+fn agent(text: &OsStr) -> (PathBuf, Option<OsString>) {
     let (jar, options) = split_assignment(text);
-    (jar.into(), options.map(|options| options.to_string_lossy().into_owned()))
+    (jar.into(), options.map(OsString::from))
 }
 
 fn assertions(enable: bool, name: &str) -> Assertions {

@@ -107,3 +107,29 @@ pub fn preserved<T>(action: impl FnOnce() -> T) -> T {
     before.set();
     result
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Flushes subnormal numbers to zero.
+    const FLUSHING: Mode = Mode(Mode::JAVA.0 | if cfg!(target_arch = "x86_64") { 1 << 15 } else { 1 << 24 });
+
+    fn flushes() -> bool {
+        std::hint::black_box(std::hint::black_box(f64::MIN_POSITIVE) / 4.0).to_bits() == 0
+    }
+
+    #[test]
+    fn each_side_keeps_its_own_mode() {
+        call_c(Callee::Program, || {
+            FLUSHING.set();
+            assert!(!called_from_c(flushes));
+            assert!(flushes());
+        });
+        assert!(!flushes());
+        call_c(Callee::ClassLibrary, || assert!(!flushes()));
+        call_c(Callee::Program, || assert!(flushes()));
+        call_c(Callee::Program, || Mode::JAVA.set());
+        call_c(Callee::Program, || assert!(!flushes()));
+    }
+}

@@ -5,9 +5,11 @@
 #![forbid(unsafe_code)]
 
 pub mod access;
+mod annotations;
 mod attributes;
 mod class;
 mod code;
+mod comparison;
 pub mod descriptor;
 pub mod mutf8;
 mod null_pointer;
@@ -18,6 +20,7 @@ pub(crate) mod reader;
 mod types;
 pub mod writer;
 
+pub use annotations::Annotations;
 pub use attributes::*;
 pub use class::*;
 pub use code::*;

@@ -273,7 +273,7 @@ pub enum Instr {
     EndLocking {
         src: Reg,
     },
-    /// The body of `Object.<init>` (JLS §12.6.1).
+    /// The start of `Object.<init>` (JLS §12.6.1).
     RegisterFinalizer {
         src: Reg,
     },

@@ -7,7 +7,8 @@ use crate::code::{InvokeKind, Pc};
 use crate::lifecycle::resolve::{self, ILLEGAL_ACCESS, INCOMPATIBLE};
 use crate::lifecycle::{arrays, call_site, constant, foresee, initialise};
 use crate::model::body::Dispatch;
-use crate::model::{Body, Class, Field, known};
+use crate::model::{Body, Class, Field, Method, Owner, altered, known};
+use crate::thread::safepoint::World;
 use crate::thread::{Result, Thread};
 use std::sync::atomic::Ordering::{Relaxed, Release};
 
@@ -103,14 +104,10 @@ fn resolve_site(t: &mut Thread, body: &'static Body, pc: Pc) -> Result<(Opcode, 
             let linkage = call_site::link(t, body, pc, kind)?;
             needed = (linkage.dispatch == Dispatch::Static).then_some(linkage.method.class);
             match linkage.dispatch {
-                Dispatch::Static
-                    if linkage.method.name() == b"sqrt" && *linkage.method.class.name == *b"java/lang/Math" =>
-                {
-                    InvokeSqrt
-                }
+                Dispatch::Static if is_stock(linkage.method, b"java/lang/Math", b"sqrt") => InvokeSqrt,
                 Dispatch::Static => InvokeStatic,
                 Dispatch::Direct if linkage.interface.is_some() => InvokeSlowly,
-                Dispatch::Direct if linkage.method.is_constructor() && linkage.method.class.superclass.is_none() => {
+                Dispatch::Direct if is_stock(linkage.method, b"java/lang/Object", b"<init>") => {
                     super::prepare(t, linkage.method)?;
                     InvokeObjectConstructor
                 }
@@ -128,6 +125,27 @@ fn resolve_site(t: &mut Thread, body: &'static Body, pc: Pc) -> Result<(Opcode, 
     };
     body.set_linked(pc);
     Ok((quick, needed))
+}
+
+/// Whether it is this library method, with the code that a shortcut stands for.
+fn is_stock(method: &Method, class: &[u8], name: &[u8]) -> bool {
+    method.name() == name && *method.class.name == *class && !altered::contains(method)
+}
+
+/// Makes real calls of the sites that take a shortcut past a method which an agent has changed.
+pub fn drop_altered_shortcuts(_: &World) {
+    for body in Owner::all_classes().into_iter().flat_map(Class::bodies) {
+        for op in &body.ops {
+            let call = match encode::opcode(op) {
+                Opcode::InvokeSqrt => Opcode::InvokeStatic,
+                Opcode::InvokeObjectConstructor => Opcode::InvokeDirect,
+                _ => continue,
+            };
+            if body.call_site(body.pc_of(op)).linkage().is_some_and(|linkage| altered::contains(linkage.method)) {
+                op.opcode.store(call as u16, Release);
+            }
+        }
+    }
 }
 
 fn check_field(t: &Thread, body: &Body, index: CpIndex, field: &Field, opcode: Opcode) -> Result<()> {

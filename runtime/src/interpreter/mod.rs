@@ -14,5 +14,5 @@ mod machine;
 mod profile;
 
 pub use entry::{Resumption, entry_address, prepare, rebuild, resume};
-pub use linking::link_ahead;
+pub use linking::{drop_altered_shortcuts, link_ahead};
 pub use profile::Profile;

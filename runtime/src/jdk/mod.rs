@@ -28,7 +28,8 @@ pub fn run_tool(options: Options, tool: impl FnOnce(&mut Thread) -> i32 + Send +
     start(options, || launch::boot().map_or(2, |mut t| tool(&mut t)))
 }
 
-fn start(options: Options, main: impl FnOnce() -> i32 + Send + 'static) -> String {
+fn start(mut options: Options, main: impl FnOnce() -> i32 + Send + 'static) -> String {
+    agents::prepare(&mut options);
     let stack_size = threads::machine_stack_size(options.stack_size);
     known::configure(options.jdk_feature as u16, options);
     crash::install();

@@ -8,6 +8,7 @@ use crate::lifecycle::define::{self, Request};
 use crate::lifecycle::{initialise, library, load, reflection};
 use crate::model::{Class, Field, Global, Loader, Method, Obj, Strength, known};
 use crate::thread::{Handle, Result, Thread, monitor};
+use std::io::Write;
 use std::sync::atomic::Ordering;
 
 pub(super) fn fill(table: &mut Table) {
@@ -130,7 +131,7 @@ extern "C" fn exception_describe(env: Env) {
     exception_clear(env);
     enter(env, |t| {
         let name = t.load(&t.object).and_then(|thread| thread.get_ref(field!("java/lang/Thread", "name")));
-        eprint!("Exception in thread \"{}\" ", name.map(strings::to_rust).unwrap_or_default());
+        _ = write!(std::io::stderr(), "Exception in thread \"{}\" ", name.map(strings::to_rust).unwrap_or_default());
         let printed = library::call(t, exception, ("java/lang/Throwable", "printStackTrace", "()V"), &[]);
         printed.map_or_else(|throw| t.discard(throw), drop);
         Ok(())

@@ -91,38 +91,23 @@ impl Returned for Status {
     const ON_FAILURE: Self = Status(-1);
 }
 
-/// Runs `action` for C code, which is native unless it has entered a critical region.
 #[inline(always)]
 fn running<R>(env: Env, action: impl FnOnce(&mut Thread) -> R) -> R {
-    let was_native = !env.is_running();
-    if was_native {
-        env.become_running();
-    }
-    // SAFETY: C code passes its own thread's `JNIEnv`, which is running now.
-    let result = action(&mut unsafe { Thread::from_state(env) });
-    if was_native {
-        env.become_native();
-    }
-    result
+    // SAFETY: C code passes its own thread's `JNIEnv`.
+    unsafe { Thread::running_for_c(env, action) }
 }
 
 /// Runs `action`, which may run Java code, for C code. An exception stays with the thread.
-///
-/// C code should not call with an exception pending, but much does. `action` does not see that exception, and it is
-/// pending again afterwards unless `action` has thrown another.
 #[inline(always)]
 pub fn enter<R: Returned>(env: Env, action: impl FnOnce(&mut Thread) -> Result<R>) -> R {
     let run = |t: &mut Thread| {
         let mark = t.handle_mark();
-        let earlier = t.nullable(t.load(&t.exception));
-        t.exception.set(0);
-        let result = action(t).unwrap_or_else(|throw| {
-            t.materialise(throw);
-            R::ON_FAILURE
+        let result = t.with_exception_aside(|t| {
+            action(t).unwrap_or_else(|throw| {
+                t.materialise(throw);
+                R::ON_FAILURE
+            })
         });
-        if let Some(earlier) = earlier.filter(|_| t.exception.get() == 0) {
-            t.exception.set(t.obj(earlier).address());
-        }
         result.escape(t, mark)
     };
     float_mode::called_from_c(|| running(env, run))

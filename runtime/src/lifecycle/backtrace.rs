@@ -11,6 +11,8 @@ use crate::{field, heap};
 const NATIVE: u32 = 1 << 16;
 /// On the first frame: a hidden one lay above it.
 const BELOW_HIDDEN: u32 = 1 << 17;
+/// The bits above those hold the low bits of the definition's version.
+const VERSION_SHIFT: u32 = 18;
 
 pub fn field() -> Offset {
     field!("java/lang/Throwable", "backtrace")
@@ -32,8 +34,9 @@ pub fn fill(t: &mut Thread, throwable: Handle) -> Result<()> {
     let mut frames = frames.skip_while(|frame| own(frame, b"<init>")).peekable();
     let mut mark = if frames.peek().is_some_and(is_hidden) { BELOW_HIDDEN } else { 0 };
     let (mut words, mut mortal) = (Vec::with_capacity(64), Vec::<&Class>::new());
-    for Frame { method, bci } in frames.filter(|frame| !is_hidden(frame)).take(max_depth) {
-        words.extend([method.id(), bci.map_or(NATIVE, |bci| bci.0.into()) | std::mem::take(&mut mark)]);
+    for Frame { method, bci, definition } in frames.filter(|frame| !is_hidden(frame)).take(max_depth) {
+        let place = bci.map_or(NATIVE, |bci| bci.0.into()) | (definition.version() as u32) << VERSION_SHIFT;
+        words.extend([method.id(), place | std::mem::take(&mut mark)]);
         if !method.class.owner.permanent && mortal.iter().all(|class| class.owner != method.class.owner) {
             mortal.push(method.class);
         }
@@ -66,11 +69,11 @@ pub fn frames(backtrace: Option<Obj>) -> Vec<Frame> {
 /// As one of [`frames`].
 pub fn frame(backtrace: Option<Obj>, index: usize) -> Option<Frame> {
     let pair = words(backtrace).chunks_exact(2).nth(index)?;
-    Some(Frame {
-        // SAFETY: the backtrace keeps the method loaded.
-        method: unsafe { Method::from_id(pair[0]) },
-        bci: (pair[1] & NATIVE == 0).then_some(Bci(pair[1] as u16)),
-    })
+    // SAFETY: the backtrace keeps the method loaded.
+    let method = unsafe { Method::from_id(pair[0]) };
+    let versions = method.definition().versions().skip((pair[1] >> VERSION_SHIFT) as usize);
+    let definition = versions.step_by(1 << (u32::BITS - VERSION_SHIFT)).last()?;
+    Some(Frame { method, bci: (pair[1] & NATIVE == 0).then_some(Bci(pair[1] as u16)), definition })
 }
 
 /// The frame in which the throwable was made, unless that is hidden.
@@ -80,12 +83,9 @@ pub fn origin(backtrace: Option<Obj>) -> Option<Frame> {
 
 /// `Main.java:12`, as a stack trace has it.
 pub fn place(frame: &Frame) -> String {
-    let Some(bci) = frame.bci else { return "Native Method".into() };
-    let file = frame
-        .method
-        .definition()
-        .file
-        .source_file()
-        .map_or("Unknown Source".into(), crate::classfile::mutf8::to_string);
-    frame.method.line_number(bci).map_or(file.clone(), |line| format!("{file}:{line}"))
+    if frame.bci.is_none() {
+        return "Native Method".into();
+    }
+    let file = frame.definition.file.source_file().map_or("Unknown Source".into(), crate::classfile::mutf8::to_string);
+    frame.line_number().map_or(file.clone(), |line| format!("{file}:{line}"))
 }

@@ -107,6 +107,7 @@ fn link_dynamic(t: &mut Thread, from: &'static Definition, index: CpIndex) -> Re
 }
 
 fn adapter(t: &mut Thread, from: &Class, linker: &str, mut arguments: Vec<Value>, parameters: &str) -> Result<Linkage> {
+    heap::ensure_roots(t)?;
     let appendix: Handle = heap::new_array(t, known::classes().object_array, 1)?;
     arguments.push(appendix.into());
     let descriptor = format!("({parameters}[Ljava/lang/Object;)Ljava/lang/invoke/MemberName;");

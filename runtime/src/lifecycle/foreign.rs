@@ -152,23 +152,45 @@ pub fn new_upcall(t: &Thread, handle: Obj, arguments: Obj, results: Obj) -> Resu
     Ok(thunk::new(Box::new(handler)).unwrap_or(0))
 }
 
-/// Detaches a thread of C's when it ends.
-struct Attachment(&'static ThreadState);
+/// Detaches a thread of C's when it is dropped, unless C code has done that.
+struct Attachment;
 
 impl Drop for Attachment {
     fn drop(&mut self) {
-        self.0.become_running();
-        // SAFETY: the state is this thread's, and is running.
-        float_mode::called_from_c(|| threads::end(unsafe { Thread::from_state(self.0) }));
+        if let Some(state) = ThreadState::current().filter(|state| !state.is_running()) {
+            state.become_running();
+            // SAFETY: the state is this thread's, and is running.
+            let t = unsafe { Thread::from_state(state) };
+            // C's `exit` drops it too, with the caller's frames on the stack.
+            if t.physical_frames().next().is_some() {
+                return t.become_native();
+            }
+            float_mode::called_from_c(|| threads::end(t));
+        }
     }
 }
 
 thread_local! {
-    static ATTACHMENT: Attachment = {
+    static ATTACHMENT: Attachment = const { Attachment };
+}
+
+/// Runs `action` on the calling thread, which is attached for the rest of its life if it is C's own.
+fn on_this_thread<T>(action: impl FnOnce(&mut Thread) -> T) -> T {
+    let mut for_this_call = None;
+    let state = ThreadState::current().unwrap_or_else(|| {
         let t = threads::attach(None, None, true).unwrap_or_else(|| fail("its thread could not be attached"));
         t.become_native();
-        Attachment(t.state())
-    };
+        // A thread that is ending may have dropped its own already.
+        if ATTACHMENT.try_with(|_| ()).is_err() {
+            for_this_call = Some(Attachment);
+        }
+        t.state()
+    });
+    if state.is_running() && state.critical_regions.get() == 0 {
+        fail("its caller was linked with Linker.Option.critical");
+    }
+    // SAFETY: the state is this thread's.
+    unsafe { Thread::running_for_c(state, |t| t.scope(|t| t.with_exception_aside(action))) }
 }
 
 /// An upcall has no way to report a failure.
@@ -190,17 +212,13 @@ impl Upcall {
             };
             values.push(Value::Bits(Value::from_c(ty, bits)));
         }
-        let state = ThreadState::current().unwrap_or_else(|| ATTACHMENT.with(|attachment| attachment.0));
-        state.become_running();
-        // SAFETY: the state is this thread's, and is running.
-        let result = unsafe { Thread::from_state(state) }.scope(|t| {
+        let result = on_this_thread(|t| {
             let target = t.global(self.handle).and_then(method_handles::basic_target).ok_or_else(|| t.null_pointer());
             match target.and_then(|target| t.call(target, &values)).map_err(|throw| t.catch(throw)) {
                 Ok(result) => result.bits(t),
                 Err(exception) => fail(&t.class_of(exception).to_string()),
             }
         });
-        state.become_native();
         for (storage, offset) in buffered(&self.results) {
             let bits = if self.results.len() == 1 { result } else { buffer[offset / 8] };
             storage.register(registers).into_iter().for_each(|register| *register = bits);

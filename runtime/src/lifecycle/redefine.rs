@@ -1,34 +1,64 @@
 //! Redefinition, for agents: new code for a class's methods. Frames in progress finish with the old.
 
 use super::define::{self, Request, Transformed};
-use super::{link, resolve, verification};
+use super::{library, link, resolve, spin, verification};
 use crate::classfile::{ClassFile, Member, access};
 use crate::field;
 use crate::model::compiled::Subject;
-use crate::model::{Class, Definition, ResolvedPool, Source};
+use crate::model::{Class, Definition, Owner, Redefinition, ResolvedPool, Source, altered, known};
+use crate::options::Verification;
 use crate::thread::safepoint::World;
-use crate::thread::{Result, Thread, installed};
+use crate::thread::{Result, Thread, Throw, installed};
+use rustc_hash::FxHashSet;
 use std::collections::BTreeMap;
 use std::sync::atomic::Ordering::Relaxed;
 
 pub fn is_modifiable(class: &Class) -> bool {
-    class.definition.is_some() && !class.flags.hidden
+    let is_continuation = class.loader.is_bootstrap() && *class.name == *b"jdk/internal/vm/Continuation";
+    class.definition.is_some() && !class.flags.hidden && !is_continuation
 }
 
 /// Checks a new class file for the class, without using it yet.
 pub fn prepare(t: &mut Thread, class: &'static Class, new: Transformed) -> Result<Definition> {
     link(t, class)?;
     let Transformed { bytes, untransformed } = new;
-    let request = Request { name: Some(&class.name), ..Request::new(class.loader) };
     // SAFETY: `Definition` keeps the bytes, which do not move, for as long as what is parsed from them.
-    let file = define::parse(t, unsafe { &*std::ptr::from_ref::<[u8]>(&bytes) }, None, &request)?;
+    let kept = unsafe { &*std::ptr::from_ref::<[u8]>(&bytes) };
+    let file = define::parse(t, kept, None, &Request::new(class.loader)).map_err(|throw| refusal(t, throw))?;
+    if file.name != &*class.name {
+        return Err(t.throw("java/lang/NoClassDefFoundError", "class names don't match"));
+    }
     if let Some(change) = forbidden_change(&resolve::definition(class).file, &file) {
         let message = format!("class redefinition failed: attempted to {change}");
         return Err(t.throw("java/lang/UnsupportedOperationException", message));
     }
-    verification::verify(t, class, Some(&file))?;
+    verify(t, class, &file).map_err(|throw| refusal(t, throw))?;
     let (resolved, source) = (ResolvedPool::default(), Source::Named("__VM_RedefineClasses__".into()));
     Ok(Definition { class, file, resolved, source, content: None, untransformed, next: Default::default(), bytes })
+}
+
+/// From JDK 25 on, `java` verifies an agent's code even for the library, apart from four classes. Agents rely on that.
+fn verify(t: &mut Thread, class: &'static Class, file: &ClassFile) -> Result<()> {
+    const EXEMPT: [&[u8]; 4] = [b"java/lang/Object", b"java/lang/Class", b"java/lang/String", b"java/lang/Throwable"];
+    let is_checked = known::jdk() >= 25
+        && !matches!(known::options().verification, Verification::None)
+        && !EXEMPT.contains(&file.name);
+    if class.loader.is_bootstrap() && !class.flags.accessor && is_checked {
+        verification::check(t, class, file)
+    } else {
+        verification::verify(t, class, Some(file))
+    }
+}
+
+/// `java` gives an agent only the kind of a class file's fault. The error that says more becomes the cause.
+fn refusal(t: &mut Thread, throw: Throw) -> Throw {
+    const KINDS: [&str; 3] =
+        ["java/lang/UnsupportedClassVersionError", "java/lang/ClassFormatError", "java/lang/VerifyError"];
+    let error = t.catch(throw);
+    match KINDS.into_iter().find(|kind| library::is_instance(t, error, kind)) {
+        Some(kind) => t.throw_caused(kind, None, Some(error)),
+        None => t.rethrow(error),
+    }
 }
 
 fn forbidden_change(old: &ClassFile, new: &ClassFile) -> Option<&'static str> {
@@ -50,24 +80,44 @@ fn forbidden_change(old: &ClassFile, new: &ClassFile) -> Option<&'static str> {
         _ if !old.fields.iter().map(describe).eq(new.fields.iter().map(describe)) => {
             "change the schema (add/remove fields)"
         }
-        _ if after.keys().any(|method| !before.contains_key(method)) => "add a method",
-        _ if before.len() != after.len() => "delete a method",
+        _ if before.keys().any(|method| !after.contains_key(method)) => "delete a method",
+        _ if before.len() != after.len() => "add a method",
         _ if before != after => "change method modifiers",
         _ => return None,
     })
 }
 
-pub fn install(world: &World, definition: Definition) {
+pub fn install(world: &World, definitions: Vec<Definition>) {
+    let classes: FxHashSet<&Class> = definitions.iter().map(|definition| definition.class).collect();
+    definitions.into_iter().for_each(replace);
+    // The library drops what it has cached of a class when this count changes, and that includes what is inherited.
+    let count = field!("java/lang/Class", "classRedefinedCount");
+    for class in Owner::all_classes() {
+        let redefined = class.ancestry().filter(|ancestor| classes.contains(ancestor)).count() as i32;
+        if let Some(mirror) = world.current.root(class.mirror).filter(|_| redefined > 0) {
+            mirror.set(count, mirror.get::<i32>(count).wrapping_add(redefined));
+        }
+    }
+    let methods = classes.iter().flat_map(|class| class.methods.all());
+    installed::invalidate(world, &methods.map(|method| Subject::Method(method.id())).collect::<Vec<_>>());
+    if classes.iter().any(|class| class.loader.is_bootstrap()) {
+        spin::drop_altered_builders(world);
+    }
+}
+
+fn replace(definition: Definition) {
     let (class, mut obsolete) = (definition.class, Vec::new());
+    let previous = resolve::definition(class).latest();
+    if class.loader.is_bootstrap() {
+        altered::note(&previous.file, &definition.file);
+    }
     for method in class.methods.all() {
         method.interpreted.store(std::ptr::null_mut(), Relaxed);
         let body = method.body.swap(std::ptr::null_mut(), Relaxed);
-        // SAFETY: the method owned its body.
-        obsolete.extend((!body.is_null()).then(|| unsafe { Box::from_raw(body) }));
+        if !body.is_null() {
+            // SAFETY: the method owned its body.
+            obsolete.push(unsafe { Box::from_raw(body) });
+        }
     }
-    resolve::definition(class).latest().next.get_or_init(|| Box::new((definition, obsolete)));
-    let (mirror, count) = (world.current.mirror_obj(class), field!("java/lang/Class", "classRedefinedCount"));
-    mirror.set(count, mirror.get::<i32>(count).wrapping_add(1));
-    let subjects: Vec<_> = class.methods.all().iter().map(|method| Subject::Method(method.id())).collect();
-    installed::invalidate(world, &subjects);
+    previous.next.get_or_init(|| Box::new(Redefinition { definition, obsolete, more_constants: Default::default() }));
 }

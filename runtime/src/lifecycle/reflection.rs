@@ -1,17 +1,15 @@
 //! The objects of `java.lang.reflect` that stand for members. Their `slot` is the member's index in its class.
 
 use super::{initialise, library, load, resolve};
-use crate::classfile::{Attributes, descriptor};
+use crate::classfile::{Annotations, Attributes, Member, descriptor};
 use crate::field;
 use crate::heap::{self, strings};
-use crate::model::{Class, Field, Method, MethodFlags, Offset, known};
+use crate::model::{Class, Definition, Field, Method, MethodFlags, Offset, known};
 use crate::thread::{Handle, Result, Thread};
 
 pub const FIELD: &str = "java/lang/reflect/Field";
 pub const METHOD: &str = "java/lang/reflect/Method";
 pub const CONSTRUCTOR: &str = "java/lang/reflect/Constructor";
-pub const ANNOTATIONS: &[u8] = b"RuntimeVisibleAnnotations";
-pub const TYPE_ANNOTATIONS: &[u8] = b"RuntimeVisibleTypeAnnotations";
 
 /// Sets reference fields of a library object by name.
 #[macro_export]
@@ -38,10 +36,32 @@ pub fn instantiate(t: &mut Thread, class: &'static Class) -> Result<Handle> {
     heap::new_object(t, class)
 }
 
-/// An attribute's contents as a `byte[]`.
-pub fn attribute(t: &mut Thread, class: &Class, attributes: Attributes, name: &[u8]) -> Result<Option<Handle>> {
-    let contents = class.file().and_then(|file| attributes.find(&file.pool, name));
-    contents.map(|bytes| heap::array_from(t, bytes)).transpose()
+/// The class file that reflection shows, which is the latest.
+pub fn shown_definition(class: &'static Class) -> Option<&'static Definition> {
+    class.definition.as_deref().map(Definition::latest)
+}
+
+/// A redefinition keeps the fields in their order.
+pub fn declaration_of(field: &Field) -> Option<(&'static Definition, &'static Member<'static>)> {
+    let from = shown_definition(field.class)?;
+    Some((from, from.file.fields.get(usize::from(field.index))?))
+}
+
+/// An attribute's contents as a `byte[]`, with the indexes of the class's reflected pool.
+pub fn annotations(
+    t: &mut Thread,
+    from: &'static Definition,
+    attributes: Attributes,
+    kind: Annotations,
+) -> Result<Option<Handle>> {
+    let (first, pool) = (resolve::definition(from.class), &from.file.pool);
+    let Some(bytes) = attributes.find(pool, kind.attribute_name()) else { return Ok(None) };
+    if std::ptr::eq(from, first) {
+        return heap::array_from(t, bytes).map(Some);
+    }
+    let full = || t.throw("java/lang/InternalError", format!("redefinitions have filled the pool of {}", from.class));
+    let bytes = kind.renumber(bytes, |index| first.reflected_index(pool.get(index), index).ok_or_else(full))?;
+    heap::array_from(t, &bytes).map(Some)
 }
 
 pub fn optional_string(t: &mut Thread, text: Option<&[u8]>) -> Result<Option<Handle>> {
@@ -54,13 +74,13 @@ pub fn mirror_of_descriptor(t: &mut Thread, from: &Class, descriptor: &[u8]) -> 
 
 pub fn reflect_field(t: &mut Thread, field: &'static Field) -> Result<Handle> {
     let (object, class) = (library::allocate(t, FIELD)?, field.class);
-    let (member, pool) = (field.member().expect("injected fields stay hidden"), &resolve::definition(class).file.pool);
+    let (from, member) = declaration_of(field).expect("injected fields stay hidden");
     set_fields!(t, object: FIELD, {
         clazz: t.mirror(class),
         name: strings::intern_mutf8(t, field.name)?,
         type: mirror_of_descriptor(t, class, field.descriptor)?,
-        signature: optional_string(t, member.signature(pool))?,
-        annotations: attribute(t, class, member.attributes, ANNOTATIONS)?,
+        signature: optional_string(t, member.signature(&from.file.pool))?,
+        annotations: annotations(t, from, member.attributes, Annotations::Declaration)?,
     });
     t.obj(object).set(field!(FIELD, "slot"), i32::from(field.index));
     t.obj(object).set(field!(FIELD, "modifiers"), i32::from(field.access));
@@ -72,11 +92,12 @@ pub fn reflect_field(t: &mut Thread, field: &'static Field) -> Result<Handle> {
 
 /// A `Method` or a `Constructor`.
 pub fn reflect_method(t: &mut Thread, method: &'static Method) -> Result<Handle> {
-    let (class, member, pool) = (method.class, method.member, &method.definition().file.pool);
+    let (class, (from, member)) = (method.class, method.current());
+    let pool = &from.file.pool;
     let parameters: Vec<&[u8]> = descriptor::parameters(method.descriptor()).collect();
     let parameters = library::array_of(t, "java/lang/Class", parameters, |t, ty| mirror_of_descriptor(t, class, ty))?;
     let exceptions = library::array_of(t, "java/lang/Class", member.exceptions(pool), |t, index| {
-        resolve::class(t, resolve::definition(class), index).map(|thrown| Some(t.mirror(thrown)))
+        resolve::class(t, from, index).map(|thrown| Some(t.mirror(thrown)))
     })?;
     macro_rules! executable {
         ($class:expr) => {{
@@ -86,8 +107,8 @@ pub fn reflect_method(t: &mut Thread, method: &'static Method) -> Result<Handle>
                 parameterTypes: parameters,
                 exceptionTypes: exceptions,
                 signature: optional_string(t, member.signature(pool))?,
-                annotations: attribute(t, class, member.attributes, ANNOTATIONS)?,
-                parameterAnnotations: attribute(t, class, member.attributes, b"RuntimeVisibleParameterAnnotations")?,
+                annotations: annotations(t, from, member.attributes, Annotations::Declaration)?,
+                parameterAnnotations: annotations(t, from, member.attributes, Annotations::Parameters)?,
             });
             t.obj(object).set(field!($class, "slot"), i32::from(method.index));
             t.obj(object).set(field!($class, "modifiers"), i32::from(method.access));
@@ -106,7 +127,7 @@ pub fn reflect_method(t: &mut Thread, method: &'static Method) -> Result<Handle>
     set_fields!(t, object: METHOD, {
         name: strings::intern_mutf8(t, method.name())?,
         returnType: mirror_of_descriptor(t, class, descriptor::result(method.descriptor()))?,
-        annotationDefault: attribute(t, class, member.attributes, b"AnnotationDefault")?,
+        annotationDefault: annotations(t, from, member.attributes, Annotations::Default)?,
     });
     if is_called_seldom(method) {
         let accessor = native_accessor(t, "Method", object)?;

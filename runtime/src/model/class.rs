@@ -1,6 +1,9 @@
 //! Run-time classes, interfaces, array classes and primitive types.
 
-use super::{Body, DispatchCache, Field, LinkFailure, Loader, Method, MethodTable, Module, Owner, ResolvedPool, Root};
+use super::{
+    Body, DispatchCache, Field, LinkFailure, Loader, Method, MethodTable, Module, Owner, Redefinition, ResolvedPool,
+    Root,
+};
 use crate::cache::Key;
 use crate::classfile::{BasicType, ClassFile, CpIndex, access, mutf8, opcode};
 use parking_lot::Mutex;
@@ -76,9 +79,6 @@ pub enum Source {
     Unknown,
 }
 
-/// Frames point to a body, so it must not move.
-type OwnedBody = Box<Body>;
-
 /// A class file and what its constant pool has resolved to.
 pub struct Definition {
     pub class: &'static Class,
@@ -89,20 +89,9 @@ pub struct Definition {
     pub content: Option<Key>,
     /// What agents that can retransform were shown, if they changed it.
     pub untransformed: Option<Box<[u8]>>,
-    /// The definition that has replaced this one for new calls, and the bodies that it made obsolete.
-    pub next: OnceLock<Box<(Definition, Vec<OwnedBody>)>>,
+    pub next: OnceLock<Box<Redefinition>>,
     /// What `file` borrows from; declared last, so dropped last.
     pub bytes: Cow<'static, [u8]>,
-}
-
-impl Definition {
-    pub fn latest(&self) -> &Definition {
-        self.redefinitions().last().map_or(self, |(definition, _)| definition)
-    }
-
-    fn redefinitions(&self) -> impl Iterator<Item = &(Definition, Vec<OwnedBody>)> {
-        std::iter::successors(self.next.get(), |next| next.0.next.get()).map(|next| &**next)
-    }
 }
 
 /// A class lies in the metaspace, followed by its vtable of method ids. Its id is its address.
@@ -312,7 +301,7 @@ impl Class {
 
     /// Those of its methods, and the obsolete ones that frames may still be running.
     pub fn bodies(&self) -> impl Iterator<Item = &Body> {
-        let obsolete = self.definition.iter().flat_map(|first| first.redefinitions()).flat_map(|(_, bodies)| bodies);
+        let obsolete = self.definition.iter().flat_map(|first| first.redefinitions()).flat_map(|next| &next.obsolete);
         self.methods.all().iter().filter_map(|method| method.body()).chain(obsolete.map(|body| &**body))
     }
 

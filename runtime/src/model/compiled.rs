@@ -17,6 +17,8 @@ pub enum Assumption {
     NoOverride(&'static Method),
     /// No agent has redefined the method.
     Current(&'static Body),
+    /// No agent has changed what this library method does.
+    Unaltered(&'static Method),
     /// `concrete` is the only subtype of `of` that can have instances.
     SoleConcrete { of: &'static Class, concrete: &'static Class },
     /// The program has no means to change this static final field.
@@ -38,7 +40,7 @@ pub enum Subject {
 impl Assumption {
     pub fn subject(&self) -> Subject {
         match *self {
-            Self::NoOverride(method) => Subject::Method(method.id()),
+            Self::NoOverride(method) | Self::Unaltered(method) => Subject::Method(method.id()),
             Self::Current(body) => Subject::Method(body.method.id()),
             Self::SoleConcrete { of, .. } => Subject::Class(of.id()),
             Self::Unexposed(field) => Subject::Field(field.class.id(), field.index),
@@ -51,6 +53,7 @@ impl Assumption {
         match *self {
             Self::NoOverride(method) => !method.overridden.load(Ordering::Acquire),
             Self::Current(body) => body.method.body() == Some(body),
+            Self::Unaltered(method) => !super::altered::contains(method),
             Self::SoleConcrete { of, concrete } => of.sole_concrete_subtype() == Some(concrete),
             Self::Unexposed(field) => !field.exposed.load(Ordering::Acquire),
             Self::CallSiteTarget { site, target, .. } => {

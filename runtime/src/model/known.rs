@@ -36,6 +36,7 @@ pub fn injected_fields(class: &[u8]) -> &'static [(&'static str, &'static str)] 
         b"java/lang/Module" => &[("vmmodule", "J")],
         b"java/lang/Thread" => &[("interrupted", "Z")],
         b"java/lang/VirtualThread" => &[("queued", "Z")],
+        b"java/lang/StackFrameInfo" => &[("version", "I")],
         b"jdk/internal/vm/StackChunk" => &[("words", OBJECT), ("references", OBJECT)],
         b"java/lang/invoke/MemberName" if jdk() == 8 => &[("vmindex", "I"), ("vmtarget", "I"), ("vmholder", OBJECT)],
         b"java/lang/invoke/MemberName" => &[("vmindex", "I"), ("vmtarget", "I")],

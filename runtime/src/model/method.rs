@@ -2,7 +2,7 @@
 
 use super::compiled::CompiledCode;
 use super::{Body, Class, Definition, metaspace};
-use crate::classfile::{BasicType, Bci, Member, access, descriptor, mutf8};
+use crate::classfile::{BasicType, Member, access, descriptor, mutf8};
 use std::fmt;
 use std::hash::Hasher;
 use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU8, AtomicUsize, Ordering};
@@ -227,11 +227,6 @@ impl Method {
         }
         self.annotations.store(flags, Ordering::Relaxed);
         MethodFlags(flags)
-    }
-
-    pub fn line_number(&self, bci: Bci) -> Option<u16> {
-        let (definition, member) = self.current();
-        member.code(&definition.file.pool)?.line_number(&definition.file.pool, bci)
     }
 
     /// As error messages name it: `int java.lang.String.indexOf(int, int)`.

@@ -3,6 +3,7 @@
 //! Metadata is handed around as `&'static`. It really lives as long as its [`Owner`], which only a full collection
 //! frees: a reference to a class, or to anything of it, stays valid while its mirror or an instance is reachable.
 
+pub mod altered;
 pub mod body;
 mod class;
 pub mod compiled;
@@ -20,6 +21,7 @@ mod module;
 mod object;
 pub mod places;
 mod pool;
+mod redefinition;
 mod root;
 pub mod slots;
 
@@ -33,6 +35,7 @@ pub use method::{Method, MethodFlags, MethodTable};
 pub use module::{Exports, Module, ModuleId, Package};
 pub use object::{Obj, Offset, Primitive};
 pub use pool::{LinkFailure, ResolvedPool};
+pub use redefinition::Redefinition;
 pub use root::{Root, Strength};
 
 /// Makes a metadata type compare and hash by address.

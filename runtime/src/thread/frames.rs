@@ -9,7 +9,7 @@ use crate::classfile::{BasicType, Bci};
 use crate::code::Pc;
 use crate::model::body::FrameHeader;
 use crate::model::compiled::{self, CompiledCode};
-use crate::model::{Body, Class, Method};
+use crate::model::{Body, Class, Definition, Method};
 use std::cell::Cell;
 
 pub struct Activation {
@@ -97,6 +97,32 @@ pub struct Frame {
     pub method: &'static Method,
     /// Absent in a native method.
     pub bci: Option<Bci>,
+    /// The class file whose code it runs, which an agent may have replaced since.
+    pub definition: &'static Definition,
+}
+
+impl Frame {
+    #[inline]
+    pub fn at(body: &'static Body, pc: Pc) -> Frame {
+        Frame { method: body.method, bci: Some(body.bci(pc)), definition: body.definition }
+    }
+
+    fn native(method: &'static Method) -> Frame {
+        Frame { method, bci: None, definition: method.definition().latest() }
+    }
+
+    pub fn line_number(&self) -> Option<u16> {
+        let pool = &self.definition.file.pool;
+        self.method.member_in(self.definition).code(pool)?.line_number(pool, self.bci?)
+    }
+}
+
+/// Where a frame with bytecode is.
+#[derive(Clone, Copy)]
+struct Place {
+    body: &'static Body,
+    pc: Pc,
+    is_compiled: bool,
 }
 
 /// What a stack keeps alive.
@@ -165,18 +191,19 @@ impl ThreadState {
 
     /// With the number of entries that each has on the lock stack.
     pub fn frames_with_locks(&self) -> impl Iterator<Item = (Frame, usize)> {
-        let held = |method: &Method, pc| {
-            method.body().map_or(method.is_synchronized().into(), |body| body.code().locks_held(pc))
-        };
-        self.places().map(move |(frame, (pc, _))| (frame, held(frame.method, pc)))
+        self.places().map(|(frame, place)| match place {
+            Some(Place { body, pc, .. }) => (frame, body.code().locks_held(pc)),
+            None => (frame, frame.method.is_synchronized().into()),
+        })
     }
 
     /// With whether each runs as compiled code.
     pub fn frames_with_tier(&self) -> impl Iterator<Item = (Frame, bool)> {
-        self.places().map(|(frame, (_, compiled))| (frame, compiled))
+        self.places().map(|(frame, place)| (frame, place.is_some_and(|place| place.is_compiled)))
     }
 
-    fn places(&self) -> impl Iterator<Item = (Frame, (Pc, bool))> {
+    fn places(&self) -> impl Iterator<Item = (Frame, Option<Place>)> {
+        let found = |body, pc, is_compiled| Some((Frame::at(body, pc), Some(Place { body, pc, is_compiled })));
         let mut physical = self.physical_frames();
         let mut inlined: Option<(&CompiledCode, u32)> = None;
         std::iter::from_fn(move || {
@@ -185,18 +212,15 @@ impl ThreadState {
                     && let Some(scope) = code.scopes.get(scope as usize)
                 {
                     inlined = Some((code, scope.caller));
-                    return Some((
-                        Frame { method: scope.body.method, bci: Some(scope.body.bci(scope.pc)) },
-                        (scope.pc, true),
-                    ));
+                    return found(scope.body, scope.pc, true);
                 }
                 match physical.next()? {
                     PhysicalFrame::Interpreted { body, registers } => {
                         // SAFETY: the frame is live.
                         let (pc, _) = unsafe { &*FrameHeader::of(registers) }.place(body);
-                        return Some((Frame { method: body.method, bci: Some(body.bci(pc)) }, (pc, false)));
+                        return found(body, pc, false);
                     }
-                    PhysicalFrame::Native { method, .. } => return Some((Frame { method, bci: None }, (Pc(0), false))),
+                    PhysicalFrame::Native { method, .. } => return Some((Frame::native(method), None)),
                     PhysicalFrame::Compiled(frame) => {
                         inlined = Some((frame.code, frame.code.safepoint(frame.return_address).scope));
                     }

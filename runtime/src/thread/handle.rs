@@ -252,3 +252,31 @@ impl Thread {
         self.obj(array).set_element(index, self.get(value.into()));
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn deleted_locals_are_reused_in_any_order_and_from_inner_frames() {
+        let t = Thread(Box::leak(Box::default()));
+        // SAFETY: nothing looks at these objects.
+        let object = |number: usize| unsafe { Obj::from_address(8 + 8 * number) }.unwrap();
+        let mut held: Vec<(Handle, usize)> = (0..16).map(|number| (t.reused_local(object(number)), number)).collect();
+        for step in 16..10_000 {
+            let (place, is_framed) = (step * step / 7 % 16, step % 3 == 0);
+            if is_framed {
+                t.push_local_frame();
+            }
+            let mut next = t.reused_local(object(step));
+            t.delete_local(held[place].0);
+            if is_framed {
+                t.pop_local_frame();
+                next = t.reused_local(object(step));
+            }
+            held[place] = (next, step);
+            assert!(held.iter().all(|&(handle, number)| t.obj(handle) == object(number)));
+            assert!(t.handle_mark() <= 17);
+        }
+    }
+}

@@ -9,6 +9,7 @@ pub mod continuation;
 mod exception;
 mod exit;
 pub mod frames;
+mod from_c;
 mod handle;
 mod hashes;
 pub mod helper;
@@ -17,6 +18,7 @@ pub mod monitor;
 pub mod park;
 pub mod queues;
 pub mod safepoint;
+mod scoped_values;
 pub mod slices;
 
 pub use call::{Arguments, NativeFn, Value};
@@ -76,8 +78,6 @@ pub struct ThreadState {
     pub allocated: AtomicU64,
     pub times_blocked: AtomicU64,
     pub times_waited: AtomicU64,
-    /// Whether it is inside an agent's transformer.
-    pub transforming: Cell<bool>,
     /// The classes whose supertypes it is loading, to notice circles.
     pub loading: RefCell<Vec<(&'static Loader, Vec<u8>)>>,
     /// How many `GetPrimitiveArrayCritical` regions are open. No collection moves anything while one is.
@@ -277,7 +277,7 @@ impl Thread {
     fn has_reserved_access(&self) -> bool {
         let reserved =
             |frame: frames::Frame| frame.method.flags().has(crate::model::MethodFlags::RESERVED_STACK_ACCESS);
-        self.frames().take(32).any(reserved)
+        self.frames().take(32).any(reserved) || scoped_values::is_changing_bindings(self.frames())
     }
 
     /// Runs `action` with the limits eased, so that an error can be made on a full stack.

@@ -44,6 +44,7 @@ impl Builder<'_, '_> {
         if let (b"valueOf", &[number]) = (method.name(), arguments)
             && let Some(ty @ (BasicType::Int | BasicType::Long)) = method.holder().wrapped_type()
             && self.graph[number].ty == ty.into()
+            && self.vm.is_unaltered(method)
         {
             self.vouch(wrapper, Stamp::object(Bound::Exact(method.holder())));
             self.facts.note(self.path.block, Key::Unboxed(wrapper), number);

@@ -1,4 +1,5 @@
-//! Library methods that become a few nodes. Each has bytecode or a native to fall back on.
+//! Library methods that become a few nodes. Each has bytecode or a native to fall back on, and does if an agent has
+//! changed it.
 //!
 //! Two have empty bodies, and mean something only because they are here: `reachabilityFence` and `onSpinWait`.
 
@@ -24,6 +25,13 @@ impl Builder<'_, '_> {
             return Ok(Expansion::Declined);
         };
         let (class, ty) = (class.strip_prefix("java/lang/").unwrap_or(class), Type::from(method.result()));
+        if !self.vm.is_unaltered(method) {
+            // Whatever an agent adds to the fence, it stays one.
+            if (class, name) == ("ref/Reference", "reachabilityFence") {
+                self.effect(Op::KeepAlive, ty, args);
+            }
+            return Ok(Expansion::Declined);
+        }
         if let Some(intrinsic) = arithmetic(class, name, ty, args.first().map(|&first| self.graph[first].ty)) {
             return Ok(Expansion::Done(Some(self.pure(Op::Intrinsic(intrinsic), ty, args))));
         }

@@ -204,7 +204,7 @@ impl Recorder {
                 self.note(|_| Fact::CallSiteTarget { site: object_ref(site), target: object_ref(target) });
             }
             Assumption::Unexposed(field) => self.note(|names| Fact::Unexposed((names.class(field.class), field.index))),
-            Assumption::Current(_) => self.spoil(),
+            Assumption::Current(_) | Assumption::Unaltered(_) => self.spoil(),
         }
     }
 

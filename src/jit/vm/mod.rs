@@ -111,6 +111,19 @@ impl<'t> Vm<'t> {
         }
     }
 
+    /// Whether the compiler may rely on what it knows of a library method, rather than on its code.
+    pub fn is_unaltered(&mut self, method: Method) -> bool {
+        if known::options().agents.is_empty() || method.is_native() || !method.0.class.loader.is_bootstrap() {
+            return true;
+        }
+        let assumption = Assumption::Unaltered(method.0);
+        let holds = assumption.holds();
+        if holds {
+            self.assume(assumption);
+        }
+        holds
+    }
+
     /// Tells listeners that a call was inlined, or why not.
     pub fn log_inlining(&mut self, method: Method, depth: usize, refusal: Option<&'static str>) {
         if event::listening() {

@@ -51,21 +51,12 @@ type Result<T, E = TranslateError> = std::result::Result<T, E>;
 
 pub fn translate(class: &ClassFile, method: &Member) -> Result<Code> {
     let attribute = method.code(&class.pool).ok_or(TranslateError::NoCode)?;
-    if class.name == b"java/lang/Object" && method.name == b"<init>" {
-        return Ok(Code {
-            instrs: vec![Instr::RegisterFinalizer { src: Reg(0) }, Instr::Return { src: None }],
-            bcis: vec![Bci(0); 2],
-            arguments: vec![Kind::Ref],
-            registers: 1,
-            ..Code::default()
-        });
-    }
     let survey = scan::Survey::new(attribute.bytecode)?;
-    let code = Translator::new(class, method, &attribute, &survey)?.run(method, false)?;
+    let code = Translator::new(class, method, &attribute, &survey)?.run(class, method, false)?;
     if !survey.uses_monitors || locking::is_structured(&code) {
         return Ok(code);
     }
-    Translator::new(class, method, &attribute, &survey)?.run(method, true)
+    Translator::new(class, method, &attribute, &survey)?.run(class, method, true)
 }
 
 fn type_of(descriptor: &[u8]) -> BasicType {
@@ -127,7 +118,10 @@ impl<'a> Translator<'a> {
         Ok(this)
     }
 
-    fn run(mut self, method: &Member, checks_locking: bool) -> Result<Code> {
+    fn run(mut self, class: &ClassFile, method: &Member, checks_locking: bool) -> Result<Code> {
+        if method.name == b"<init>" && class.name == b"java/lang/Object" {
+            self.emit(Instr::RegisterFinalizer { src: Reg(0) });
+        }
         // A class initialiser's flags other than `static` mean nothing (JVMS §4.6).
         if method.access & access::SYNCHRONIZED != 0 && method.name != b"<clinit>" {
             self.lock_method(method.access & access::STATIC != 0)?;

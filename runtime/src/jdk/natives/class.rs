@@ -1,10 +1,10 @@
 //! `java.lang.Class`.
 
 use super::{constant_pool, loading, native};
-use crate::classfile::{CpIndex, InnerClass, access as flags, mutf8};
+use crate::classfile::{Annotations, ClassFile, CpIndex, InnerClass, access as flags, mutf8};
 use crate::heap::strings;
 use crate::jni::Ref;
-use crate::lifecycle::reflection::{self, ANNOTATIONS, TYPE_ANNOTATIONS, attribute, optional_string};
+use crate::lifecycle::reflection::{self, annotations, optional_string, shown_definition};
 use crate::lifecycle::{access, library, link, mirror, resolve, select};
 use crate::model::{Class, Method, known};
 use crate::options::Assertions;
@@ -61,10 +61,10 @@ pub fn find(name: &str) -> Option<NativeFn> {
         }),
         "setSigners" => native!(|t, this: Handle, signers: Ref| t.set_field(this, field!(CLASS, "signers"), signers)),
         "getGenericSignature0" => {
-            query!(|t, class| optional_string(t, class.file().and_then(|file| file.signature()))?)
+            query!(|t, class| optional_string(t, shown_file(class).and_then(|file| file.signature()))?)
         }
-        "getRawAnnotations" => query!(|t, class| class_attribute(t, class, ANNOTATIONS)?),
-        "getRawTypeAnnotations" => query!(|t, class| class_attribute(t, class, TYPE_ANNOTATIONS)?),
+        "getRawAnnotations" => query!(|t, class| class_annotations(t, class, Annotations::Declaration)?),
+        "getRawTypeAnnotations" => query!(|t, class| class_annotations(t, class, Annotations::Types)?),
         "getConstantPool" => query!(|t, class| class.file().map(|_| constant_pool::reflect(t, class)).transpose()?),
         "getDeclaredFields0" => query!(|t, class, public_only: bool| {
             link(t, class)?;
@@ -129,8 +129,12 @@ fn interned(t: &mut Thread, text: Option<&[u8]>) -> Result<Ref> {
     text.map(|text| strings::intern_mutf8(t, text)).transpose()
 }
 
-fn class_attribute(t: &mut Thread, class: &Class, name: &[u8]) -> Result<Ref> {
-    attribute(t, class, class.file().map(|file| file.attributes).unwrap_or_default(), name)
+fn shown_file(class: &'static Class) -> Option<&'static ClassFile<'static>> {
+    shown_definition(class).map(|definition| &definition.file)
+}
+
+fn class_annotations(t: &mut Thread, class: &'static Class, kind: Annotations) -> Result<Ref> {
+    shown_definition(class).map_or(Ok(None), |from| annotations(t, from, from.file.attributes, kind))
 }
 
 fn executables(
@@ -159,13 +163,13 @@ fn resolvable(t: &mut Thread, from: &'static Class, indexes: Vec<CpIndex>) -> Re
     Ok(classes)
 }
 
-fn own_entry(class: &Class) -> Option<InnerClass<'static>> {
-    let file = class.file()?;
+fn own_entry(class: &'static Class) -> Option<InnerClass<'static>> {
+    let file = shown_file(class)?;
     file.inner_classes().into_iter().find(|entry| file.pool.class_name(entry.inner) == Some(&class.name))
 }
 
-fn check_membership(t: &Thread, outer: &Class, inner: &Class) -> Result<()> {
-    let lists = |file: &crate::classfile::ClassFile| {
+fn check_membership(t: &Thread, outer: &'static Class, inner: &Class) -> Result<()> {
+    let lists = |file: &ClassFile| {
         let names = |index: Option<CpIndex>, class: &Class| {
             index.and_then(|index| file.pool.class_name(index)) == Some(&class.name)
         };
@@ -173,38 +177,39 @@ fn check_membership(t: &Thread, outer: &Class, inner: &Class) -> Result<()> {
     };
     let disagreement =
         || t.throw(resolve::INCOMPATIBLE, format!("{outer} and {inner} disagree on InnerClasses attribute"));
-    outer.file().filter(|file| lists(file)).map(drop).ok_or_else(disagreement)
+    shown_file(outer).filter(|file| lists(file)).map(drop).ok_or_else(disagreement)
 }
 
 fn declaring_class(t: &mut Thread, class: &'static Class) -> Result<Option<&'static Class>> {
     let Some(index) = own_entry(class).and_then(|entry| entry.outer) else { return Ok(None) };
-    let outer = resolve::class(t, resolve::definition(class), index)?;
+    let outer = resolve::class(t, resolve::definition(class).latest(), index)?;
     check_membership(t, outer, class).map(|()| Some(outer))
 }
 
 fn member_classes(t: &mut Thread, class: &'static Class) -> Result<Handle> {
     let mut members = Vec::new();
-    if let Some(file) = class.file() {
+    if let Some(file) = shown_file(class) {
         let is_member =
             |entry: &InnerClass| entry.outer.and_then(|outer| file.pool.class_name(outer)) == Some(&class.name);
         for entry in file.inner_classes().into_iter().filter(is_member) {
-            members.push(resolve::class(t, resolve::definition(class), entry.inner)?);
+            members.push(resolve::class(t, resolve::definition(class).latest(), entry.inner)?);
         }
     }
     library::class_array(t, &members)
 }
 
 fn enclosing_method(t: &mut Thread, class: &'static Class) -> Result<Ref> {
-    let Some(enclosing) = class.file().and_then(|file| file.enclosing_method()) else { return Ok(None) };
+    let Some(enclosing) = shown_file(class).and_then(|file| file.enclosing_method()) else { return Ok(None) };
     let (outer, (name, descriptor)) =
-        (resolve::class(t, resolve::definition(class), enclosing.class)?, enclosing.method.unzip());
+        (resolve::class(t, resolve::definition(class).latest(), enclosing.class)?, enclosing.method.unzip());
     let parts = [Some(t.mirror(outer)), optional_string(t, name)?, optional_string(t, descriptor)?];
     library::array_of(t, "java/lang/Object", parts, |_, part| Ok(part)).map(Some)
 }
 
 fn record_components(t: &mut Thread, class: &'static Class) -> Result<Ref> {
     const COMPONENT: &str = "java/lang/reflect/RecordComponent";
-    let Some((file, components)) = class.file().and_then(|file| Some((file, file.record_components()?))) else {
+    let Some((from, components)) = shown_definition(class).and_then(|it| Some((it, it.file.record_components()?)))
+    else {
         return Ok(None);
     };
     let array = library::array_of(t, COMPONENT, components, |t, component| {
@@ -215,9 +220,9 @@ fn record_components(t: &mut Thread, class: &'static Class) -> Result<Ref> {
             name: strings::intern_mutf8(t, component.name)?,
             type: reflection::mirror_of_descriptor(t, class, component.descriptor)?,
             accessor: accessor.map(|method| reflection::reflect_method(t, method)).transpose()?,
-            signature: interned(t, component.signature(&file.pool))?,
-            annotations: attribute(t, class, component.attributes, ANNOTATIONS)?,
-            typeAnnotations: attribute(t, class, component.attributes, TYPE_ANNOTATIONS)?,
+            signature: interned(t, component.signature(&from.file.pool))?,
+            annotations: annotations(t, from, component.attributes, Annotations::Declaration)?,
+            typeAnnotations: annotations(t, from, component.attributes, Annotations::Types)?,
         });
         Ok(Some(object))
     });

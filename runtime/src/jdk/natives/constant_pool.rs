@@ -50,10 +50,11 @@ macro_rules! entry {
     (|$t:tt, $class:tt, $index:tt| $pattern:pat => $body:expr) => {
         native!(|t, _: Ref, mirror: Handle, index: i32| {
             let class = t.mirrored(mirror);
-            let valid = u16::try_from(index).ok().filter(|&index| usize::from(index) < pool(class).len());
+            let index = u16::try_from(index).ok().map(CpIndex);
+            let entry = index.and_then(|index| Some((index, resolve::definition(class).reflected_constant(index)?)));
             let refuse = |t: &Thread, message| t.throw("java/lang/IllegalArgumentException", message);
-            let index = CpIndex(valid.ok_or_else(|| refuse(t, "Constant pool index out of bounds"))?);
-            let Some($pattern) = Some(pool(class).get(index)) else {
+            let (index, constant) = entry.ok_or_else(|| refuse(t, "Constant pool index out of bounds"))?;
+            let Some($pattern) = Some(constant) else {
                 return Err(refuse(t, "Wrong type at constant pool index"));
             };
             let ($t, $class, $index) = (t, class, index);

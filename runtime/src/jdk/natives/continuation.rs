@@ -129,5 +129,5 @@ pub fn frames(continuation: Obj) -> Vec<Frame> {
     let Some((words, _)) = continuation.get_ref(field!(CONTINUATION, "tail")).and_then(contents) else {
         return Vec::new();
     };
-    Frozen::frames(words).map(|(at, _)| Frame { method: at.body.method, bci: Some(at.body.bci(at.pc)) }).collect()
+    Frozen::frames(words).map(|(at, _)| Frame::at(at.body, at.pc)).collect()
 }

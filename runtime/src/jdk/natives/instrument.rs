@@ -1,6 +1,6 @@
 //! `java.lang.instrument`.
 
-use super::super::agents;
+use super::super::agents::{self, Agent, Transformers, locale};
 use super::native;
 use crate::field;
 use crate::heap::strings;
@@ -25,11 +25,13 @@ pub fn find(name: &str) -> Option<NativeFn> {
             library::class_array(t, &classes)?
         }),
         "appendToClassLoaderSearch0" => native!(|t, _: Ref, _: i64, path: Handle, bootstrap: bool| match bootstrap {
-            true => boot_path::add(strings::to_rust(t.obj(path)).as_ref(), None),
-            false => agents::append_to_class_path(t, Some(path))?,
+            true => boot_path::add(&locale::path_from_utf8(strings::to_rust(t.obj(path)).as_bytes()), None),
+            false => agents::append_to_class_path(t, path)?,
         }),
         "isModifiableClass0" => native!(|t, _: Ref, _: i64, class: Handle| redefine::is_modifiable(t.mirrored(class))),
-        "isRetransformClassesSupported0" => native!(|_, _: Ref, agent: i64| agent != 0),
+        "isRetransformClassesSupported0" => {
+            native!(|t, _: Ref, agent: i64| Agent::numbered(t, agent)?.can_retransform())
+        }
         "retransformClasses0" => native!(|t, _: Ref, _: i64, classes: Handle| {
             let class = |index| Ok((t.non_null(t.element(classes, index))?, None));
             let classes = (0..t.obj(classes).length()).map(class).collect::<Result<_>>()?;
@@ -46,8 +48,13 @@ pub fn find(name: &str) -> Option<NativeFn> {
             let classes = (0..t.obj(definitions).length()).map(read).collect::<Result<_>>()?;
             agents::redefine(t, classes)?
         }),
-        // Every class file is offered anyway.
-        "setHasTransformers" | "setHasRetransformableTransformers" | "initNative" => native!(|_| ()),
+        "setHasTransformers" => native!(|t, _: Ref, agent: i64, has: bool| {
+            Agent::numbered(t, agent)?.set_has_transformers(Transformers::Ordinary, has)
+        }),
+        "setHasRetransformableTransformers" => native!(|t, _: Ref, agent: i64, has: bool| {
+            Agent::numbered(t, agent)?.set_has_transformers(Transformers::Retransforming, has)
+        }),
+        "initNative" => native!(|_| ()),
         _ => |t, method, _| {
             Err(t.throw("java/lang/UnsupportedOperationException", format!("rjit does not support {method}")))
         },

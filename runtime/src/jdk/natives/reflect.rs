@@ -1,9 +1,9 @@
 //! Reflective calls, and what `Field` and `Executable` ask later.
 
 use super::{class, native};
-use crate::classfile::{BasicType, descriptor};
+use crate::classfile::{Annotations, BasicType, descriptor};
 use crate::jni::Ref;
-use crate::lifecycle::reflection::{self, TYPE_ANNOTATIONS, attribute, optional_string};
+use crate::lifecycle::reflection::{self, annotations, optional_string};
 use crate::lifecycle::{access, boxing, initialise, library, load, select};
 use crate::model::{Method, known};
 use crate::thread::{Handle, NativeFn, Result, Thread, Throw, Value};
@@ -26,17 +26,14 @@ pub fn find(class: &str, name: &str) -> Option<NativeFn> {
         }),
         ("java/lang/reflect/Executable", "getParameters0") => native!(|t, this: Handle| parameters(t, this)?),
         ("java/lang/reflect/Executable", "getTypeAnnotationBytes0") => native!(|t, this: Handle| {
-            let method = reflection::method_of(t, this)?;
-            attribute(t, method.class, method.member.attributes, TYPE_ANNOTATIONS)?
+            let (from, member) = reflection::method_of(t, this)?.current();
+            annotations(t, from, member.attributes, Annotations::Types)?
         }),
         ("java/lang/reflect/Field", "getTypeAnnotationBytes0") => native!(|t, this: Handle| {
-            let field = reflection::field_of(t, this)?;
-            attribute(
-                t,
-                field.class,
-                field.member().map(|member| member.attributes).unwrap_or_default(),
-                TYPE_ANNOTATIONS,
-            )?
+            let Some((from, member)) = reflection::declaration_of(reflection::field_of(t, this)?) else {
+                return Ok(None);
+            };
+            annotations(t, from, member.attributes, Annotations::Types)?
         }),
         _ => return None,
     })
@@ -100,9 +97,9 @@ fn target_threw(t: &mut Thread, throw: Throw) -> Throw {
 
 fn parameters(t: &mut Thread, executable: Handle) -> Result<Ref> {
     const PARAMETER: &str = "java/lang/reflect/Parameter";
-    let method = reflection::method_of(t, executable)?;
-    let pool = &method.definition().file.pool;
-    let Some(parameters) = method.member.parameters(pool) else { return Ok(None) };
+    let (from, member) = reflection::method_of(t, executable)?.current();
+    let pool = &from.file.pool;
+    let Some(parameters) = member.parameters(pool) else { return Ok(None) };
     let array = library::array_of(t, PARAMETER, parameters.into_iter().enumerate(), |t, (index, parameter)| {
         let name =
             parameter.name.map(|name| pool.utf8(name).ok_or_else(|| illegal(t, "Wrong type at constant pool index")));

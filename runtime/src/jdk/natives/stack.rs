@@ -9,6 +9,7 @@ use crate::lifecycle::{backtrace, library, load, method_handles};
 use crate::model::event::{self, Event};
 use crate::model::{Method, MethodFlags, known};
 use crate::thread::frames::Frame;
+use crate::thread::monitor::REPEATED;
 use crate::thread::{Arguments, Handle, NativeFn, Result, Thread, Value};
 use crate::{field, set_fields};
 
@@ -37,7 +38,10 @@ pub fn find(class: &str, name: &str) -> Option<NativeFn> {
         }),
         (ELEMENT, "initStackTraceElement") => native!(|t, element: Handle, info: Handle| {
             let (method, bci) = (method_of_info(t, info)?, t.obj(info).get::<i32>(field!(INFO, "bci")));
-            fill_element(t, element, Frame { method, bci: (!method.is_native()).then_some(Bci(bci as u16)) })?
+            let version = t.obj(info).get::<u32>(field!(INFO, "version")) as usize;
+            let definition = method.definition().versions().nth(version).unwrap_or(method.definition());
+            let bci = (!method.is_native()).then_some(Bci(bci as u16));
+            fill_element(t, element, Frame { method, bci, definition })?
         }),
         (INFO, "expandStackFrameInfo") => native!(|t, info: Handle| {
             let method = method_of_info(t, info)?;
@@ -52,8 +56,7 @@ pub fn find(class: &str, name: &str) -> Option<NativeFn> {
             let origin = backtrace::origin(t.obj(this).get_ref(backtrace::field()));
             let origin = origin.filter(|_| known::options().explain_null_pointers != Some(false));
             let message = origin.and_then(|at| {
-                let (definition, member) = at.method.current();
-                classfile::null_pointer_message(&definition.file, member, at.bci?)
+                classfile::null_pointer_message(&at.definition.file, at.method.member_in(at.definition), at.bci?)
             });
             message.map(|message| strings::from_rust(t, &message)).transpose()?
         }),
@@ -108,15 +111,17 @@ pub fn new_element(t: &mut Thread, frame: Frame) -> Result<Handle> {
     fill_element(t, element, frame).map(|()| element)
 }
 
-fn fill_element(t: &mut Thread, element: Handle, Frame { method, bci }: Frame) -> Result<()> {
-    let class = method.class;
+fn fill_element(t: &mut Thread, element: Handle, frame: Frame) -> Result<()> {
+    let (method, class) = (frame.method, frame.method.class);
+    // `java` no longer names the file of code that has been replaced, since the line would mislead.
+    let file = frame.definition.file.source_file().filter(|_| frame.definition.is_latest() || known::jdk() == 8);
     let interned = |t: &mut Thread, text: Option<&[u8]>| text.map(|text| strings::intern_mutf8(t, text)).transpose();
     set_fields!(t, element: ELEMENT, {
         declaringClass: super::class::name(t, class)?,
         methodName: interned(t, Some(method.name()))?,
-        fileName: interned(t, method.definition().file.source_file())?,
+        fileName: interned(t, file)?,
     });
-    let line = bci.map_or(-2, |bci| method.line_number(bci).map_or(-1, i32::from));
+    let line = if frame.bci.is_none() { -2 } else { frame.line_number().map_or(-1, i32::from) };
     t.obj(element).set(field!(ELEMENT, "lineNumber"), line);
     if known::jdk() > 8 {
         set_fields!(t, element: ELEMENT, {
@@ -141,9 +146,22 @@ fn method_of_info(t: &Thread, info: Handle) -> Result<&'static Method> {
 const CLASSES_ONLY: u64 = 0x2;
 const FOR_CALLER: u64 = 0x4;
 const SHOW_HIDDEN: u64 = 0x20;
+const WITH_MONITORS: u64 = 0x100;
 
-/// The frames that a walk has yet to deliver, last first. Its address is the library's anchor.
-type Walk = Vec<Frame>;
+/// The frames that a walk has yet to deliver, last first, each with the monitors that it holds if those are wanted.
+/// Its address is the library's anchor.
+type Walk = Vec<(Frame, Vec<Handle>)>;
+
+fn with_monitors(t: &Thread) -> impl Iterator<Item = (Frame, Vec<Handle>)> {
+    let mut locked = t.lock_stack().iter().rev().map(|entry| entry.get() & !REPEATED);
+    t.frames_with_locks().take(t.frames().count()).map(move |(frame, held)| {
+        // SAFETY: an entry is an object's address.
+        let monitors = locked.by_ref().take(held).filter_map(|address| unsafe { t.local_from_bits(address as u64) });
+        let mut monitors: Vec<Handle> = monitors.collect();
+        monitors.reverse();
+        (frame, monitors)
+    })
+}
 
 fn begin_walk(t: &mut Thread, method: &'static Method, arguments: Arguments) -> Result<u64> {
     let count = usize::from(method.argument_count);
@@ -155,10 +173,14 @@ fn begin_walk(t: &mut Thread, method: &'static Method, arguments: Arguments) -> 
         class == method.class || class.superclass == Some(method.class) || *class.name == *b"java/lang/StackWalker"
     };
     let shown = |frame: &Frame| mode & SHOW_HIDDEN != 0 && mode & FOR_CALLER == 0 || !backtrace::is_hidden(frame);
+    let alone = |frame| (frame, Vec::new());
     let mut walk: Walk = match t.get(if known::jdk() >= 21 { arguments.get(4) } else { None }) {
-        Some(frozen) => super::continuation::frames(frozen).into_iter().skip(skip as usize).filter(shown).collect(),
-        None => t.frames().skip_while(own).skip(skip as usize).filter(shown).collect(),
+        Some(frozen) => super::continuation::frames(frozen).into_iter().map(alone).collect(),
+        None if mode & WITH_MONITORS != 0 => with_monitors(t).skip_while(|(frame, _)| own(frame)).collect(),
+        None => t.frames().skip_while(own).map(alone).collect(),
     };
+    walk.drain(..walk.len().min(skip as usize));
+    walk.retain(|(frame, _)| shown(frame));
     walk.reverse();
     let end = deliver(t, &mut walk, mode, size, start, buffer)?;
     let anchor = std::ptr::from_mut(&mut walk) as i64;
@@ -180,7 +202,7 @@ fn continue_walk(t: &mut Thread, method: &'static Method, arguments: Arguments) 
 fn deliver(t: &mut Thread, walk: &mut Walk, mode: u64, size: i32, start: i32, buffer: Handle) -> Result<i32> {
     let limit = (if known::jdk() >= 25 { size } else { start + size }).min(t.obj(buffer).length() as i32);
     for index in start..limit {
-        let Some(Frame { method, bci }) = walk.pop() else { return Ok(index) };
+        let Some((Frame { method, bci, definition }, monitors)) = walk.pop() else { return Ok(index) };
         let info: Ref = t.element(buffer, index as usize);
         if known::jdk() < 25 && mode & CLASSES_ONLY != 0 {
             if mode & FOR_CALLER != 0 && index == start && method.flags().has(MethodFlags::CALLER_SENSITIVE) {
@@ -206,6 +228,11 @@ fn deliver(t: &mut Thread, walk: &mut Walk, mode: u64, size: i32, start: i32, bu
         }
         if mode & CLASSES_ONLY == 0 {
             t.obj(info).set(field!(INFO, "bci"), bci.map_or(0, |bci| i32::from(bci.0)));
+            t.obj(info).set(field!(INFO, "version"), definition.version() as u32);
+        }
+        if !monitors.is_empty() {
+            let array = library::array_of(t, "java/lang/Object", monitors, |_, monitor| Ok(Some(monitor)))?;
+            t.set_field(info, field!("java/lang/LiveStackFrameInfo", "monitors"), array);
         }
     }
     Ok(limit.max(start))

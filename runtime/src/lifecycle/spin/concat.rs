@@ -6,7 +6,7 @@ use crate::classfile::opcode::*;
 use crate::classfile::writer::ClassWriter;
 use crate::classfile::{Constant, access, descriptor};
 use crate::model::body::Linkage;
-use crate::model::known;
+use crate::model::{Class, known};
 use crate::thread::{Result, Thread};
 
 pub const BOOTSTRAP: &[u8] = b"MethodType;Ljava/lang/String;[Ljava/lang/Object;)Ljava/lang/invoke/CallSite;";
@@ -46,6 +46,14 @@ pub fn link(t: &mut Thread, site: &Site) -> Result<Option<Linkage>> {
     class.load_parameters(site.descriptor).dynamic(site.bootstrap, recipe, site.descriptor).give(STRING);
     class.method(access::STATIC, ENTRY, site.descriptor);
     site.define(t, class.finish(&name, None), &name, true).map(Some)
+}
+
+/// If the class is a concatenation, makes it go on to the library's code at its next call.
+pub fn treat_as_hot(t: &Thread, class: &Class) {
+    let counter = class.declared_field(b"calls", b"I").filter(|_| class.flags.generated);
+    if let Some((counter, statics)) = counter.zip(t.root(class.mirror)) {
+        statics.set(counter.offset, i32::from(HOT));
+    }
 }
 
 /// Returns the texts with a value between each two. `push` pushes a value, and gives its descriptor.

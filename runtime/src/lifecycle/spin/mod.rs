@@ -5,12 +5,15 @@
 //! and any failure, is left to the library, so errors are the library's own. What the library spins for method handles
 //! is `saved` for later runs.
 
+mod agents;
 mod concat;
 mod form;
 mod lambda;
 pub mod linker;
 mod record;
 pub mod saved;
+
+pub use agents::drop_altered_builders;
 
 use super::define::{self, Hidden, Request};
 use super::{access, initialise, load, resolve};
@@ -53,6 +56,7 @@ pub fn link(t: &mut Thread, from: &'static Definition, dynamic: DynamicRef<'stat
     let lookup = b"(Ljava/lang/invoke/MethodHandles$Lookup;Ljava/lang/String;Ljava/lang/invoke/".as_slice();
     match (bootstrap[0], bootstrap[1], bootstrap[2].strip_prefix(lookup)) {
         _ if from.class.flags.hidden || descriptor::parameter_slots(site.descriptor) > MOST_WORDS => Ok(None),
+        _ if !agents::allow_spinning(t, bootstrap[0])? => Ok(None),
         (b"java/lang/invoke/LambdaMetafactory", b"metafactory", Some(lambda::BOOTSTRAP)) => lambda::link(t, &site),
         _ if known::jdk() == 8 => Ok(None),
         (b"java/lang/invoke/StringConcatFactory", b"makeConcatWithConstants", Some(concat::BOOTSTRAP)) => {

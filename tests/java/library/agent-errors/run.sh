@@ -1,0 +1,10 @@
+# What an agent is refused, and with which error. A jar that is no agent keeps the program from starting.
+#: modes tiered
+$VM -javaagent:"$BUILT/agent.jar" -cp "$BUILT" Refused all
+LC_ALL=C $VM -javaagent:"$BUILT/agent.jar="$'\xc3\xbc=1' -cp "$BUILT" Refused
+$VM -javaagent:"$BUILT/agent.jar=" -cp "$BUILT" Refused
+cp "$BUILT/plain.jar" .
+for jar in missing.jar plain.jar; do
+    $VM -javaagent:$jar -cp "$BUILT" Refused 2>&1
+    echo "status $?"
+done
