@@ -69,7 +69,7 @@ fn launch(t: &mut Thread) -> Result<()> {
     if !answer_queries(t)? {
         return Ok(());
     }
-    super::agents::start(t)?;
+    super::agents::start(t);
     let (mode, what) = match &options.launch {
         Launch::Nothing => return Ok(()),
         Launch::Class(name) => (1, name),

@@ -75,9 +75,17 @@ pub fn prepare(options: &mut Options) {
     AGENTS.get_or_init(|| agents);
 }
 
-/// Runs each agent's `premain`.
-pub fn start(t: &mut Thread) -> Result<()> {
-    all().iter().enumerate().try_for_each(|(number, agent)| agent.start(t, number))
+/// Runs each agent's `premain`. A failure ends the process, whatever threads the agents have started.
+pub fn start(t: &mut Thread) {
+    for (number, agent) in all().iter().enumerate() {
+        if let Err(throw) = t.scope(|t| agent.start(t, number)) {
+            let exception = t.catch(throw);
+            eprint!("Processing of -javaagent:{} failed: ", agent.jar.display());
+            let printed = library::call(t, exception, ("java/lang/Throwable", "printStackTrace", "()V"), &[]);
+            printed.map_or_else(|throw| t.discard(throw), drop);
+            crate::thread::halt(1);
+        }
+    }
 }
 
 impl Agent {

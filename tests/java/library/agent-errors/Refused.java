@@ -8,6 +8,10 @@ public class Refused {
 
     public static void premain(String options, Instrumentation given) {
         instrumentation = given;
+        if ("fail".equals(options)) {
+            new Thread(() -> { while (true) java.util.concurrent.locks.LockSupport.park(); }).start();
+            throw new IllegalStateException("the agent cannot start");
+        }
         System.out.println("options " + (options == null ? null : java.util.Arrays.toString(options.chars().toArray())));
     }
 

@@ -3,6 +3,8 @@
 $VM -javaagent:"$BUILT/agent.jar" -cp "$BUILT" Refused all
 LC_ALL=C $VM -javaagent:"$BUILT/agent.jar="$'\xc3\xbc=1' -cp "$BUILT" Refused
 $VM -javaagent:"$BUILT/agent.jar=" -cp "$BUILT" Refused
+ulimit -c 0
+$VM -javaagent:"$BUILT/agent.jar=fail" -cp "$BUILT" Refused > log 2>&1 || grep -c 'the agent cannot start' log
 cp "$BUILT/plain.jar" .
 for jar in missing.jar plain.jar; do
     $VM -javaagent:$jar -cp "$BUILT" Refused 2>&1
