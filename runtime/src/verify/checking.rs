@@ -86,7 +86,9 @@ impl Verifier<'_, '_> {
                 handlers.version += 1;
                 self.execute()
             }
-            INVOKESPECIAL if !handlers.active.is_empty() => self.check_special_in_try(map, handlers),
+            INVOKESPECIAL if !handlers.active.is_empty() && self.frame.has_unconstructed_local() => {
+                self.check_special_in_try(map, handlers)
+            }
             _ => {
                 self.check_operands()?;
                 self.execute()?;

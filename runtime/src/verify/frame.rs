@@ -82,6 +82,11 @@ impl Frame {
         locals[index..].iter_mut().zip(ty.slots()).for_each(|(slot, ty)| *slot = ty);
     }
 
+    /// Whether a constructor call can change more than the stack.
+    pub fn has_unconstructed_local(&self) -> bool {
+        self.this_uninitialised || self.locals.iter().any(|local| local.is_uninitialised())
+    }
+
     pub fn slots(&self) -> impl Iterator<Item = Type> {
         self.locals.iter().chain(self.stack.iter()).copied()
     }
