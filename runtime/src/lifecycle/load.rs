@@ -7,7 +7,7 @@ use crate::field;
 use crate::heap::strings;
 use crate::model::event::{self, Event};
 use crate::model::layout::LOADER_ADDRESS;
-use crate::model::{Class, Loader, Owner, known};
+use crate::model::{Class, Field, Loader, Owner, known};
 use crate::thread::{Handle, Result, Thread, Throw, monitor};
 use parking_lot::Mutex;
 
@@ -100,6 +100,11 @@ fn delegate(t: &mut Thread, loader: &'static Loader, object: Handle, name: &[u8]
 
 /// Loads a class that another refers to: not finding it is a `NoClassDefFoundError`.
 pub fn load(t: &mut Thread, loader: &'static Loader, name: &[u8]) -> Result<&'static Class> {
+    load_as(t, loader, name, name)
+}
+
+/// `shown` is the message of the error.
+fn load_as(t: &mut Thread, loader: &'static Loader, name: &[u8], shown: &[u8]) -> Result<&'static Class> {
     let cause = match find(t, loader, name) {
         Ok(Some(class)) => return Ok(class),
         Ok(None) => None,
@@ -111,7 +116,7 @@ pub fn load(t: &mut Thread, loader: &'static Loader, name: &[u8]) -> Result<&'st
             Some(exception)
         }
     };
-    Err(t.throw_caused("java/lang/NoClassDefFoundError", Some(mutf8::to_string(name)), cause))
+    Err(t.throw_caused("java/lang/NoClassDefFoundError", Some(mutf8::to_string(shown)), cause))
 }
 
 pub fn class_not_found(t: &Thread, name: &[u8]) -> Throw {
@@ -123,6 +128,14 @@ pub fn load_descriptor(t: &mut Thread, loader: &'static Loader, descriptor: &[u8
     match descriptor::class_name(descriptor) {
         Some(name) => load(t, loader, name),
         None => Ok(known::primitive_class(BasicType::from_descriptor(descriptor.first().copied().unwrap_or(b'V')))),
+    }
+}
+
+/// For reflection, whose error on JDK 8 shows the descriptor.
+pub fn load_field_type(t: &mut Thread, field: &Field) -> Result<&'static Class> {
+    match descriptor::class_name(field.descriptor).filter(|_| known::jdk() == 8) {
+        Some(name) => load_as(t, field.class.loader, name, field.descriptor),
+        None => load_descriptor(t, field.class.loader, field.descriptor),
     }
 }
 

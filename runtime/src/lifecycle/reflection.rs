@@ -78,7 +78,7 @@ pub fn reflect_field(t: &mut Thread, field: &'static Field) -> Result<Handle> {
     set_fields!(t, object: FIELD, {
         clazz: t.mirror(class),
         name: strings::intern_mutf8(t, field.name)?,
-        type: mirror_of_descriptor(t, class, field.descriptor)?,
+        type: load::load_field_type(t, field).map(|class| t.mirror(class))?,
         signature: optional_string(t, member.signature(&from.file.pool))?,
         annotations: annotations(t, from, member.attributes, Annotations::Declaration)?,
     });
