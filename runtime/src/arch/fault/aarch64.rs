@@ -44,26 +44,64 @@ pub(super) fn recover_at(context: &mut libc::ucontext_t, stack: usize) {
 /// # Safety
 /// The thread was interrupted at an instruction that can be read.
 pub unsafe fn skip_access(context: &mut libc::ucontext_t) -> bool {
-    // SAFETY: by the contract.
-    let instruction = unsafe { *(interrupted_at(context) as *const u32) };
-    let bits = |low: u32, count: u32| (instruction >> low & ((1 << count) - 1)) as usize;
-    let (target, status) = (bits(0, 5), bits(16, 5));
-    let zeroed = match (bits(27, 3), bits(26, 1)) {
-        // Of a float.
-        (0b111, 1) => None,
-        // An atomic update gives the old value, and a plain access is a load unless both `opc` bits are clear.
-        (0b111, _) if bits(24, 2) == 0 && bits(21, 1) == 1 && bits(10, 2) == 0 => Some(target),
-        (0b111, _) => (bits(22, 2) != 0).then_some(target),
-        // Compare-and-swap seems to succeed, and so does an exclusive store, or its loop would never end.
-        (0b001, 0) if bits(23, 1) == 1 && bits(21, 1) == 1 => None,
-        (0b001, 0) if bits(22, 1) == 1 => Some(target),
-        (0b001, 0) => (bits(23, 1) == 0).then_some(status),
-        _ => return false,
-    };
-    // Number 31 is the zero register.
-    if let Some(register) = zeroed.and_then(|number| context.uc_mcontext.regs.get_mut(number)) {
-        *register = 0;
+    const ZERO_REGISTER: usize = 31;
+    loop {
+        // SAFETY: by the contract. An exclusive load is followed by its store.
+        let instruction = unsafe { *(interrupted_at(context) as *const u32) };
+        let Some(access) = decode(instruction) else { return false };
+        let zeroed = match access {
+            Access::Load(register) | Access::ExclusiveLoad(register) | Access::ExclusiveStore { status: register } => {
+                register
+            }
+            Access::Other => ZERO_REGISTER,
+        };
+        if zeroed != ZERO_REGISTER {
+            context.uc_mcontext.regs[zeroed] = 0;
+        }
+        context.uc_mcontext.pc += 4;
+        if !matches!(access, Access::ExclusiveLoad(_)) {
+            return true;
+        }
+        // The store would fail without faulting, and its loop would never end. So it is skipped too, as if it had worked.
+        // SAFETY: as above.
+        while !matches!(
+            decode(unsafe { *(interrupted_at(context) as *const u32) }),
+            Some(Access::ExclusiveStore { .. })
+        ) {
+            context.uc_mcontext.pc += 4;
+        }
     }
-    context.uc_mcontext.pc += 4;
-    true
+}
+
+/// With the number of the integer register that it writes.
+#[derive(Clone, Copy)]
+enum Access {
+    /// Or an atomic update, which gives the old value.
+    Load(usize),
+    ExclusiveLoad(usize),
+    ExclusiveStore {
+        status: usize,
+    },
+    /// A store, a load of a float, or a compare-and-swap, which then seems to succeed.
+    Other,
+}
+
+fn decode(instruction: u32) -> Option<Access> {
+    let bits = |low: u32, count: u32| (instruction >> low & ((1 << count) - 1)) as usize;
+    let (target, is_of_float) = (bits(0, 5), bits(26, 1) == 1);
+    Some(match bits(27, 3) {
+        0b111 if is_of_float => Access::Other,
+        0b111 => {
+            let is_update = bits(24, 2) == 0 && bits(21, 1) == 1 && bits(10, 2) == 0;
+            if is_update || bits(22, 2) != 0 { Access::Load(target) } else { Access::Other }
+        }
+        // The manual calls these bits o2, L and o1.
+        0b001 if bits(24, 3) == 0 => match bits(21, 3) {
+            0b000 => Access::ExclusiveStore { status: bits(16, 5) },
+            0b010 => Access::ExclusiveLoad(target),
+            0b110 => Access::Load(target),
+            _ => Access::Other,
+        },
+        _ => return None,
+    })
 }
