@@ -100,9 +100,7 @@ extern "C" fn called(
             return unsafe { t.call_native(method, arguments.as_mut_ptr()) };
         }
         let body = match method.is_native() {
-            true => Err(
-                t.throw("java/lang/UnsupportedOperationException", format!("{method} cannot be invoked reflectively"))
-            ),
+            true => Err(method_handles::called_reflectively(t, method)),
             false if method.is_abstract() => {
                 // SAFETY: the receiver is fresh, and the caller has checked it for null.
                 let receiver = unsafe { Obj::from_address(arguments[0] as usize) };

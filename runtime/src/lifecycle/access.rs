@@ -58,7 +58,9 @@ pub fn may_use_member(
     }
     let from_host = rights_of(from);
     let related = flags & access::STATIC != 0 || named.is_subtype_of(from_host) || from_host.is_subtype_of(named);
-    let inherits = flags & access::PROTECTED != 0 && from_host.is_subtype_of(declaring) && related;
+    // An interface does not inherit the protected methods of `Object`.
+    let is_subclass = !from_host.is_interface() && from_host.is_subtype_of(declaring);
+    let inherits = flags & access::PROTECTED != 0 && is_subclass && related;
     Ok(inherits || from.in_same_runtime_package(declaring) || from_host.in_same_runtime_package(declaring))
 }
 

@@ -59,6 +59,7 @@ fn link_member(t: &mut Thread, from: &'static Definition, index: CpIndex, kind: 
     match kind {
         InvokeKind::Static => linkage(Dispatch::Static, method, None),
         InvokeKind::Special => {
+            resolve::check_special_interface(t, from.class, named, method)?;
             let checked = (from.class.is_interface() && !method.is_constructor()).then_some(from.class);
             linkage(Dispatch::Direct, select::select_special(t, from.class, named, method)?, checked)
         }

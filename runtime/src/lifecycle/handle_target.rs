@@ -1,8 +1,7 @@
 //! Resolving the member that a method handle stands for (JVMS §5.4.3.5), whether a constant or a `Lookup` names it.
 
 use super::method_handles::kind;
-use super::resolve::{self, INCOMPATIBLE};
-use super::{access, describe, link, select};
+use super::{link, resolve, select};
 use crate::code::InvokeKind;
 use crate::model::{Class, Field, Method, known};
 use crate::thread::{Result, Thread};
@@ -79,13 +78,7 @@ pub fn invoke_kind(kind: u8) -> InvokeKind {
 
 /// What verifying and linking an `invokespecial` in `from` would check.
 fn check_special(t: &Thread, from: &'static Class, named: &'static Class, method: &'static Method) -> Result<()> {
-    let host = access::rights_of(from);
-    if named.is_interface() && named != host && !host.interfaces.contains(&named) {
-        let place = if known::jdk() >= 25 { "not in a direct" } else { "in an indirect" };
-        let method = describe::method(named, method.name(), method.descriptor());
-        let message = format!("Interface method reference: {method}, is {place} superinterface of {from}");
-        return Err(t.throw(INCOMPATIBLE, message));
-    }
+    resolve::check_special_interface(t, from, named, method)?;
     // Where default methods are about, `java` lets such a handle be made, and fails when it is called.
     if method.class != named && method.class.is_interface() && named.flags.has_default_methods {
         return Ok(());

@@ -4,10 +4,10 @@
 //! member loaded.
 
 use super::{library, load, resolve};
-use crate::classfile::{access, descriptor};
+use crate::classfile::{access, descriptor, mutf8};
 use crate::field;
-use crate::model::{Class, Loader, Method, Obj, Offset};
-use crate::thread::{Handle, Result, Thread};
+use crate::model::{Class, Loader, Method, Obj, Offset, known};
+use crate::thread::{Handle, Result, Thread, Throw};
 
 pub const NATIVES: &str = "java/lang/invoke/MethodHandleNatives";
 pub const MEMBER_NAME: &str = "java/lang/invoke/MemberName";
@@ -97,4 +97,14 @@ pub fn descriptor_of(method_type: Obj) -> Option<Vec<u8>> {
     descriptor.push(b')');
     descriptor.extend(method_type.get_ref(field!(METHOD_TYPE, "rtype"))?.mirrored().descriptor());
     Some(descriptor)
+}
+
+/// The error of a signature polymorphic method that is called as the native method which it seems to be.
+pub fn called_reflectively(t: &Thread, method: &Method) -> Throw {
+    let subject = match &*method.class.name {
+        b"java/lang/invoke/MethodHandle" => format!("MethodHandle.{}", mutf8::to_string(method.name())),
+        _ if known::jdk() >= 25 => "VarHandle access mode methods".into(),
+        _ => return t.throw("java/lang/UnsatisfiedLinkError", format!("'{}'", method.external_name())),
+    };
+    t.throw("java/lang/UnsupportedOperationException", format!("{subject} cannot be invoked reflectively"))
 }

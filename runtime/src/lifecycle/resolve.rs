@@ -274,6 +274,18 @@ pub fn constrain_method(t: &Thread, from: &Class, named: &Class, method: &Method
     }
 }
 
+/// A special call names no interface but the caller or a direct superinterface. The verifier cannot see that of an
+/// anonymous class, or where a `Methodref` names the interface.
+pub fn check_special_interface(t: &Thread, from: &Class, named: &'static Class, method: &Method) -> Result<()> {
+    let (host, is_exempt) = (access::rights_of(from), from.flags.accessor || from.flags.generated);
+    if !named.is_interface() || named == host || host.interfaces.contains(&named) || is_exempt {
+        return Ok(());
+    }
+    let place = if known::jdk() >= 25 { "not in a direct" } else { "in an indirect" };
+    let method = describe::method(named, method.name(), method.descriptor());
+    Err(t.throw(INCOMPATIBLE, format!("Interface method reference: {method}, is {place} superinterface of {from}")))
+}
+
 /// A static method takes `invokestatic`, and no other does.
 pub fn check_static(t: &Thread, named: &Class, method: &Method, kind: InvokeKind) -> Result<()> {
     let expectation = match kind {

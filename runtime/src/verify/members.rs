@@ -112,7 +112,12 @@ impl<'a> Verifier<'a, '_> {
             _ => self.is_assignable(caller, named)?,
         };
         self.require(inherits, Fault::SpecialOfUnrelatedClass)?;
-        let of_interface = matches!(self.constant(), Constant::InterfaceMethod(_));
+        // JDK 25 goes by the class, and the earlier ones by the kind of entry.
+        let of_interface = if self.jdk >= 25 && !self.infers() {
+            named != Type::Reference(OBJECT) && self.hierarchy.is_interface(holder)?
+        } else {
+            matches!(self.constant(), Constant::InterfaceMethod(_))
+        };
         let is_anonymous = matches!(self.identity, Identity::Anonymous { .. });
         self.require(!of_interface || is_anonymous, Fault::SpecialOfIndirectInterface)
     }
@@ -132,8 +137,8 @@ impl<'a> Verifier<'a, '_> {
                 let made = CpIndex(operand.map_or(0, |bytes| u16::from_be_bytes(*bytes)));
                 let name = self.class_name(made).ok_or_else(|| self.refuse(Fault::PoolEntry(made)))?;
                 self.require(name == holder, Fault::ConstructorOfNew { named, made })?;
-                // JDK 8 leaves this to linking in files too old for type checking.
-                let allowed = self.jdk == 8 && self.infers() || self.may_use_on(constructor, named)?;
+                // JDK 8 does not check this in files too old for type checking.
+                let allowed = self.jdk == 8 && self.class.major < 50 || self.may_use_on(constructor, named)?;
                 self.require(allowed, Fault::ProtectedConstructor { made })?;
                 named
             }

@@ -89,6 +89,9 @@ public class HandleErrors {
         show("private of the library", () -> lookup.findConstructor(Math.class, methodType(void.class)));
         show("private field of the library", () -> lookup.findGetter(String.class, "hash", int.class));
         show("initialiser", () -> lookup.findStatic(Tile.class, "<clinit>", methodType(void.class)));
+        show("finalize from an interface", () -> Shape.LOOKUP.findVirtual(Object.class, "finalize", methodType(void.class)));
+        show("invokeExact by reflection", () -> MethodHandle.class.getMethod("invokeExact", Object[].class)
+                .invoke(MethodHandles.constant(int.class, 1), (Object) null));
         show("invokeBasic", () -> lookup.findVirtual(MethodHandle.class, "invokeBasic", count));
         show("linkToStatic", () -> lookup.findStatic(MethodHandle.class, "linkToStatic", count));
     }

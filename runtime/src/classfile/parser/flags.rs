@@ -61,7 +61,7 @@ impl Parser<'_, '_> {
             let is_initialiser = self.major < 51 || flags & STATIC != 0;
             // To JDK 8 it is an instance method that nothing can call.
             if !is_initialiser && self.options.jdk == 8 {
-                return Ok(flags & STRICT);
+                return Ok(flags & (ABSTRACT | NATIVE | STRICT));
             }
             require!(self, is_initialiser, "Method <clinit> is not static");
             return Ok(STATIC | flags & self.since(51, self.strict()));

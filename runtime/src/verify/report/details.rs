@@ -7,6 +7,10 @@ use super::stack_map;
 use crate::classfile::{mutf8, opcode};
 use std::fmt::Write;
 
+/// The bytes after which a frame's locals or stack are cut short. A small file can put a long name in every slot, which
+/// would make gigabytes.
+const MAX_LIST_TEXT: usize = 1 << 20;
+
 /// A frame as it is shown.
 #[derive(Clone, Copy)]
 pub struct Shown<'f> {
@@ -73,14 +77,24 @@ impl Verifier<'_, '_> {
         }
     }
 
+    fn list_text(&self, types: &[Type]) -> String {
+        let mut text = String::new();
+        for &ty in types {
+            let separator = if text.is_empty() { " " } else { ", " };
+            if text.len() > MAX_LIST_TEXT {
+                return text + separator + "...";
+            }
+            _ = write!(text, "{separator}{}", self.type_text(ty));
+        }
+        text
+    }
+
     fn frame_lines(&self, Shown { at, frame, stack }: Shown) -> Vec<String> {
-        let list =
-            |types: &[Type]| Vec::from_iter(types.iter().map(|&ty| format!(" {}", self.type_text(ty)))).join(",");
         vec![
             format!("bci: @{at}"),
             format!("flags: {{{} }}", if frame.this_uninitialised { " flagThisUninit" } else { "" }),
-            format!("locals: {{{} }}", list(&frame.locals)),
-            format!("stack: {{{} }}", list(stack)),
+            format!("locals: {{{} }}", self.list_text(&frame.locals)),
+            format!("stack: {{{} }}", self.list_text(stack)),
         ]
     }
 
@@ -93,5 +107,46 @@ impl Verifier<'_, '_> {
             format!("{prefix}{start:07x}:{}", String::from_iter(pairs))
         };
         (0..=code.len()).step_by(16).map(row).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::classfile::writer::ClassWriter;
+    use crate::classfile::{self, ParseOptions, access, opcode};
+    use crate::verify::{Hierarchy, Identity, Refusal, Subject, Unloadable, verify};
+
+    struct NoClasses;
+
+    impl Hierarchy for NoClasses {
+        fn is_interface(&mut self, _: &[u8]) -> Result<bool, Unloadable> {
+            Err(Unloadable)
+        }
+
+        fn is_subclass(&mut self, _: &[u8], _: &[u8]) -> Result<bool, Unloadable> {
+            Err(Unloadable)
+        }
+
+        fn ancestry(&mut self, _: &[u8]) -> Result<Vec<Vec<u8>>, Unloadable> {
+            Err(Unloadable)
+        }
+
+        fn is_foreign_protected(&mut self, _: &[u8], _: &[u8], _: &[u8]) -> bool {
+            false
+        }
+    }
+
+    #[test]
+    fn a_stack_full_of_long_names_is_cut_short() {
+        let mut class = ClassWriter::default();
+        class.op(&[opcode::ACONST_NULL]).with_class(opcode::CHECKCAST, &[b'a'; 60_000]).op(&[opcode::DUP; 100]);
+        class.give(b"I").method(access::STATIC, b"m", b"()I");
+        let bytes = class.finish(b"T", None);
+        let options = ParseOptions { name: None, jdk: 17, preview: false, trusted: false };
+        let Ok(file) = classfile::parse(&bytes, &options) else { panic!("the file is malformed") };
+        let verdict = verify(Subject { file: &file, identity: Identity::Named, jdk: 17 }, &mut NoClasses);
+        let Err(Refusal::Verify(message)) = verdict else { panic!("{verdict:?}") };
+        assert!(message.contains("', ... }\n  Bytecode:"));
+        assert!(message.len() < 2 * super::MAX_LIST_TEXT);
     }
 }
