@@ -172,7 +172,7 @@ extern "C" fn pop_local_frame(env: Env, result: Ref) -> Ref {
 }
 
 fn new_global(env: Env, object: Ref, strength: Strength) -> Ref {
-    running(env, |t| t.get(object).map(|object| Handle::of_global(Global::new(strength, object))))
+    running(env, |t| t.get(object).map(|object| Handle::of_global(Global::new_for_c(strength, object))))
 }
 
 extern "C" fn new_global_ref(env: Env, object: Ref) -> Ref {

@@ -29,10 +29,16 @@ struct Table {
     young: Vec<usize>,
 }
 
-static TABLE: Mutex<Table> =
-    Mutex::new(Table { slots: Slots::new(), states: Vec::new(), free: Vec::new(), young: Vec::new() });
+/// C code has a table of its own, so that a reference which it has deleted never comes to name one of the VM's. It gets
+/// away with deleting one twice on `java`.
+static OF_C: Mutex<Table> = Mutex::new(Table::new());
+static OF_VM: Mutex<Table> = Mutex::new(Table::new());
 
 impl Table {
+    const fn new() -> Table {
+        Table { slots: Slots::new(), states: Vec::new(), free: Vec::new(), young: Vec::new() }
+    }
+
     fn global(&mut self, index: usize) -> Global {
         Global(NonZeroUsize::new(self.slots.at(index) as usize).expect("a slot has an address"))
     }
@@ -41,43 +47,76 @@ impl Table {
         let index = self.slots.index_of(address)?;
         Some((index, self.states.get(index)?.strength?))
     }
-}
 
-impl Global {
-    pub fn new(strength: Strength, object: Obj) -> Global {
-        let table = &mut *TABLE.lock();
-        let index = table.free.pop().unwrap_or(table.states.len());
-        if index == table.states.len() {
-            table.states.push(State::default());
+    fn add(&mut self, strength: Strength, object: Obj) -> Global {
+        let index = self.free.pop().unwrap_or(self.states.len());
+        if index == self.states.len() {
+            self.states.push(State::default());
         }
-        let state = &mut table.states[index];
+        let state = &mut self.states[index];
         state.strength = Some(strength);
         if object.address() < OLD_SPACE && !state.is_listed {
             state.is_listed = true;
-            table.young.push(index);
+            self.young.push(index);
         }
-        let global = table.global(index);
+        let global = self.global(index);
         global.slot().store(object.address(), Ordering::Release);
         global
     }
 
-    /// The strength of the global at `address`, if that is one.
-    pub fn strength_at(address: usize) -> Option<Strength> {
-        TABLE.lock().in_use(address).map(|(_, strength)| strength)
-    }
-
-    /// Frees the global at `address`, if that is one. The thread is running.
-    pub fn free_at(address: usize) {
-        let mut table = TABLE.lock();
-        if let Some((index, _)) = table.in_use(address) {
-            table.global(index).slot().store(0, Ordering::Relaxed);
-            table.states[index].strength = None;
-            table.free.push(index);
+    fn remove(&mut self, address: usize) {
+        if let Some((index, _)) = self.in_use(address) {
+            self.global(index).slot().store(0, Ordering::Relaxed);
+            self.states[index].strength = None;
+            self.free.push(index);
         }
     }
 
+    fn for_each(&mut self, strength: Strength, visit: &mut impl FnMut(Global)) {
+        for index in 0..self.states.len() {
+            if self.states[index].strength == Some(strength) {
+                visit(self.global(index));
+            }
+        }
+    }
+
+    fn for_each_young(&mut self, strength: Strength, visit: &mut impl FnMut(Global)) {
+        let mut young = std::mem::take(&mut self.young);
+        young.retain(|&index| {
+            let global = self.global(index);
+            let state = &mut self.states[index];
+            if state.strength == Some(strength) {
+                visit(global);
+            }
+            state.is_listed = (1..OLD_SPACE).contains(&global.slot().load(Ordering::Relaxed));
+            state.is_listed
+        });
+        self.young = young;
+    }
+}
+
+impl Global {
+    pub fn new(strength: Strength, object: Obj) -> Global {
+        OF_VM.lock().add(strength, object)
+    }
+
+    /// Frees one that `new` has made. The thread is running.
     pub fn free(self) {
-        Global::free_at(self.address().get());
+        OF_VM.lock().remove(self.address().get());
+    }
+
+    pub fn new_for_c(strength: Strength, object: Obj) -> Global {
+        OF_C.lock().add(strength, object)
+    }
+
+    /// The strength of C code's global at `address`, if that is one.
+    pub fn strength_at(address: usize) -> Option<Strength> {
+        OF_C.lock().in_use(address).map(|(_, strength)| strength)
+    }
+
+    /// Frees C code's global at `address`, if that is one. The thread is running.
+    pub fn free_at(address: usize) {
+        OF_C.lock().remove(address);
     }
 
     #[inline(always)]
@@ -97,27 +136,15 @@ impl Global {
 
     /// Visits the globals of this strength. `visit` must not make or free one.
     pub fn for_each(strength: Strength, mut visit: impl FnMut(Global)) {
-        let table = &mut *TABLE.lock();
-        for index in 0..table.states.len() {
-            if table.states[index].strength == Some(strength) {
-                visit(table.global(index));
-            }
+        for table in [&OF_VM, &OF_C] {
+            table.lock().for_each(strength, &mut visit);
         }
     }
 
     /// As `for_each`, for those that may refer to the nursery. One that no longer does is left out from then on.
     pub fn for_each_young(strength: Strength, mut visit: impl FnMut(Global)) {
-        let table = &mut *TABLE.lock();
-        let mut young = std::mem::take(&mut table.young);
-        young.retain(|&index| {
-            let global = table.global(index);
-            let state = &mut table.states[index];
-            if state.strength == Some(strength) {
-                visit(global);
-            }
-            state.is_listed = (1..OLD_SPACE).contains(&global.slot().load(Ordering::Relaxed));
-            state.is_listed
-        });
-        table.young = young;
+        for table in [&OF_VM, &OF_C] {
+            table.lock().for_each_young(strength, &mut visit);
+        }
     }
 }

@@ -38,6 +38,10 @@ impl Handle {
     }
 }
 
+/// A frame's first locals keep their slots once deleted. C code gets away with deleting one of those twice on `java`,
+/// which must not clear a later local here.
+const NEVER_REUSED: usize = 64;
+
 /// A thread's stack of locals. A *mark* is a height of it.
 #[derive(Default)]
 pub(super) struct Locals {
@@ -168,16 +172,16 @@ impl Thread {
         }
     }
 
-    /// Clears a local, and offers its slot to `reused_local`. Any other handle is left alone.
+    /// Clears a local, and may offer its slot to `reused_local`. Any other handle is left alone.
     pub fn delete_local(&self, handle: Handle) {
         let locals = &self.locals;
         let Some(index) = locals.index_of(handle) else { return };
         // SAFETY: the slot is this thread's.
         unsafe { *locals.slot(index) = 0 };
-        if index + 1 == locals.top.get() && index >= locals.floor.get() {
-            locals.top.set(index);
-        } else {
-            locals.deleted.borrow_mut().insert(index);
+        match index.checked_sub(locals.floor.get()) {
+            Some(..NEVER_REUSED) => {}
+            Some(_) if index + 1 == locals.top.get() => locals.top.set(index),
+            _ => _ = locals.deleted.borrow_mut().insert(index),
         }
     }
 
@@ -276,7 +280,7 @@ mod tests {
             }
             held[place] = (next, step);
             assert!(held.iter().all(|&(handle, number)| t.obj(handle) == object(number)));
-            assert!(t.handle_mark() <= 17);
+            assert!(t.handle_mark() <= NEVER_REUSED + 17);
         }
     }
 }

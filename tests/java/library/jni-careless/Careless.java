@@ -16,6 +16,7 @@ public class Careless {
     static native long open(int[] array);
     static native void close(int[] array, long address);
     static native void unbalancedFrames();
+    static native void deleteTwice(java.util.function.Supplier<String> intern);
     static native void withClearedWeak(Runnable collect);
     static native String fromBytes(byte[] text);
     static native void oddClasses(Class<?> type);
@@ -53,6 +54,8 @@ public class Careless {
         }
 
         unbalancedFrames();
+        int[] calls = {0};
+        deleteTwice(() -> Integer.toString(++calls[0] / 2 + 987_654).intern());
         withClearedWeak(System::gc);
         for (int[] text : new int[][] {{0xfc}, {'a', 0xc3}, {0xc0, 0x80}}) {
             byte[] bytes = new byte[text.length + 1];

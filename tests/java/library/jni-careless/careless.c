@@ -70,6 +70,22 @@ NATIVE(void, unbalancedFrames) {
     J(PushLocalFrame, 4);
 }
 
+NATIVE(void, deleteTwice, jobject intern) {
+    jstring first = J(NewStringUTF, "first");
+    J(DeleteLocalRef, first);
+    jstring second = J(NewStringUTF, "second");
+    J(DeleteLocalRef, first);
+    REPORT("a later local is kept", !J(IsSameObject, second, NULL));
+
+    jmethodID get = J(GetMethodID, J(GetObjectClass, intern), "get", "()Ljava/lang/Object;");
+    J(CallObjectMethod, intern, get);
+    jobject global = J(NewGlobalRef, class);
+    J(DeleteGlobalRef, global);
+    jobject interned = J(CallObjectMethod, intern, get);
+    J(DeleteGlobalRef, global);
+    REPORT("an interned string is kept", J(IsSameObject, interned, J(CallObjectMethod, intern, get)));
+}
+
 NATIVE(void, withClearedWeak, jobject collect) {
     static char bytes[8];
     jobject buffer = J(NewDirectByteBuffer, bytes, sizeof bytes);
