@@ -100,6 +100,11 @@ pub fn called_from_c<T>(action: impl FnOnce() -> T) -> T {
     result
 }
 
+/// For a new thread of the VM's. It inherits its mode, perhaps from one in which a preloaded library has changed it.
+pub(super) fn start_thread() {
+    Mode::JAVA.set();
+}
+
 /// Runs `action`, and undoes any change that it makes to the mode.
 pub fn preserved<T>(action: impl FnOnce() -> T) -> T {
     let before = Mode::current();

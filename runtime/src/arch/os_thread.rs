@@ -57,6 +57,7 @@ extern "C" fn run(start: *mut c_void) -> *mut c_void {
         action
     };
     IS_OURS.set(true);
+    super::float_mode::start_thread();
     action();
     std::ptr::null_mut()
 }
