@@ -8,9 +8,8 @@ use crate::thread::{Result, Thread};
 
 /// The packages of the bootstrap methods, and of the code that they would spin.
 const SKIPPED: [&[u8]; 2] = [b"java/lang/invoke/", b"java/lang/runtime/"];
-/// What a spun concatenation calls in place of that code.
-const BUILDERS: [&[u8]; 3] =
-    [b"java/lang/StringBuilder", b"java/lang/AbstractStringBuilder", b"java/lang/StringConcatHelper"];
+/// How the names start of the classes that build a concatenation, in a spun class or in that code.
+const BUILDERS: [&[u8]; 2] = [b"java/lang/String", b"java/lang/AbstractStringBuilder"];
 const LAMBDA_FACTORY: &[u8] = b"java/lang/invoke/LambdaMetafactory";
 
 /// Whether a site with a bootstrap method of this class may skip it.
