@@ -70,6 +70,10 @@ impl MathFunction {
 }
 
 extern "C" fn pow(base: f64, exponent: f64) -> f64 {
+    // Java makes no exception for a signalling NaN, as C does.
+    if exponent == 0.0 {
+        return 1.0;
+    }
     // C defines these as 1.
     if base.abs() == 1.0 && !exponent.is_finite() { f64::NAN } else { pxfm::f_pow(base, exponent) }
 }

@@ -50,6 +50,7 @@ public class RoundedMath {
             if (!Arrays.equals(cold[which], results(inputs[which], -inputs[which]))) differences++;
         }
         System.out.println(differences + " results have changed");
+        System.out.println(Math.pow(Double.longBitsToDouble(0x7ff0000000000001L), 0));
         for (double x : SPECIAL) {
             for (double y : SPECIAL) System.out.print(Math.pow(x, y) + " ");
             System.out.println(Math.pow(x, 0.5) + " " + Math.pow(x, -3) + " " + Math.log(x) + " " + (float) Math.exp(x) + " " + (float) Math.sin(x));
