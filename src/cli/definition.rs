@@ -56,9 +56,6 @@ pub struct Cli {
     /// Log class loading, unloading or collections [-Xlog:<what>, -verbose:class, -verbose:gc]
     #[arg(long, value_name = "WHAT[:OUTPUT[:DECORATORS[:ROTATION]]]")]
     pub log: Vec<String>,
-    /// Log collections [-verbose:gc]
-    #[arg(long, hide = true)]
-    pub verbose_gc: bool,
     /// Log collections to a file [-Xloggc:<file>]
     #[arg(long, value_name = "FILE", hide = true)]
     pub gc_log_file: Option<OsString>,

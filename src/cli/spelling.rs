@@ -60,8 +60,8 @@ const EXACT: &[(&str, &str)] = &[
     ("-Xlog", "--log=all"),
     ("-verbose", "--log=class+load,class+unload"),
     ("-verbose:class", "--log=class+load,class+unload"),
-    ("-verbose:gc", "--verbose-gc"),
-    ("-verbosegc", "--verbose-gc"),
+    ("-verbose:gc", "--log=verbose-gc"),
+    ("-verbosegc", "--log=verbose-gc"),
     ("-Xfuture", "--verify-classes=all"),
     ("-Xdiag", "--define=sun.java.launcher.diag=true"),
 ];

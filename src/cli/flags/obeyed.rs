@@ -134,7 +134,6 @@ impl Flags {
         let file = cli.gc_log_file.clone();
         let count = self.size("NumberOfGCLogFiles").filter(|&count| count > 0 && self.is_on("UseGCLogFileRotation"));
         GcFlags {
-            verbose: cli.verbose_gc,
             print: self.is_on("PrintGC") || self.is_on("PrintGCDetails"),
             date_stamps: self.is_on("PrintGCDateStamps"),
             time_stamps: self.is_on("PrintGCTimeStamps") || file.is_some() && !self.is_given("PrintGCTimeStamps"),

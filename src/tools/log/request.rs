@@ -27,11 +27,12 @@ const MOST_ARCHIVES: usize = 1000;
 /// JDK 8's smallest `GCLogFileSize`.
 const SMALLEST_TURN: u64 = 8 << 10;
 
+/// How `-verbose:gc` is spelt among the `-Xlog` options, of which later ones may undo it.
+const VERBOSE_GC: &str = "verbose-gc";
+
 /// The options for logging collections that are older than `-Xlog`.
 #[derive(Default)]
 pub struct GcFlags {
-    /// `-verbose:gc`.
-    pub verbose: bool,
     /// `-XX:+PrintGC` or `-XX:+PrintGCDetails`.
     pub print: bool,
     /// `-Xloggc`.
@@ -63,9 +64,13 @@ pub struct Request {
 pub fn gather(options: &[String], gc: GcFlags, jdk: u32) -> Result<Vec<Request>, String> {
     let mut requests = Vec::new();
     for option in options.rsplit(|option| option == "disable").next().unwrap_or_default() {
-        add(&mut requests, option).map_err(|fault| format!("Invalid -Xlog option '-Xlog:{option}': {fault}"))?;
+        if option != VERBOSE_GC {
+            add(&mut requests, option).map_err(|fault| format!("Invalid -Xlog option '-Xlog:{option}': {fault}"))?;
+        } else if jdk > 8 || gc.file.is_none() {
+            request_for(&mut requests, Target::Stdout, Rotation::None).topics[GC] = true;
+        }
     }
-    if gc.verbose && (jdk > 8 || gc.file.is_none()) || gc.print && gc.file.is_none() {
+    if gc.print && gc.file.is_none() {
         request_for(&mut requests, Target::Stdout, Rotation::None).topics[GC] = true;
     }
     if let Some(file) = gc.file {

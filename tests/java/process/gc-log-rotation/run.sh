@@ -8,3 +8,6 @@ echo "files:" $(ls bounded)
 echo "files above 4 KB: $(find bounded -type f -size +4k | wc -l)"
 for run in 1 2; do $VM -Xmx32m -Xlog:gc:file=restarted/gc.log -cp "$BUILT" Churn 1; done
 echo "after a restart:" $(ls restarted)
+for undo in -Xlog:disable -Xlog:gc=off; do
+  echo "lines after $undo: $($VM -Xmx32m -verbose:gc $undo -cp "$BUILT" Churn 1 | wc -l)"
+done
