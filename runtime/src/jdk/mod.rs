@@ -16,7 +16,7 @@ mod thread_dump;
 use crate::lifecycle::threads;
 use crate::model::known;
 use crate::options::Options;
-use crate::thread::{Thread, halt};
+use crate::thread::{Thread, destroy_vm, halt};
 
 /// Runs what `options` ask for, and ends the process. It returns only to say why the VM could not start.
 pub fn run(options: Options) -> String {
@@ -43,7 +43,7 @@ fn start(mut options: Options, main: impl FnOnce() -> i32 + Send + 'static) -> S
     }
     let main = || {
         crate::arch::memory::allocate_from_huge_page();
-        halt(main())
+        destroy_vm(main())
     };
     match crate::arch::os_thread::spawn("main", stack_size, main) {
         Ok(_) => signals::dispatch(),

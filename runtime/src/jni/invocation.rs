@@ -5,7 +5,7 @@ use crate::arch::float_mode;
 use crate::classfile::mutf8;
 use crate::lifecycle::threads;
 use crate::model::known;
-use crate::thread::{Thread, ThreadState};
+use crate::thread::{self, Thread, ThreadState};
 use std::sync::LazyLock;
 
 const DETACHED: Status = Status(-2);
@@ -48,6 +48,9 @@ struct AttachArguments {
 }
 
 extern "C" fn attach<const DAEMON: bool>(vm: usize, env: Out<usize>, arguments: Option<&AttachArguments>) -> Status {
+    if thread::is_vm_gone() {
+        return Status(-1);
+    }
     if ThreadState::current().is_none() {
         let arguments = arguments.filter(|arguments| is_supported(arguments.version));
         let name = arguments.and_then(|arguments| arguments.name.bytes()).map(mutf8::to_string);
@@ -62,6 +65,10 @@ extern "C" fn attach<const DAEMON: bool>(vm: usize, env: Out<usize>, arguments: 
 
 extern "C" fn detach(_: usize) -> Status {
     let Some(state) = ThreadState::current() else { return Status(0) };
+    // A destructor may be waiting to join this thread.
+    if thread::is_vm_gone() || state.is_held_for_exit() {
+        return Status(-1);
+    }
     if super::running(state, |t| t.physical_frames().next().is_some()) {
         return Status(-1);
     }
@@ -74,7 +81,7 @@ extern "C" fn detach(_: usize) -> Status {
 }
 
 extern "C" fn get_env(_: usize, env: Out<usize>, version: i32) -> Status {
-    let (address, status) = match ThreadState::current() {
+    let (address, status) = match ThreadState::current().filter(|_| !thread::is_vm_gone()) {
         None => (0, DETACHED),
         Some(_) if !is_supported(version) => (0, WRONG_VERSION),
         Some(state) => (std::ptr::from_ref(state) as usize, Status(0)),

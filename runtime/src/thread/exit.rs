@@ -4,10 +4,24 @@ use super::frames::Frame;
 use super::{ThreadState, installed, safepoint};
 use crate::model::MethodFlags;
 use crate::model::event::{self, Event};
+use std::cell::Cell;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 /// How long the end waits for threads that are inside the program's own C code.
 const PATIENCE: Duration = Duration::from_millis(300);
+
+static IS_DESTROYED: AtomicBool = AtomicBool::new(false);
+
+thread_local! {
+    static RUNS_DESTRUCTORS: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Whether C code on this thread must be told that there is no VM. If it called Java from a destructor, or on a thread
+/// that one joins, it could wait for a lock whose holder has stopped for good.
+pub fn is_vm_gone() -> bool {
+    IS_DESTROYED.load(Ordering::Relaxed) || RUNS_DESTRUCTORS.get()
+}
 
 /// Tells the listeners, which may stop the world, that the process ends.
 pub fn announce_exit(status: i32) {
@@ -17,8 +31,21 @@ pub fn announce_exit(status: i32) {
     event::emit(|| Event::Exit { status });
 }
 
-/// Ends the process. Other threads stand still first, since `exit` runs the destructors of the libraries that they use.
+/// Ends the process in mid-run. C code on other threads, which expects a VM, stops at its next call into it.
 pub fn halt(status: i32) -> ! {
+    wind_up(status);
+    std::process::exit(status)
+}
+
+/// Ends the process once the program is over, as `DestroyJavaVM` does. No thread finds the VM afterwards.
+pub fn destroy_vm(status: i32) -> ! {
+    wind_up(status);
+    IS_DESTROYED.store(true, Ordering::Relaxed);
+    std::process::exit(status)
+}
+
+/// Other threads stand still first, since `exit` runs the destructors of the libraries that they use.
+fn wind_up(status: i32) {
     announce_exit(status);
     safepoint::stop_for_good(|threads| {
         let deadline = Instant::now() + PATIENCE;
@@ -34,7 +61,7 @@ pub fn halt(status: i32) -> ! {
         }
         entry.abandon();
     }
-    std::process::exit(status)
+    RUNS_DESTRUCTORS.set(true);
 }
 
 /// Whether a thread that was told to stop is in the program's C code, or may yet enter it. Those that wait in the

@@ -23,7 +23,7 @@ pub mod slices;
 
 pub use call::{Arguments, NativeFn, Value};
 pub use exception::{MATERIALISE, Pending, Result, Throw};
-pub use exit::{announce_exit, halt};
+pub use exit::{announce_exit, destroy_vm, halt, is_vm_gone};
 pub use handle::Handle;
 
 use crate::arch::{self, memory::Mapping};

@@ -6,6 +6,7 @@
 use super::{Thread, ThreadState};
 use crate::arch::{self, futex};
 use parking_lot::{Mutex, MutexGuard};
+use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, SeqCst};
 use std::time::Duration;
 
@@ -19,11 +20,18 @@ const EXIT_PATIENCE: Duration = Duration::from_secs(5);
 /// Held while the world is stopped, so a running thread must not block on it.
 static THREADS: Mutex<Vec<&'static ThreadState>> = Mutex::new(Vec::new());
 
+/// Set under the lock on `THREADS`.
+static IS_EXITING: AtomicBool = AtomicBool::new(false);
+
 pub(super) fn add_thread(state: &'static ThreadState, caller: Option<&mut Thread>) {
-    match caller {
-        Some(t) => t.lock_natively(&THREADS).push(state),
-        None => THREADS.lock().push(state),
+    let mut threads = match caller {
+        Some(t) => t.lock_natively(&THREADS),
+        None => THREADS.lock(),
+    };
+    if IS_EXITING.load(Relaxed) {
+        state.state.fetch_or(EXITING, SeqCst);
     }
+    threads.push(state);
 }
 
 pub(super) fn remove_thread(state: &'static ThreadState) {
@@ -34,6 +42,7 @@ pub(super) fn remove_thread(state: &'static ThreadState) {
 /// collection can run.
 pub(super) fn stop_for_good(watch: impl FnOnce(&[&'static ThreadState])) {
     let Some(threads) = THREADS.try_lock_for(EXIT_PATIENCE) else { return };
+    IS_EXITING.store(true, Relaxed);
     let others: Vec<_> = threads.iter().copied().filter(|&other| Some(other) != ThreadState::current()).collect();
     for other in &others {
         other.state.fetch_or(EXITING, SeqCst);
@@ -57,6 +66,11 @@ impl ThreadState {
             futex::wait(&self.state, state, None);
         }
         arch::refetch_code();
+    }
+
+    /// Whether it would stop for good on becoming running.
+    pub fn is_held_for_exit(&self) -> bool {
+        self.state.load(Relaxed) & EXITING != 0
     }
 
     pub(super) fn has_stopped_for_good(&self) -> bool {
