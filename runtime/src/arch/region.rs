@@ -11,15 +11,41 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 const STEP: usize = 1 << 20;
 
+/// The bytes that regions have mapped on demand.
+static GROWN: AtomicUsize = AtomicUsize::new(0);
+
+/// What takes memory under a limit. The heap is refused first and classes last, so that a program can still handle the
+/// error.
+#[derive(Clone, Copy)]
+pub enum Taker {
+    Heap,
+    Thread,
+    Metadata,
+}
+
+impl Taker {
+    /// Holds memory while the taker maps its own. A refusal is an error that a program can catch, but a failed `malloc`
+    /// is the end of the process, so there must be enough left to run on, and for a collection's tables.
+    pub fn hold_back(self) -> io::Result<memory::Mapping> {
+        let tables = GROWN.load(Ordering::Relaxed) / 32;
+        memory::Mapping::new(match self {
+            Taker::Heap => 16 * STEP + 2 * tables,
+            Taker::Thread => 10 * STEP + tables,
+            Taker::Metadata => 4 * STEP + tables,
+        })
+    }
+}
+
 pub struct Region {
+    taker: Taker,
     range: Range<usize>,
     mapped_end: AtomicUsize,
     growing: Mutex<()>,
 }
 
 impl Region {
-    pub const fn new(range: Range<usize>) -> Region {
-        Region { mapped_end: AtomicUsize::new(range.start), range, growing: Mutex::new(()) }
+    pub const fn new(taker: Taker, range: Range<usize>) -> Region {
+        Region { taker, mapped_end: AtomicUsize::new(range.start), range, growing: Mutex::new(()) }
     }
 
     /// Maps the region up to `end` at once, if that is free of charge.
@@ -52,10 +78,14 @@ impl Region {
         if end > self.range.end {
             return Err(io::ErrorKind::OutOfMemory.into());
         }
-        // A region that cannot grow is an error that a program can catch. A failed `malloc` is the end of the process,
-        // so room is held back for that: enough to run on, and for a collection's tables.
-        let _held_back = memory::Mapping::new(16 * STEP + (end - self.range.start) / 16)?;
-        self.map_up_to(end)
+        let wanted = end.next_multiple_of(STEP).saturating_sub(self.mapped_end());
+        // It is counted first, since the new part needs tables too.
+        GROWN.fetch_add(wanted, Ordering::Relaxed);
+        let grown = self.taker.hold_back().and_then(|_held_back| self.map_up_to(end));
+        if grown.is_err() {
+            GROWN.fetch_sub(wanted, Ordering::Relaxed);
+        }
+        grown
     }
 
     fn map_up_to(&self, end: usize) -> io::Result<()> {

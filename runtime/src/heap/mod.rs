@@ -21,4 +21,4 @@ pub use policy::{
     reset_peak, statistics,
 };
 pub use scan::for_each_reference;
-pub use spaces::{max_size, reserve};
+pub use spaces::{map_ahead, max_size, reserve};

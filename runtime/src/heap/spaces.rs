@@ -2,7 +2,7 @@
 
 use crate::arch::limits;
 use crate::arch::memory::{self, Mapping};
-use crate::arch::region::Region;
+use crate::arch::region::{Region, Taker};
 use crate::model::layout::{self, *};
 use parking_lot::{Mutex, MutexGuard};
 use std::io;
@@ -18,11 +18,11 @@ pub const FIRST_FULL_COLLECTION: usize = 24 << 20;
 /// What the old space has mapped beyond all that the policy counts: for the boot layer, and for objects that must exist.
 const SLACK: usize = 1 << 20;
 
-static OLD_MEMORY: Region = Region::new(OLD_SPACE..ADDRESS_LIMIT);
+static OLD_MEMORY: Region = Region::new(Taker::Heap, OLD_SPACE..ADDRESS_LIMIT);
 static NURSERY_MEMORY: [Region; 3] = [nursery_space(EDEN), nursery_space(SURVIVORS[0]), nursery_space(SURVIVORS[1])];
 
 const fn nursery_space(start: usize) -> Region {
-    Region::new(start..start + LARGEST_EDEN)
+    Region::new(Taker::Heap, start..start + LARGEST_EDEN)
 }
 
 pub static EDEN_TOP: AtomicUsize = AtomicUsize::new(EDEN);
@@ -93,6 +93,12 @@ pub fn reserve(max_size: usize, initial_size: usize) -> io::Result<()> {
 /// Makes sure that the eden and both survivor spaces have this much memory.
 pub fn map_nursery(size: usize) -> io::Result<()> {
     NURSERY_MEMORY.iter().try_for_each(|space| space.cover(space.start() + size))
+}
+
+/// Gives the old space some room to grow, if the system has it, before something else takes the memory.
+pub fn map_ahead() {
+    const ROOM: usize = 8 << 20;
+    spaces().can_map(ROOM);
 }
 
 impl Spaces {

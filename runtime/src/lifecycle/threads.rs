@@ -1,7 +1,7 @@
 //! Starting, attaching and ending the threads behind `java.lang.Thread`.
 
 use super::library;
-use crate::arch::{futex, os_thread, signal};
+use crate::arch::{futex, limits, memory::Mapping, os_thread, region::Taker, signal};
 use crate::heap::{self, strings};
 use crate::model::event::{self, Event};
 use crate::model::{Root, Strength, known};
@@ -100,6 +100,7 @@ pub fn start(t: &mut Thread, object: Handle) -> Result<()> {
         if asked > 0 { (asked as usize).clamp(SMALLEST_STACK, LARGEST_STACK) } else { thread::default_stack_size() };
     let daemon = thread_field!(t.obj(object), "daemon").is_some_and(|(holder, offset)| holder.get::<u8>(offset) != 0);
     let name = t.obj(object).get_ref(field!(THREAD, "name")).map(strings::to_rust).unwrap_or_default();
+    let _held_back = hold_back_memory().map_err(|_| cannot_start(t))?;
     let state = ThreadState::register(size, Some(t)).map_err(|_| cannot_start(t))?;
     bind(t, state, object, daemon);
     Status::Runnable.set(Some(t.obj(object)));
@@ -111,6 +112,21 @@ pub fn start(t: &mut Thread, object: Handle) -> Result<()> {
         t.natively(|| state.unregister());
         cannot_start(t)
     })
+}
+
+/// Under `ulimit -v` or `-d`, the heap, classes and `malloc` draw on the same memory as stacks. A program that is refused
+/// a thread needs some of each to go on.
+fn hold_back_memory() -> std::io::Result<Option<Mapping>> {
+    // The library's own threads and a shutdown hook start wherever they fit.
+    const FEW_THREADS: u32 = 16;
+    if ALIVE.load(Ordering::Relaxed) < FEW_THREADS {
+        return Ok(None);
+    }
+    let hold_back = |_| {
+        heap::map_ahead();
+        Taker::Thread.hold_back()
+    };
+    limits::mappable_memory().map(hold_back).transpose()
 }
 
 pub fn cannot_start(t: &Thread) -> Throw {

@@ -10,7 +10,7 @@
 //! ```
 
 use super::Offset;
-use crate::arch::region::Region;
+use crate::arch::region::{Region, Taker};
 use crate::classfile::BasicType;
 use std::ops::Range;
 
@@ -25,8 +25,8 @@ pub const OLD_SPACE: usize = 0x8000_0000;
 pub const REFERENCE_SHIFT: u32 = 3;
 pub const ADDRESS_LIMIT: usize = 1 << (32 + REFERENCE_SHIFT);
 
-pub(super) static ROOT_MEMORY: Region = Region::new(ROOTS);
-pub(super) static METASPACE_MEMORY: Region = Region::new(METASPACE);
+pub(super) static ROOT_MEMORY: Region = Region::new(Taker::Metadata, ROOTS);
+pub(super) static METASPACE_MEMORY: Region = Region::new(Taker::Metadata, METASPACE);
 
 pub const HEADER_SIZE: u32 = 8;
 pub const CLASS_OFFSET: Offset = Offset(4);
@@ -80,7 +80,7 @@ pub fn mark_cards(range: Range<usize>) {
 
 /// Maps the card table as far as it serves addresses below `end`, and prepares the roots and the metaspace.
 pub fn reserve(end: usize) -> std::io::Result<()> {
-    let cards = Region::new(CARD_TABLE..ROOTS.start);
+    let cards = Region::new(Taker::Metadata, CARD_TABLE..ROOTS.start);
     cards.reserve(ROOTS.start)?;
     cards.cover(CARD_TABLE + end.div_ceil(1 << CARD_SHIFT))?;
     ROOT_MEMORY.reserve(ROOTS.end)?;

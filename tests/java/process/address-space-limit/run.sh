@@ -6,3 +6,4 @@ small='-XX:CompressedClassSpaceSize=32m -XX:ReservedCodeCacheSize=16m -XX:+UseSe
 (ulimit -v $((600 << 10)); $VM -Xmx128m $small -cp "$BUILT" Churn)
 (ulimit -v $((3 << 20)); $VM $small -cp "$BUILT" Churn)
 (ulimit -d $((300 << 10)); $VM -Xms8m -Xmx4g $small -cp "$BUILT" Churn)
+(ulimit -v $((900 << 10)); $VM -Xmx128m $small -cp "$BUILT" Crowd)
