@@ -1,8 +1,7 @@
 //! aarch64: the thread is pinned in `x21`.
 
-use super::{Outcome, Publication};
+use super::convention::Outcome;
 use std::arch::{asm, naked_asm};
-use std::sync::atomic::{AtomicBool, Ordering};
 
 /// How many arguments after the callee travel in registers.
 pub const REGISTER_ARGUMENTS: usize = 7;
@@ -20,37 +19,6 @@ pub fn stack_pointer() -> usize {
 pub fn store_fence() {
     // SAFETY: a barrier.
     unsafe { asm!("dmb ishst", options(nostack, preserves_flags)) };
-}
-
-/// Makes new code visible to every core's instruction fetch.
-pub fn publish_code(start: *const u8, length: usize) -> Publication {
-    unsafe extern "C" {
-        fn __clear_cache(start: *const u8, end: *const u8);
-    }
-    const SYNC_CORE: i32 = 1 << 5;
-    const REGISTER_SYNC_CORE: i32 = 1 << 6;
-    // SAFETY: cache maintenance changes no memory; `membarrier` makes the other cores drop what they have fetched.
-    let is_complete = unsafe {
-        __clear_cache(start, start.wrapping_add(length));
-        let ask = |command: i32| libc::syscall(libc::SYS_membarrier, command, 0) == 0;
-        ask(SYNC_CORE) || ask(REGISTER_SYNC_CORE) && ask(SYNC_CORE)
-    };
-    if is_complete {
-        return Publication::Complete;
-    }
-    LACKS_MEMBARRIER.store(true, Ordering::Relaxed);
-    Publication::AwaitsRefetch
-}
-
-static LACKS_MEMBARRIER: AtomicBool = AtomicBool::new(false);
-
-/// Drops the instructions that this core has fetched ahead.
-#[inline(always)]
-pub fn refetch_code() {
-    if LACKS_MEMBARRIER.load(Ordering::Relaxed) {
-        // SAFETY: a barrier.
-        unsafe { asm!("isb", options(nostack, preserves_flags)) };
-    }
 }
 
 /// Calls `entry` by the Java convention.
@@ -148,8 +116,3 @@ macro_rules! invalidated_return_stub {
 }
 
 pub(crate) use {exit_stub, invalidated_return_stub, preserving_exit_stub};
-
-/// AES is left to the class library's own code here.
-pub fn aes_block(_keys: &[u32], _block: [u8; 16], _decrypt: bool) -> Option<[u8; 16]> {
-    None
-}

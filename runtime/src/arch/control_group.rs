@@ -126,7 +126,8 @@ struct Mount<'a> {
 impl Mount<'_> {
     fn parse(line: &str) -> Option<Mount<'_>> {
         let (place, file_system) = line.split_once(" - ")?;
-        let (mut place, mut file_system) = (place.split(' ').skip(3), file_system.split(' '));
+        let mut place = place.split(' ').skip(3);
+        let mut file_system = file_system.split(' ');
         Some(Mount {
             root: place.next()?,
             point: place.next()?,
@@ -143,7 +144,10 @@ fn unescape(text: &str) -> PathBuf {
     let mut bytes = Vec::from(parts.next().unwrap_or_default());
     for part in parts {
         let (digits, rest) = part.split_at_checked(3).unwrap_or(("", part));
-        bytes.extend(u8::from_str_radix(digits, 8).into_iter().chain(rest.bytes()));
+        if let Ok(byte) = u8::from_str_radix(digits, 8) {
+            bytes.push(byte);
+        }
+        bytes.extend(rest.bytes());
     }
     OsString::from_vec(bytes).into()
 }

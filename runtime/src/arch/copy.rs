@@ -142,7 +142,8 @@ unsafe fn copy_ends<C: Chunk>(from: *const u8, to: *mut u8, size: usize) {
 /// As for [`copy`], with a size of at least one chunk.
 #[inline(always)]
 unsafe fn copy_chunks<C: Chunk>(from: *const u8, to: *mut u8, size: usize) {
-    let (width, last) = (size_of::<C>(), size - size_of::<C>());
+    let width = size_of::<C>();
+    let last = size - width;
     // SAFETY: by the contract. Each chunk is read before any store can reach it, and the two ends before all.
     unsafe {
         let (head, tail) = (C::load(from), C::load(from.add(last)));
@@ -155,7 +156,8 @@ unsafe fn copy_chunks<C: Chunk>(from: *const u8, to: *mut u8, size: usize) {
             }
         };
         // Between the ends, the stores are aligned.
-        let (mut low, mut high) = (width - to.addr() % width, size - (to.addr() + size) % width);
+        let mut low = width - to.addr() % width;
+        let mut high = size - (to.addr() + size) % width;
         if to.addr().wrapping_sub(from.addr()) >= size {
             while low + 4 * width <= high {
                 copy_four(low);

@@ -1,6 +1,7 @@
 //! Address space. Pages cost nothing until they are touched.
 
 use super::limits;
+use rustix::mm::{self, Advice, MapFlags, ProtFlags};
 use std::io;
 use std::ops::Range;
 
@@ -9,28 +10,36 @@ pub fn page_size() -> usize {
     unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }
 }
 
-fn map(address: usize, length: usize, flags: i32) -> io::Result<usize> {
-    let flags = flags | libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
-    // SAFETY: without `MAP_FIXED`, no existing mapping is replaced.
-    let start = unsafe { libc::mmap(address as *mut _, length, libc::PROT_READ | libc::PROT_WRITE, flags, -1, 0) };
-    if start == libc::MAP_FAILED { Err(io::Error::last_os_error()) } else { Ok(start as usize) }
+/// Where a new mapping goes.
+enum Placement {
+    Anywhere,
+    /// At this address, unless something is there. An old kernel takes it as a hint.
+    At(usize),
+}
+
+fn map_data(placement: Placement, length: usize) -> io::Result<usize> {
+    let flags = MapFlags::PRIVATE | MapFlags::NORESERVE;
+    let (address, flags) = match placement {
+        Placement::Anywhere => (0, flags),
+        Placement::At(address) => (address, flags | MapFlags::FIXED_NOREPLACE),
+    };
+    // SAFETY: without `FIXED`, no existing mapping is replaced.
+    let start = unsafe { mm::mmap_anonymous(address as *mut _, length, ProtFlags::READ | ProtFlags::WRITE, flags) }?;
+    Ok(start as usize)
 }
 
 /// Maps zeroed memory at exactly `range`, for the life of the process.
 pub(super) fn reserve_at(range: Range<usize>) -> io::Result<()> {
-    if map(range.start, range.len(), libc::MAP_FIXED_NOREPLACE)? == range.start {
-        Ok(())
-    } else {
-        Err(io::ErrorKind::AddrInUse.into())
-    }
+    let start = map_data(Placement::At(range.start), range.len())?;
+    if start == range.start { Ok(()) } else { Err(io::ErrorKind::AddrInUse.into()) }
 }
 
-fn advise(range: Range<usize>, advice: i32) {
+fn advise(range: Range<usize>, advice: Advice) {
     let page = page_size();
     let (start, end) = (range.start.next_multiple_of(page), range.end / page * page);
     if start < end {
         // SAFETY: the callers' contracts cover what the advice does to the contents.
-        unsafe { libc::madvise(start as *mut _, end - start, advice) };
+        _ = unsafe { mm::madvise(start as *mut _, end - start, advice) };
     }
 }
 
@@ -39,12 +48,12 @@ fn advise(range: Range<usize>, advice: i32) {
 /// # Safety
 /// The range is anonymous memory whose contents nobody needs.
 pub unsafe fn release(range: Range<usize>) {
-    advise(range, libc::MADV_DONTNEED);
+    advise(range, Advice::LinuxDontNeed);
 }
 
 /// Asks for huge pages, which fault in faster where most of the range will be used.
 pub fn prefer_huge_pages(range: Range<usize>) {
-    advise(range, libc::MADV_HUGEPAGE);
+    advise(range, Advice::LinuxHugepage);
 }
 
 /// Zeroed memory anywhere, unmapped on drop.
@@ -53,7 +62,8 @@ pub struct Mapping(Range<usize>);
 impl Mapping {
     pub fn new(length: usize) -> io::Result<Mapping> {
         let length = length.max(1);
-        map(0, length, 0).map(|start| Mapping(start..start + length))
+        let start = map_data(Placement::Anywhere, length)?;
+        Ok(Mapping(start..start + length))
     }
 
     pub fn range(&self) -> Range<usize> {
@@ -68,7 +78,7 @@ impl Mapping {
 impl Drop for Mapping {
     fn drop(&mut self) {
         // SAFETY: the mapping is ours.
-        unsafe { libc::munmap(self.as_ptr(), self.0.len()) };
+        _ = unsafe { mm::munmap(self.as_ptr(), self.0.len()) };
     }
 }
 
@@ -87,11 +97,10 @@ pub fn current_stack() -> Range<usize> {
 
 /// Fresh memory for machine code, which is never unmapped.
 pub fn map_code(length: usize) -> io::Result<usize> {
-    let (protection, flags) =
-        (libc::PROT_READ | libc::PROT_WRITE | libc::PROT_EXEC, libc::MAP_PRIVATE | libc::MAP_ANONYMOUS);
+    let protection = ProtFlags::READ | ProtFlags::WRITE | ProtFlags::EXEC;
     // SAFETY: a fresh mapping replaces nothing.
-    let start = unsafe { libc::mmap(std::ptr::null_mut(), length, protection, flags, -1, 0) };
-    if start == libc::MAP_FAILED { Err(io::Error::last_os_error()) } else { Ok(start as usize) }
+    let start = unsafe { mm::mmap_anonymous(std::ptr::null_mut(), length, protection, MapFlags::PRIVATE) }?;
+    Ok(start as usize)
 }
 
 pub fn tune_allocator() {
@@ -104,7 +113,9 @@ pub fn tune_allocator() {
         set(libc::M_TOP_PAD, 8 << 20);
     }
     // Each arena reserves 64 MB, and a few threads would leave nothing for the heap.
-    if let Some(limit) = limits::address_space().filter(|_| std::env::var_os("MALLOC_ARENA_MAX").is_none()) {
+    if let Some(limit) = limits::address_space()
+        && std::env::var_os("MALLOC_ARENA_MAX").is_none()
+    {
         set(libc::M_ARENA_MAX, (limit >> 30).clamp(1, 16));
     }
 }

@@ -1,14 +1,11 @@
 //! What differs per CPU, and the operating system's memory, signals, threads and limits.
-//!
-//! # The Java calling convention
-//! It is the platform's C convention with the thread in a pinned register. The first argument names the callee;
-//! the rest are 64-bit integers, floats as their bits. The two results are an [`Outcome`].
-//! Every frame starts with the caller's frame pointer and the return address, and stack arguments follow them.
 
 #[cfg(target_arch = "aarch64")]
 mod aarch64;
+mod aes;
 pub mod c;
 pub mod control_group;
+mod convention;
 pub mod copy;
 pub mod fault;
 pub mod float_mode;
@@ -16,6 +13,7 @@ pub mod futex;
 pub mod limits;
 pub mod memory;
 pub mod os_thread;
+mod publication;
 pub mod region;
 pub mod signal;
 #[cfg(target_arch = "x86_64")]
@@ -23,60 +21,11 @@ mod x86_64;
 
 #[cfg(target_arch = "aarch64")]
 pub use aarch64::*;
+pub use aes::aes_block;
+pub use convention::{FramePointer, Outcome};
+pub use publication::{Publication, publish_code, refetch_code};
 #[cfg(target_arch = "x86_64")]
 pub use x86_64::*;
 
 #[cfg(not(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"))))]
 compile_error!("rjit runs on x86-64 and aarch64 Linux");
-
-/// How far `publish_code` has got.
-#[derive(PartialEq, Eq)]
-#[must_use]
-pub enum Publication {
-    Complete,
-    /// The kernel would not interrupt the other cores. Each thread must call `refetch_code` before it runs the code.
-    AwaitsRefetch,
-}
-
-/// What a call returns, in two registers.
-#[derive(Clone, Copy, Debug)]
-#[repr(C)]
-pub struct Outcome {
-    pub value: u64,
-    pub status: u64,
-}
-
-impl Outcome {
-    /// The thread holds an exception, and `value` means nothing.
-    pub const THREW: u64 = 1;
-    /// The caller's code was invalidated during the call.
-    pub const INVALIDATED: u64 = 2;
-    /// Code that was entered at a loop has handed its frames back to the interpreter.
-    pub const REBUILT: u64 = 4;
-    /// The callee has saved its frames in a continuation that is yielding, and the caller must too.
-    pub const FROZEN: u64 = 8;
-    /// The call gave no result.
-    pub const UNWINDING: u64 = Self::THREW | Self::FROZEN;
-}
-
-/// The address of a frame's saved frame pointer and return address.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[repr(transparent)]
-pub struct FramePointer(pub *mut usize);
-
-impl FramePointer {
-    /// # Safety
-    /// The frame is live, and its thread is this one or is stopped.
-    pub unsafe fn caller(self) -> FramePointer {
-        // SAFETY: by the contract.
-        FramePointer(unsafe { *self.0 } as *mut usize)
-    }
-
-    pub fn return_address_slot(self) -> *mut usize {
-        self.0.wrapping_add(1)
-    }
-
-    pub fn stack_arguments(self) -> *const u64 {
-        self.0.wrapping_add(2).cast()
-    }
-}

@@ -16,7 +16,8 @@ thread_local! {
 
 /// As much of a name as the system keeps.
 fn system_name(name: &str) -> CString {
-    let kept = &name[..name.floor_char_boundary(15)];
+    const LONGEST: usize = 15;
+    let kept = &name[..name.floor_char_boundary(LONGEST)];
     CString::new(kept.split('\0').next().unwrap_or_default()).unwrap_or_default()
 }
 
@@ -32,7 +33,8 @@ pub fn spawn(name: &str, stack_size: usize, action: impl FnOnce() + Send + 'stat
     let start: *mut Start = Box::into_raw(Box::new((Box::new(action) as _, system_name(name))));
     // SAFETY: the attributes are initialised before use, and `start` goes to the new thread or else is freed.
     unsafe {
-        let (mut attributes, mut id) = std::mem::zeroed();
+        let mut attributes = std::mem::zeroed();
+        let mut id = 0;
         libc::pthread_attr_init(&mut attributes);
         libc::pthread_attr_setstacksize(&mut attributes, stack_size.next_multiple_of(1 << 16));
         libc::pthread_attr_setdetachstate(&mut attributes, libc::PTHREAD_CREATE_DETACHED);

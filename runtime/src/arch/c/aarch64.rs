@@ -1,6 +1,6 @@
 //! The procedure call standard for aarch64.
 
-use super::Registers;
+use super::registers::Registers;
 use std::arch::naked_asm;
 
 pub const INTEGER_REGISTERS: usize = 8;
@@ -33,11 +33,14 @@ impl VaList {
 }
 
 unsafe fn next(offset: &mut i32, step: i32, end: *const u8, stack: &mut *const u64) -> u64 {
-    let slot = if *offset < 0 {
-        end.wrapping_offset(std::mem::replace(offset, *offset + step) as isize).cast()
+    let slot;
+    if *offset < 0 {
+        slot = end.wrapping_offset(*offset as isize).cast();
+        *offset += step;
     } else {
-        std::mem::replace(stack, stack.wrapping_add(1))
-    };
+        slot = *stack;
+        *stack = stack.wrapping_add(1);
+    }
     // SAFETY: the caller vouches that there is another argument.
     unsafe { *slot }
 }
@@ -109,6 +112,6 @@ pub(super) unsafe extern "C" fn callback() {
         "bl {target}",
         "ldp x0, x1, [sp]; ldp d0, d1, [sp, #72]; ldp d2, d3, [sp, #88]",
         "mov sp, x29; ldp x29, x30, [sp], #16; ret",
-        target = sym super::thunk::called,
+        target = sym super::handler::called,
     )
 }

@@ -1,9 +1,13 @@
 //! The System V convention for x86-64.
 
-use super::Registers;
+use super::registers::Registers;
 use std::arch::naked_asm;
 
 pub const INTEGER_REGISTERS: usize = 6;
+
+/// Where each kind of register ends in the area in which a variadic function saves them.
+const INTEGERS_END: u32 = 6 * 8;
+const FLOATS_END: u32 = INTEGERS_END + 8 * 16;
 
 /// C's `va_list`, which a parameter of that type points to.
 #[derive(Clone)]
@@ -20,23 +24,26 @@ impl VaList {
     /// The next argument is an integer or a pointer.
     pub unsafe fn next_integer(&mut self) -> u64 {
         // SAFETY: by the contract.
-        unsafe { next(&mut self.integer_offset, 48, 8, self.registers, &mut self.stack) }
+        unsafe { next(&mut self.integer_offset, INTEGERS_END, 8, self.registers, &mut self.stack) }
     }
 
     /// # Safety
     /// The next argument is a `double`, or a `float` that C has promoted to one.
     pub unsafe fn next_float(&mut self) -> u64 {
         // SAFETY: by the contract.
-        unsafe { next(&mut self.float_offset, 176, 16, self.registers, &mut self.stack) }
+        unsafe { next(&mut self.float_offset, FLOATS_END, 16, self.registers, &mut self.stack) }
     }
 }
 
 unsafe fn next(offset: &mut u32, end: u32, step: u32, registers: *const u8, stack: &mut *const u64) -> u64 {
-    let slot = if *offset < end {
-        registers.wrapping_add(std::mem::replace(offset, *offset + step) as usize).cast()
+    let slot;
+    if *offset < end {
+        slot = registers.wrapping_add(*offset as usize).cast();
+        *offset += step;
     } else {
-        std::mem::replace(stack, stack.wrapping_add(1))
-    };
+        slot = *stack;
+        *stack = stack.wrapping_add(1);
+    }
     // SAFETY: the caller vouches that there is another argument.
     unsafe { *slot }
 }
@@ -121,6 +128,6 @@ pub(super) unsafe extern "C" fn callback() {
         "call {target}",
         "mov rax, [rsp]; mov rdx, [rsp + 8]; movq xmm0, [rsp + 72]; movq xmm1, [rsp + 80]",
         "leave; ret",
-        target = sym super::thunk::called,
+        target = sym super::handler::called,
     )
 }

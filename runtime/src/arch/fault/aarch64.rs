@@ -88,7 +88,8 @@ enum Access {
 
 fn decode(instruction: u32) -> Option<Access> {
     let bits = |low: u32, count: u32| (instruction >> low & ((1 << count) - 1)) as usize;
-    let (target, is_of_float) = (bits(0, 5), bits(26, 1) == 1);
+    let target = bits(0, 5);
+    let is_of_float = bits(26, 1) == 1;
     Some(match bits(27, 3) {
         0b111 if is_of_float => Access::Other,
         0b111 => {

@@ -42,7 +42,11 @@ pub unsafe fn skip_access(context: &mut libc::ucontext_t) -> bool {
     let Some(access) = decode((0..).map(|at| unsafe { *start.add(at) })) else { return false };
     let registers = &mut context.uc_mcontext.gregs;
     if let Some(number) = access.loads {
-        registers[NUMBERED.get(number).map_or_else(|| REG_R8 as usize + number - 8, |&index| index as usize)] = 0;
+        let index = match NUMBERED.get(number) {
+            Some(&index) => index as usize,
+            None => REG_R8 as usize + number - NUMBERED.len(),
+        };
+        registers[index] = 0;
     }
     registers[REG_RIP as usize] += access.length as i64;
     true
@@ -59,9 +63,12 @@ struct Access {
 fn decode(bytes: impl Iterator<Item = u8>) -> Option<Access> {
     const OPERAND_SIZE: u8 = 0x66;
     const ESCAPE: u16 = 0x0f00;
+    /// How VEX names the opcodes that otherwise follow `ESCAPE`.
+    const ESCAPED_MAP: u8 = 1;
     let mut bytes = bytes.zip(1usize..);
     let mut next = || bytes.next().map(|(byte, _)| byte);
-    let (mut immediate_size, mut high_register) = (4, 0);
+    let mut immediate_size = 4;
+    let mut high_register = 0;
     let opcode = loop {
         match next()? {
             OPERAND_SIZE => immediate_size = 2,
@@ -70,9 +77,17 @@ fn decode(bytes: impl Iterator<Item = u8>) -> Option<Access> {
             rex @ 0x40..=0x4f => high_register = usize::from(rex & 4) << 1,
             0x0f => break ESCAPE | u16::from(next()?),
             // The two forms of VEX.
-            0xc5 => break next().and(next()).map(|opcode| ESCAPE | u16::from(opcode))?,
+            0xc5 => {
+                let _operands = next()?;
+                break ESCAPE | u16::from(next()?);
+            }
             0xc4 => {
-                break next().filter(|map| map & 31 == 1).and(next()).and(next()).map(|it| ESCAPE | u16::from(it))?;
+                let map = next()? & 31;
+                if map != ESCAPED_MAP {
+                    return None;
+                }
+                let _operands = next()?;
+                break ESCAPE | u16::from(next()?);
             }
             opcode => break u16::from(opcode),
         }
