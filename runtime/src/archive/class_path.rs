@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use super::Jar;
+use super::jar::Jar;
 
 /// A folder or jar that holds classes.
 pub enum ClassPathEntry {

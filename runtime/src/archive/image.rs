@@ -9,10 +9,12 @@
 //! numbers have the byte order of the machine.
 
 use std::borrow::Cow;
+use std::fs::File;
 use std::io;
 use std::path::Path;
 
-use super::{inflated_size, invalid, map, map_for_ever, shared_strings};
+use super::damage::{inflated_size, invalid};
+use super::shared_strings;
 
 const MAGIC: u32 = 0xcafe_dada;
 const VERSION: u32 = 0x0001_0000;
@@ -22,6 +24,15 @@ const COMPRESSED_MAGIC: u32 = 0xcafe_fafa;
 const COMPRESSED_HEADER_SIZE: usize = 29;
 /// A resource may be compressed in one way and then in the other.
 const MOST_COMPRESSIONS: usize = 2;
+
+/// The header's words, by their places.
+mod header {
+    pub const MAGIC: usize = 0;
+    pub const VERSION: usize = 1;
+    pub const TABLE_LENGTH: usize = 4;
+    pub const LOCATIONS_SIZE: usize = 5;
+    pub const STRINGS_SIZE: usize = 6;
+}
 
 /// A runtime image.
 #[derive(Clone, Copy)]
@@ -67,10 +78,16 @@ fn word(bytes: &[u8], index: usize) -> Option<u32> {
     Some(u32::from_ne_bytes(*bytes.get(index * 4..)?.first_chunk()?))
 }
 
+fn map(path: &Path) -> io::Result<memmap2::Mmap> {
+    // SAFETY: the mapping is read-only. Like every JVM, we require that nobody rewrites the runtime image
+    // of a running process.
+    unsafe { memmap2::Mmap::map(&File::open(path)?) }
+}
+
 impl Image<'static> {
     /// Maps the image at `path` for the life of the process.
     pub fn open(path: &Path) -> io::Result<Self> {
-        Self::parse(map_for_ever(path)?)
+        Self::parse(Box::leak(Box::new(map(path)?)))
     }
 }
 
@@ -83,10 +100,10 @@ pub fn read_from_image(image: &Path, module: &str, path: &str) -> Option<Vec<u8>
 impl<'a> Image<'a> {
     /// Reads the header of an image, and refuses a compression that [`Image::read`] cannot undo.
     pub fn parse(bytes: &'a [u8]) -> io::Result<Self> {
-        if word(bytes, 0) != Some(MAGIC) {
+        if word(bytes, header::MAGIC) != Some(MAGIC) {
             return Err(invalid("not a runtime image"));
         }
-        if word(bytes, 1) != Some(VERSION) {
+        if word(bytes, header::VERSION) != Some(VERSION) {
             return Err(invalid("the runtime image's format is not version 1.0"));
         }
         let image = Self::split(bytes).ok_or_else(|| invalid("the runtime image is truncated"))?;
@@ -99,10 +116,10 @@ impl<'a> Image<'a> {
 
     fn split(bytes: &'a [u8]) -> Option<Self> {
         let size = |index| word(bytes, index).map(|size| size as usize);
-        let (redirect, rest) = bytes.get(HEADER_SIZE..)?.split_at_checked(size(4)? * 4)?;
+        let (redirect, rest) = bytes.get(HEADER_SIZE..)?.split_at_checked(size(header::TABLE_LENGTH)? * 4)?;
         let (offsets, rest) = rest.split_at_checked(redirect.len())?;
-        let (locations, rest) = rest.split_at_checked(size(5)?)?;
-        let (strings, contents) = rest.split_at_checked(size(6)?)?;
+        let (locations, rest) = rest.split_at_checked(size(header::LOCATIONS_SIZE)?)?;
+        let (strings, contents) = rest.split_at_checked(size(header::STRINGS_SIZE)?)?;
         Some(Image { redirect, offsets, locations, strings, contents })
     }
 

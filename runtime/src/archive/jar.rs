@@ -8,7 +8,7 @@ use std::path::Path;
 use rawzip::{CompressionMethod, FileReader, ZipArchive, ZipArchiveEntryWayfinder};
 use rustc_hash::FxHashMap;
 
-use super::{inflated_size, invalid};
+use super::damage::{inflated_size, invalid};
 
 /// A zip file with an index of its entries. It is read rather than mapped, since a deployment may overwrite it.
 pub struct Jar {
@@ -23,7 +23,9 @@ impl Jar {
     pub fn open(path: &Path) -> io::Result<Jar> {
         let mut buffer = vec![0; rawzip::RECOMMENDED_BUFFER_SIZE];
         let archive = ZipArchive::from_file(File::open(path)?, &mut buffer).map_err(invalid)?;
-        let (mut names, mut name_ranges, mut entries) = (Vec::new(), Vec::new(), Vec::new());
+        let mut names = Vec::new();
+        let mut name_ranges = Vec::new();
+        let mut entries = Vec::new();
         let mut records = archive.entries(&mut buffer);
         while let Some(record) = records.next_entry().map_err(invalid)? {
             let start = names.len();

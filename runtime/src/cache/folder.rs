@@ -3,7 +3,7 @@
 //! An entry is written under a temporary name and then renamed, so a reader sees all of one version or of another.
 //! Files with other names are not ours, and are left alone.
 
-use super::Key;
+use super::key::Key;
 use std::fs::{self, DirBuilder, File, Metadata};
 use std::io;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
@@ -39,16 +39,16 @@ fn is_ours(metadata: &Metadata) -> bool {
 
 /// Whether nobody but this user can have written it.
 fn is_private(metadata: &Metadata) -> bool {
-    is_ours(metadata) && metadata.mode() & 0o022 == 0
+    is_ours(metadata) && metadata.mode() & (libc::S_IWGRP | libc::S_IWOTH) == 0
 }
 
 impl Folder {
     /// Fails if the folder is absent, or is not this user's alone.
     pub fn check(&self) -> io::Result<()> {
-        match is_private(&fs::metadata(&self.path)?) {
-            true => Ok(()),
-            false => Err(io::Error::other("another user owns it or can write to it")),
+        if !is_private(&fs::metadata(&self.path)?) {
+            return Err(io::Error::other("another user owns it or can write to it"));
         }
+        Ok(())
     }
 
     fn path_of(&self, key: Key) -> PathBuf {
@@ -95,7 +95,10 @@ impl Folder {
         let listing = |file: fs::DirEntry| {
             let name = file.file_name().into_string().ok()?;
             let key = name.strip_suffix(ENTRY).and_then(Key::parse);
-            let metadata = (key.is_some() || name.ends_with(UNFINISHED)).then(|| file.metadata().ok())??;
+            if key.is_none() && !name.ends_with(UNFINISHED) {
+                return None;
+            }
+            let metadata = file.metadata().ok()?;
             Some(Listing { key, size: metadata.len(), last_used: metadata.modified().ok()?, path: file.path() })
         };
         let mut files: Vec<Listing> = fs::read_dir(&self.path)?.flatten().filter_map(listing).collect();
@@ -104,9 +107,13 @@ impl Folder {
     }
 
     pub fn clear(&self) -> io::Result<()> {
-        self.list()?.into_iter().try_for_each(|file| match fs::remove_file(file.path) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
-            outcome => outcome,
-        })
+        for file in self.list()? {
+            if let Err(error) = fs::remove_file(file.path)
+                && error.kind() != io::ErrorKind::NotFound
+            {
+                return Err(error);
+            }
+        }
+        Ok(())
     }
 }

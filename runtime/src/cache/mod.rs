@@ -5,13 +5,17 @@
 //! was made from. What a record means, and what must be checked before it is used, is up to whoever wrote it. Any
 //! failure here only means that a record is missing.
 
+mod draft;
 mod entry;
 mod folder;
+mod found;
 mod key;
+mod layout;
 
-pub use entry::{Entry, Kind};
+pub use entry::{Entry, was_used};
 pub use folder::{Folder, Listing};
 pub use key::Key;
+pub use layout::Kind;
 
 use crate::options::{Launch, Options};
 use std::fs::File;
@@ -19,7 +23,6 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 struct Cache {
     folder: Folder,
@@ -29,7 +32,6 @@ struct Cache {
 }
 
 static CACHE: OnceLock<Cache> = OnceLock::new();
-static USED: AtomicBool = AtomicBool::new(false);
 
 /// Tells one build from another. No tool can set a file's change time, so a rewritten file never keeps its stamp.
 fn stamp(path: &Path) -> Option<Vec<u8>> {
@@ -62,9 +64,4 @@ pub fn program() -> Option<&'static Entry> {
 pub fn booted_state(options: &Options) -> Option<Entry> {
     let label = format!("JDK {} at {}", options.jdk_feature, options.java_home.display());
     CACHE.get().map(|cache| Entry::open(&cache.folder, cache.platform, label))
-}
-
-/// Whether this run has used anything that an earlier one left.
-pub fn was_used() -> bool {
-    USED.load(Ordering::Relaxed)
 }
