@@ -9,13 +9,17 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Ok(class) = classfile::parse(bytes, &ParseOptions { name: None, jdk, preview: false, trusted: false }) else {
         return;
     };
-    (0..class.pool.len()).for_each(|index| _ = class.pool.get(CpIndex(index as u16)));
+    for index in 0..class.pool.len() {
+        class.pool.get(CpIndex(index as u16));
+    }
     let _ = (class.inner_classes(), class.enclosing_method(), class.record_components(), class.nest_members());
     for method in &class.methods {
         let _ = (method.annotation_types(&class.pool).count(), method.parameters(&class.pool));
         if let Ok(code) = code::translate(&class, method) {
             ReferenceMaps::new(&code);
-            code.bcis.last().map(|&Bci(last)| classfile::null_pointer_message(&class, method, Bci(last.saturating_sub(3))));
+            if let Some(&Bci(last)) = code.bcis.last() {
+                classfile::null_pointer_message(&class, method, Bci(last.saturating_sub(3)));
+            }
         }
     }
 });

@@ -56,7 +56,8 @@ impl Walker<'_> {
     }
 
     fn index(&mut self) -> Option<()> {
-        self.indexes.push((self.reader.index()?, self.reader.rest().len()));
+        let index = self.reader.index()?;
+        self.indexes.push((index, self.reader.rest().len()));
         Some(())
     }
 
@@ -83,8 +84,10 @@ impl Walker<'_> {
     }
 
     fn element_value(&mut self, depth: u32) -> Option<()> {
+        if depth > MAX_DEPTH {
+            return None;
+        }
         match self.reader.u8()? {
-            _ if depth > MAX_DEPTH => None,
             b'e' => (0..2).try_for_each(|_| self.index()),
             b'[' => (0..self.reader.u16()?).try_for_each(|_| self.element_value(depth + 1)),
             b'@' => self.annotation(depth + 1),

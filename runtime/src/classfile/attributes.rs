@@ -81,7 +81,10 @@ fn skip_element_value(reader: &mut Reader, depth: u32) -> Option<()> {
     match reader.u8()? {
         b'e' => reader.take(4).map(drop),
         b'[' => (0..reader.u16()?).try_for_each(|_| skip_element_value(reader, depth + 1)),
-        b'@' => reader.index().and_then(|_| skip_element_value_pairs(reader, depth + 1)),
+        b'@' => {
+            reader.index()?;
+            skip_element_value_pairs(reader, depth + 1)
+        }
         _ => reader.index().map(drop),
     }
 }

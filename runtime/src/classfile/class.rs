@@ -56,10 +56,6 @@ pub struct Parameter {
     pub access: u16,
 }
 
-pub(super) fn optional(index: u16) -> Option<CpIndex> {
-    (index != 0).then_some(CpIndex(index))
-}
-
 impl<'a> ClassFile<'a> {
     /// The name of the source file.
     pub fn source_file(&self) -> Option<&'a [u8]> {
@@ -92,7 +88,7 @@ impl<'a> ClassFile<'a> {
         rows(table.unwrap_or_default())
             .map(|[inner, outer, name, flags]| InnerClass {
                 inner: CpIndex(inner),
-                outer: optional(outer),
+                outer: CpIndex::optional(outer),
                 name: self.pool.utf8(CpIndex(name)),
                 access: class_access(flags, self.major),
             })
@@ -129,8 +125,10 @@ impl<'a> ClassFile<'a> {
 
 /// The flags of a class that have a meaning. Interfaces older than version 50 may omit `ABSTRACT`.
 pub(super) fn class_access(flags: u16, major: u16) -> u16 {
-    const RECOGNISED: u16 = 0x763f;
-    let implied = if flags & access::INTERFACE != 0 && major < 50 { access::ABSTRACT } else { 0 };
+    use access::*;
+    const RECOGNISED: u16 =
+        PUBLIC | PRIVATE | PROTECTED | STATIC | FINAL | SUPER | INTERFACE | ABSTRACT | SYNTHETIC | ANNOTATION | ENUM;
+    let implied = if flags & INTERFACE != 0 && major < 50 { ABSTRACT } else { 0 };
     flags & RECOGNISED | implied
 }
 
@@ -145,7 +143,7 @@ impl<'a> Member<'a> {
         if self.access & access::STATIC == 0 {
             return None;
         }
-        optional(self.attributes.open(pool, b"ConstantValue", 45)?.u16()?)
+        CpIndex::optional(self.attributes.open(pool, b"ConstantValue", 45)?.u16()?)
     }
 
     /// The classes in a method's `throws` clause.
@@ -162,7 +160,11 @@ impl<'a> Member<'a> {
     pub fn parameters(&self, pool: &ConstantPool) -> Option<Vec<Parameter>> {
         let mut reader = self.attributes.open(pool, b"MethodParameters", 45)?;
         let count = usize::from(reader.u8()?);
-        Some(rows(reader.take(count * 4)?).map(|[name, access]| Parameter { name: optional(name), access }).collect())
+        Some(
+            rows(reader.take(count * 4)?)
+                .map(|[name, access]| Parameter { name: CpIndex::optional(name), access })
+                .collect(),
+        )
     }
 
     /// The descriptors of the run-time visible annotations.

@@ -1,6 +1,5 @@
 //! The `Code` attribute (JVMS 4.7.3) and its debugging tables.
 
-use super::class::optional;
 use super::reader::{Reader, rows};
 use super::{Attributes, Bci, ConstantPool, CpIndex};
 
@@ -35,7 +34,9 @@ pub struct LocalVariable<'a> {
 
 impl<'a> CodeAttribute<'a> {
     pub(super) fn read(mut reader: Reader<'a>) -> Option<Self> {
-        let (max_stack, max_locals, length) = (reader.u16()?, reader.u16()?, reader.u32()?);
+        let max_stack = reader.u16()?;
+        let max_locals = reader.u16()?;
+        let length = reader.u32()?;
         let bytecode = reader.take(length as usize)?;
         let exception_table = reader.table(8)?;
         let attributes = Attributes::read(&mut reader)?;
@@ -48,7 +49,7 @@ impl<'a> CodeAttribute<'a> {
             start,
             end,
             handler,
-            catch_type: optional(class),
+            catch_type: CpIndex::optional(class),
         })
     }
 

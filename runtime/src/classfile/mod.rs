@@ -11,12 +11,14 @@ mod class;
 mod code;
 mod comparison;
 pub mod descriptor;
+pub(crate) mod instruction;
 pub mod mutf8;
 mod null_pointer;
 pub mod opcode;
 mod parser;
 mod pool;
 pub(crate) mod reader;
+mod syntax;
 mod types;
 pub mod writer;
 

@@ -46,11 +46,13 @@ pub fn from_str(text: &str) -> Vec<u8> {
     encode(&text.encode_utf16().collect::<Vec<_>>())
 }
 
-/// Whether `bytes` are well formed. Class files up to version 47 may use needlessly long forms.
-pub fn is_legal(mut bytes: &[u8], allow_overlong: bool) -> bool {
+/// Whether `bytes` are well formed in a class file of version `major`.
+pub fn is_legal(mut bytes: &[u8], major: u16) -> bool {
     if bytes.iter().fold(true, |plain, byte| plain & matches!(byte, 1..=0x7f)) {
         return true;
     }
+    // Old class files may use needlessly long forms.
+    let allow_overlong = major <= 47;
     loop {
         let length = match *bytes {
             [] => return true,

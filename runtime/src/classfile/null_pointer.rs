@@ -1,5 +1,6 @@
 //! Says what was null at an instruction (JEP 358), by finding where each stack slot's value came from.
 
+use super::instruction::{Shuffle, jump_target, long_form, switch_targets};
 use super::opcode::{self, *};
 use super::{Bci, ClassFile, CodeAttribute, Constant, CpIndex, Member, MemberRef, access, descriptor, mutf8};
 
@@ -14,6 +15,18 @@ struct State {
     stack: Vec<Option<u16>>,
     /// The first 64 locals that have been stored to.
     written: u64,
+}
+
+impl State {
+    /// Takes in what another path brings.
+    fn merge(&mut self, other: &State) {
+        self.written |= other.written;
+        for (source, other_source) in self.stack.iter_mut().zip(&other.stack) {
+            if source != other_source {
+                *source = None;
+            }
+        }
+    }
 }
 
 struct Method<'a> {
@@ -98,9 +111,7 @@ impl Method<'_> {
         Some(match self.code.bytecode[at] {
             WIDE => (*self.code.bytecode.get(at + 1)?, self.u16(at + 2)?),
             op @ (ILOAD..=ALOAD | ISTORE..=ASTORE) => (op, (*self.code.bytecode.get(at + 1)?).into()),
-            op @ ILOAD_0..=ALOAD_3 => (ILOAD + (op - ILOAD_0) / 4, ((op - ILOAD_0) % 4).into()),
-            op @ ISTORE_0..=ASTORE_3 => (ISTORE + (op - ISTORE_0) / 4, ((op - ISTORE_0) % 4).into()),
-            _ => return None,
+            op => long_form(op).map(|(op, local)| (op, local.into()))?,
         })
     }
 
@@ -144,31 +155,34 @@ impl Method<'_> {
             return mutf8::to_string(local.name);
         }
         let unchanged = slot < 64 && self.states[user].as_ref().is_some_and(|state| state.written >> slot & 1 == 0);
-        let mut next = usize::from(self.member.access & access::STATIC == 0);
-        if unchanged && slot == 0 && next == 1 {
-            return "this".into();
+        if unchanged {
+            let has_receiver = self.member.access & access::STATIC == 0;
+            if has_receiver && slot == 0 {
+                return "this".into();
+            }
+            let mut end = usize::from(has_receiver);
+            for (number, parameter) in (1..).zip(descriptor::parameters(self.member.descriptor)) {
+                end += descriptor::slots(parameter);
+                if usize::from(slot) < end {
+                    return format!("<parameter{number}>");
+                }
+            }
         }
-        let position = descriptor::parameters(self.member.descriptor).position(|parameter| {
-            next += descriptor::slots(parameter);
-            usize::from(slot) < next
-        });
-        match position.filter(|_| unchanged) {
-            Some(position) => format!("<parameter{}>", position + 1),
-            None => format!("<local{slot}>"),
-        }
+        format!("<local{slot}>")
     }
 
     /// Finds the states in passes over the code, until the one at `goal` is known.
     fn analyse(&mut self, goal: usize) {
         self.states[0] = Some(State::default());
         for handler in self.code.handlers() {
-            self.states
-                .get_mut(usize::from(handler.handler))
-                .map(|state| state.insert(State { stack: vec![Some(handler.handler)], written: 0 }));
+            if let Some(state) = self.states.get_mut(usize::from(handler.handler)) {
+                *state = Some(State { stack: vec![Some(handler.handler)], written: 0 });
+            }
         }
         let mut slots = 0;
         loop {
-            let (mut at, mut grew) = (0, false);
+            let mut at = 0;
+            let mut grew = false;
             while let Some(length) = opcode::length_at(self.code.bytecode, at) {
                 if at == goal && self.states[at].is_some() || slots > MAX_SLOTS {
                     return;
@@ -177,15 +191,11 @@ impl Method<'_> {
                     for target in self.successors(at, length) {
                         slots += state.stack.len() + 1;
                         match self.states.get_mut(target) {
-                            Some(Some(known)) => {
-                                known.written |= state.written;
-                                known
-                                    .stack
-                                    .iter_mut()
-                                    .zip(&state.stack)
-                                    .for_each(|(old, new)| _ = old.take_if(|old| Some(*old) != *new));
+                            Some(Some(known)) => known.merge(&state),
+                            Some(unknown) => {
+                                *unknown = Some(state.clone());
+                                grew = true;
                             }
-                            Some(unknown) => (*unknown, grew) = (Some(state.clone()), true),
                             None => {}
                         }
                     }
@@ -199,18 +209,14 @@ impl Method<'_> {
     }
 
     fn successors(&self, at: usize, length: usize) -> Vec<usize> {
-        let relative = |offset: i32| at.wrapping_add_signed(offset as isize);
-        let near = || relative((self.u16(at + 1).unwrap_or(0) as i16).into());
-        match self.code.bytecode[at] {
-            IFEQ..=IF_ACMPNE | IFNULL | IFNONNULL => vec![at + length, near()],
-            GOTO | JSR => vec![near()],
-            GOTO_W | JSR_W => vec![relative(
-                i32::from(self.u16(at + 1).unwrap_or(0)) << 16 | i32::from(self.u16(at + 3).unwrap_or(0)),
-            )],
-            TABLESWITCH | LOOKUPSWITCH => (Switch::at(self.code.bytecode, at).into_iter())
-                .flat_map(|switch| switch.cases().map(|(_, offset)| offset).chain([switch.default]))
-                .map(relative)
-                .collect(),
+        let bytecode = self.code.bytecode;
+        match bytecode[at] {
+            IFEQ..=IF_ACMPNE | IFNULL | IFNONNULL => vec![at + length, jump_target(bytecode, at)],
+            GOTO | JSR | GOTO_W | JSR_W => vec![jump_target(bytecode, at)],
+            TABLESWITCH | LOOKUPSWITCH => {
+                let (default, cases) = switch_targets(bytecode, at);
+                cases.map(|(_, target)| target).chain([default]).collect()
+            }
             RET | IRETURN..=RETURN | ATHROW => vec![],
             _ => vec![at + length],
         }
@@ -221,12 +227,13 @@ impl Method<'_> {
         let op = local.map_or(self.code.bytecode[at], |(op, _)| op);
         let stack = &mut state.stack;
         if let DUP..=SWAP = op {
-            let (count, under) =
-                if op == SWAP { (1, 1) } else { (usize::from((op - DUP) / 3 + 1), usize::from((op - DUP) % 3)) };
-            let place = stack.len().checked_sub(count + under)?;
-            let copied = stack[place + under..].to_vec();
+            let Shuffle { top, skipped } = Shuffle::of(op);
+            let place = stack.len().checked_sub(top + skipped)?;
+            let copied = stack[place + skipped..].to_vec();
             stack.splice(place..place, copied);
-            stack.truncate(stack.len() - usize::from(op == SWAP));
+            if op == SWAP {
+                stack.pop();
+            }
             return Some(state);
         }
         let (pops, pushes) = self.effect(at, op)?;

@@ -24,6 +24,17 @@ pub(crate) mod tag {
     pub const PACKAGE: u8 = 20;
 }
 
+/// What a method handle does (JVMS 5.4.3.5).
+pub(super) mod reference_kind {
+    pub const GET_FIELD: u8 = 1;
+    pub const PUT_STATIC: u8 = 4;
+    pub const INVOKE_VIRTUAL: u8 = 5;
+    pub const INVOKE_STATIC: u8 = 6;
+    pub const INVOKE_SPECIAL: u8 = 7;
+    pub const NEW_INVOKE_SPECIAL: u8 = 8;
+    pub const INVOKE_INTERFACE: u8 = 9;
+}
+
 /// A pool entry, with the names that it refers to looked up.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Constant<'a> {
@@ -133,7 +144,8 @@ impl<'a> ConstantPool<'a> {
         let (tag::FIELD..=tag::INTERFACE_METHOD | tag::INVOKE_DYNAMIC, mut body) = self.entry(index)? else {
             return None;
         };
-        body.u16().and(body.index())
+        let _class_or_bootstrap_method = body.u16()?;
+        body.index()
     }
 
     /// The tag at `index`, or zero where there is no entry.

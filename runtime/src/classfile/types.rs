@@ -1,8 +1,15 @@
-//! The parsed form of a class file.
+//! The small types that all parts of a class file use.
 
 /// An index into the constant pool.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct CpIndex(pub u16);
+
+impl CpIndex {
+    /// For the places in a class file where zero stands for no entry.
+    pub(super) fn optional(index: u16) -> Option<CpIndex> {
+        (index != 0).then_some(CpIndex(index))
+    }
+}
 
 /// An offset into a method's bytecode.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -25,6 +32,29 @@ pub enum BasicType {
 }
 
 impl BasicType {
+    /// The type whose discriminant is `code`.
+    #[inline]
+    pub const fn from_code(code: u8) -> Option<BasicType> {
+        Some(match code {
+            4 => Self::Boolean,
+            5 => Self::Char,
+            6 => Self::Float,
+            7 => Self::Double,
+            8 => Self::Byte,
+            9 => Self::Short,
+            10 => Self::Int,
+            11 => Self::Long,
+            12 => Self::Reference,
+            14 => Self::Void,
+            _ => return None,
+        })
+    }
+
+    /// The element type that an operand of `newarray` names.
+    pub(crate) fn from_array_code(code: u8) -> Option<BasicType> {
+        Self::from_code(code).filter(|ty| !matches!(ty, Self::Reference | Self::Void))
+    }
+
     /// The type whose descriptor starts with `first`.
     pub fn from_descriptor(first: u8) -> BasicType {
         match first {
@@ -39,5 +69,13 @@ impl BasicType {
             b'V' => Self::Void,
             _ => Self::Reference,
         }
+    }
+}
+
+#[test]
+fn each_type_and_nothing_else_has_a_code() {
+    let types: Vec<_> = b"ZCFDBSIJLV".iter().map(|&first| BasicType::from_descriptor(first)).collect();
+    for code in 0..=u8::MAX {
+        assert_eq!(BasicType::from_code(code), types.iter().copied().find(|&ty| ty as u8 == code));
     }
 }

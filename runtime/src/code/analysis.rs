@@ -2,7 +2,7 @@
 //!
 //! Nothing here depends on verification. A register that reaches an instruction with conflicting kinds is dead.
 
-use super::{Code, Instr, Kind, Pc, Reg};
+use super::instr::{Code, Instr, Kind, Pc, Reg};
 
 /// The kind of each register, or `None` where it has none.
 type Kinds = Box<[Option<Kind>]>;
@@ -42,17 +42,26 @@ impl Analysis {
         })
     }
 
+    /// The kinds of all registers, if `pc` is the entry, a jump target or a handler.
+    pub(super) fn kinds_at(&self, pc: Pc) -> Option<&[Option<Kind>]> {
+        self.kinds[pc.index()].as_deref()
+    }
+
     /// The live registers at the entry, a jump target or a handler, with their kinds.
     pub fn live_kinds(&self, target: Pc) -> impl Iterator<Item = (Reg, Kind)> {
-        let kinds = self.kinds[target.index()].as_deref();
+        let kinds = self.kinds_at(target);
         self.live(target).filter_map(move |register| Some((register, kinds?[register.index()]?)))
     }
 }
 
-fn members(words: impl Iterator<Item = u64>, width: usize) -> impl Iterator<Item = Reg> {
+/// The registers whose bits are set, in words of `width` bits.
+pub(super) fn members(words: impl Iterator<Item = u64>, width: usize) -> impl Iterator<Item = Reg> {
     words.enumerate().flat_map(move |(index, mut word)| {
         std::iter::from_fn(move || {
-            let bit = (word != 0).then(|| word.trailing_zeros() as usize)?;
+            if word == 0 {
+                return None;
+            }
+            let bit = word.trailing_zeros() as usize;
             word &= word - 1;
             Some(Reg((index * width + bit) as u16))
         })
@@ -63,7 +72,8 @@ fn liveness(code: &Code, stride: usize) -> Vec<u64> {
     let mut live = vec![0u64; code.instrs.len() * stride];
     let mut row = vec![0u64; stride];
     loop {
-        let (mut changed, mut looks_back) = (false, false);
+        let mut changed = false;
+        let mut looks_back = false;
         for (index, instr) in code.instrs.iter().enumerate().rev() {
             let pc = Pc(index as u32);
             let mut include = |row: &mut [u64], target: Pc| {
@@ -89,7 +99,8 @@ fn liveness(code: &Code, stride: usize) -> Vec<u64> {
     }
 }
 
-fn apply(instr: &Instr, kinds: &mut [Option<Kind>]) {
+/// Turns the kinds before `instr` into those after it.
+pub(super) fn apply(instr: &Instr, kinds: &mut [Option<Kind>]) {
     match (instr, instr.result()) {
         (Instr::Move { dst, src }, _) => kinds[dst.index()] = kinds[src.index()],
         (_, Some((dst, kind))) => kinds[dst.index()] = kind,
@@ -113,7 +124,8 @@ fn kinds_at_targets(code: &Code) -> Vec<Option<Kinds>> {
         let mut merge = |target: Pc, kinds: &Kinds| match &mut known[target.index()] {
             Some(entry) => {
                 for (old, new) in entry.iter_mut().zip(kinds) {
-                    if old.take_if(|old| Some(*old) != *new).is_some() {
+                    if old.is_some() && old != new {
+                        *old = None;
                         pending.insert(target);
                     }
                 }
@@ -141,59 +153,4 @@ fn kinds_at_targets(code: &Code) -> Vec<Option<Kinds>> {
         }
     }
     known
-}
-
-/// How far a frame has got with its instruction.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stage {
-    /// It will still read its operands.
-    Before,
-    /// It is done with them: a callee has taken the arguments, or an exception is on its way to a handler.
-    During,
-}
-
-/// The registers that the collector must visit in an interpreted frame, for every instruction.
-pub struct ReferenceMaps {
-    /// Bytes in each row. An instruction has a row for each `Stage`.
-    stride: usize,
-    bits: Box<[u8]>,
-}
-
-impl ReferenceMaps {
-    pub fn new(code: &Code) -> ReferenceMaps {
-        let analysis = Analysis::new(code);
-        let stride = usize::from(code.registers).div_ceil(8);
-        let mut maps = ReferenceMaps { stride, bits: vec![0; 2 * code.instrs.len() * stride].into() };
-        let mut kinds = vec![None; usize::from(code.registers)];
-        for (index, instr) in code.instrs.iter().enumerate() {
-            if let Some(entry) = &analysis.kinds[index] {
-                kinds.copy_from_slice(entry);
-            }
-            let pc = Pc(index as u32);
-            let is_reference = |register: &Reg| kinds[register.index()] == Some(Kind::Ref);
-            maps.insert(pc, Stage::Before, analysis.live(pc).filter(is_reference));
-            // Calls and locking can throw too, so no frame rests at any other instruction.
-            if instr.can_throw() {
-                maps.insert(pc, Stage::During, analysis.live_across(code, pc).filter(is_reference));
-            }
-            apply(instr, &mut kinds);
-        }
-        maps
-    }
-
-    fn row(&self, pc: Pc, stage: Stage) -> usize {
-        (2 * pc.index() + stage as usize) * self.stride
-    }
-
-    fn insert(&mut self, pc: Pc, stage: Stage, registers: impl Iterator<Item = Reg>) {
-        let row = self.row(pc, stage);
-        for register in registers {
-            self.bits[row + register.index() / 8] |= 1 << (register.0 % 8);
-        }
-    }
-
-    /// The registers that are live at this stage of `pc` and hold references.
-    pub fn at(&self, pc: Pc, stage: Stage) -> impl Iterator<Item = Reg> {
-        members(self.bits[self.row(pc, stage)..][..self.stride].iter().map(|&byte| u64::from(byte)), 8)
-    }
 }

@@ -1,6 +1,6 @@
 //! What each instruction reads and writes, and where control goes from it.
 
-use super::*;
+use super::instr::{BinaryOp, Code, Condition, Conversion, Handler, Instr, Kind, Operand, Pc, Reg};
 use crate::classfile::BasicType;
 
 impl Kind {
@@ -158,7 +158,14 @@ impl Code {
     /// The handlers that an exception thrown at `pc` can reach, in the order that they are tried.
     pub fn handlers_at(&self, pc: Pc) -> impl Iterator<Item = &Handler> {
         let mut caught = false;
-        let covering = self.handlers.iter().filter(move |handler| handler.start <= pc && pc < handler.end);
-        covering.take_while(move |handler| !std::mem::replace(&mut caught, handler.class.is_none()))
+        let mut covering = self.handlers.iter().filter(move |handler| handler.start <= pc && pc < handler.end);
+        std::iter::from_fn(move || {
+            if caught {
+                return None;
+            }
+            let handler = covering.next()?;
+            caught = handler.class.is_none();
+            Some(handler)
+        })
     }
 }

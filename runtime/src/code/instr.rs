@@ -3,7 +3,7 @@
 //! A register holds one value of any kind, `long` and `double` included. Arguments arrive in registers 0, 1, ...
 //! An instruction reads all its operands before it writes `dst`, and writes nothing when it throws.
 
-use super::MathFunction;
+use super::math::MathFunction;
 use crate::classfile::{BasicType, Bci, CpIndex};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]

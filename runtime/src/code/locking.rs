@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Code, Instr, Pc, Reg};
+use super::instr::{Code, Instr, Pc, Reg};
 
 /// The registers that hold the locked objects, outermost first.
 type Held = SmallVec<[Reg; 8]>;

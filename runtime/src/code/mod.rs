@@ -7,9 +7,11 @@ mod flow;
 mod instr;
 mod locking;
 mod math;
+mod reference_maps;
 mod translate;
 
-pub use analysis::{Analysis, ReferenceMaps, Stage};
+pub use analysis::Analysis;
 pub use instr::*;
 pub use math::{MathFunction, MathRoutine};
+pub use reference_maps::{ReferenceMaps, Stage};
 pub use translate::{TranslateError, translate};

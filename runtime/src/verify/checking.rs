@@ -3,7 +3,8 @@
 use super::fault::{Difference, Edge, Fault};
 use super::frame::Frame;
 use super::types::Type;
-use super::{Verdict, Verifier};
+use super::verdict::Verdict;
+use super::verifier::Verifier;
 use crate::classfile::ExceptionHandler;
 use crate::classfile::opcode::*;
 use std::cmp::Reverse;
@@ -57,7 +58,8 @@ impl Verifier<'_, '_> {
         self.check_variables()?;
         self.frame = self.initial_frame();
         let map = self.stack_map()?;
-        let (mut reachable, mut frames) = (true, map.iter().peekable());
+        let mut frames = map.iter().peekable();
+        let mut reachable = true;
         while self.at < self.starts.len() {
             self.depth_before = self.frame.stack.len();
             match frames.next_if(|(offset, _)| *offset == self.at) {
@@ -73,7 +75,8 @@ impl Verifier<'_, '_> {
             }
             handlers.advance_to(self.at);
             self.check_instruction(&map, &mut handlers)?;
-            (reachable, self.at) = (self.falls_through(), self.next());
+            reachable = self.falls_through();
+            self.at = self.next();
         }
         self.require(!reachable, Fault::FallsOffEnd)
     }
@@ -124,11 +127,14 @@ impl Verifier<'_, '_> {
 
     /// Whether a return instruction lies on a path from one of `starts`.
     fn may_return(&mut self, starts: impl Iterator<Item = usize>) -> bool {
-        let (here, mut unseen, mut pending) = (self.at, self.starts.clone(), Vec::from_iter(starts));
+        let here = self.at;
+        let mut unseen = self.starts.clone();
+        let mut pending = Vec::from_iter(starts);
         let mut returns = false;
         self.work += unseen.len();
-        while let Some(at) = pending.pop().filter(|_| !returns) {
-            if unseen.get_mut(at).is_some_and(std::mem::take) {
+        while !returns && let Some(at) = pending.pop() {
+            if unseen.get(at) == Some(&true) {
+                unseen[at] = false;
                 self.at = at;
                 returns = matches!(self.byte(0), IRETURN..=RETURN);
                 pending.extend(self.targets());

@@ -4,6 +4,11 @@ use super::frame::Frame;
 use super::types::Type;
 use crate::classfile::CpIndex;
 
+/// The slots that verifying one method may copy or compare. The largest real methods need a thousandth of it.
+pub(super) const MAX_WORK: usize = 1 << 28;
+/// What a slot counts as in a frame that is kept, so that the limit bounds memory too.
+pub(super) const KEPT_SLOT_WORK: usize = 8;
+
 /// What a slot should have held.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Wanted {

@@ -71,7 +71,8 @@ impl Frame {
 
     /// Overwriting half of a `long` or `double` spoils the other half.
     pub fn store(&mut self, index: usize, ty: Type) {
-        let (locals, end) = (&mut self.locals, index + ty.slots().count());
+        let locals = &mut self.locals;
+        let end = index + ty.slots().count();
         locals.resize(locals.len().max(end), Type::Top);
         if locals[index].is_half() {
             locals[index - 1] = Type::Top;

@@ -1,8 +1,10 @@
 //! The rules for instructions that name a field or a method.
 
 use super::fault::Fault;
+use super::subject::Identity;
 use super::types::{OBJECT, Type};
-use super::{Identity, Verdict, Verifier};
+use super::verdict::Verdict;
+use super::verifier::Verifier;
 use crate::classfile::opcode::*;
 use crate::classfile::{Constant, CpIndex, MemberRef, descriptor};
 use smallvec::SmallVec;
@@ -18,7 +20,8 @@ impl<'a> Verifier<'a, '_> {
 
     /// JVMS §4.10.1.8: a protected member of another package is only used on the current class and its subclasses.
     fn may_use_on(&mut self, member: &MemberRef, object: Type) -> Verdict<bool> {
-        let (this, holder) = (Type::Reference(self.names.this), self.holder(member));
+        let this = Type::Reference(self.names.this);
+        let holder = self.holder(member);
         let clones_array =
             member.name == b"clone" && matches!(object, Type::Reference(name) if self.names.is_array(name));
         Ok(object == this
@@ -30,12 +33,14 @@ impl<'a> Verifier<'a, '_> {
     fn pop_receiver(&mut self, class: Type) -> Verdict<Type> {
         let found = self.pop_slot()?;
         let fits = self.is_assignable(found, class)?;
-        self.require(fits, Fault::Receiver(class)).map(|()| found)
+        self.require(fits, Fault::Receiver(class))?;
+        Ok(found)
     }
 
     pub(super) fn access_field(&mut self, op: u8) -> Verdict {
         let Constant::Field(field) = self.constant() else { return Ok(()) };
-        let (ty, holder) = (self.names.of_descriptor(field.descriptor), self.names.class(self.holder(&field)));
+        let ty = self.names.of_descriptor(field.descriptor);
+        let holder = self.names.class(self.holder(&field));
         if matches!(op, PUTSTATIC | PUTFIELD) {
             self.pop_argument(ty)?;
         }
@@ -104,7 +109,8 @@ impl<'a> Verifier<'a, '_> {
         {
             return Ok(());
         }
-        let (caller, named) = (self.special_caller(), self.names.class(holder));
+        let caller = self.special_caller();
+        let named = self.names.class(holder);
         let inherits = match caller {
             Type::Reference(caller) if self.infers() => {
                 self.hierarchy.ancestry(self.names.text(caller))?.iter().any(|name| name == holder)
@@ -123,7 +129,8 @@ impl<'a> Verifier<'a, '_> {
     }
 
     fn construct(&mut self, constructor: &MemberRef) -> Verdict {
-        let (object, holder) = (self.pop_reference()?, self.holder(constructor));
+        let object = self.pop_reference()?;
+        let holder = self.holder(constructor);
         let named = self.names.class(holder);
         let made = match object {
             Type::UninitialisedThis => {

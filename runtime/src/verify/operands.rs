@@ -1,13 +1,14 @@
 //! The static constraints (JVMS §4.9.1): what instructions may say, whatever the types.
 
 use super::fault::Fault;
+use super::reserved;
 use super::types::Type;
-use super::{Verdict, Verifier, reserved};
+use super::verdict::Verdict;
+use super::verifier::Verifier;
 use crate::classfile::opcode::{self, *};
-use crate::classfile::{Constant, CpIndex, ExceptionHandler, descriptor};
-use smallvec::SmallVec;
+use crate::classfile::{BasicType, Constant, ExceptionHandler, descriptor};
 
-impl<'a> Verifier<'a, '_> {
+impl Verifier<'_, '_> {
     pub(super) fn find_instructions(&mut self) -> Verdict {
         self.starts = vec![false; self.code.bytecode.len()];
         while self.at < self.starts.len() {
@@ -38,7 +39,8 @@ impl<'a> Verifier<'a, '_> {
         let Some(index) = catch_type else { return Ok(throwable) };
         let caught = self.class_name(index).map_or(throwable, |name| self.names.class(name));
         let is_throwable = self.is_assignable(caught, throwable)?;
-        self.require(is_throwable, Fault::CatchType { handler, index }).map(|()| caught)
+        self.require(is_throwable, Fault::CatchType { handler, index })?;
+        Ok(caught)
     }
 
     pub(super) fn check_variables(&self) -> Verdict {
@@ -47,56 +49,6 @@ impl<'a> Verifier<'a, '_> {
             let end = usize::from(local.start) + usize::from(local.length);
             self.require(self.is_end_of_range(end), Fault::VariableLength(local.length))
         })
-    }
-
-    pub(super) fn byte(&self, offset: usize) -> u8 {
-        self.code.bytecode.get(self.at + offset).copied().unwrap_or(0)
-    }
-
-    fn short(&self, offset: usize) -> u16 {
-        u16::from_be_bytes([self.byte(offset), self.byte(offset + 1)])
-    }
-
-    pub(super) fn next(&self) -> usize {
-        self.at + opcode::length_at(self.code.bytecode, self.at).unwrap_or(1)
-    }
-
-    pub(super) fn pool_index(&self) -> CpIndex {
-        CpIndex(if self.byte(0) == LDC { self.byte(1).into() } else { self.short(1) })
-    }
-
-    pub(super) fn constant(&self) -> Constant<'a> {
-        self.class.pool.get(self.pool_index())
-    }
-
-    /// The opcode with `wide` and the short forms undone, and the local that it names, if any.
-    pub(super) fn decode(&self) -> (u8, usize) {
-        match self.byte(0) {
-            WIDE => (self.byte(1), self.short(2).into()),
-            op @ ILOAD_0..=ALOAD_3 => (ILOAD + (op - ILOAD_0) / 4, ((op - ILOAD_0) % 4).into()),
-            op @ ISTORE_0..=ASTORE_3 => (ISTORE + (op - ISTORE_0) / 4, ((op - ISTORE_0) % 4).into()),
-            op => (op, self.byte(1).into()),
-        }
-    }
-
-    /// Where the instruction may jump. A switch's default comes first.
-    pub(super) fn targets(&self) -> SmallVec<[usize; 2]> {
-        let offsets: SmallVec<[i32; 2]> = match self.byte(0) {
-            IFEQ..=JSR | IFNULL | IFNONNULL => [(self.short(1) as i16).into()].into_iter().collect(),
-            GOTO_W | JSR_W => [i32::from(self.short(1)) << 16 | i32::from(self.short(3))].into_iter().collect(),
-            TABLESWITCH | LOOKUPSWITCH => {
-                let switch = Switch::at(self.code.bytecode, self.at).into_iter();
-                switch
-                    .flat_map(|switch| [switch.default].into_iter().chain(switch.cases().map(|case| case.1)))
-                    .collect()
-            }
-            _ => SmallVec::new(),
-        };
-        offsets.into_iter().map(|offset| self.at.wrapping_add_signed(offset as isize)).collect()
-    }
-
-    pub(super) fn falls_through(&self) -> bool {
-        !matches!(self.decode().0, GOTO..=RETURN | ATHROW | GOTO_W | JSR_W)
     }
 
     /// The local that the instruction names must be one of the method's.
@@ -110,10 +62,6 @@ impl<'a> Verifier<'a, '_> {
         self.require(local + slots <= self.code.max_locals.into(), Fault::LocalIndex(local))
     }
 
-    fn switch(&self) -> Option<Switch<'a>> {
-        matches!(self.byte(0), TABLESWITCH | LOOKUPSWITCH).then(|| Switch::at(self.code.bytecode, self.at))?
-    }
-
     pub(super) fn check_switch_order(&self) -> Verdict {
         let is_sorted = self.switch().is_none_or(|switch| switch.cases().is_sorted_by(|a, b| a.0 < b.0));
         self.require(is_sorted, Fault::SwitchOrder)
@@ -121,7 +69,9 @@ impl<'a> Verifier<'a, '_> {
 
     /// All but locals, targets and the order of keys, which the two modes check at different moments.
     pub(super) fn check_operands(&mut self) -> Verdict {
-        let (op, major, bad_entry) = (self.decode().0, self.class.major, Fault::PoolEntry(self.pool_index()));
+        let op = self.decode().0;
+        let major = self.class.major;
+        let bad_entry = Fault::PoolEntry(self.pool_index());
         match op {
             RET | JSR | JSR_W => self.require(self.infers(), Fault::Opcode),
             TABLESWITCH | LOOKUPSWITCH => {
@@ -159,7 +109,7 @@ impl<'a> Verifier<'a, '_> {
                     _ => Ok(()),
                 }
             }
-            NEWARRAY => self.require((4..=11).contains(&self.byte(1)), Fault::ArrayType),
+            NEWARRAY => self.require(BasicType::from_array_code(self.byte(1)).is_some(), Fault::ArrayType),
             _ => self.require(op <= JSR_W, Fault::Opcode),
         }
     }

@@ -2,9 +2,11 @@
 
 use super::fault::{Fault, Wanted};
 use super::types::{Name, OBJECT, Type};
-use super::{Verdict, Verifier};
+use super::verdict::Verdict;
+use super::verifier::Verifier;
+use crate::classfile::instruction::Shuffle;
 use crate::classfile::opcode::*;
-use crate::classfile::{Constant, descriptor};
+use crate::classfile::{BasicType, Constant, descriptor};
 use smallvec::{SmallVec, smallvec};
 
 /// Families of opcodes run through these in order.
@@ -40,75 +42,10 @@ fn numeric(op: u8) -> Option<([Option<Type>; 2], Option<Type>)> {
 }
 
 impl Verifier<'_, '_> {
-    fn push(&mut self, ty: Type) -> Verdict {
-        let depth = self.frame.stack.len() + ty.slots().count();
-        self.require(depth <= self.code.max_stack.into(), Fault::Overflow)?;
-        ty.slots().for_each(|slot| self.frame.stack.push(slot));
-        Ok(())
-    }
-
-    /// As `push`, but an overflow leaves the slots that fitted, which a report shows.
-    pub(super) fn push_slots(&mut self, slots: impl Iterator<Item = Type>) -> Verdict {
-        for slot in slots {
-            self.require(self.frame.stack.len() < self.code.max_stack.into(), Fault::Overflow)?;
-            self.frame.stack.push(slot);
-        }
-        Ok(())
-    }
-
-    pub(super) fn pop_slot(&mut self) -> Verdict<Type> {
-        self.frame.stack.pop().ok_or_else(|| self.refuse(Fault::Underflow))
-    }
-
-    fn suits(&mut self, found: Type, wanted: Wanted) -> Verdict<bool> {
-        match wanted {
-            Wanted::Type(wanted) => self.is_assignable(found, wanted),
-            Wanted::Reference => Ok(found.is_reference()),
-            Wanted::Category1 => Ok(found.is_category1()),
-            Wanted::Category2 => Ok(found.is_wide()),
-        }
-    }
-
-    #[inline]
-    fn pop_wanted(&mut self, wanted: Wanted) -> Verdict<Type> {
-        let found = self.pop_slot()?;
-        let suits = self.suits(found, wanted)?;
-        self.require(suits, Fault::Operand(wanted)).map(|()| found)
-    }
-
-    /// Pops one value, of one slot or two.
-    fn pop(&mut self, expected: Type) -> Verdict<Type> {
-        let Some(half) = expected.half() else { return self.pop_wanted(Wanted::Type(expected)) };
-        let upper = self.pop_wanted(Wanted::Type(half));
-        // Type checking reports the lower slot's fault, if it has one too.
-        if upper.is_ok() || !self.infers() {
-            self.pop_wanted(Wanted::Type(expected))?;
-        }
-        upper.map(|_| expected)
-    }
-
-    pub(super) fn pop_reference(&mut self) -> Verdict<Type> {
-        self.pop_wanted(Wanted::Reference)
-    }
-
-    /// Pops a value that is passed or returned, and stops at its first wrong slot.
-    pub(super) fn pop_argument(&mut self, expected: Type) -> Verdict {
-        expected.slots().rev().try_for_each(|slot| self.pop_wanted(Wanted::Type(slot)).map(drop))
-    }
-
-    /// Pops an array whose component's descriptor starts with one of `components`, or null.
-    fn pop_array(&mut self, components: &[u8]) -> Verdict<Option<Name>> {
-        match if self.infers() { self.pop_slot()? } else { self.pop_reference()? } {
-            Type::Null => Ok(None),
-            Type::Reference(name) if matches!(self.names.text(name), [b'[', first, ..] if components.contains(first)) => {
-                Ok(Some(name))
-            }
-            _ => Err(self.refuse(Fault::Array)),
-        }
-    }
-
     fn store(&mut self, index: usize, ty: Type) -> Verdict {
-        self.check_local_index().map(|()| self.frame.store(index, ty))
+        self.check_local_index()?;
+        self.frame.store(index, ty);
+        Ok(())
     }
 
     /// Without a `number`, it is a reference.
@@ -127,7 +64,7 @@ impl Verifier<'_, '_> {
     }
 
     /// Takes up to two slots off the stack, which must not split a value. Gives them lowest first.
-    fn take(&mut self, count: u8) -> Verdict<SmallVec<[Type; 2]>> {
+    fn take(&mut self, count: usize) -> Verdict<SmallVec<[Type; 2]>> {
         Ok(match count {
             0 => smallvec![],
             1 => smallvec![self.pop_wanted(Wanted::Category1)?],
@@ -140,9 +77,11 @@ impl Verifier<'_, '_> {
     }
 
     fn shuffle(&mut self, op: u8) -> Verdict {
-        let (count, under) = if op == SWAP { (1, 1) } else { ((op - DUP) / 3 + 1, (op - DUP) % 3) };
-        let (top, below) = (self.take(count)?, self.take(under)?);
-        self.push_slots(top.iter().chain(&below).chain(top.iter().filter(|_| op != SWAP)).copied())
+        let shuffle = Shuffle::of(op);
+        let top = self.take(shuffle.top)?;
+        let skipped = self.take(shuffle.skipped)?;
+        self.push_slots(top.iter().chain(&skipped).copied())?;
+        if op == SWAP { Ok(()) } else { self.push_slots(top.iter().copied()) }
     }
 
     fn leave(&mut self, op: u8) -> Verdict {
@@ -153,7 +92,10 @@ impl Verifier<'_, '_> {
             return self.require(!is_unfinished, Fault::UnfinishedConstructor);
         }
         let found = match NUMBERS.get(usize::from(op - IRETURN)) {
-            Some(&number) => self.pop_argument(number).map(|()| number)?,
+            Some(&number) => {
+                self.pop_argument(number)?;
+                number
+            }
             None => self.pop_reference()?,
         };
         self.require(result != b"V", Fault::Result(None))?;
@@ -183,10 +125,16 @@ impl Verifier<'_, '_> {
 
     pub(super) fn execute(&mut self) -> Verdict {
         const COMPONENTS: [&[u8]; 8] = [b"I", b"J", b"F", b"D", b"L[", b"BZ", b"C", b"S"];
-        let ((op, local), object) = (self.decode(), Type::Reference(OBJECT));
+        let (op, local) = self.decode();
+        let object = Type::Reference(OBJECT);
         if let Some((operands, result)) = numeric(op) {
-            operands.into_iter().flatten().try_for_each(|operand| self.pop(operand).map(drop))?;
-            return result.map_or(Ok(()), |result| self.push(result));
+            for operand in operands.into_iter().flatten() {
+                self.pop(operand)?;
+            }
+            return match result {
+                Some(result) => self.push(result),
+                None => Ok(()),
+            };
         }
         let number = |first: u8| NUMBERS.get(usize::from(op - first)).copied();
         let result = match op {
@@ -216,15 +164,24 @@ impl Verifier<'_, '_> {
                 self.pop(Type::Int)?;
                 return self.pop_array(COMPONENTS[usize::from(op - IASTORE)]).map(drop);
             }
-            ARRAYLENGTH => self.pop_array(b"IJFDL[BZCS").map(|_| Type::Int)?,
-            POP | POP2 => return self.take(op - POP + 1).map(drop),
+            ARRAYLENGTH => {
+                self.pop_array(b"IJFDL[BZCS")?;
+                Type::Int
+            }
+            POP | POP2 => return self.take(usize::from(op - POP) + 1).map(drop),
             DUP..=SWAP => return self.shuffle(op),
             IF_ACMPEQ | IF_ACMPNE | IFNULL | IFNONNULL | MONITORENTER | MONITOREXIT => {
                 // Type inference lets an uninitialised object be tested for null, but neither compared nor locked.
                 let strict = self.infers() && !matches!(op, IFNULL | IFNONNULL);
                 let count = if op <= IF_ACMPNE { 2 } else { 1 };
-                return (0..count)
-                    .try_for_each(|_| if strict { self.pop(object) } else { self.pop_reference() }.map(drop));
+                for _ in 0..count {
+                    if strict {
+                        self.pop(object)?;
+                    } else {
+                        self.pop_reference()?;
+                    }
+                }
+                return Ok(());
             }
             JSR | JSR_W => Type::ReturnAddress(self.at as u16),
             RET => {
@@ -243,16 +200,30 @@ impl Verifier<'_, '_> {
                 }
                 made
             }
-            NEWARRAY => self.pop(Type::Int).map(|_| self.names.class(vec![b'[', b"ZCFDBSIJ"[local - 4]]))?,
-            ANEWARRAY => self
-                .pop(Type::Int)
-                .map(|_| self.named_class())
-                .map(|class| Type::Reference(self.names.array_of(class)))?,
-            MULTIANEWARRAY => (0..self.byte(3))
-                .try_for_each(|_| self.pop(Type::Int).map(drop))
-                .map(|()| Type::Reference(self.named_class()))?,
-            CHECKCAST => self.pop(object).map(|_| Type::Reference(self.named_class()))?,
-            INSTANCEOF => self.pop(object).map(|_| Type::Int)?,
+            NEWARRAY => {
+                self.pop(Type::Int)?;
+                let element = b"ZCFDBSIJ"[usize::from(self.byte(1) - BasicType::Boolean as u8)];
+                self.names.class(vec![b'[', element])
+            }
+            ANEWARRAY => {
+                self.pop(Type::Int)?;
+                let component = self.named_class();
+                Type::Reference(self.names.array_of(component))
+            }
+            MULTIANEWARRAY => {
+                for _ in 0..self.byte(3) {
+                    self.pop(Type::Int)?;
+                }
+                Type::Reference(self.named_class())
+            }
+            CHECKCAST => {
+                self.pop(object)?;
+                Type::Reference(self.named_class())
+            }
+            INSTANCEOF => {
+                self.pop(object)?;
+                Type::Int
+            }
             _ => {
                 let throwable = self.names.class(b"java/lang/Throwable".as_slice());
                 return self.pop(throwable).map(drop);

@@ -1,26 +1,13 @@
 //! Reading a `StackMapTable` (JVMS §4.7.4).
 
-use super::fault::Fault;
+use super::fault::{Fault, KEPT_SLOT_WORK};
 use super::frame::Frame;
+use super::frame_kind::{self as kind, OBJECT_TAG, UNINITIALISED_TAG};
 use super::types::Type;
-use super::{Refusal, Verdict, Verifier};
+use super::verdict::{Refusal, Verdict};
+use super::verifier::Verifier;
 use crate::classfile::opcode::NEW;
 use crate::classfile::reader::Reader;
-
-/// The kinds of frame, by their first bytes.
-pub mod kind {
-    pub const SAME_LOCALS: u8 = 64;
-    pub const RESERVED: u8 = 128;
-    pub const SAME_LOCALS_EXTENDED: u8 = 247;
-    pub const CHOP: u8 = 248;
-    pub const SAME_EXTENDED: u8 = 251;
-    pub const APPEND: u8 = 252;
-    pub const FULL: u8 = 255;
-}
-
-/// The tags of the types that have an operand.
-pub const OBJECT_TAG: u8 = 7;
-pub const UNINITIALISED_TAG: u8 = 8;
 
 fn malformed(fault: &str) -> Refusal {
     Refusal::StackMap(format!("StackMapTable format error: {fault}"))
@@ -30,11 +17,7 @@ fn read<T>(value: Option<T>) -> Verdict<T> {
     value.ok_or_else(|| malformed("access beyond the end of attribute"))
 }
 
-impl<'a> Verifier<'a, '_> {
-    pub(super) fn stack_map_table(&self) -> Option<&'a [u8]> {
-        self.code.attributes.find(&self.class.pool, b"StackMapTable").filter(|table| !table.is_empty())
-    }
-
+impl Verifier<'_, '_> {
     /// The frames with their offsets, in order. The current frame is the method's first.
     pub(super) fn stack_map(&mut self) -> Verdict<Vec<(usize, Frame)>> {
         let mut reader = Reader::new(self.stack_map_table().unwrap_or(&[0, 0]));
@@ -47,10 +30,11 @@ impl<'a> Verifier<'a, '_> {
             let kind = read(reader.u8())?;
             let delta = if kind < kind::RESERVED { u16::from(kind % kind::SAME_LOCALS) } else { read(reader.u16())? };
             let (start, previous) = frames.last().map_or((0, &self.frame), |(offset, frame)| (offset + 1, frame));
-            let (offset, locals) = (start + usize::from(delta), previous.locals.clone());
+            let offset = start + usize::from(delta);
+            let locals = previous.locals.clone();
             let frame = self.read_frame(&mut reader, kind, locals)?;
             self.require(self.is_instruction(offset), Fault::FrameOffset { offset, frame: &frame })?;
-            self.spend(8 * frame.size())?;
+            self.spend(KEPT_SLOT_WORK * frame.size())?;
             frames.push((offset, frame));
         }
         let is_complete = reader.rest().is_empty() || count == 0 && self.jdk >= 25;
@@ -67,7 +51,8 @@ impl<'a> Verifier<'a, '_> {
             kind::CHOP..kind::SAME_EXTENDED => {
                 for _ in kind..kind::SAME_EXTENDED {
                     locals.pop_if(|last| last.is_half());
-                    self.require(locals.pop().is_some(), Fault::FrameSize)?;
+                    let chopped = locals.pop();
+                    self.require(chopped.is_some(), Fault::FrameSize)?;
                 }
             }
             kind::APPEND..kind::FULL => self.read_types(reader, (kind - kind::SAME_EXTENDED).into(), &mut locals)?,

@@ -1,9 +1,7 @@
 //! Verification types (JVMS §4.10.1.2).
 
-use super::frame::Frame;
-use super::{HIDDEN_SELF, Identity, Verdict, Verifier};
-use crate::classfile::{CpIndex, access, descriptor};
-use rustc_hash::FxHashMap;
+use crate::classfile::descriptor;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::borrow::Cow;
 
 /// A class or array class, by its place in `Names`.
@@ -72,7 +70,7 @@ pub struct Names<'a> {
     texts: Vec<Cow<'a, [u8]>>,
     indexes: FxHashMap<Cow<'a, [u8]>, Name>,
     /// Assignments already allowed, as `(from, to)`.
-    allowed: rustc_hash::FxHashSet<(Name, Name)>,
+    pub allowed: FxHashSet<(Name, Name)>,
     pub this: Name,
 }
 
@@ -122,88 +120,5 @@ impl<'a> Names<'a> {
     pub fn array_of(&mut self, component: Name) -> Name {
         let text = self.text(component);
         self.intern(if self.is_array(component) { [b"[", text].concat() } else { [b"[L", text, b";"].concat() })
-    }
-}
-
-impl<'a> Verifier<'a, '_> {
-    /// The class that an entry of the pool denotes.
-    pub(super) fn class_name(&self, index: CpIndex) -> Option<&'a [u8]> {
-        match self.identity {
-            Identity::Hidden { .. } if index == self.class.this_class => Some(HIDDEN_SELF),
-            _ => self.class.pool.class_name(index),
-        }
-    }
-
-    pub(super) fn initial_frame(&mut self) -> Frame {
-        let this_uninitialised = self.method.name == b"<init>" && self.names.this != OBJECT;
-        let this = if this_uninitialised { Type::UninitialisedThis } else { Type::Reference(self.names.this) };
-        let has_receiver = self.method.access & access::STATIC == 0;
-        let parameters = descriptor::parameters(self.method.descriptor)
-            .flat_map(|parameter| self.names.of_descriptor(parameter).slots());
-        Frame {
-            locals: has_receiver.then_some(this).into_iter().chain(parameters).collect(),
-            stack: Default::default(),
-            this_uninitialised,
-        }
-    }
-
-    pub(super) fn is_assignable(&mut self, from: Type, to: Type) -> Verdict<bool> {
-        match (from, to) {
-            _ if from == to => Ok(true),
-            (_, Type::Top) | (Type::Null, Type::Reference(_)) => Ok(true),
-            (Type::Reference(from), Type::Reference(to)) => self.is_class_assignable(from, to),
-            _ => Ok(false),
-        }
-    }
-
-    /// Any class may stand for an interface, which is checked when it is used.
-    fn is_class_assignable(&mut self, from: Name, to: Name) -> Verdict<bool> {
-        if from == to || to == OBJECT || self.names.allowed.contains(&(from, to)) {
-            return Ok(true);
-        }
-        let allowed = if self.names.is_array(to) {
-            match self.names.component(from).zip(self.names.component(to)) {
-                Some((from, to)) => self.is_class_assignable(from, to)?,
-                None => false,
-            }
-        } else if self.hierarchy.is_interface(self.names.text(to))? {
-            !self.names.is_array(from)
-                || matches!(self.names.text(to), b"java/lang/Cloneable" | b"java/io/Serializable")
-        } else {
-            !self.names.is_array(from) && self.hierarchy.is_subclass(self.names.text(from), self.names.text(to))?
-        };
-        self.names.allowed.extend(allowed.then_some((from, to)));
-        Ok(allowed)
-    }
-
-    /// The type that a slot has where two paths meet.
-    pub(super) fn merge(&mut self, known: Type, new: Type) -> Verdict<Type> {
-        Ok(match (known, new) {
-            _ if known == new => known,
-            (Type::Null, Type::Reference(_)) => new,
-            (Type::Reference(_), Type::Null) => known,
-            (Type::Reference(known), Type::Reference(new)) => Type::Reference(self.merge_classes(known, new)?),
-            _ => Type::Top,
-        })
-    }
-
-    fn merge_classes(&mut self, known: Name, new: Name) -> Verdict<Name> {
-        if let Some((known, new)) = self.names.component(known).zip(self.names.component(new)).filter(|_| known != new)
-        {
-            return self.merge_classes(known, new).map(|component| self.names.array_of(component));
-        }
-        if known == new || [known, new].iter().any(|&name| name == OBJECT || self.names.is_array(name)) {
-            return Ok(if known == new { known } else { OBJECT });
-        }
-        if self.hierarchy.is_interface(self.names.text(known))? {
-            return Ok(known);
-        }
-        if self.hierarchy.is_interface(self.names.text(new))? {
-            return Ok(new);
-        }
-        let (first, second) =
-            (self.hierarchy.ancestry(self.names.text(known))?, self.hierarchy.ancestry(self.names.text(new))?);
-        let common = first.into_iter().rev().zip(second.into_iter().rev()).take_while(|(a, b)| a == b).last();
-        Ok(common.map_or(OBJECT, |(name, _)| self.names.intern(name)))
     }
 }

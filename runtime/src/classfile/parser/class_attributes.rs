@@ -1,7 +1,9 @@
 //! The attributes of the class itself.
 
+use super::attributes::{Seen, is_annotations};
+use super::error::{Parsed, format_error, require, truncated};
 use super::names::Role;
-use super::{Parsed, Parser, Seen, first_duplicate, format_error, is_annotations, require};
+use super::state::{Parser, first_duplicate};
 use crate::classfile::pool::tag;
 use crate::classfile::reader::rows;
 use crate::classfile::{CpIndex, access};
@@ -33,11 +35,23 @@ impl<'a> Parser<'a, '_> {
         for (name, length, start) in postponed.into_iter().flatten() {
             self.reader = start;
             let wrong_length = match name {
-                b"InnerClasses" => self.inner_classes().map(|()| "Wrong InnerClasses attribute length"),
-                b"NestMembers" => self.class_list("Nest member").map(|()| "Wrong NestMembers attribute length"),
-                b"Record" => self.record_components().map(|()| "Record attribute has wrong length"),
-                _ => self.class_list("Permitted subclass").map(|()| "Wrong PermittedSubclasses attribute length"),
-            }?;
+                b"InnerClasses" => {
+                    self.inner_classes()?;
+                    "Wrong InnerClasses attribute length"
+                }
+                b"NestMembers" => {
+                    self.class_list("Nest member")?;
+                    "Wrong NestMembers attribute length"
+                }
+                b"Record" => {
+                    self.record_components()?;
+                    "Record attribute has wrong length"
+                }
+                _ => {
+                    self.class_list("Permitted subclass")?;
+                    "Wrong PermittedSubclasses attribute length"
+                }
+            };
             let read = start.rest().len() - self.reader.rest().len();
             require!(self, read == length as usize || self.major < 49, "{wrong_length}");
         }
@@ -103,8 +117,7 @@ impl<'a> Parser<'a, '_> {
     }
 
     fn bootstrap_methods(&mut self, length: u32) -> Parsed {
-        { self.reader }.take(length as usize).ok_or_else(super::truncated)?;
-        let end = self.reader.rest().len() - length as usize;
+        let end = self.reader.rest().len().checked_sub(length as usize).ok_or_else(truncated)?;
         require!(self, length >= 2, "Invalid BootstrapMethods attribute length {length}");
         let count = self.u16()?;
         require!(self, self.bootstrap_methods_used <= count.into(), "Short length on BootstrapMethods");

@@ -2,8 +2,10 @@
 
 use rustc_hash::FxHashMap;
 
+use super::attributes::Seen;
+use super::error::{Parsed, format_error, require};
 use super::names::Role;
-use super::{Parsed, Parser, Seen, format_error, require};
+use super::state::Parser;
 use crate::classfile::pool::tag;
 use crate::classfile::reader::rows;
 use crate::classfile::{CpIndex, descriptor, mutf8};
@@ -12,10 +14,15 @@ const VARIABLES: &str = "LocalVariableTable";
 const VARIABLE_TYPES: &str = "LocalVariableTypeTable";
 const VARIABLE_SIZE: usize = 10;
 
+/// The rows of each attribute of one name.
+type Tables<'a> = smallvec::SmallVec<[&'a [u8]; 4]>;
+
 impl<'a> Parser<'a, '_> {
     pub(super) fn code_attribute(&mut self, length: u32, argument_slots: usize) -> Parsed {
         let start = self.reader.rest().len();
-        let (_max_stack, max_locals, code_length) = (self.u16()?, self.u16()?, self.u32()?);
+        let _max_stack = self.u16()?;
+        let max_locals = self.u16()?;
+        let code_length = self.u32()?;
         require!(self, argument_slots <= max_locals.into(), "Arguments can't fit into locals");
         require!(self, (1..=0xffff).contains(&code_length), "Invalid method Code length {code_length}");
         let code_length = self.take(code_length)?.len() as u16;
@@ -25,7 +32,9 @@ impl<'a> Parser<'a, '_> {
             let is_class = class == 0 || self.pool.tag(CpIndex(class)) == tag::CLASS;
             require!(self, is_class, "Catch type in exception table has bad constant type");
         }
-        let (mut seen, mut variables, mut variable_types) = (Seen::new(), Seen::new(), Seen::new());
+        let mut seen = Seen::new();
+        let mut variables = Tables::new();
+        let mut variable_types = Tables::new();
         for _ in 0..self.u16()? {
             match self.attribute_header("Invalid code attribute name index")? {
                 (b"LineNumberTable", length) => {

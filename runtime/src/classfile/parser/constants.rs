@@ -1,12 +1,12 @@
 //! The constant pool, in three passes: its entries, the references between them, and the names.
 
+use super::error::{Parsed, format_error, require, truncated};
 use super::names::Role;
-use super::{Parsed, Parser, format_error, require, truncated};
+use super::state::Parser;
+use crate::classfile::pool::reference_kind::*;
 use crate::classfile::pool::tag;
 use crate::classfile::reader::Reader;
 use crate::classfile::{CpIndex, mutf8};
-
-const NEW_INVOKE_SPECIAL: u8 = 8;
 
 impl Parser<'_, '_> {
     pub(super) fn constant_pool(&mut self) -> Parsed {
@@ -37,7 +37,7 @@ impl Parser<'_, '_> {
             let length = match tag {
                 tag::UTF8 => {
                     let text = self.table(1)?;
-                    let legal = !self.checks() || mutf8::is_legal(text, self.major <= 47);
+                    let legal = !self.checks() || mutf8::is_legal(text, self.major);
                     require!(self, legal, "Illegal UTF8 string in constant pool");
                     continue;
                 }
@@ -69,7 +69,8 @@ impl Parser<'_, '_> {
         };
         require!(self, self.major >= since, "Class file version does not support constant tag {tag}");
         if matches!(tag, tag::DYNAMIC | tag::INVOKE_DYNAMIC) {
-            let bootstrap = { self.reader }.u16().ok_or_else(truncated)?;
+            let mut ahead = self.reader;
+            let bootstrap = ahead.u16().ok_or_else(truncated)?;
             self.bootstrap_methods_used = self.bootstrap_methods_used.max(usize::from(bootstrap) + 1);
         }
         Ok(length)
@@ -96,10 +97,12 @@ impl Parser<'_, '_> {
         require!(self, in_range, "Invalid constant pool index {}", target.0);
         let found = self.pool.tag(target);
         let (legal, expected) = match kind {
-            1..=4 => (found == tag::FIELD, "a field"),
-            5 | NEW_INVOKE_SPECIAL => (found == tag::METHOD, "a method"),
-            6 | 7 => (found == tag::METHOD || found == tag::INTERFACE_METHOD && self.major >= 52, "a method"),
-            9 => (found == tag::INTERFACE_METHOD, "an interface method"),
+            GET_FIELD..=PUT_STATIC => (found == tag::FIELD, "a field"),
+            INVOKE_VIRTUAL | NEW_INVOKE_SPECIAL => (found == tag::METHOD, "a method"),
+            INVOKE_STATIC | INVOKE_SPECIAL => {
+                (found == tag::METHOD || found == tag::INTERFACE_METHOD && self.major >= 52, "a method")
+            }
+            INVOKE_INTERFACE => (found == tag::INTERFACE_METHOD, "an interface method"),
             _ => return Err(self.fault(format_args!("Bad method handle kind at constant pool index {}", index.0))),
         };
         if !legal {
@@ -175,7 +178,7 @@ impl Parser<'_, '_> {
         let is_constructor = self.pool.utf8(name) == Some(b"<init>");
         if kind == NEW_INVOKE_SPECIAL {
             require!(self, is_constructor, "Bad constructor name at constant pool index {}", name.0);
-        } else if kind >= 5 {
+        } else if kind >= INVOKE_VIRTUAL {
             require!(self, !is_constructor, "Bad method name at constant pool index {}", name.0);
         }
         Ok(())
@@ -188,9 +191,13 @@ impl Parser<'_, '_> {
 
 /// The indexes that follow a tag. The second means nothing in an entry that has only one.
 fn operands(mut body: Reader) -> [CpIndex; 2] {
-    [(); 2].map(|()| body.index().unwrap_or(CpIndex(0)))
+    let first = body.index().unwrap_or(CpIndex(0));
+    let second = body.index().unwrap_or(CpIndex(0));
+    [first, second]
 }
 
 fn handle(mut body: Reader) -> (u8, CpIndex) {
-    (body.u8().unwrap_or(0), operands(body)[0])
+    let kind = body.u8().unwrap_or(0);
+    let [target, _] = operands(body);
+    (kind, target)
 }

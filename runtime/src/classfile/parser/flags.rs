@@ -1,12 +1,24 @@
 //! The legal combinations of access flags (JVMS 4.1, 4.5, 4.6).
 
-use super::{FormatErrorKind, Parsed, Parser, error, format_error, require};
+use super::error::{FormatErrorKind, Parsed, error, format_error, require};
+use super::state::Parser;
 use crate::classfile::access::*;
 use crate::classfile::class::class_access;
 use crate::classfile::mutf8;
 
 const FIELD_FLAGS: u16 = PUBLIC | PRIVATE | PROTECTED | STATIC | FINAL | VOLATILE | TRANSIENT | SYNTHETIC | ENUM;
-const METHOD_FLAGS: u16 = 0x1fff & !INTERFACE;
+const METHOD_FLAGS: u16 = PUBLIC
+    | PRIVATE
+    | PROTECTED
+    | STATIC
+    | FINAL
+    | SYNCHRONIZED
+    | BRIDGE
+    | VARARGS
+    | NATIVE
+    | ABSTRACT
+    | STRICT
+    | SYNTHETIC;
 
 fn has_one_visibility(flags: u16) -> bool {
     (flags & (PUBLIC | PRIVATE | PROTECTED)).count_ones() <= 1

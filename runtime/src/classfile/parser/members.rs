@@ -1,7 +1,9 @@
 //! Fields and methods (JVMS 4.5, 4.6), with their attributes.
 
+use super::attributes::Seen;
+use super::error::{Parsed, format_error, require};
 use super::names::Role;
-use super::{Parsed, Parser, Seen, first_duplicate, format_error, is_annotations, require};
+use super::state::{Parser, first_duplicate};
 use crate::classfile::pool::tag;
 use crate::classfile::reader::rows;
 use crate::classfile::{CpIndex, Member, access, descriptor, mutf8};
@@ -27,17 +29,6 @@ impl<'a> Parser<'a, '_> {
             return Err(self.fault(format_args!("Duplicate {kind} name \"{name}\" with signature \"{descriptor}\"")));
         }
         Ok(members)
-    }
-
-    /// Reads the index of a name or descriptor, and checks its text. `adjective` and `what` go in the message.
-    #[inline]
-    pub(super) fn text(&mut self, role: Role, member: &[u8], adjective: &str, what: &str) -> Parsed<&'a [u8]> {
-        let index = self.index()?;
-        let Some(text) = self.pool.utf8(index) else {
-            return Err(self.fault(format_args!("{adjective} constant pool index {} for {what}", index.0)));
-        };
-        self.check_role(index, role, member)?;
-        Ok(text)
     }
 
     pub(super) fn field(&mut self) -> Parsed<Member<'a>> {
@@ -163,38 +154,5 @@ impl<'a> Parser<'a, '_> {
         let has_code = seen.contains(&&b"Code"[..]);
         require!(self, has_code == needs_code, "Absent Code attribute in method that is not native or abstract");
         Ok(())
-    }
-
-    /// JDK 8 allows several `Signature` attributes.
-    pub(super) fn require_single_signature(&self, seen: &mut Seen<'a>, name: &'a [u8], owner: &str) -> Parsed {
-        if self.options.jdk > 8 { self.require_single(seen, name, owner) } else { Ok(()) }
-    }
-
-    pub(super) fn signature_attribute(&mut self) -> Parsed {
-        let index = self.index()?;
-        require!(
-            self,
-            self.pool.tag(index) == tag::UTF8,
-            "Invalid Signature attribute at constant pool index {}",
-            index.0
-        );
-        Ok(())
-    }
-
-    /// The attributes that classes, fields and methods have in common, and those that are unknown.
-    pub(super) fn other_attribute(
-        &mut self,
-        seen: &mut Seen<'a>,
-        name: &'a [u8],
-        length: u32,
-        kind: &str,
-        owner: &str,
-    ) -> Parsed {
-        if matches!(name, b"Synthetic" | b"Deprecated") {
-            require!(self, length == 0, "Invalid {} {kind} attribute length {length}", mutf8::to_string(name));
-        } else if self.major >= 49 && is_annotations(name) {
-            self.require_single(seen, name, owner)?;
-        }
-        self.take(length).map(drop)
     }
 }

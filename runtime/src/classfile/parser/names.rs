@@ -1,10 +1,11 @@
 //! Checks of names and descriptors. Each `Utf8` entry is checked once per role, however often it is used.
 
-use super::{FormatError, Parsed, Parser, format_error};
-use crate::classfile::descriptor::{self, Flaw, Syntax};
-use crate::classfile::{CpIndex, mutf8};
+use super::error::{FormatError, Parsed, format_error};
+use super::state::Parser;
+use crate::classfile::syntax::{Flaw, Syntax};
+use crate::classfile::{CpIndex, descriptor, mutf8};
 
-/// What a `Utf8` entry is used as.
+/// What a `Utf8` entry is used as. Each is a bit in `Parser::legal_roles`.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Role {
     ClassName = 1,
@@ -14,7 +15,18 @@ pub(super) enum Role {
     MethodDescriptor = 16,
 }
 
-impl Parser<'_, '_> {
+impl<'a> Parser<'a, '_> {
+    /// Reads the index of a name or descriptor, and checks its text. `adjective` and `what` go in the message.
+    #[inline]
+    pub(super) fn text(&mut self, role: Role, member: &[u8], adjective: &str, what: &str) -> Parsed<&'a [u8]> {
+        let index = self.index()?;
+        let Some(text) = self.pool.utf8(index) else {
+            return Err(self.fault(format_args!("{adjective} constant pool index {} for {what}", index.0)));
+        };
+        self.check_role(index, role, member)?;
+        Ok(text)
+    }
+
     /// Checks the `Utf8` entry at `index`. For a descriptor, `member` is the name that goes with it.
     #[inline]
     pub(super) fn check_role(&mut self, index: CpIndex, role: Role, member: &[u8]) -> Parsed {

@@ -1,15 +1,18 @@
 //! The class-file versions that each JDK accepts (JVMS 4.1).
 
-use super::{FormatErrorKind, Parsed, Parser, error};
+use super::error::{FormatErrorKind, Parsed, error};
+use super::state::Parser;
 
 const OLDEST: u16 = 45;
+/// A JDK's newest version is its own number plus this.
+const MAJOR_AHEAD_OF_JDK: u16 = 44;
 /// From this version on, the minor version is zero or marks a use of preview features.
 const FIRST_WITH_PREVIEW: u16 = 56;
 const PREVIEW: u16 = 0xffff;
 
 impl Parser<'_, '_> {
     pub(super) fn check_version(&self, major: u16, minor: u16) -> Parsed {
-        let newest = self.options.jdk + 44;
+        let newest = self.options.jdk + MAJOR_AHEAD_OF_JDK;
         let is_jdk8 = self.options.jdk == 8;
         let minor_is_free = major < FIRST_WITH_PREVIEW.min(newest);
         let is_enabled_preview = !is_jdk8 && major == newest && minor == PREVIEW && self.options.preview;

@@ -1,96 +1,17 @@
-//! Labels, segments, handlers, subroutines and the ways out of a method.
+//! Jumps, subroutines, handlers and the ways out of a method.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-
-use rustc_hash::FxHashMap;
+use super::entry::{Subroutine, Value};
+use super::error::Result;
+use super::labels::{Control, Place, SubroutineCall};
+use super::translator::Translator;
+use crate::classfile::opcode::{IRETURN, RETURN};
+use crate::classfile::{BasicType, CpIndex, Member, access};
+use crate::code::{BinaryOp, Conversion, Handler, Instr, Kind, Operand, Pc, Reg};
 use smallvec::SmallVec;
 
-use super::stack::{Entry, Value};
-use super::{MAX_INSTRUCTIONS, Result, TranslateError, Translator};
-use crate::classfile::opcode::{IRETURN, RETURN};
-use crate::classfile::{BasicType, CodeAttribute, CpIndex, ExceptionHandler};
-use crate::code::{BinaryOp, Conversion, Handler, Instr, Kind, Operand, Pc, Reg};
-
-/// One call of a subroutine, by one chain of `jsr`s.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Subroutine(u32);
-
-struct SubroutineCall {
-    caller: Option<Subroutine>,
-    entry: usize,
-    returns_to: usize,
-    /// The locals that hold its return address.
-    slots: SmallVec<[usize; 1]>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Place {
-    Bytecode(u16, Option<Subroutine>),
-    Handler(u16, Option<Subroutine>),
-    /// Catches everything, to release the locks that the body left and then the method's own.
-    Unwind,
-    /// Catches everything, to release the method's own lock.
-    Unlock,
-}
-
-struct Label {
-    place: Place,
-    stack: Vec<Entry>,
-    pc: Option<Pc>,
-}
-
-/// Until translation ends, the targets in the code are indices into `labels`.
-#[derive(Default)]
-pub(super) struct Control {
-    handlers: Vec<ExceptionHandler>,
-    labels: Vec<Label>,
-    places: FxHashMap<Place, Pc>,
-    pending: BinaryHeap<Reverse<(u16, Pc)>>,
-    calls: Vec<SubroutineCall>,
-    calls_by_site: FxHashMap<(Option<Subroutine>, usize), Subroutine>,
-    /// Where the open segment began.
-    segment: usize,
-    /// The hidden registers of a synchronized method, and of one whose locking is checked.
-    lock: Option<Reg>,
-    lock_count: Option<Reg>,
-}
-
-impl Control {
-    pub fn new(attribute: &CodeAttribute) -> Control {
-        Control { handlers: attribute.handlers().collect(), ..Control::default() }
-    }
-
-    pub fn note_return_address(&mut self, subroutine: Subroutine, slot: usize) {
-        self.calls[subroutine.0 as usize].slots.push(slot);
-    }
-
-    /// The active subroutine calls, innermost first.
-    fn chain(&self, innermost: Option<Subroutine>) -> impl Iterator<Item = &SubroutineCall> {
-        let call = |subroutine: Subroutine| &self.calls[subroutine.0 as usize];
-        std::iter::successors(innermost.map(call), move |inner| inner.caller.map(call))
-    }
-
-    fn label(&mut self, place: Place, stack: &[Entry]) -> Pc {
-        *self.places.entry(place).or_insert_with(|| {
-            let label = Pc(self.labels.len() as u32);
-            self.labels.push(Label { place, stack: stack.to_vec(), pc: None });
-            let order = match place {
-                Place::Bytecode(bci, _) | Place::Handler(bci, _) => bci,
-                Place::Unwind | Place::Unlock => u16::MAX,
-            };
-            self.pending.push(Reverse((order, label)));
-            label
-        })
-    }
-}
-
 impl Translator<'_> {
-    fn here(&self) -> Pc {
-        Pc(self.code.instrs.len() as u32)
-    }
-
-    pub(super) fn lock_method(&mut self, is_static: bool) -> Result<()> {
+    pub(super) fn lock_method(&mut self, method: &Member) -> Result<()> {
+        let is_static = method.access & access::STATIC != 0;
         let src = if is_static || self.survey.stores_local_zero {
             let dst = self.new_register()?;
             self.emit(if is_static { Instr::OwnClass { dst } } else { Instr::Move { dst, src: Reg(0) } });
@@ -108,87 +29,6 @@ impl Translator<'_> {
         self.emit(Instr::BeginLocking { dst });
         self.control.lock_count = Some(dst);
         Ok(())
-    }
-
-    pub(super) fn translate_segments(&mut self) -> Result<()> {
-        self.control.segment = self.code.instrs.len();
-        self.translate_segment(true)?;
-        while let Some(Reverse((_, label))) = self.control.pending.pop() {
-            if self.control.labels[label.index()].pc.is_none() {
-                self.translate_label(label)?;
-            }
-        }
-        let labels = &self.control.labels;
-        let resolve = |target: &mut Pc| *target = labels[target.index()].pc.unwrap_or(Pc(0));
-        for instr in &mut self.code.instrs {
-            if let Instr::If { target, .. } | Instr::Goto { target } = instr {
-                resolve(target);
-            }
-        }
-        for table in &mut self.code.switches {
-            table.cases.iter_mut().for_each(|(_, target)| resolve(target));
-            resolve(&mut table.default);
-        }
-        self.code.handlers.iter_mut().for_each(|handler| resolve(&mut handler.target));
-        Ok(())
-    }
-
-    fn translate_label(&mut self, label: Pc) -> Result<()> {
-        self.truncate(0);
-        self.control.segment = self.code.instrs.len();
-        self.control.labels[label.index()].pc = Some(self.here());
-        match self.control.labels[label.index()].place {
-            Place::Bytecode(bci, subroutine) => {
-                for Entry { value, ty } in self.control.labels[label.index()].stack.clone() {
-                    self.push(value, ty);
-                }
-                (self.next, self.subroutine) = (usize::from(bci), subroutine);
-                self.translate_segment(false)
-            }
-            // Should the handler's code be reached in another way too, that gets its own copy.
-            Place::Handler(bci, subroutine) => {
-                (self.bci, self.next, self.subroutine) = (usize::from(bci), usize::from(bci), subroutine);
-                if !self.survey.starts_instruction(self.bci) {
-                    return Err(self.malformed("a handler that starts at no instruction"));
-                }
-                self.produce(0, BasicType::Reference, |dst| Instr::Catch { dst })?;
-                self.translate_segment(true)
-            }
-            place @ (Place::Unwind | Place::Unlock) => {
-                (self.bci, self.next) = (0, self.bytecode.len());
-                self.produce(0, BasicType::Reference, |dst| Instr::Catch { dst })?;
-                let [src] = self.operands()?;
-                self.release_locks(place == Place::Unwind);
-                self.emit(Instr::Throw { src });
-                Ok(())
-            }
-        }
-    }
-
-    /// Translates from `self.next` on. `may_join` is false if its label has just been bound.
-    fn translate_segment(&mut self, mut may_join: bool) -> Result<()> {
-        loop {
-            if self.next >= self.bytecode.len() {
-                return Err(self.malformed("control falls off the end of the code"));
-            }
-            if self.code.instrs.len() + self.control.labels.len() + self.code.handlers.len() > MAX_INSTRUCTIONS {
-                return Err(TranslateError::TooManyInstructions);
-            }
-            if may_join && self.survey.is_target(self.next) && !matches!(self.bytecode[self.next], IRETURN..=RETURN) {
-                self.settle(0)?;
-                let label = self.label(self.next)?;
-                if self.control.labels[label.index()].pc.is_some() {
-                    self.end_segment(Instr::Goto { target: label });
-                    return Ok(());
-                }
-                self.control.labels[label.index()].pc = Some(self.here());
-            }
-            may_join = true;
-            self.bci = self.next;
-            if self.translate_instruction()?.is_break() {
-                return Ok(());
-            }
-        }
     }
 
     /// The label of `bci`, for a jump with the present stack, which is settled.
@@ -270,13 +110,17 @@ impl Translator<'_> {
         self.code.handlers.push(Handler { start: Pc(start as u32), end: Pc(end as u32), target, class });
     }
 
-    fn release_locks(&mut self, checks_count: bool) {
-        if let Some(src) = self.control.lock_count.filter(|_| checks_count) {
+    /// Releases any locks that the body has left, if its locking is checked.
+    pub(super) fn end_locking(&mut self) {
+        if let Some(src) = self.control.lock_count {
             self.emit(Instr::EndLocking { src });
             if self.control.lock.is_some() {
                 self.cover(self.code.instrs.len() - 1, self.code.instrs.len(), Place::Unlock, None);
             }
         }
+    }
+
+    pub(super) fn unlock_method(&mut self) {
         if let Some(src) = self.control.lock {
             self.emit(Instr::MonitorExit { src });
         }
@@ -285,13 +129,15 @@ impl Translator<'_> {
     /// Translates the return instruction at `bci`.
     pub(super) fn leave(&mut self, bci: usize) -> Result<()> {
         self.cover_segment();
-        (self.bci, self.next) = (bci, self.bytecode.len());
+        self.bci = bci;
+        self.next = self.bytecode.len();
         let mut src = None;
         if self.bytecode[bci] != RETURN {
             self.narrow_result()?;
             src = Some(self.operands::<1>()?[0]);
         }
-        self.release_locks(true);
+        self.end_locking();
+        self.unlock_method();
         self.emit(Instr::Return { src });
         Ok(())
     }

@@ -2,9 +2,11 @@
 
 use std::ops::ControlFlow;
 
-use super::stack::Value;
-use super::{Result, Translator, scan, type_of};
+use super::entry::Value;
+use super::error::Result;
+use super::translator::{Translator, type_of};
 use crate::classfile::BasicType::{self, Boolean, Byte, Char, Double, Float, Int, Long, Reference, Short};
+use crate::classfile::instruction::{self, Shuffle};
 use crate::classfile::opcode::*;
 use crate::classfile::{Constant, CpIndex, descriptor};
 use crate::code::{
@@ -42,19 +44,18 @@ const CONVERSIONS: [(Conversion, BasicType); 15] = {
 };
 const INVOKES: [InvokeKind; 5] =
     [InvokeKind::Virtual, InvokeKind::Special, InvokeKind::Static, InvokeKind::Interface, InvokeKind::Dynamic];
-const ARRAY_ELEMENTS: [BasicType; 8] = [Boolean, Char, Float, Double, Byte, Short, Int, Long];
 
 impl<'a> Translator<'a> {
     /// Breaks if the instruction ended the segment.
     pub(super) fn translate_instruction(&mut self) -> Result<ControlFlow<()>> {
-        let (bytecode, bci) = (self.bytecode, self.bci);
-        self.next = scan::end_of(bytecode, bci).ok_or_else(|| self.malformed("a bad instruction"))?;
+        let Translator { bytecode, bci, .. } = *self;
+        self.next = instruction::end_of(bytecode, bci).ok_or_else(|| self.malformed("a bad instruction"))?;
         match bytecode[bci] {
-            GOTO | GOTO_W => self.jump(scan::jump_target(bytecode, bci), self.subroutine)?,
-            JSR | JSR_W => self.call_subroutine(scan::jump_target(bytecode, bci))?,
+            GOTO | GOTO_W => self.jump(instruction::jump_target(bytecode, bci), self.subroutine)?,
+            JSR | JSR_W => self.call_subroutine(instruction::jump_target(bytecode, bci))?,
             RET => self.return_from_subroutine(usize::from(bytecode[bci + 1]))?,
             WIDE if bytecode[bci + 1] == RET => {
-                self.return_from_subroutine(usize::from(scan::u16_at(bytecode, bci + 2)))?
+                self.return_from_subroutine(usize::from(instruction::u16_at(bytecode, bci + 2)))?
             }
             TABLESWITCH | LOOKUPSWITCH => self.switch()?,
             IRETURN..=RETURN => self.leave(bci)?,
@@ -69,10 +70,10 @@ impl<'a> Translator<'a> {
 
     /// An instruction that can fall through.
     fn straight(&mut self, opcode: u8) -> Result<()> {
-        let (bytecode, bci) = (self.bytecode, self.bci);
+        let Translator { bytecode, bci, .. } = *self;
         let from = |first: u8| usize::from(opcode - first);
         let byte = || bytecode[bci + 1];
-        let short = |offset: usize| scan::u16_at(bytecode, bci + offset);
+        let short = |offset: usize| instruction::u16_at(bytecode, bci + offset);
         match opcode {
             NOP => {}
             ACONST_NULL => self.push(Value::Const(0), Reference),
@@ -96,7 +97,8 @@ impl<'a> Translator<'a> {
                 _ => return Err(self.malformed("a bad wide instruction")),
             },
             IALOAD..=SALOAD => {
-                let (element, [array, index]) = (TYPES[from(IALOAD)], self.operands()?);
+                let element = TYPES[from(IALOAD)];
+                let [array, index] = self.operands()?;
                 self.produce(2, element, |dst| Instr::ArrayLoad { element, dst, array, index })?;
             }
             IASTORE..=SASTORE => {
@@ -104,7 +106,7 @@ impl<'a> Translator<'a> {
                 self.consume(3, Instr::ArrayStore { element: TYPES[from(IASTORE)], array, index, src });
             }
             POP | POP2 => self.truncate(self.below(self.stack.len(), 1 + from(POP))?),
-            DUP..=DUP2_X2 => self.duplicate(1 + from(DUP) / 3, from(DUP) % 3)?,
+            DUP..=DUP2_X2 => self.duplicate(Shuffle::of(opcode))?,
             SWAP => {
                 let base = self.base(2)?;
                 self.stack.swap(base, base + 1);
@@ -112,11 +114,13 @@ impl<'a> Translator<'a> {
             IADD..=DREM => self.binary(ARITHMETIC[from(IADD) / 4], TYPES[from(IADD) % 4])?,
             ISHL..=LXOR => self.binary(BITWISE[from(ISHL) / 2], TYPES[from(ISHL) % 2])?,
             INEG..=DNEG => {
-                let (ty, [src]) = (TYPES[from(INEG)], self.operands()?);
+                let ty = TYPES[from(INEG)];
+                let [src] = self.operands()?;
                 self.produce(1, ty, |dst| Instr::Negate { kind: Kind::of(ty), dst, src })?;
             }
             I2L..=I2S => {
-                let ((conversion, ty), [src]) = (CONVERSIONS[from(I2L)], self.operands()?);
+                let (conversion, ty) = CONVERSIONS[from(I2L)];
+                let [src] = self.operands()?;
                 self.produce(1, ty, |dst| Instr::Convert { conversion, dst, src })?;
             }
             LCMP..=DCMPG => self.compare(COMPARISONS[from(LCMP)])?,
@@ -134,8 +138,7 @@ impl<'a> Translator<'a> {
             INVOKEVIRTUAL..=INVOKEDYNAMIC => self.invoke(INVOKES[from(INVOKEVIRTUAL)], CpIndex(short(1)))?,
             NEW => self.produce(0, Reference, |dst| Instr::New { dst, index: CpIndex(short(1)) })?,
             NEWARRAY => {
-                let element = ARRAY_ELEMENTS.into_iter().find(|&element| element as u8 == byte());
-                let element = element.ok_or_else(|| self.malformed("a bad array type"))?;
+                let element = BasicType::from_array_code(byte()).ok_or_else(|| self.malformed("a bad array type"))?;
                 let [length] = self.operands()?;
                 self.produce(1, Reference, |dst| Instr::NewArray { dst, length, element })?;
             }
@@ -164,8 +167,14 @@ impl<'a> Translator<'a> {
                 let [src] = self.operands()?;
                 self.produce(1, Boolean, |dst| Instr::InstanceOf { dst, src, index: CpIndex(short(1)) })?;
             }
-            MONITORENTER => self.operands().map(|[src]| self.consume(1, Instr::MonitorEnter { src }))?,
-            MONITOREXIT => self.operands().map(|[src]| self.consume(1, Instr::MonitorExit { src }))?,
+            MONITORENTER => {
+                let [src] = self.operands()?;
+                self.consume(1, Instr::MonitorEnter { src });
+            }
+            MONITOREXIT => {
+                let [src] = self.operands()?;
+                self.consume(1, Instr::MonitorExit { src });
+            }
             _ => return Err(self.malformed("a bad instruction")),
         }
         Ok(())
@@ -176,7 +185,9 @@ impl<'a> Translator<'a> {
     }
 
     fn load(&mut self, slot: usize, ty: BasicType) -> Result<()> {
-        self.local(slot).map(|register| self.push(Value::Reg(register), ty))
+        let register = self.local(slot)?;
+        self.push(Value::Reg(register), ty);
+        Ok(())
     }
 
     fn increment(&mut self, slot: usize, amount: i32) -> Result<()> {
@@ -203,7 +214,8 @@ impl<'a> Translator<'a> {
 
     fn compare(&mut self, comparison: Comparison) -> Result<()> {
         if let Some(test @ IFEQ..=IFLE) = self.next_opcode(self.next) {
-            (self.bci, self.next) = (self.next, self.next + 3);
+            self.bci = self.next;
+            self.next += usize::from(TABLE[usize::from(test)].length);
             return self.branch(comparison, CONDITIONS[usize::from(test - IFEQ)]);
         }
         let [lhs, rhs] = self.operands()?;
@@ -227,7 +239,7 @@ impl<'a> Translator<'a> {
             None => Operand::Reg(self.register_at(base + 1)?),
         };
         self.truncate(base);
-        let target = self.label(scan::jump_target(self.bytecode, self.bci))?;
+        let target = self.label(instruction::jump_target(self.bytecode, self.bci))?;
         self.emit(Instr::If { comparison, condition, lhs, rhs, target });
         Ok(())
     }
@@ -236,7 +248,7 @@ impl<'a> Translator<'a> {
         self.settle(1)?;
         let [src] = self.operands()?;
         self.pop()?;
-        let (default, cases) = scan::switch_targets(self.bytecode, self.bci);
+        let (default, cases) = instruction::switch_targets(self.bytecode, self.bci);
         let mut cases = cases.map(|(key, bci)| Ok((key, self.label(bci)?))).collect::<Result<Vec<_>>>()?;
         cases.sort_by_key(|&(key, _)| key);
         cases.dedup_by_key(|&mut (key, _)| key);
@@ -278,12 +290,20 @@ impl<'a> Translator<'a> {
         let ty = self.field_type(index)?;
         match opcode {
             GETSTATIC => self.produce(0, ty, |dst| Instr::GetStatic { ty, dst, index }),
-            PUTSTATIC => self.operands().map(|[src]| self.consume(1, Instr::PutStatic { ty, src, index })),
+            PUTSTATIC => {
+                let [src] = self.operands()?;
+                self.consume(1, Instr::PutStatic { ty, src, index });
+                Ok(())
+            }
             GETFIELD => {
                 let [object] = self.operands()?;
                 self.produce(1, ty, |dst| Instr::GetField { ty, dst, object, index })
             }
-            _ => self.operands().map(|[object, src]| self.consume(2, Instr::PutField { ty, object, src, index })),
+            _ => {
+                let [object, src] = self.operands()?;
+                self.consume(2, Instr::PutField { ty, object, src, index });
+                Ok(())
+            }
         }
     }
 

@@ -1,64 +1,25 @@
 //! The operand stack as it exists during translation, and the registers behind it.
 
-use super::control::Subroutine;
-use super::{Result, TranslateError, Translator, scan};
+use super::entry::{Entry, Value};
+use super::error::Result;
+use super::translator::Translator;
 use crate::classfile::BasicType;
+use crate::classfile::instruction::{self, Shuffle};
 use crate::classfile::opcode::{DUP, DUP2};
 use crate::code::{Instr, Kind, Reg};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Value {
-    Reg(Reg),
-    Const(u64),
-    ReturnAddress(Subroutine),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Entry {
-    pub value: Value,
-    /// Narrower than `int` where the value is known to be.
-    pub ty: BasicType,
-}
-
-impl Entry {
-    pub fn slots(self) -> usize {
-        1 + usize::from(Kind::of(self.ty).is_wide())
-    }
-
-    /// The value, if it is an `int`, `long` or null that fits in 32 bits.
-    pub fn immediate(self) -> Option<i32> {
-        match (self.value, Kind::of(self.ty)) {
-            (Value::Const(bits), Kind::Int | Kind::Ref) => Some(bits as i32),
-            (Value::Const(bits), Kind::Long) => i32::try_from(bits as i64).ok(),
-            _ => None,
-        }
-    }
-}
-
 impl Translator<'_> {
-    pub(super) fn new_register(&mut self) -> Result<Reg> {
-        if self.mentions.len() == usize::from(u16::MAX) {
-            return Err(TranslateError::TooManyRegisters);
-        }
-        self.mentions.push(0);
-        Ok(Reg(self.mentions.len() as u16 - 1))
-    }
-
-    pub(super) fn local(&mut self, slot: usize) -> Result<Reg> {
-        match self.locals.get(slot) {
-            Some(&Some(register)) => Ok(register),
-            Some(None) => self.new_register().inspect(|&register| self.locals[slot] = Some(register)),
-            None => Err(self.malformed("a local variable beyond max_locals")),
-        }
-    }
-
     fn temporary(&mut self, depth: usize) -> Result<Reg> {
         if self.temporaries.len() <= depth {
             self.temporaries.resize(depth + 1, None);
         }
         match self.temporaries[depth] {
             Some(register) => Ok(register),
-            None => self.new_register().inspect(|&register| self.temporaries[depth] = Some(register)),
+            None => {
+                let register = self.new_register()?;
+                self.temporaries[depth] = Some(register);
+                Ok(register)
+            }
         }
     }
 
@@ -109,11 +70,10 @@ impl Translator<'_> {
         Ok(depth)
     }
 
-    /// Copies the top `slots` slots to beneath the `skipped` ones that follow them.
-    pub(super) fn duplicate(&mut self, slots: usize, skipped: usize) -> Result<()> {
+    pub(super) fn duplicate(&mut self, shuffle: Shuffle) -> Result<()> {
         let top = self.stack.len();
-        let from = self.below(top, slots)?;
-        let to = self.below(from, skipped)?;
+        let from = self.below(top, shuffle.top)?;
+        let to = self.below(from, shuffle.skipped)?;
         for depth in from..top {
             let Entry { value, ty } = self.stack[depth];
             self.push(value, ty);
@@ -123,9 +83,10 @@ impl Translator<'_> {
     }
 
     fn rename(&mut self, depth: usize, register: Reg) {
-        if let Value::Reg(old) = std::mem::replace(&mut self.stack[depth].value, Value::Reg(register)) {
+        if let Value::Reg(old) = self.stack[depth].value {
             self.mentions[old.index()] -= 1;
         }
+        self.stack[depth].value = Value::Reg(register);
         self.mentions[register.index()] += 1;
     }
 
@@ -184,7 +145,7 @@ impl Translator<'_> {
         Ok(())
     }
 
-    /// Whether the next bytecode is only ever reached from this one, and can be translated along with it.
+    /// The opcode at `bci`, if only the instruction before leads there, so that the two can be translated as one.
     pub(super) fn next_opcode(&self, bci: usize) -> Option<u8> {
         self.bytecode.get(bci).copied().filter(|_| !self.survey.is_target(bci))
     }
@@ -195,11 +156,13 @@ impl Translator<'_> {
         self.truncate(self.stack.len() - operands);
         let keeps_copy = self.next_opcode(self.next) == Some(if Kind::of(ty).is_wide() { DUP2 } else { DUP });
         let store = self.next + usize::from(keeps_copy);
-        if let Some(slot) = self.next_opcode(store).and_then(|_| scan::stored_local(self.bytecode, store)) {
+        if self.next_opcode(store).is_some()
+            && let Some(slot) = instruction::stored_local(self.bytecode, store)
+        {
             let dst = self.local(slot)?;
             if self.mentions[dst.index()] == 0 {
                 self.emit(instr(dst));
-                self.next = scan::end_of(self.bytecode, store).unwrap_or(store);
+                self.next = instruction::end_of(self.bytecode, store).unwrap_or(store);
                 if keeps_copy {
                     self.push(Value::Reg(dst), ty);
                 }

@@ -1,11 +1,13 @@
 //! What type checking says of a fault: a first line, and the details.
 
-use super::super::fault::{Difference, Edge, Fault, Wanted};
-use super::super::types::Type;
-use super::super::{Identity, MAX_WORK, Refusal, Verifier};
 use super::details::{Details, Shown};
 use crate::classfile::opcode::*;
 use crate::classfile::{CpIndex, descriptor, mutf8};
+use crate::verify::fault::{Difference, Edge, Fault, MAX_WORK, Wanted};
+use crate::verify::subject::Identity;
+use crate::verify::types::Type;
+use crate::verify::verdict::Refusal;
+use crate::verify::verifier::Verifier;
 
 const BAD_OPERAND: &str = "Bad type on operand stack";
 const IN_BYTECODE: &str = "Error exists in the bytecode";
@@ -23,7 +25,9 @@ impl Verifier<'_, '_> {
             Fault::FrameNew => "StackMapTable format error: bad offset for Uninitialized".into(),
             _ => return Refusal::Verify(self.problem(fault) + &self.details(self.details_of(&fault))),
         };
-        let (class, name, signature) = (self.dotted_name(), mutf8::to_string(self.method.name), self.method.descriptor);
+        let class = self.dotted_name();
+        let name = mutf8::to_string(self.method.name);
+        let signature = self.method.descriptor;
         if self.jdk == 8 {
             return Refusal::Format(format!("{format_error} in method {class}.{name}{}", mutf8::to_string(signature)));
         }
@@ -47,7 +51,9 @@ impl Verifier<'_, '_> {
     }
 
     fn problem(&self, fault: Fault) -> String {
-        let (op, class, mnemonic) = (self.decode().0, self.dotted_name(), self.mnemonic_at(self.at));
+        let op = self.decode().0;
+        let class = self.dotted_name();
+        let mnemonic = self.mnemonic_at(self.at);
         let fixed = match fault {
             Fault::CatchType { handler, .. } => {
                 return format!("Catch type is not a subclass of Throwable in exception handler {handler}");
@@ -139,7 +145,8 @@ impl Verifier<'_, '_> {
         let framed = |reason: String| Details { current: Some(self.current()), ..plain(reason) };
         let popped =
             slot_text(&self.type_text(self.frame.stack.popped()), "current frame, stack", self.frame.stack.len());
-        let (this, index) = (self.type_text(Type::Reference(self.names.this)), self.pool_index());
+        let this = self.type_text(Type::Reference(self.names.this));
+        let index = self.pool_index();
         let in_pool = |ty: Type| format!("{} (constant pool {})", self.type_text(ty), index.0);
         match *fault {
             Fault::TooComplex => plain(format!("rjit's limit is {MAX_WORK} steps")),

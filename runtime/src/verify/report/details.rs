@@ -1,10 +1,12 @@
 //! The "Exception Details" that follow the first line of a `VerifyError` from type checking.
 
-use super::super::frame::Frame;
-use super::super::types::Type;
-use super::super::{HIDDEN_SELF, Verifier, reserved};
 use super::stack_map;
 use crate::classfile::{mutf8, opcode};
+use crate::verify::frame::Frame;
+use crate::verify::hierarchy::HIDDEN_SELF;
+use crate::verify::reserved;
+use crate::verify::types::Type;
+use crate::verify::verifier::Verifier;
 use std::fmt::Write;
 
 /// The bytes after which a frame's locals or stack are cut short. A small file can put a long name in every slot, which
@@ -44,7 +46,9 @@ impl Verifier<'_, '_> {
         let mut text = String::from("\nException Details:\n");
         for (title, lines) in sections.into_iter().filter_map(|(title, lines)| Some((title, lines?))) {
             _ = writeln!(text, "  {title}:");
-            lines.iter().for_each(|line| _ = writeln!(text, "    {line}"));
+            for line in lines {
+                _ = writeln!(text, "    {line}");
+            }
         }
         text + &self.stack_map_table().map_or(String::new(), stack_map::section)
     }
@@ -100,7 +104,8 @@ impl Verifier<'_, '_> {
 
     /// Rows of sixteen bytes in pairs. The last is never full.
     fn bytecode_lines(&self) -> Vec<String> {
-        let (code, prefix) = (self.code.bytecode, if self.jdk == 8 { "0x" } else { "" });
+        let code = self.code.bytecode;
+        let prefix = if self.jdk == 8 { "0x" } else { "" };
         let byte = |at: usize| code.get(at).map_or("  ".into(), |byte| format!("{byte:02x}"));
         let row = |start: usize| {
             let pairs = (start..start + 16).step_by(2).map(|at| format!(" {}{}", byte(at), byte(at + 1)));

@@ -1,10 +1,11 @@
 //! What type inference says of a fault: one line, with no offset.
 
-use super::super::fault::{Fault, Wanted};
-use super::super::types::Type;
-use super::super::{MAX_WORK, Refusal, Verifier};
 use crate::classfile::opcode::*;
 use crate::classfile::{CpIndex, mutf8};
+use crate::verify::fault::{Fault, MAX_WORK, Wanted};
+use crate::verify::types::Type;
+use crate::verify::verdict::Refusal;
+use crate::verify::verifier::Verifier;
 
 const SPLIT: &str = "Attempt to split long or double on the stack";
 
@@ -97,7 +98,8 @@ impl Verifier<'_, '_> {
 
     /// Whether another `ret` may have used up the address.
     fn has_other_ret(&self) -> bool {
-        let (code, local) = (self.code.bytecode, self.decode().1);
+        let code = self.code.bytecode;
+        let (_, local) = self.decode();
         let is_like = |at: usize| at != self.at && code[at] == RET && usize::from(code[at + 1]) == local;
         self.frame.local(local) == Type::Top && (0..code.len()).any(|at| self.is_instruction(at) && is_like(at))
     }

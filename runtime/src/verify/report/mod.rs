@@ -6,8 +6,8 @@ mod inference;
 mod stack_map;
 
 use super::fault::Fault;
-use super::{Identity, Mode, Refusal, Verifier};
-use crate::classfile::mutf8;
+use super::verdict::Refusal;
+use super::verifier::{Mode, Verifier};
 
 impl Verifier<'_, '_> {
     #[cold]
@@ -17,11 +17,6 @@ impl Verifier<'_, '_> {
             Mode::Checking => self.report_checking(fault),
             Mode::Inference => self.report_inference(fault),
         }
-    }
-
-    /// The verified class's, in internal form.
-    fn own_name(&self) -> String {
-        mutf8::to_string(if let Identity::Hidden { name } = self.identity { name } else { self.class.name })
     }
 }
 

@@ -1,15 +1,19 @@
 //! Lists a `StackMapTable` as it is written. It may be malformed, since a fault can be found before it is read.
 
-use super::super::stack_map::{OBJECT_TAG, UNINITIALISED_TAG, kind};
 use crate::classfile::reader::Reader;
+use crate::verify::frame_kind::{self as kind, OBJECT_TAG, UNINITIALISED_TAG};
 use std::fmt::Write;
 
 pub fn section(table: &[u8]) -> String {
-    let (mut reader, mut text, mut next) = (Reader::new(table), String::from("  Stackmap Table:\n"), 0);
+    let mut reader = Reader::new(table);
+    let mut text = String::from("  Stackmap Table:\n");
+    let mut next = 0;
     for _ in 0..reader.u16().unwrap_or(0) {
         let Some(kind) = reader.u8() else { return text + &format!("    same_frame(@{next})") };
-        let delta = if kind < kind::SAME_LOCALS_EXTENDED { Some((kind % 64).into()) } else { reader.u16() };
-        let (name, offset) = (name(kind), next + usize::from(delta.unwrap_or(0)));
+        let delta =
+            if kind < kind::SAME_LOCALS_EXTENDED { Some((kind % kind::SAME_LOCALS).into()) } else { reader.u16() };
+        let name = name(kind);
+        let offset = next + usize::from(delta.unwrap_or(0));
         match delta.and_then(|_| contents(&mut reader, kind)) {
             Some(contents) => _ = writeln!(text, "    {name}(@{offset}{contents})"),
             None => return text + &format!("    {name}(@{offset}), output truncated, Stackmap exceeds table size."),

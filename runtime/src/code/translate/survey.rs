@@ -1,7 +1,8 @@
 //! Finds the instructions and jump targets of a method's bytecode.
 
-use super::{Result, TranslateError};
+use super::error::{Result, TranslateError};
 use crate::classfile::Bci;
+use crate::classfile::instruction::{end_of, jump_target, stored_local, switch_targets};
 use crate::classfile::opcode::*;
 
 const STARTS_INSTRUCTION: u8 = 1;
@@ -50,44 +51,5 @@ impl Survey {
 
     pub fn is_target(&self, bci: usize) -> bool {
         self.flags.get(bci).is_some_and(|flags| flags & IS_TARGET != 0)
-    }
-}
-
-pub(super) fn u16_at(bytecode: &[u8], at: usize) -> u16 {
-    u16::from_be_bytes([bytecode[at], bytecode[at + 1]])
-}
-
-fn i32_at(bytecode: &[u8], at: usize) -> i32 {
-    i32::from_be_bytes([bytecode[at], bytecode[at + 1], bytecode[at + 2], bytecode[at + 3]])
-}
-
-/// The index after the instruction at `bci`, if that is whole and legal.
-pub(super) fn end_of(bytecode: &[u8], bci: usize) -> Option<usize> {
-    Some(bci + length_at(bytecode, bci)?)
-}
-
-pub(super) fn jump_target(bytecode: &[u8], bci: usize) -> usize {
-    let offset = match bytecode[bci] {
-        GOTO_W | JSR_W => i32_at(bytecode, bci + 1),
-        _ => i32::from(u16_at(bytecode, bci + 1) as i16),
-    };
-    bci.wrapping_add_signed(offset as isize)
-}
-
-/// The default target, and each key with its target.
-pub(super) fn switch_targets(bytecode: &[u8], bci: usize) -> (usize, impl Iterator<Item = (i32, usize)>) {
-    let target = move |offset: i32| bci.wrapping_add_signed(offset as isize);
-    let switch = Switch::at(bytecode, bci);
-    let cases = switch.into_iter().flat_map(|switch| switch.cases());
-    (switch.map_or(usize::MAX, |switch| target(switch.default)), cases.map(move |(key, offset)| (key, target(offset))))
-}
-
-/// The local that the instruction at `bci` stores the top of the stack into.
-pub(super) fn stored_local(bytecode: &[u8], bci: usize) -> Option<usize> {
-    match *bytecode.get(bci)? {
-        ISTORE..=ASTORE => Some(usize::from(bytecode[bci + 1])),
-        opcode @ ISTORE_0..=ASTORE_3 => Some(usize::from((opcode - ISTORE_0) % 4)),
-        WIDE if matches!(bytecode[bci + 1], ISTORE..=ASTORE) => Some(usize::from(u16_at(bytecode, bci + 2))),
-        _ => None,
     }
 }
