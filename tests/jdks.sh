@@ -4,10 +4,21 @@
 set -euo pipefail
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/rjit-tests
 
+is_version() {
+  if [[ -f $1/jre/lib/rt.jar ]]; then
+    [[ $2 == 8 ]]
+  elif [[ -f $1/release ]]; then
+    grep -q "^JAVA_VERSION=\"$2\b" "$1/release"
+  else
+    # conda-forge's JDK 11 has no release file.
+    [[ -f $1/lib/modules && $("$1/bin/javac" -version) =~ ^javac\ $2($|[.-]) ]]
+  fi
+}
+
 find_jdk() {
   local named=JDK$1_HOME home
   for home in "${!named:-}" "${JAVA_HOME:-}" /usr/lib/jvm/* "$cache/jdk$1/lib/jvm" "$cache/jdk$1"; do
-    if [[ -x $home/bin/javac ]] && { [[ $1 == 8 && -f $home/jre/lib/rt.jar ]] || grep -qs "^JAVA_VERSION=\"$1\b" "$home/release"; }; then
+    if [[ -x $home/bin/javac ]] && is_version "$home" "$1"; then
       realpath "$home"
       return
     fi

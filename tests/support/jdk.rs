@@ -1,6 +1,7 @@
 //! The JDKs to test on.
 
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::{env, fs};
 
 #[derive(Clone, Debug)]
@@ -29,11 +30,7 @@ impl Jdk {
     }
 
     fn at(home: PathBuf) -> Self {
-        let in_release = || {
-            let release = fs::read_to_string(home.join("release")).ok()?;
-            release.split_once("JAVA_VERSION=\"")?.1.split(['.', '"', '-']).next()?.parse().ok()
-        };
-        let feature = if home.join("jre/lib/rt.jar").exists() { Some(8) } else { in_release() };
+        let feature = if home.join("jre/lib/rt.jar").exists() { Some(8) } else { modular_feature(&home) };
         Self { feature: feature.unwrap_or_else(|| panic!("{} holds no JDK", home.display())), home }
     }
 
@@ -46,4 +43,18 @@ impl Jdk {
     pub fn home_for_rjit(&self) -> PathBuf {
         env::var_os("RJIT_TARGET_JDK").map_or_else(|| self.home.clone(), PathBuf::from)
     }
+}
+
+/// The feature version of a JDK after 8.
+fn modular_feature(home: &Path) -> Option<u32> {
+    let (text, label) = match fs::read_to_string(home.join("release")) {
+        Ok(release) => (release, "JAVA_VERSION=\""),
+        // conda-forge's JDK 11 has no release file.
+        Err(_) => {
+            let output = Command::new(home.join("bin/javac")).arg("-version").output().ok()?;
+            (String::from_utf8(output.stdout).ok()?, "javac ")
+        }
+    };
+    let (_, version) = text.split_once(label)?;
+    version.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
 }
