@@ -77,7 +77,7 @@ lint: linker
 	@$(MAKE) packages PACKAGES='shellcheck eslint node-typescript'
 	cargo fmt --all --check
 	cargo clippy --locked --workspace --all-targets -- -D warnings
-	find tests fuzz/run.sh -maxdepth 1 -name '*.sh' -exec shellcheck .ci/run {} +
+	find tests tests/shared fuzz/run.sh -maxdepth 1 -name '*.sh' -exec shellcheck .ci/run {} +
 	NODE_PATH=/usr/share/nodejs /usr/bin/eslint --format unix src/tools/report/search.js
 	NODE_PATH=/usr/share/nodejs /usr/bin/tsc --noEmit --allowJs --checkJs --strict --target es2019 --lib es2019,dom,dom.iterable --typeRoots src/tools/report src/tools/report/search.js
 

@@ -1,8 +1,10 @@
 // Digests, AES and big-number powers, for which HotSpot has hand-written code.
+import helpers.Benchmark;
 import java.util.*;
 
-public class Cryptography {
-    static long iteration(Random random) throws Exception {
+public class Cryptography extends Benchmark {
+    @Override protected long iteration(int round) throws Exception {
+        Random random = new Random(round);
         byte[] data = new byte[1 << 21];
         random.nextBytes(data);
         javax.crypto.Cipher cipher = javax.crypto.Cipher.getInstance("AES/CBC/NoPadding");
@@ -13,16 +15,5 @@ public class Cryptography {
         return sum;
     }
 
-    public static void main(String[] args) throws Exception {
-        double[] millis = new double[10];
-        long checksum = 0;
-        for (int round = 0; round < millis.length; round++) {
-            long start = System.nanoTime();
-            checksum = checksum * 31 + iteration(new Random(round));
-            millis[round] = (System.nanoTime() - start) / 1e6;
-        }
-        System.out.println("checksum " + checksum);
-        Arrays.sort(millis, 5, 10);
-        System.err.println("steady " + millis[7]);
-    }
+    public static void main(String[] args) throws Exception { new Cryptography().time(args); }
 }

@@ -1,7 +1,8 @@
 // Dynamic programming over strings, and a regular expression.
+import helpers.Benchmark;
 import java.util.*;
 
-public class EditDistance {
+public class EditDistance extends Benchmark {
     static int distance(String a, String b) {
         int[] above = new int[b.length() + 1], row = new int[b.length() + 1];
         Arrays.setAll(above, i -> i);
@@ -15,7 +16,8 @@ public class EditDistance {
         return above[b.length()];
     }
 
-    static long iteration(Random random) {
+    @Override protected long iteration(int round) {
+        Random random = new Random(round);
         long sum = 0;
         for (int i = 0; i < 100; i++) {
             StringBuffer text = new StringBuffer();
@@ -25,16 +27,5 @@ public class EditDistance {
         return sum;
     }
 
-    public static void main(String[] args) throws Exception {
-        double[] millis = new double[10];
-        long checksum = 0;
-        for (int round = 0; round < millis.length; round++) {
-            long start = System.nanoTime();
-            checksum = checksum * 31 + iteration(new Random(round));
-            millis[round] = (System.nanoTime() - start) / 1e6;
-        }
-        System.out.println("checksum " + checksum);
-        Arrays.sort(millis, 5, 10);
-        System.err.println("steady " + millis[7]);
-    }
+    public static void main(String[] args) throws Exception { new EditDistance().time(args); }
 }

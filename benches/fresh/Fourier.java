@@ -1,7 +1,8 @@
 // A fast Fourier transform with its sines computed as it goes.
+import helpers.Benchmark;
 import java.util.*;
 
-public class Fourier {
+public class Fourier extends Benchmark {
     static void transform(double[] real, double[] imaginary) {
         int n = real.length;
         for (int i = 0; i < n; i++) {
@@ -20,7 +21,8 @@ public class Fourier {
         }
     }
 
-    static long iteration(Random random) {
+    @Override protected long iteration(int round) {
+        Random random = new Random(round);
         long sum = 0;
         for (int i = 0; i < 400; i++) {
             double[] real = random.doubles(2048).toArray();
@@ -30,16 +32,5 @@ public class Fourier {
         return sum;
     }
 
-    public static void main(String[] args) throws Exception {
-        double[] millis = new double[10];
-        long checksum = 0;
-        for (int round = 0; round < millis.length; round++) {
-            long start = System.nanoTime();
-            checksum = checksum * 31 + iteration(new Random(round));
-            millis[round] = (System.nanoTime() - start) / 1e6;
-        }
-        System.out.println("checksum " + checksum);
-        Arrays.sort(millis, 5, 10);
-        System.err.println("steady " + millis[7]);
-    }
+    public static void main(String[] args) throws Exception { new Fourier().time(args); }
 }

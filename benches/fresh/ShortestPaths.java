@@ -1,10 +1,12 @@
 // Dijkstra's algorithm over lists, a priority queue and boxed keys.
+import helpers.Benchmark;
 import java.util.*;
 
-public class ShortestPaths {
+public class ShortestPaths extends Benchmark {
     static class Edge { final int to, cost; Edge(int to, int cost) { this.to = to; this.cost = cost; } }
 
-    static long iteration(Random random) {
+    @Override protected long iteration(int round) {
+        Random random = new Random(round);
         List<List<Edge>> edges = new ArrayList<>();
         for (int node = 0; node < 5000; node++) {
             edges.add(new ArrayList<>());
@@ -24,16 +26,5 @@ public class ShortestPaths {
         return sum;
     }
 
-    public static void main(String[] args) throws Exception {
-        double[] millis = new double[10];
-        long checksum = 0;
-        for (int round = 0; round < millis.length; round++) {
-            long start = System.nanoTime();
-            checksum = checksum * 31 + iteration(new Random(round));
-            millis[round] = (System.nanoTime() - start) / 1e6;
-        }
-        System.out.println("checksum " + checksum);
-        Arrays.sort(millis, 5, 10);
-        System.err.println("steady " + millis[7]);
-    }
+    public static void main(String[] args) throws Exception { new ShortestPaths().time(args); }
 }

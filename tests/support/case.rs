@@ -14,6 +14,8 @@ use super::process::{self, Run, excerpt};
 
 const DIRECTIVES: &[&str] =
     &["packages", "on-request", "jdks", "options", "exit", "args", "timeout", "modes", "stress", "compiled"];
+/// What several cases use. It is on `javac`'s source path, and scripts see it as `$SHARED`.
+const SHARED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/shared");
 const DEFAULT_SECONDS: f64 = 60.0;
 const BUILD_LIMIT: Duration = Duration::from_secs(600);
 
@@ -88,6 +90,7 @@ impl Case {
         (&self.path, &self.directives, &jdk.home, fs::metadata(jdk.home.join("bin/java"))?.modified()?)
             .hash(&mut hasher);
         hash_contents(&self.path, &mut hasher)?;
+        hash_contents(Path::new(SHARED), &mut hasher)?;
         let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{}-{:016x}", self.name(), hasher.finish()));
         fs::create_dir_all(&folder)?;
         // A case's modes run in parallel, and the first to come builds for all.
@@ -154,7 +157,7 @@ impl<'a> Built<'a> {
         let mut command;
         if source.is_file() {
             command = self.command(self.jdk.home.join("bin/javac"), &self.jdk.home);
-            command.args(["-nowarn", "-encoding", "UTF-8", "-d", "."]).arg(source);
+            command.args(["-nowarn", "-encoding", "UTF-8", "-sourcepath", SHARED, "-d", "."]).arg(source);
         } else if script.exists() {
             command = self.command("bash", &self.jdk.home);
             command.arg("-e").arg(script);
@@ -188,7 +191,7 @@ impl<'a> Built<'a> {
     fn command(&self, program: impl AsRef<Path>, java_home: &Path) -> Command {
         let mut command = Command::new(program.as_ref());
         command.env("JAVA_HOME", java_home).env("CASE", &self.case.path).env("BUILT", &self.classes);
-        command.env("LC_ALL", "C.UTF-8").env("TZ", "UTC");
+        command.env("SHARED", SHARED).env("LC_ALL", "C.UTF-8").env("TZ", "UTC");
         command
     }
 }

@@ -2,15 +2,11 @@
 //: options -Xbatch -Xmx128m
 //: compiled DroppedArgument$Link.<init>
 //: stress 5000
+import static helpers.Reachability.verdict;
 import java.lang.ref.WeakReference;
 
 public class DroppedArgument {
     interface Sink { String take(Object value); }
-
-    static String verdict(WeakReference<?> weak) {
-        for (int i = 0; i < 5 && weak.get() != null; i++) System.gc();
-        return weak.get() == null ? "collected" : "kept";
-    }
 
     static String byStatic(Object value) {
         WeakReference<Object> weak = new WeakReference<>(value);

@@ -3,6 +3,7 @@
 //: options -Xbatch -Xmx64m
 //: compiled DroppedReferences.walk DroppedReferences.walkRarely
 //: stress 200
+import static helpers.Reachability.verdict;
 import java.lang.ref.WeakReference;
 
 public class DroppedReferences {
@@ -70,11 +71,6 @@ public class DroppedReferences {
         } catch (Unresolved e) {
             return watch(e);
         }
-    }
-
-    static String verdict(WeakReference<?> weak) {
-        for (int i = 0; i < 5 && weak.get() != null; i++) System.gc();
-        return weak.get() == null ? "collected" : "kept";
     }
 
     public static void main(String[] args) {

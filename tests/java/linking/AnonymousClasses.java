@@ -1,6 +1,7 @@
 // JDK 8 verifies the classes that Unsafe defines, as if they were part of their host.
 //: jdks 8
 //: modes tiered
+import static helpers.ClassFiles.bytesOf;
 import java.io.*;
 import java.lang.reflect.Field;
 import java.util.function.IntSupplier;
@@ -27,9 +28,7 @@ public class AnonymousClasses {
     }
 
     public static void main(String[] args) throws Exception {
-        DataInputStream in = new DataInputStream(ClassLoader.getSystemResourceAsStream("AnonymousClasses$Template.class"));
-        byte[] bytes = new byte[in.available()];
-        in.readFully(bytes);
+        byte[] bytes = bytesOf("AnonymousClasses$Template");
         show(bytes);
         // iconst_5, ireturn becomes aconst_null, ireturn.
         show(new String(bytes, "ISO-8859-1").replace("\u0008\u00ac", "\u0001\u00ac").getBytes("ISO-8859-1"));

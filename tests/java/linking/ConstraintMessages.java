@@ -1,6 +1,6 @@
 // The whole text of each violation of a loading constraint.
 //: modes tiered
-import java.io.*;
+import static helpers.ClassFiles.bytesOf;
 import java.lang.invoke.*;
 import java.util.*;
 
@@ -61,13 +61,8 @@ public class ConstraintMessages {
         }
 
         Class<?> define(String name) {
-            try (DataInputStream in = new DataInputStream(getSystemResourceAsStream(name + ".class"))) {
-                byte[] bytes = new byte[in.available()];
-                in.readFully(bytes);
-                return defineClass(name, bytes, 0, bytes.length);
-            } catch (IOException e) {
-                throw new AssertionError(e);
-            }
+            byte[] bytes = bytesOf(name);
+            return defineClass(name, bytes, 0, bytes.length);
         }
 
         @Override protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {

@@ -1,7 +1,7 @@
 // A hidden class is not the class that its own name denotes in a descriptor, so passing `this` as that type fails.
 //: jdks 17 21 25
 //: modes tiered
-import java.io.InputStream;
+import static helpers.ClassFiles.bytesOf;
 import java.lang.invoke.MethodHandles;
 
 public class HiddenClassOwnName {
@@ -12,8 +12,8 @@ public class HiddenClassOwnName {
     }
 
     static void runHidden(String name) throws Exception {
-        try (InputStream in = HiddenClassOwnName.class.getResourceAsStream(name + ".class")) {
-            Class<?> hidden = MethodHandles.lookup().defineHiddenClass(in.readAllBytes(), true).lookupClass();
+        try {
+            Class<?> hidden = MethodHandles.lookup().defineHiddenClass(bytesOf(name), true).lookupClass();
             ((Runnable) hidden.getDeclaredConstructor().newInstance()).run();
         } catch (LinkageError e) {
             System.out.println(e.toString().replaceAll("0x[0-9a-f]+", "id"));

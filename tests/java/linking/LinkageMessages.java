@@ -1,7 +1,7 @@
 // Linkage errors name the parent of each custom loader, and say why two classes are not nestmates.
 //: jdks 17 21 25
 //: modes tiered
-import java.io.InputStream;
+import static helpers.ClassFiles.bytesOf;
 import java.lang.reflect.InvocationTargetException;
 import java.util.*;
 
@@ -32,12 +32,8 @@ public class LinkageMessages {
         }
 
         Class<?> define(String name) {
-            try (InputStream in = getParent().getResourceAsStream(name + ".class")) {
-                byte[] bytes = in.readAllBytes();
-                return defineClass(name, bytes, 0, bytes.length);
-            } catch (java.io.IOException e) {
-                throw new AssertionError(e);
-            }
+            byte[] bytes = bytesOf(name);
+            return defineClass(name, bytes, 0, bytes.length);
         }
 
         @Override protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {

@@ -1,27 +1,15 @@
 // What the VM refuses when a layer defines its modules.
 //: jdks 17 21 25
 //: modes tiered
-import java.io.*;
+import static helpers.ClassFiles.emptyClass;
 import java.lang.module.*;
 import java.util.*;
 
 public class ModuleDefinitions extends ClassLoader {
     /** An empty class. */
-    Class<?> define(String name, String parent) throws IOException {
-        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        DataOutputStream out = new DataOutputStream(bytes);
-        out.writeInt(0xCAFEBABE);
-        out.writeInt(52);
-        out.writeShort(5);
-        String[] names = {name, parent};
-        for (int i = 0; i < names.length; i++) {
-            out.writeByte(1);
-            out.writeUTF(names[i]);
-            out.writeByte(7);
-            out.writeShort(2 * i + 1);
-        }
-        for (int word : new int[] {0x21, 2, 4, 0, 0, 0, 0}) out.writeShort(word);
-        return defineClass(null, bytes.toByteArray(), 0, bytes.size());
+    Class<?> define(String name, String parent) {
+        byte[] bytes = emptyClass(name, parent);
+        return defineClass(null, bytes, 0, bytes.length);
     }
 
     void layer(String title, String module, String... packages) {
@@ -40,7 +28,7 @@ public class ModuleDefinitions extends ClassLoader {
         }
     }
 
-    public static void main(String[] args) throws IOException {
+    public static void main(String[] args) {
         ModuleDefinitions loader = new ModuleDefinitions();
         loader.layer("first", "store", "shop.goods");
         System.out.println(loader.define("shop/goods/Item", "java/lang/Object").getModule());

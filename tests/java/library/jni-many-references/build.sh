@@ -1,2 +1,2 @@
 "$JAVA_HOME/bin/javac" -d . "$CASE/Many.java"
-gcc -O1 -Wall -shared -fPIC -I"$JAVA_HOME/include" -I"$JAVA_HOME/include/linux" -o libmany.so "$CASE/many.c"
+"$SHARED/jni-library.sh" many

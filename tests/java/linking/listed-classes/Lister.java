@@ -1,4 +1,4 @@
-import java.io.*;
+import static helpers.ClassFiles.emptyClass;
 import java.lang.instrument.Instrumentation;
 import java.util.*;
 
@@ -9,21 +9,10 @@ public class Lister extends ClassLoader {
 
     /** An empty class. */
     void define(String name, String parent) {
-        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        try (DataOutputStream out = new DataOutputStream(bytes)) {
-            out.writeInt(0xCAFEBABE);
-            out.writeInt(52);
-            out.writeShort(5);
-            String[] names = {name, parent};
-            for (int i = 0; i < names.length; i++) {
-                out.writeByte(1);
-                out.writeUTF(names[i]);
-                out.writeByte(7);
-                out.writeShort(2 * i + 1);
-            }
-            for (int word : new int[] {0x21, 2, 4, 0, 0, 0, 0}) out.writeShort(word);
-            defineClass(name, bytes.toByteArray(), 0, bytes.size());
-        } catch (IOException | LinkageError e) {
+        byte[] bytes = emptyClass(name, parent);
+        try {
+            defineClass(name, bytes, 0, bytes.length);
+        } catch (LinkageError e) {
             System.out.println(name + ": " + e.getClass().getName());
         }
     }

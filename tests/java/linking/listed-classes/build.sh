@@ -1,3 +1,3 @@
-"$JAVA_HOME/bin/javac" -d . "$CASE/Lister.java"
+"$JAVA_HOME/bin/javac" -sourcepath "$SHARED" -d . "$CASE/Lister.java"
 echo 'Premain-Class: Lister' > manifest
 "$JAVA_HOME/bin/jar" cfm lister.jar manifest Lister.class

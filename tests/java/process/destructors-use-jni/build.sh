@@ -1,2 +1,2 @@
 "$JAVA_HOME/bin/javac" -d . "$CASE/Ending.java"
-gcc -O1 -shared -fPIC -pthread -I"$JAVA_HOME/include" -I"$JAVA_HOME/include/linux" -o libending.so "$CASE/ending.c"
+"$SHARED/jni-library.sh" ending
