@@ -14,6 +14,35 @@ use support::jdk::Jdk;
 /// Allocations between stressed collections, where the directive gives no number.
 const STRESS_INTERVAL: f64 = 1000.0;
 
+/// What `RJIT_SHORT` runs on JDK 11: a test for each way in which the VM leans on the library.
+const SHORT_SET_ON_11: &[&str] = &[
+    "core/Exceptions",
+    "core/FirstProgram",
+    "core/LambdasAndStreams",
+    "core/MethodHandleCalls",
+    "core/Reflection",
+    "core/Threads",
+    "core/VarHandleAccess",
+    "launcher/argfiles",
+    "launcher/java-agent",
+    "launcher/modules",
+    "library/Cleaners",
+    "library/FilesAndArchives",
+    "library/Management",
+    "library/References",
+    "library/Sockets",
+    "library/StackWalking",
+    "library/jni",
+    "linking/AnonymousClasses",
+    "linking/LinkageMessages",
+    "linking/ModuleDefinitions",
+    "linking/modern",
+    "loading/Constraints",
+    "loading/LoaderChain",
+    "loading/Proxies",
+    "loading/Unloading",
+];
+
 #[derive(Clone, Copy, PartialEq)]
 enum Mode {
     Interpreted,
@@ -111,8 +140,11 @@ fn main() -> Result<ExitCode> {
     Ok(libtest_mimic::run(&Arguments::from_args(), trials).exit_code())
 }
 
-/// JDK 8 and 21 keep the groups that depend most on the library, and the launcher keeps one mode.
+/// JDK 8 and 21 keep the groups that depend most on the library, 11 keeps a list, and the launcher keeps one mode.
 fn is_in_short_set(name: &str) -> bool {
+    if let Some((case, _)) = name.split_once("::jdk11::") {
+        return SHORT_SET_ON_11.contains(&case);
+    }
     let is_in = |groups: &[&str]| groups.iter().any(|group| name.starts_with(group));
     let on_other_jdk = name.contains("::jdk8::") || name.contains("::jdk21::");
     (!on_other_jdk || is_in(&["core/", "loading/", "linking/", "library/"]))

@@ -1,6 +1,6 @@
 // Loads and stores trained on distinct objects still see each other when given the same one, by any route.
 // Not for JDK 8, whose own `java` gets unsafeEither wrong once it is compiled.
-//: jdks 17 21 25
+//: jdks 11 17 21 25
 //: options -Xbatch
 //: compiled Aliasing.invariantLoad Aliasing.carried Aliasing.smear Aliasing.twoFills Aliasing.covariant Aliasing.buffers
 //: stress 5000

@@ -1,6 +1,6 @@
 // A thread in a long counted loop does not keep the other threads from collecting garbage and finishing.
 // Not for JDK 8, whose own `java` does not poll in such a loop.
-//: jdks 17 21 25
+//: jdks 11 17 21 25
 //: options -Xbatch -Xmx64m -XX:+UseG1GC
 //: timeout 20
 //: compiled ComputingThreadStallsOthers.integrate

@@ -1,5 +1,5 @@
 // Compiled code keeps an object alive up to a fence after a loop or in a handler, and for as long as it holds its lock.
-//: jdks 17 21 25
+//: jdks 11 17 21 25
 //: options -Xbatch
 //: compiled KeptUntilUsed.fencedInFinally KeptUntilUsed.fencedNew KeptUntilUsed.locked
 //: stress 5000

@@ -1,5 +1,5 @@
 // Reference.reachabilityFence keeps its object alive in compiled code, also outside a finally block.
-//: jdks 17 21 25
+//: jdks 11 17 21 25
 //: options -Xbatch
 //: compiled ReachabilityFence.use
 //: stress 5000

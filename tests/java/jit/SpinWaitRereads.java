@@ -1,5 +1,5 @@
 // A compiled loop around Thread.onSpinWait reads plain fields anew, as it does under java's compilers.
-//: jdks 17 21 25
+//: jdks 11 17 21 25
 //: options -Xbatch -Xmx64m
 //: compiled SpinWaitRereads.await
 //: stress 5000

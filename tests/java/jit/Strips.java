@@ -1,5 +1,5 @@
 // Counted loops that run in strips take each value once, up to the ends of int, and let other threads collect.
-//: jdks 17 21 25
+//: jdks 11 17 21 25
 //: options -Xbatch -Xmx64m -XX:+UseG1GC
 //: compiled Strips.below Strips.upTo Strips.above Strips.downTo Strips.fill Strips.endless
 //: stress 5000

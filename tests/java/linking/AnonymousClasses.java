@@ -1,5 +1,5 @@
-// JDK 8 verifies the classes that Unsafe defines, as if they were part of their host.
-//: jdks 8
+// JDK 8 and 11 verify the classes that Unsafe defines, as if they were part of their host.
+//: jdks 8 11
 //: modes tiered
 import static helpers.ClassFiles.bytesOf;
 import java.io.*;

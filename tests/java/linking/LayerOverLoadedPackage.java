@@ -1,5 +1,5 @@
 // A layer cannot give a loader a module whose package that loader has already defined classes in.
-//: jdks 17 21 25
+//: jdks 11 17 21 25
 //: modes tiered
 import static helpers.ClassFiles.emptyClass;
 import java.lang.module.*;

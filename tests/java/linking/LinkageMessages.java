@@ -1,5 +1,5 @@
 // Linkage errors name the parent of each custom loader, and say why two classes are not nestmates.
-//: jdks 17 21 25
+//: jdks 11 17 21 25
 //: modes tiered
 import static helpers.ClassFiles.bytesOf;
 import java.lang.reflect.InvocationTargetException;

@@ -1,5 +1,5 @@
 // What the VM refuses when a layer defines its modules.
-//: jdks 17 21 25
+//: jdks 11 17 21 25
 //: modes tiered
 import static helpers.ClassFiles.emptyClass;
 import java.lang.module.*;

@@ -1,4 +1,4 @@
-//: jdks 17 21 25
+//: jdks 11 17 21 25
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,5 +1,5 @@
 // An application class may not extend the package-private classes that implement reflection.
-//: jdks 17 21 25
+//: jdks 11 17 21 25
 //: modes tiered
 import static helpers.ClassFiles.emptyClass;
 

@@ -1,6 +1,6 @@
 // Under a limit, dead classes are unloaded before an error is thrown, and loading goes on once a leak is dropped.
 // Later JDKs round the limit up to 16 MB, which takes long to fill.
-//: jdks 8
+//: jdks 8 11
 //: modes tiered
 //: options -Xmx256m -XX:CompressedClassSpaceSize=2m
 import static helpers.ClassFiles.bytesOf;

@@ -1,5 +1,5 @@
 # Generated programs, each compiled as soon as it is hot. `make test-generated` runs many more.
-#: jdks 17 25
+#: jdks 11 17 25
 #: stress 20000
 #: timeout 120
 #: compiled Seed39.m1

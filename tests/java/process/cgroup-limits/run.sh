@@ -1,6 +1,6 @@
 # Mock control groups: a quota of 1.5 processors counts as 2, and -XX:-UseContainerSupport reaches the management bean.
 #: modes tiered
-#: jdks 17 21 25
+#: jdks 11 17 21 25
 #: packages gcc
 put() { mkdir -p "$(dirname "$root/$1")"; printf '%b\n' "$2" > "$root/$1"; }
 run() { echo -n "$1: "; FAKE_ROOT=$root LD_PRELOAD=$BUILT/redirect.so $VM "${@:3}" -cp "$BUILT" Limits "$2"; }

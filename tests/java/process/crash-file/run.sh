@@ -1,6 +1,6 @@
 # A service whose output is discarded still leaves word of a crash: in -XX:ErrorFile, else in hs_err_pidN.log, and -XX:OnError runs.
 #: modes tiered
-#: jdks 17
+#: jdks 11 17
 ulimit -c 0
 mkdir logs
 $VM -Xmx32m -XX:ErrorFile=logs/crash-%p.log '-XX:OnError=touch alerted' -cp "$BUILT" Fault > /dev/null 2>&1

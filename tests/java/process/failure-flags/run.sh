@@ -1,5 +1,5 @@
 # The commands for a lack of memory run once and before the exit, and a crash's report goes where the flags say.
-#: jdks 17 21 25
+#: jdks 11 17 21 25
 #: modes tiered
 ulimit -c 0
 run() { $VM -Xmx32m -cp "$BUILT" "$@" 2> err; echo "status $?"; }

@@ -1,6 +1,6 @@
 # A collector's log stays within filecount and filesize, and a restart keeps the log of the run before it.
 #: modes tiered
-#: jdks 17
+#: jdks 11 17
 #: timeout 120
 mkdir bounded restarted
 $VM -Xmx32m '-Xlog:gc*:file=bounded/gc.log:time,uptime:filecount=3,filesize=2k' -cp "$BUILT" Churn 300

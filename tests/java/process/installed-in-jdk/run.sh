@@ -1,6 +1,6 @@
 # Installed as bin/java of a JDK, the VM runs on that JDK whatever the environment holds, as it must under cron or a service manager.
 #: modes tiered
-#: jdks 17
+#: jdks 11 17
 set -- $VM
 mkdir -p jdk/bin empty
 cp "$1" jdk/bin/java

@@ -1,5 +1,5 @@
 # A link that is a JDK's bin/java leads to that JDK, also when it is reached through PATH and another link.
-#: jdks 17
+#: jdks 11 17
 #: modes tiered
 set -- $VM
 mkdir -p 'the jdk/bin' path

@@ -1,6 +1,6 @@
 # The flags with which Solr, Spark on YARN, Hadoop and Cassandra end a process whose heap has run out, so that it is restarted.
 #: modes tiered
-#: jdks 17
+#: jdks 11 17
 ulimit -c 0
 try() {
   $VM -Xmx32m "$@" -cp "$BUILT" Starved > out 2> /dev/null
