@@ -16,7 +16,7 @@ public class Barriers {
     final int fixed;
 
     Barriers(int n) { fixed = n; }
-    int read() { return flag; }
+    int read() { return flag + flag; }
     void write(int n) { flag = n; }
     synchronized void lock() {}
 
@@ -31,16 +31,18 @@ public class Barriers {
 }";
 
 /// For each method, instructions that its code must have in this order. Alternatives are separated by `|`.
-fn expected() -> [(&'static str, &'static [&'static str]); 4] {
+fn expected() -> &'static [(&'static str, &'static [&'static str])] {
     if cfg!(target_arch = "aarch64") || support::rjit()[0].contains("aarch64") {
-        [
-            ("read", &["ldar "]),
+        &[
+            ("read", &["ldar ", "ldar "]),
             ("write", &["stlr "]),
             ("<init>", &["str w", "dmb ish"]),
             ("lock", &["casal |atomic_cas_loop", "ldaddal |atomic_rmw_loop"]),
         ]
     } else {
-        [("read", &["movl"]), ("write", &["xchg"]), ("<init>", &["movl"]), ("lock", &["lock cmpxchg", "lock xadd"])]
+        // x86-64 keeps loads in order, and stores too. So a constructor needs no barrier, and all that shows of a volatile
+        // load is that each one reads `flag`, at offset 8, anew.
+        &[("read", &["l 8(%r", "l 8(%r"]), ("write", &["xchg"]), ("lock", &["lock cmpxchg", "lock xadd"])]
     }
 }
 
@@ -55,12 +57,13 @@ fn volatiles_final_fields_and_locks_have_their_barriers() {
     rjit.args(&words[1..]).args(["-Xcomp", "--compile-only=Barriers::*", "--print-machine-code", "Barriers"]);
     let run = process::run(rjit.current_dir(&folder).env("JAVA_HOME", jdk.home_for_rjit()), limit).unwrap();
     assert!(run.status.success(), "{}", run.stderr);
-    for (method, instructions) in expected() {
+    for &(method, instructions) in expected() {
         let listings = run.stderr.split("machine code of Barriers::");
         let listing = listings.filter_map(|listing| listing.strip_prefix(method)).last().expect(method);
-        instructions.iter().fold(listing, |rest, wanted| {
-            let at = wanted.split('|').find_map(|instruction| rest.find(instruction));
-            &rest[at.unwrap_or_else(|| panic!("{method} lacks `{wanted}`:{listing}"))..]
-        });
+        let mut rest = listing;
+        for wanted in instructions {
+            let after = wanted.split('|').find_map(|instruction| Some(rest.split_once(instruction)?.1));
+            rest = after.unwrap_or_else(|| panic!("{method} lacks `{wanted}`:{listing}"));
+        }
     }
 }

@@ -17,9 +17,11 @@ use clap::{Command, CommandFactory, FromArgMatches};
 
 use super::definition::Cli;
 use super::flags::Flags;
+use super::invocation::Environment;
+use super::messages::{vm_not_created, warn};
 use super::spelling::{self, Meaning};
 use super::text::{concat, split_assignment, strip_prefix};
-use super::{Environment, vm_not_created, words};
+use super::words;
 
 const LARGEST_FILE: u64 = 64 << 20;
 
@@ -145,6 +147,12 @@ impl Found {
     }
 }
 
+#[derive(PartialEq)]
+enum Arity {
+    NeedsValue,
+    StandsAlone,
+}
+
 struct Scanner {
     command: Command,
     found: Found,
@@ -154,13 +162,14 @@ impl Scanner {
     fn scan_variable(&mut self, name: &'static str, environment: Environment) -> Result<(), String> {
         let Some(value) = environment(name).filter(|value| !value.is_empty()) else { return Ok(()) };
         let note = if name == "JDK_JAVA_OPTIONS" { "NOTE: " } else { "" };
-        super::warn(&format!("{note}Picked up {name}: {}", value.display()));
+        warn(&format!("{note}Picked up {name}: {}", value.display()));
         let words = words::split_options(value.as_bytes())
             .ok_or_else(|| format!("Error: Unmatched quote in environment variable {name}"))?;
-        match self.scan(words, Origin::Variable(name))?.is_empty() {
-            true => Ok(()),
-            false => Err(format!("Error: Cannot specify main class in environment variable {name}")),
+        let program = self.scan(words, Origin::Variable(name))?;
+        if !program.is_empty() {
+            return Err(format!("Error: Cannot specify main class in environment variable {name}"));
         }
+        Ok(())
     }
 
     /// Takes the text of an options file.
@@ -199,10 +208,11 @@ impl Scanner {
                     return Err(vm_not_created("A VM options file may not refer to a VM options file."));
                 }
                 self.scan_text(&read(file)?, file)?;
-            } else if let Some(takes_value) = self.takes_value(name) {
-                let long = match takes_value && value.is_none() {
-                    true => concat(concat(name, "="), pending.next()?.ok_or_else(|| missing_value(&word, name))?),
-                    false => long.to_owned(),
+            } else if let Some(arity) = self.arity(name) {
+                let long = if arity == Arity::NeedsValue && value.is_none() {
+                    concat(concat(name, "="), pending.next()?.ok_or_else(|| missing_value(&word, name))?)
+                } else {
+                    long.to_owned()
                 };
                 if VM_LONG_OPTIONS.split(' ').any(|option| strip_prefix(name, "--").is_some_and(|name| name == option))
                 {
@@ -216,12 +226,15 @@ impl Scanner {
         Ok(pending.rest().collect())
     }
 
-    /// Whether the long option needs a value, or `None` if clap does not know it.
-    fn takes_value(&self, name: &OsStr) -> Option<bool> {
+    /// Of a long option, if clap knows it.
+    fn arity(&self, name: &OsStr) -> Option<Arity> {
         let name = name.to_str()?.strip_prefix("--")?;
         match self.command.get_arguments().find(|argument| argument.get_long() == Some(name)) {
-            Some(argument) => Some(argument.get_action().takes_values() && !argument.is_require_equals_set()),
-            None => (name == "help").then_some(false),
+            Some(argument) if argument.get_action().takes_values() && !argument.is_require_equals_set() => {
+                Some(Arity::NeedsValue)
+            }
+            Some(_) => Some(Arity::StandsAlone),
+            None => (name == "help").then_some(Arity::StandsAlone),
         }
     }
 
@@ -248,7 +261,11 @@ impl Scanner {
         let mut flags = Flags::default();
         let mut faults: Vec<_> =
             unknown.iter().map(|option| format!("Unrecognized option: {}", option.display())).collect();
-        faults.extend(settings.iter().filter_map(|setting| flags.set(setting).err()));
+        for setting in &settings {
+            if let Err(fault) = flags.set(setting) {
+                faults.push(fault);
+            }
+        }
         if let Some(fault) = faults.first().filter(|_| !flags.is_on("IgnoreUnrecognizedVMOptions")) {
             return Err(vm_not_created(fault).into());
         }

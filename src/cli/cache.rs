@@ -5,9 +5,10 @@ use std::path::PathBuf;
 
 use rjit_runtime::cache::Folder;
 
-use super::Environment;
 use super::definition::{Cache, parse_size};
+use super::invocation::Environment;
 use crate::tools;
+use crate::tools::text::Format;
 
 const LIMIT_VARIABLE: &str = "RJIT_CACHE_LIMIT";
 const DEFAULT_LIMIT: usize = 512 << 20;
@@ -28,6 +29,10 @@ pub fn run(command: Cache, environment: Environment) -> Result<i32, String> {
     let folder = folder(environment)?
         .ok_or("Error: there is no cache, since neither XDG_CACHE_HOME nor HOME is an absolute path")?;
     let failure = |error: io::Error| format!("Error: cannot use the cache at {}: {error}", folder.path.display());
-    let text = tools::cache::show(&folder, command.clear || command.action.is_some(), command.json).map_err(failure)?;
+    if command.clear || command.action.is_some() {
+        tools::cache::clear(&folder).map_err(failure)?;
+    }
+    let format = if command.json { Format::Json } else { Format::Text };
+    let text = tools::cache::show(&folder, format).map_err(failure)?;
     Ok(writeln!(io::stdout(), "{text}").map_or(1, |()| 0))
 }

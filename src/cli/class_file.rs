@@ -27,12 +27,13 @@ pub struct MainClass {
 
 impl MainClass {
     /// Whether the argument names a file rather than a class.
-    pub fn is_named_by_path(argument: &OsStr, has_class_path: bool) -> bool {
-        let (text, exists) = (argument.as_bytes(), || Path::new(argument).is_file());
+    pub fn is_named_by_path(argument: &OsStr, class_path: Option<&OsStr>) -> bool {
+        let text = argument.as_bytes();
+        let exists = || Path::new(argument).is_file();
         match text.strip_suffix(b".class") {
             // `com.acme.Main.class` is a mistaken class name, for which java's message is the best.
             Some(stem) => stem.contains(&b'/') || !stem.contains(&b'.') || exists(),
-            None => !has_class_path && text.iter().any(|byte| b"./".contains(byte)) && exists(),
+            None => class_path.is_none() && text.iter().any(|byte| b"./".contains(byte)) && exists(),
         }
     }
 
@@ -62,9 +63,12 @@ fn read_name(file: &Path, jdk: &Jdk) -> Result<String, String> {
     check_header(&bytes, jdk)?;
     // Whether preview features are on is for the runtime to check, when it defines the class.
     let options = ParseOptions { name: None, jdk: jdk.feature as u16, preview: true, trusted: false };
-    let class = classfile::parse(&bytes, &options).map_err(|error| match error.message.starts_with("Truncated") {
-        true => format!("the class file is truncated after {} bytes", bytes.len()),
-        false => format!("the class file is malformed: {}", error.message),
+    let class = classfile::parse(&bytes, &options).map_err(|error| {
+        if error.message.starts_with("Truncated") {
+            format!("the class file is truncated after {} bytes", bytes.len())
+        } else {
+            format!("the class file is malformed: {}", error.message)
+        }
     })?;
     let name = mutf8::to_string(class.name);
     if !may_have_main(&class, jdk) {
@@ -152,7 +156,8 @@ mod tests {
 
     #[test]
     fn a_file_cut_anywhere_is_called_truncated() {
-        let (root, bytes) = (tempfile::tempdir().unwrap(), class_bytes());
+        let root = tempfile::tempdir().unwrap();
+        let bytes = class_bytes();
         for length in 1..bytes.len() {
             let error = read(root.path(), "Cut.class", &bytes[..length]).unwrap_err();
             assert!(error.contains("Cut.class") && error.contains("truncated"), "{length}: {error}");

@@ -8,9 +8,10 @@ use rjit_runtime::options::{Launch, Options};
 
 use super::arguments::{self, Stop};
 use super::definition::{Compare, Mode};
+use super::invocation::{Environment, Persona};
 use super::jdk::Jdk;
+use super::launch;
 use super::text::concat;
-use super::{Environment, Persona, launch};
 use crate::tools::compare::{self, Contender, Plan};
 
 pub fn run(mut command: Compare, environment: Environment) -> Result<i32, Stop> {

@@ -104,7 +104,7 @@ pub struct Program {
     pub define: Vec<OsString>,
     /// Turn assertions on or off: +, -, +CLASS, -PACKAGE..., +/system [-ea, -da, -ea:<name>, -esa, -dsa]
     #[arg(long, value_name = "SWITCH", value_parser = assertion_switch)]
-    pub assertions: Vec<(bool, String)>,
+    pub assertions: Vec<AssertionSwitch>,
     /// Run a Java agent before the program [-javaagent:<jar>]
     #[arg(long, value_name = "JAR[=OPTIONS]")]
     pub java_agent: Vec<OsString>,
@@ -129,6 +129,13 @@ pub struct Program {
     /// Whether finalize methods run: enabled or disabled
     #[arg(long, value_name = "STATE", require_equals = true, value_parser = is_finalization_enabled)]
     pub finalization: Option<bool>,
+}
+
+#[derive(Clone, Debug)]
+pub struct AssertionSwitch {
+    pub enable: bool,
+    /// What follows the sign.
+    pub name: String,
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
@@ -385,9 +392,9 @@ pub struct Compare {
     pub program: Vec<OsString>,
 }
 
-fn assertion_switch(text: &str) -> Result<(bool, String), String> {
+fn assertion_switch(text: &str) -> Result<AssertionSwitch, String> {
     match text.split_at_checked(1) {
-        Some((sign @ ("+" | "-"), name)) => Ok((sign == "+", name.to_owned())),
+        Some((sign @ ("+" | "-"), name)) => Ok(AssertionSwitch { enable: sign == "+", name: name.to_owned() }),
         _ => Err(format!("Invalid assertion switch '{text}': it must start with + or -")),
     }
 }

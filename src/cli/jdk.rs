@@ -7,10 +7,9 @@ use std::{env, fs, iter};
 
 use rjit_runtime::archive;
 
-use super::Environment;
-use super::version_class::VersionClass;
+use super::invocation::Environment;
+use super::version_class::{NEWEST, VersionClass};
 
-pub const NEWEST: u32 = 25;
 const SUPPORTED: [u32; 4] = [8, 17, 21, NEWEST];
 /// The kernel follows no more.
 const MOST_LINKS: usize = 40;
@@ -25,6 +24,14 @@ pub struct Jdk {
     /// As in `17.0.9+9` or `1.8.0_472-b08`.
     pub version: String,
     date: Option<String>,
+}
+
+#[derive(PartialEq)]
+pub enum VersionStyle {
+    /// As `java -version` prints it.
+    Classic,
+    /// As `java --version` does.
+    Gnu,
 }
 
 impl Jdk {
@@ -90,8 +97,8 @@ impl Jdk {
         VersionClass::read(&self.home)?.text("VENDOR_VERSION")
     }
 
-    /// The first line of `java -version`, or with `gnu_style` of `java --version`.
-    pub fn version_line(&self, gnu_style: bool) -> String {
+    /// The first line of the version.
+    pub fn version_line(&self, style: VersionStyle) -> String {
         // `java.version` is the number and any pre-release tag, without the build and what follows it.
         let before_build = self.version.split('+').next().unwrap_or_default();
         let is_build = |part: &&str| part.strip_prefix('b').is_some_and(|number| number.parse::<u32>().is_ok());
@@ -99,7 +106,7 @@ impl Jdk {
         let short = parts.filter(|part| !is_build(part)).collect::<Vec<_>>().join("-");
         let date = self.date.as_ref().map_or(String::new(), |date| format!(" {date}"));
         let lts = if self.version.contains("-LTS") { " LTS" } else { "" };
-        if gnu_style {
+        if style == VersionStyle::Gnu {
             format!("openjdk {short}{date}{lts}")
         } else {
             format!("openjdk version \"{short}\"{date}{lts}")
@@ -158,7 +165,7 @@ mod tests {
             (25, "25.0.3+9-LTS", Some("2026-04-21"), r#"openjdk version "25.0.3" 2026-04-21 LTS"#),
         ] {
             let jdk = Jdk { home: PathBuf::new(), feature, version: version.into(), date: date.map(Into::into) };
-            assert_eq!(jdk.version_line(false), line);
+            assert_eq!(jdk.version_line(VersionStyle::Classic), line);
         }
     }
 

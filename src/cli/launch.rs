@@ -9,11 +9,13 @@ use rjit_runtime::options::{Assertions, Launch, Options, Query, Verification};
 
 use super::arguments::Arguments;
 use super::class_file::MainClass;
-use super::definition::{Cli, Modules, Verified};
+use super::definition::{AssertionSwitch, Cli, Modules, Verified};
 use super::flags::report;
+use super::invocation::{Environment, Persona};
 use super::jdk::Jdk;
+use super::messages::vm_not_created;
+use super::resources;
 use super::text::{concat, split_assignment};
-use super::{Environment, Persona, resources, vm_not_created};
 
 pub fn options(
     arguments: &Arguments,
@@ -43,7 +45,7 @@ pub fn options(
         boot_class_path_append: program.boot_class_path_append.iter().flat_map(env::split_paths).collect(),
         patched_modules: cli.modules.patch_module.iter().map(|text| patch(text)).collect::<Result<_, _>>()?,
         agents: program.java_agent.iter().map(|text| agent(text)).collect(),
-        assertions: program.assertions.iter().map(|(enable, name)| assertions(*enable, name)).collect(),
+        assertions: program.assertions.iter().map(assertions).collect(),
         verification: match program.verify_classes {
             Verified::None => Verification::None,
             Verified::Remote => Verification::Remote,
@@ -111,7 +113,7 @@ fn choose_program(
             options.input_arguments.push("--add-modules=ALL-DEFAULT".into());
             Launch::Source(command.clone())
         }
-        Some(file) if persona == Persona::Rjit && MainClass::is_named_by_path(file, given.is_some()) => {
+        Some(file) if persona == Persona::Rjit && MainClass::is_named_by_path(file, given.as_deref()) => {
             let class = MainClass::read(Path::new(file), jdk)?;
             class_path = Some(match (class.class_path, class_path) {
                 (Some(root), Some(rest)) => concat(concat(root, ":"), rest),
@@ -160,8 +162,12 @@ fn expand_wildcards(class_path: &OsStr) -> OsString {
 /// The library's `ModuleBootstrap` takes its options from these properties, and then removes most of them.
 fn set_module_properties(modules: &Modules, options: &mut Options) {
     let mut roots = modules.add_modules.clone();
-    roots.extend(matches!(options.launch, Launch::Source(_)).then(|| "ALL-DEFAULT".into()));
-    roots.extend((!options.agents.is_empty()).then(|| "java.instrument".into()));
+    if matches!(options.launch, Launch::Source(_)) {
+        roots.push("ALL-DEFAULT".into());
+    }
+    if !options.agents.is_empty() {
+        roots.push("java.instrument".into());
+    }
     for (name, values) in [
         ("addmods", &roots),
         ("addreads", &modules.add_reads),
@@ -241,8 +247,9 @@ fn agent(text: &OsStr) -> (PathBuf, Option<OsString>) {
     (jar.into(), options.map(OsString::from))
 }
 
-fn assertions(enable: bool, name: &str) -> Assertions {
-    match (name, name.strip_suffix("...")) {
+fn assertions(switch: &AssertionSwitch) -> Assertions {
+    let AssertionSwitch { enable, ref name } = *switch;
+    match (name.as_str(), name.strip_suffix("...")) {
         ("", _) => Assertions::User(enable),
         ("/system", _) => Assertions::System(enable),
         (_, Some(package)) => Assertions::Package(package.to_owned(), enable),

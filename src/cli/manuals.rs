@@ -9,7 +9,8 @@ use clap_complete::Shell;
 
 fn main() -> io::Result<()> {
     let folder = PathBuf::from(env::args_os().nth(1).ok_or(io::Error::other("usage: manuals FOLDER"))?);
-    let (man, completions) = (folder.join("man"), folder.join("completions"));
+    let man = folder.join("man");
+    let completions = folder.join("completions");
     fs::create_dir_all(&man)?;
     fs::create_dir_all(&completions)?;
     clap_mangen::generate_to(definition::Cli::command(), &man)?;

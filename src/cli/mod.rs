@@ -4,10 +4,13 @@ mod arguments;
 mod cache;
 mod class_file;
 mod compare;
+mod compiler;
 mod definition;
 mod flags;
+mod invocation;
 mod jdk;
 mod launch;
+mod messages;
 mod passes;
 mod resources;
 mod spelling;
@@ -16,6 +19,10 @@ mod verify;
 mod version_class;
 mod words;
 
+use crate::tools::explain::Audience;
+use compiler::jit_options;
+use invocation::{Environment, Persona};
+use messages::{vm_not_created, warn};
 use std::env;
 use std::ffi::OsString;
 use std::io::{self, Write};
@@ -26,18 +33,8 @@ use rjit_runtime::options::{Launch, Options, Query};
 
 use crate::{jit, tools};
 use arguments::{Arguments, Stop};
-use definition::{Cli, Execution, FaultKind, Mode, Stream, Tool};
-use jdk::Jdk;
-
-/// Looks up an environment variable.
-type Environment<'a> = &'a dyn Fn(&str) -> Option<OsString>;
-
-/// Under the name `java` there are no subcommands, and a class is never named by its path.
-#[derive(Clone, Copy, PartialEq)]
-enum Persona {
-    Rjit,
-    Java,
-}
+use definition::{Cli, Stream, Tool};
+use jdk::{Jdk, VersionStyle};
 
 /// Runs the process's command line, and returns its exit status.
 pub fn main() -> i32 {
@@ -46,19 +43,9 @@ pub fn main() -> i32 {
     let persona = if is_java { Persona::Java } else { Persona::Rjit };
     let words: Vec<_> = words.collect();
     let environment = |name: &str| env::var_os(name);
+    let names_tool = words.first().is_some_and(|first| Tool::has_subcommand(&first.to_string_lossy()));
     let result =
-        match words.first().filter(|&first| persona == Persona::Rjit && Tool::has_subcommand(&first.to_string_lossy()))
-        {
-            Some(_) => match Cli::parse().tool.expect("the first argument is a subcommand") {
-                Tool::Compare(command) => compare::run(command, &environment),
-                Tool::Cache(command) => cache::run(command, &environment).map_err(Stop::Refused),
-                Tool::Verify(command) => {
-                    warn(&verify::run(command, &environment));
-                    Ok(2)
-                }
-            },
-            None => run(words, persona, &environment),
-        };
+        if persona == Persona::Rjit && names_tool { run_tool(&environment) } else { run(words, persona, &environment) };
     result.unwrap_or_else(|stop| match stop {
         Stop::Help => Cli::command().print_help().map_or(1, |()| 0),
         Stop::Refused(message) => {
@@ -66,6 +53,17 @@ pub fn main() -> i32 {
             1
         }
     })
+}
+
+fn run_tool(environment: Environment) -> Result<i32, Stop> {
+    match Cli::parse().tool.expect("the first argument is a subcommand") {
+        Tool::Compare(command) => compare::run(command, environment),
+        Tool::Cache(command) => cache::run(command, environment).map_err(Stop::Refused),
+        Tool::Verify(command) => {
+            warn(&verify::run(command, environment));
+            Ok(tools::verify::COULD_NOT_CHECK)
+        }
+    }
 }
 
 fn run(words: Vec<OsString>, persona: Persona, environment: Environment) -> Result<i32, Stop> {
@@ -98,7 +96,7 @@ fn run(words: Vec<OsString>, persona: Persona, environment: Environment) -> Resu
     }
     start_tools(cli)?;
     let compiler = jit_options(&cli.execution);
-    let code_key = compiler.as_ref().filter(|_| !options.may_alter_library()).and_then(jit::Options::cache_key);
+    let code_key = compiler.as_ref().filter(|_| !options.may_alter_library()).and_then(jit::cache_key);
     if cli.execution.cache != Some(false)
         && let Some(folder) = cache::folder(environment)?
     {
@@ -124,9 +122,12 @@ fn warn_of_unsupported(arguments: &Arguments, options: &Options) {
 fn start_tools(cli: &Cli) -> Result<(), String> {
     if cli.explain.is_some() || cli.report.is_some() {
         let classes = cli.explain.iter().flatten().cloned().collect();
-        tools::explain::start(cli.explain.is_some(), classes);
+        let audience = if cli.explain.is_some() { Audience::User } else { Audience::Report };
+        tools::explain::start(audience, classes);
     }
-    cli.summary.iter().cloned().for_each(tools::summary::start);
+    if let Some(path) = &cli.summary {
+        tools::summary::start(path.clone());
+    }
     let program = cli.main.as_deref().unwrap_or_default().to_string_lossy();
     cli.report.as_deref().map_or(Ok(()), |path| tools::report::start(path, program.into()))
 }
@@ -151,9 +152,10 @@ fn print_version(cli: &Cli, jdk: &Jdk) {
                 Some(options) if options.compile_on_first_call => "compiled",
                 Some(_) => "mixed",
             };
+            let style = if stream == Stream::Stdout { VersionStyle::Gnu } else { VersionStyle::Classic };
             format!(
                 "{}\nOpenJDK Runtime Environment {}(build {}) at {}\nrjit 64-Bit VM (build {}, {mode} mode)",
-                jdk.version_line(stream == Stream::Stdout),
+                jdk.version_line(style),
                 jdk.vendor_version().map(|name| name + " ").unwrap_or_default(),
                 jdk.version,
                 jdk.home.display(),
@@ -165,49 +167,4 @@ fn print_version(cli: &Cli, jdk: &Jdk) {
         Stream::Stdout => _ = writeln!(io::stdout(), "{text}"),
         Stream::Stderr => warn(&text),
     }
-}
-
-fn jit_options(execution: &Execution) -> Option<jit::Options> {
-    (!execution.no_jit && execution.mode != Mode::Interpreted).then(|| jit::Options {
-        cache: None,
-        compile_on_first_call: execution.mode == Mode::Compiled,
-        wait_for_code: execution.batch || execution.mode == Mode::Compiled,
-        fail_guards: execution.fail_guards,
-        compile_only: execution.compile_only.clone(),
-        plant_fault: execution.plant_fault.clone().map(|method| (method, planted_fault(execution.fault_kind))),
-        check_beliefs: execution.check_beliefs,
-        vary: execution.vary_compiler,
-        print: jit::Print {
-            compilations: execution.print_compilation,
-            register_code: execution.print_register_code,
-            ir: execution.print_ir,
-            machine_code: execution.print_machine_code,
-        },
-        perf_map: execution.perf_map,
-    })
-}
-
-fn planted_fault(kind: FaultKind) -> jit::PlantedFault {
-    match kind {
-        FaultKind::Arithmetic => jit::PlantedFault::Arithmetic,
-        FaultKind::Class => jit::PlantedFault::Class,
-        FaultKind::Exactness => jit::PlantedFault::Exactness,
-        FaultKind::NonNull => jit::PlantedFault::NonNull,
-        FaultKind::Range => jit::PlantedFault::Range,
-        FaultKind::RemovedCheck => jit::PlantedFault::RemovedCheck,
-        FaultKind::ForwardedLoad => jit::PlantedFault::ForwardedLoad,
-    }
-}
-
-/// Unlike `eprintln!`, survives a closed standard error.
-fn warn(message: &str) {
-    _ = writeln!(io::stderr(), "{message}");
-}
-
-/// Adds the two lines with which java refuses a VM option.
-fn vm_not_created(cause: &str) -> String {
-    format!(
-        "{cause}\nError: Could not create the Java Virtual Machine.\n\
-         Error: A fatal exception has occurred. Program will exit."
-    )
 }

@@ -6,8 +6,10 @@ use std::path::Path;
 use rjit_runtime::thread::Thread;
 
 use super::arguments::Arguments;
+use super::invocation::{Environment, Persona};
 use super::jdk::Jdk;
-use super::{Environment, Persona, launch, warn};
+use super::launch;
+use super::messages::warn;
 use crate::jit::workbench;
 use crate::tools::loaders;
 

@@ -7,7 +7,7 @@ use rjit_runtime::arch::limits;
 use rjit_runtime::options::Options;
 
 use super::definition::Resources;
-use super::vm_not_created;
+use super::messages::vm_not_created;
 
 pub const MAX_RAM_PERCENTAGE: f64 = 25.0;
 pub const MIN_RAM_PERCENTAGE: f64 = 50.0;
@@ -34,7 +34,8 @@ pub fn apply(resources: &Resources, largest_default: Option<usize>, options: &mu
         None | Some(0) => DEFAULT_STACK,
         Some(size @ SMALLEST_STACK..=LARGEST_STACK) => size,
         Some(size) => {
-            let (least, most) = (SMALLEST_STACK >> 10, LARGEST_STACK >> 30);
+            let least = SMALLEST_STACK >> 10;
+            let most = LARGEST_STACK >> 30;
             return Err(vm_not_created(&format!(
                 "Invalid thread stack size: {size} bytes. Specify {least}k to {most}g"
             )));

@@ -6,6 +6,9 @@ use std::path::Path;
 use rjit_runtime::archive;
 use rjit_runtime::classfile::{self, ClassFile, Constant, CpIndex, ParseOptions, mutf8, opcode};
 
+/// The newest JDK that rjit runs on.
+pub const NEWEST: u32 = 25;
+
 pub struct VersionClass(Vec<u8>);
 
 impl VersionClass {
@@ -16,7 +19,7 @@ impl VersionClass {
 
     /// The value of a static field, unless it is empty.
     pub fn text(&self, field: &str) -> Option<String> {
-        let options = ParseOptions { name: None, jdk: super::jdk::NEWEST as u16, preview: false, trusted: false };
+        let options = ParseOptions { name: None, jdk: NEWEST as u16, preview: false, trusted: false };
         let class = classfile::parse(&self.0, &options).ok()?;
         let declared = class.fields.iter().find(|declared| declared.name == field.as_bytes())?;
         let index = declared.constant_value(&class.pool).or_else(|| assigned_constant(&class, declared.name))?;
@@ -30,7 +33,8 @@ impl VersionClass {
 /// The constant that the class's initialiser loads just before it stores the field.
 fn assigned_constant(class: &ClassFile, field: &[u8]) -> Option<CpIndex> {
     let code = class.methods.iter().find(|method| method.name == b"<clinit>")?.code(&class.pool)?.bytecode;
-    let (mut bci, mut loaded) = (0, None);
+    let mut bci = 0;
+    let mut loaded = None;
     loop {
         let (&operation, operands) = code.get(bci..bci + opcode::length_at(code, bci)?)?.split_first()?;
         let index = || CpIndex(operands.iter().fold(0, |sum, &byte| sum << 8 | u16::from(byte)));

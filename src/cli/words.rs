@@ -1,13 +1,16 @@
 //! Splits the text of argument files and of environment variables into arguments.
 
 use std::ffi::OsString;
+use std::iter::Peekable;
 use std::os::unix::ffi::OsStringExt;
 
 const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 
 /// An environment variable or `-XX:VMOptionsFile`: white space and quotes, no escapes. `None` if a quote is left open.
 pub fn split_options(text: &[u8]) -> Option<Vec<OsString>> {
-    let (mut words, mut word, mut quote) = (Vec::new(), None::<Vec<u8>>, None);
+    let mut words = Vec::new();
+    let mut word = None::<Vec<u8>>;
+    let mut quote = None;
     for &byte in text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text) {
         match (quote, byte) {
             (None, _) if byte.is_ascii_whitespace() => words.extend(word.take()),
@@ -24,7 +27,9 @@ pub fn split_options(text: &[u8]) -> Option<Vec<OsString>> {
 
 /// An `@file`: also comments and, inside quotes, escapes and continued lines. A line's end closes an open quote.
 pub fn split_argument_file(text: &[u8]) -> Vec<OsString> {
-    let (mut words, mut word, mut quote) = (Vec::new(), None::<Vec<u8>>, None);
+    let mut words = Vec::new();
+    let mut word = None::<Vec<u8>>;
+    let mut quote = None;
     let mut bytes = text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text).iter().copied().peekable();
     while let Some(byte) = bytes.next() {
         match (quote, byte) {
@@ -35,7 +40,7 @@ pub fn split_argument_file(text: &[u8]) -> Vec<OsString> {
             (None, b'#') => {
                 // As under java, a comment also takes the word that it touches.
                 word = None;
-                while bytes.next_if(|byte| !b"\r\n".contains(byte)).is_some() {}
+                skip_while(&mut bytes, |byte| !b"\r\n".contains(byte));
             }
             (None, b'"' | b'\'') => {
                 quote = Some(byte);
@@ -43,13 +48,19 @@ pub fn split_argument_file(text: &[u8]) -> Vec<OsString> {
             }
             (Some(open), _) if open == byte => quote = None,
             (Some(_), b'\\') => match bytes.next() {
-                Some(b'\n' | b'\r') => while bytes.next_if(u8::is_ascii_whitespace).is_some() {},
+                Some(b'\n' | b'\r') => skip_while(&mut bytes, u8::is_ascii_whitespace),
                 escaped => word.get_or_insert_default().extend(escaped.map(unescape)),
             },
             _ => word.get_or_insert_default().push(byte),
         }
     }
     words.into_iter().chain(word).map(OsString::from_vec).collect()
+}
+
+fn skip_while(bytes: &mut Peekable<impl Iterator<Item = u8>>, is_skipped: impl Fn(&u8) -> bool) {
+    while bytes.peek().is_some_and(&is_skipped) {
+        bytes.next();
+    }
 }
 
 fn unescape(byte: u8) -> u8 {

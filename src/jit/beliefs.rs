@@ -1,8 +1,8 @@
 //! What happens when code that was compiled under `--check-beliefs` finds a belief false.
 
-use super::compile::name;
 use super::deoptimise;
 use super::ir::{Belief, Bound, Slot, Test};
+use super::log::name;
 use rjit_runtime::arch::Outcome;
 use rjit_runtime::thread::helper::{Helper, Operands};
 use rjit_runtime::thread::{self, Result, Thread};
@@ -29,7 +29,8 @@ fn stop(t: &mut Thread, operands: Operands) -> Result<Outcome> {
 
 fn describe(t: &Thread, belief: Belief, operands: Operands) -> String {
     let class = |operand: usize| operands.object(t, operand).map_or("null".into(), |object| object.class().to_string());
-    let (first, last) = (operands.int(1), operands.int(2));
+    let first = operands.int(1);
+    let last = operands.int(2);
     match belief {
         Belief::Within(Bound::Subtype(of)) => {
             format!("class: the value is an instance of {of}, but it is a {}", class(1))

@@ -1,42 +1,46 @@
 //! One compilation: build, optimise, lower, install.
 
 use super::ir::Graph;
+use super::log::{self, name};
 use super::lower::Backend;
+use super::options::Options;
 use super::passes::{Fault, Invalidation, Optimiser, Pass, plant};
 use super::tuning::Tuning;
 use super::vm::Vm;
-use super::{Options, build, saved};
-use rjit_runtime::classfile::mutf8;
+use super::{build, saved};
 use rjit_runtime::code::Pc;
 use rjit_runtime::model::compiled::CompiledCode;
 use rjit_runtime::model::event::{self, Event};
-use rjit_runtime::model::{Body, Method, known};
+use rjit_runtime::model::{Body, known};
 use rjit_runtime::thread::{Thread, installed};
 use std::time::Instant;
 
-pub struct Compiler<'a> {
+pub struct Pipeline<'a> {
     options: &'a Options,
     backend: Result<Backend, String>,
 }
 
-/// As `--compile-only` and the logs name a method.
-pub fn name(method: &Method) -> String {
-    format!("{}::{}", method.class, mutf8::to_string(method.name()))
+#[derive(PartialEq, Eq)]
+pub enum Attempt {
+    /// Code was made, though it may have been out of date at once.
+    Made,
+    /// The method is not worth another attempt.
+    Refused,
 }
 
-impl Compiler<'_> {
-    pub fn new(options: &Options) -> Compiler<'_> {
-        Compiler { options, backend: Backend::new(options) }
+impl Pipeline<'_> {
+    pub fn new(options: &Options) -> Pipeline<'_> {
+        Pipeline { options, backend: Backend::new(options) }
     }
 
-    /// Returns whether the method is worth another attempt.
-    pub fn compile(&mut self, t: &mut Thread, body: &'static Body, osr: Option<Pc>, tuning: &Tuning) -> bool {
-        let (method, start) = (body.method, Instant::now());
+    pub fn compile(&mut self, t: &mut Thread, body: &'static Body, osr: Option<Pc>, tuning: &Tuning) -> Attempt {
+        let method = body.method;
+        let start = Instant::now();
         let matches = |pattern: &String| {
             pattern.strip_suffix('*').map_or_else(|| *pattern == name(method), |start| name(method).starts_with(start))
         };
         if !self.options.compile_only.is_empty() && !self.options.compile_only.iter().any(matches) {
-            return false;
+            return Attempt::Refused;
         }
         let made = self.make_code(t, body, osr, tuning);
         installed::COMPILE_NANOS.fetch_add(start.elapsed().as_nanos() as u64, std::sync::atomic::Ordering::Relaxed);
@@ -54,14 +58,14 @@ impl Compiler<'_> {
                         inlining: &inlining,
                     });
                     if self.options.perf_map {
-                        super::log::add_to_perf_map(code);
+                        log::add_to_perf_map(code);
                     }
                 }
-                true
+                Attempt::Made
             }
             Err(reason) => {
                 event::emit(|| Event::NotCompiled { method, reason: &reason });
-                false
+                Attempt::Refused
             }
         }
     }
@@ -73,13 +77,14 @@ impl Compiler<'_> {
         osr: Option<Pc>,
         tuning: &Tuning,
     ) -> Result<(CompiledCode, Vec<event::Inlining>), String> {
-        let (options, backend) = (self.options, self.backend.as_mut().map_err(|reason| reason.clone())?);
+        let options = self.options;
+        let backend = self.backend.as_mut().map_err(|reason| reason.clone())?;
         if options.print.register_code {
             eprintln!("register code of {}\n{}", name(body.method), body.code());
         }
         let mut vm = Vm::new(t, options.cache);
         let root = vm.root(body);
-        let mut graph = build::build(&mut vm, root, osr, tuning, options.checks())?;
+        let mut graph = build::build(&mut vm, root, osr, tuning, options.checks()).map_err(build::Refusal::text)?;
         let (mut dependencies, record) = vm.finish();
         // Continuations and shared arenas take any frame out of its code, and so does a fault.
         let is_final = dependencies.assumptions.is_empty() && known::jdk() < 21 && !graph.may_fault;
@@ -91,27 +96,15 @@ impl Compiler<'_> {
             }
             backend.lower(&graph, &name(body.method), invalidation)
         })?;
-        installed::publish(t, &lowered.range);
-        lowered.named.iter().chain(&lowered.tables.classes).for_each(|class| dependencies.keep(class));
+        installed::publish(t, &lowered.code.memory.0);
+        for class in lowered.named.iter().chain(&lowered.code.tables.classes) {
+            dependencies.keep(class);
+        }
         if let Some(entry) = options.cache {
             saved::save(entry, body, osr, record, &lowered);
         }
-        let code = CompiledCode {
-            body,
-            osr,
-            range: lowered.range,
-            safepoints: lowered.safepoints.into(),
-            scopes: lowered.scopes.into(),
-            reference_slots: lowered.reference_slots.into(),
-            constants: std::mem::take(&mut dependencies.constants).into(),
-            classes: std::mem::take(&mut dependencies.classes).into(),
-            assumptions: std::mem::take(&mut dependencies.assumptions).into(),
-            private: Box::new(lowered.tables),
-            retired: false.into(),
-            invalidated: false.into(),
-            on_stack: false.into(),
-        };
-        Ok((code, std::mem::take(&mut dependencies.inlining)))
+        let inlining = std::mem::take(&mut dependencies.inlining);
+        Ok((lowered.code.into_compiled(body, osr, dependencies), inlining))
     }
 }
 

@@ -38,10 +38,13 @@ helpers! {
         heap::new_multi_array(t, with.class(0), &lengths)
     };
     DOWNCALL = |t, with| {
-        let (entry_point, words) = (with.handle(t, 0)?, with.handle(t, 1)?);
+        let entry_point = with.handle(t, 0)?;
+        let words = with.handle(t, 1)?;
         let mut values = smallvec::SmallVec::<[u64; 16]>::from_slice(t.obj(words).as_slice());
         if let Some(objects) = with.object(t, 2) {
-            values.iter_mut().enumerate().for_each(|(index, bits)| *bits |= Obj::bits(objects.element(index)));
+            for (index, bits) in values.iter_mut().enumerate() {
+                *bits |= Obj::bits(objects.element(index));
+            }
         }
         Ok(Value::Bits(Downcall::of(t.obj(entry_point)).invoke(t, &values)))
     };
@@ -91,10 +94,12 @@ pub extern "C" fn double_remainder(left: f64, right: f64) -> f64 {
 pub extern "C" fn selected(class: u32, method: u32) -> u32 {
     // SAFETY: compiled code passes ids.
     let (class, method) = unsafe { (Class::from_id(class), Method::from_id(method)) };
-    class.dispatch.get(method.id()).unwrap_or_else(|| {
-        let selected = select::try_select(class, method).map(Method::id);
-        selected.inspect(|&id| class.dispatch.insert(method.id(), id)).unwrap_or(0)
-    })
+    if let Some(known) = class.dispatch.get(method.id()) {
+        return known;
+    }
+    let Ok(selected) = select::try_select(class, method) else { return 0 };
+    class.dispatch.insert(method.id(), selected.id());
+    selected.id()
 }
 
 pub extern "C" fn is_subtype(class: u32, of: u32) -> i32 {

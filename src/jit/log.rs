@@ -1,9 +1,15 @@
 //! What the compiler tells people and profilers.
 
-use super::compile::name;
+use rjit_runtime::classfile::mutf8;
+use rjit_runtime::model::Method;
 use rjit_runtime::model::compiled::CompiledCode;
 use rjit_runtime::model::event::Event;
 use std::io::Write;
+
+/// As `--compile-only` and the logs name a method.
+pub fn name(method: &Method) -> String {
+    format!("{}::{}", method.class, mutf8::to_string(method.name()))
+}
 
 pub fn print(event: &Event) {
     let line = match *event {
@@ -31,12 +37,8 @@ pub fn print_seed_on_failure(event: &Event, seed: u64) {
 pub fn add_to_perf_map(code: &CompiledCode) {
     let path = format!("/tmp/perf-{}.map", std::process::id());
     let line = format!("{:x} {:x} {}\n", code.range.start, code.range.len(), name(code.body.method));
-    if let Err(error) = std::fs::File::options()
-        .create(true)
-        .append(true)
-        .open(&path)
-        .and_then(|mut map| map.write_all(line.as_bytes()))
-    {
+    let opened = std::fs::File::options().create(true).append(true).open(&path);
+    if let Err(error) = opened.and_then(|mut map| map.write_all(line.as_bytes())) {
         eprintln!("rjit: cannot write {path}: {error}");
     }
 }

@@ -1,8 +1,11 @@
 //! What to compile and when, and the threads that do it.
 
+use super::compile::{Attempt, Pipeline};
+use super::compiler_state::{self, CompilerState, Marks};
+use super::options::Options;
 use super::tuning::{self, Tuning};
 use super::vm::profiles;
-use super::{Options, compile, log, saved};
+use super::{log, saved};
 use parking_lot::Mutex;
 use rjit_runtime::arch::{futex, limits, os_thread};
 use rjit_runtime::code::Pc;
@@ -23,17 +26,6 @@ const PRUNED_ATTEMPTS: u32 = 6;
 /// Cranelift recurses on deep graphs.
 const STACK_SIZE: usize = 64 << 20;
 
-/// `Body::compiler_state`: flags, the number of attempts, and the heat that the last one started from.
-const QUEUED: u32 = 1;
-const LOOP_QUEUED: u32 = 2;
-const REFUSED: u32 = 4;
-const ATTEMPT_SHIFT: u32 = 3;
-const HEAT_SHIFT: u32 = 8;
-
-fn attempts(state: u32) -> u32 {
-    (state & ((1 << HEAT_SHIFT) - 1)) >> ATTEMPT_SHIFT
-}
-
 fn heat(body: &Body) -> u32 {
     body.calls
         .load(Relaxed)
@@ -49,8 +41,8 @@ struct Request {
 }
 
 impl Request {
-    fn flag(self) -> u32 {
-        if self.osr.is_some() { LOOP_QUEUED } else { QUEUED }
+    fn mark(self) -> Marks {
+        if self.osr.is_some() { Marks::LOOP_QUEUED } else { Marks::QUEUED }
     }
 }
 
@@ -77,18 +69,18 @@ impl Policy {
     }
 
     fn is_hot(&self, body: &Body) -> bool {
-        let state = body.compiler_state.load(Relaxed);
-        let wanted = match attempts(state) {
-            _ if !self.is_started.load(Relaxed) && !self.options.wait_for_code && self.options.vary.is_none() => {
-                FIRST_HOT
-            }
-            0 => tuning::hot(self.options.vary, body),
-            attempts => REPROFILE << (attempts / 2).min(12),
+        let state = CompilerState::of(body);
+        let is_first = !self.is_started.load(Relaxed) && !self.options.wait_for_code && self.options.vary.is_none();
+        let wanted = if is_first {
+            FIRST_HOT
+        } else if state.attempts == 0 {
+            tuning::hot(self.options.vary, body)
+        } else {
+            REPROFILE << (state.attempts / 2).min(12)
         };
-        let since = heat(body).wrapping_sub(state >> HEAT_SHIFT) & u32::MAX >> HEAT_SHIFT;
-        state & (QUEUED | REFUSED) == 0
+        !state.marks.intersects(Marks::QUEUED | Marks::REFUSED)
             && body.method.compiled().is_none()
-            && (self.options.compile_on_first_call || since >= wanted)
+            && (self.options.compile_on_first_call || state.heat_gained(heat(body)) >= wanted)
     }
 
     fn restore(&self, t: &mut Thread, body: &'static Body, osr: Option<Pc>) -> Option<&'static CompiledCode> {
@@ -101,37 +93,49 @@ impl Policy {
 
     fn request(&'static self, t: &mut Thread, body: &'static Body, osr: Option<Pc>) {
         let request = Request { body, osr, heat: heat(body) };
-        if body.compiler_state.fetch_or(request.flag(), SeqCst) & request.flag() != 0 {
+        let earlier = compiler_state::mark(body, request.mark());
+        if earlier.contains(request.mark()) {
             return;
         }
-        if !self.is_started.swap(true, SeqCst) && !self.start_threads(t) {
+        let was_started = self.is_started.swap(true, SeqCst);
+        if !was_started {
+            self.start_threads(t);
+        }
+        self.queue.lock().push(request);
+        self.requested.fetch_add(1, SeqCst);
+        futex::wake_all(&self.requested);
+        if self.options.wait_for_code {
+            self.wait_for(t, request);
+        }
+    }
+
+    fn wait_for(&self, t: &mut Thread, request: Request) {
+        loop {
+            let seen = self.finished.load(SeqCst);
+            if self.lacks_threads.load(SeqCst) || !CompilerState::of(request.body).marks.contains(request.mark()) {
+                return;
+            }
+            t.natively(|| futex::wait(&self.finished, seen, None));
+        }
+    }
+
+    fn start_threads(&'static self, t: &mut Thread) {
+        // Under a limit, their stacks would take room from the heap.
+        let most = if limits::mappable_memory().is_some() { 1 } else { 4 };
+        let mut has_any = false;
+        for _ in 0..(known::options().processors / 2).clamp(1, most) {
+            let Ok(state) = ThreadState::register(0, Some(t)) else { continue };
+            match os_thread::spawn("rjit compiler", STACK_SIZE, move || self.work(Thread::attach(state))) {
+                Ok(_) => has_any = true,
+                Err(_) => t.natively(|| state.unregister()),
+            }
+        }
+        if !has_any {
             // Methods stay interpreted, and nobody may wait for their code.
             self.lacks_threads.store(true, SeqCst);
             self.finished.fetch_add(1, SeqCst);
             futex::wake_all(&self.finished);
         }
-        self.queue.lock().push(request);
-        self.requested.fetch_add(1, SeqCst);
-        futex::wake_all(&self.requested);
-        while let seen = self.finished.load(SeqCst)
-            && self.options.wait_for_code
-            && !self.lacks_threads.load(SeqCst)
-            && body.compiler_state.load(SeqCst) & request.flag() != 0
-        {
-            t.natively(|| futex::wait(&self.finished, seen, None));
-        }
-    }
-
-    /// Returns whether the system has given any.
-    fn start_threads(&'static self, t: &mut Thread) -> bool {
-        // Under a limit, their stacks would take room from the heap.
-        let most = if limits::mappable_memory().is_some() { 1 } else { 4 };
-        let mut start = || {
-            let state = ThreadState::register(0, Some(t))?;
-            let started = os_thread::spawn("rjit compiler", STACK_SIZE, move || self.work(Thread::attach(state)));
-            started.inspect_err(|_| t.natively(|| state.unregister()))
-        };
-        (0..(known::options().processors / 2).clamp(1, most)).filter(|_| start().is_ok()).count() > 0
     }
 
     /// The request that has grown hottest while it waited.
@@ -142,7 +146,7 @@ impl Policy {
     }
 
     fn work(&self, mut t: Thread) {
-        let mut compiler = compile::Compiler::new(&self.options);
+        let mut pipeline = Pipeline::new(&self.options);
         loop {
             let seen = self.requested.load(SeqCst);
             let Some(request @ Request { body, osr, .. }) = self.take() else {
@@ -152,14 +156,17 @@ impl Policy {
             t.scope(|t| {
                 // The handle keeps the class loaded.
                 t.mirror(body.method.class);
-                let attempt = attempts(body.compiler_state.load(Relaxed));
+                let attempt = CompilerState::of(body).attempts;
                 let mut tuning = self.options.vary.map_or(Tuning::USUAL, |seed| Tuning::draw(seed, body, attempt));
                 tuning.prunes &= attempt < PRUNED_ATTEMPTS;
                 let is_restored = osr.is_none() && body.method.compiled().is_some();
-                if !is_restored && !compiler.compile(t, body, osr, &tuning) {
-                    body.compiler_state.fetch_or(REFUSED, SeqCst);
+                if !is_restored {
+                    let attempt = pipeline.compile(t, body, osr, &tuning);
+                    if attempt == Attempt::Refused {
+                        compiler_state::mark(body, Marks::REFUSED);
+                    }
                 }
-                body.compiler_state.fetch_and(!request.flag(), SeqCst);
+                compiler_state::unmark(body, request.mark());
             });
             self.finished.fetch_add(1, SeqCst);
             futex::wake_all(&self.finished);
@@ -185,19 +192,21 @@ impl Compiler for &'static Policy {
             self.called(t, body);
         }
         let installed = || body.notes.lock().osr.iter().find(|(pc, _)| *pc == header).map(|(_, code)| *code);
-        installed().or_else(|| self.restore(t, body, Some(header))).or_else(|| {
-            let steps =
-                if self.options.compile_on_first_call { 1 } else { tuning::hot_loop(self.options.vary, body, header) };
-            let idle = body.compiler_state.load(Relaxed) & (QUEUED | LOOP_QUEUED | REFUSED) == 0;
-            if idle && body.back_edges.load(Relaxed).is_multiple_of(steps) {
-                self.request(t, body, Some(header));
-            }
-            installed()
-        })
+        if let Some(code) = installed().or_else(|| self.restore(t, body, Some(header))) {
+            return Some(code);
+        }
+        let steps =
+            if self.options.compile_on_first_call { 1 } else { tuning::hot_loop(self.options.vary, body, header) };
+        if CompilerState::of(body).marks.is_empty() && body.back_edges.load(Relaxed).is_multiple_of(steps) {
+            self.request(t, body, Some(header));
+        }
+        installed()
     }
 
     fn exiting(&self) {
-        self.options.cache.inspect(|entry| profiles::save(entry));
+        if let Some(entry) = self.options.cache {
+            profiles::save(entry);
+        }
     }
 
     fn forget_dead_classes(&self) {
@@ -206,13 +215,9 @@ impl Compiler for &'static Policy {
 
     fn retired(&self, code: &CompiledCode) {
         let body = code.body;
-        let restart = |state: u32| {
-            let attempts = (attempts(state) + 1).min(attempts(u32::MAX));
-            Some(state & (QUEUED | LOOP_QUEUED | REFUSED) | attempts << ATTEMPT_SHIFT | heat(body) << HEAT_SHIFT)
-        };
-        let before = body.compiler_state.fetch_update(SeqCst, SeqCst, restart).unwrap_or_default();
+        let before = compiler_state::restart(body, heat(body));
         // The first code knew nothing of the method, so under `-Xcomp` the next call compiles it again.
-        if self.options.compile_on_first_call && attempts(before) < 2 {
+        if self.options.compile_on_first_call && before.attempts < 2 {
             body.calls.fetch_or(CALL_STEP - 1, Relaxed);
         }
     }
@@ -220,11 +225,15 @@ impl Compiler for &'static Policy {
 
 /// For a method that has no compiled code.
 pub fn why_interpreted(body: &Body) -> String {
-    let (state, calls) = (body.compiler_state.load(Relaxed), body.calls.load(Relaxed));
-    match () {
-        _ if state & REFUSED != 0 => "not compiled: the compiler refused it".into(),
-        _ if state & (QUEUED | LOOP_QUEUED) != 0 => "not compiled yet: it is hot, and in the compiler's queue".into(),
-        _ if attempts(state) > 0 => "was compiled, but has been deoptimised".into(),
-        _ => format!("not compiled on its own: {calls} interpreted calls are too few (it takes about {})", tuning::HOT),
+    let state = CompilerState::of(body);
+    if state.marks.contains(Marks::REFUSED) {
+        "not compiled: the compiler refused it".into()
+    } else if state.marks.intersects(Marks::QUEUED | Marks::LOOP_QUEUED) {
+        "not compiled yet: it is hot, and in the compiler's queue".into()
+    } else if state.attempts > 0 {
+        "was compiled, but has been deoptimised".into()
+    } else {
+        let calls = body.calls.load(Relaxed);
+        format!("not compiled on its own: {calls} interpreted calls are too few (it takes about {})", tuning::HOT)
     }
 }

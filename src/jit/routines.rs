@@ -4,10 +4,10 @@
 
 use super::helpers;
 use super::ir::Routine;
+use super::montgomery::{Limbs, montgomery};
 use rjit_runtime::field;
 use rjit_runtime::jdk::natives;
 use rjit_runtime::model::{Obj, Primitive};
-use smallvec::{SmallVec, smallvec};
 
 const AES: &str = "com/sun/crypto/provider/AESCrypt";
 const DECLINED: i32 = Routine::DECLINED;
@@ -47,14 +47,24 @@ fn part<T: Primitive>(array: Option<Obj<'_>>, start: i32, length: i32) -> Option
     array?.as_slice().get(usize::try_from(start).ok()?..)?.get(..usize::try_from(length).ok()?)
 }
 
+enum Search {
+    Found(usize),
+    Absent,
+    TooLong,
+}
+
 /// Searches the start of the bytes. Finding nothing there only settles it if that is all of them.
-fn search(bytes: &[u8], find: impl FnOnce(&[u8]) -> Option<usize>) -> Option<Option<usize>> {
-    let found = find(&bytes[..bytes.len().min(LONGEST_SCAN)]);
-    (found.is_some() || bytes.len() <= LONGEST_SCAN).then_some(found)
+fn search(bytes: &[u8], find: impl FnOnce(&[u8]) -> Option<usize>) -> Search {
+    match find(&bytes[..bytes.len().min(LONGEST_SCAN)]) {
+        Some(at) => Search::Found(at),
+        None if bytes.len() <= LONGEST_SCAN => Search::Absent,
+        None => Search::TooLong,
+    }
 }
 
 extern "C" fn array_copy(from: Option<Obj>, start: i32, to: Option<Obj>, at: i32, count: i32) -> i32 {
-    let has_copied = from.zip(to).is_some_and(|(from, to)| natives::try_array_copy(from, start, to, at, count));
+    let (Some(from), Some(to)) = (from, to) else { return DECLINED };
+    let has_copied = natives::try_array_copy(from, start, to, at, count);
     if has_copied { 0 } else { DECLINED }
 }
 
@@ -77,16 +87,23 @@ extern "C" fn count_positives(array: Option<Obj>, start: i32, length: i32) -> i3
         let from = CHUNK * bytes.chunks(CHUNK).position(|chunk| !chunk.is_ascii())?;
         Some(from + bytes[from..].iter().position(|byte| !byte.is_ascii())?)
     };
-    let found = part(array, start, length).and_then(|bytes| search(bytes, first_negative));
-    found.map_or(DECLINED, |found| found.map_or(length, |at| at as i32))
+    let Some(bytes) = part(array, start, length) else { return DECLINED };
+    match search(bytes, first_negative) {
+        Search::Found(at) => at as i32,
+        Search::Absent => length,
+        Search::TooLong => DECLINED,
+    }
 }
 
 extern "C" fn index_of_char(array: Option<Obj>, wanted: i32, start: i32, end: i32) -> i32 {
     let (Some(bytes), Ok(wanted)) = (part(array, start, end.wrapping_sub(start)), u8::try_from(wanted)) else {
         return DECLINED;
     };
-    let found = search(bytes, |bytes| memchr::memchr(wanted, bytes));
-    found.map_or(DECLINED, |found| found.map_or(-1, |at| start + at as i32))
+    match search(bytes, |bytes| memchr::memchr(wanted, bytes)) {
+        Search::Found(at) => start + at as i32,
+        Search::Absent => -1,
+        Search::TooLong => DECLINED,
+    }
 }
 
 extern "C" fn index_of(text: Option<Obj>, end: i32, wanted: Option<Obj>, length: i32, start: i32) -> i32 {
@@ -117,14 +134,16 @@ extern "C" fn inflate(from: Option<Obj>, start: i32, to: Option<Obj>, at: i32, l
     }
     // SAFETY: the range was checked, and the arrays differ in type.
     let characters = unsafe { std::slice::from_raw_parts_mut(to.elements::<u16>().add(at as usize), bytes.len()) };
-    characters.iter_mut().zip(bytes).for_each(|(character, &byte)| *character = byte.into());
+    for (character, &byte) in characters.iter_mut().zip(bytes) {
+        *character = byte.into();
+    }
     0
 }
 
 extern "C" fn sha256(digest: Obj, bytes: Option<Obj>, start: i32) -> i32 {
     let compress = || {
-        let (array, block) =
-            (digest.get_ref(field!("sun/security/provider/SHA2", "state"))?, part::<u8>(bytes, start, 64)?);
+        let array = digest.get_ref(field!("sun/security/provider/SHA2", "state"))?;
+        let block = part::<u8>(bytes, start, 64)?;
         let mut state = *array.as_slice::<u32>().first_chunk()?;
         sha2::block_api::compress256(&mut state, &[*block.first_chunk()?]);
         array.write_elements(0, &state);
@@ -134,14 +153,21 @@ extern "C" fn sha256(digest: Obj, bytes: Option<Obj>, start: i32) -> i32 {
 }
 
 extern "C" fn encrypt(cipher: Obj, from: Option<Obj>, start: i32, to: Option<Obj>, at: i32) -> i32 {
-    aes(cipher, part(from, start, 16), to, at, false).unwrap_or(DECLINED)
+    aes(cipher, part(from, start, 16), to, at, Direction::Encrypt).unwrap_or(DECLINED)
 }
 
 extern "C" fn decrypt(cipher: Obj, from: Option<Obj>, start: i32, to: Option<Obj>, at: i32) -> i32 {
-    aes(cipher, part(from, start, 16), to, at, true).unwrap_or(DECLINED)
+    aes(cipher, part(from, start, 16), to, at, Direction::Decrypt).unwrap_or(DECLINED)
 }
 
-fn aes(cipher: Obj, block: Option<&[u8]>, to: Option<Obj>, at: i32, decrypt: bool) -> Option<i32> {
+#[derive(PartialEq)]
+enum Direction {
+    Encrypt,
+    Decrypt,
+}
+
+fn aes(cipher: Obj, block: Option<&[u8]>, to: Option<Obj>, at: i32, direction: Direction) -> Option<i32> {
+    let decrypt = direction == Direction::Decrypt;
     let keys = part::<u8>(to, at, 16).and(cipher.get_ref(field!(AES, "K")))?;
     to?.write_elements(at as usize, &rjit_runtime::arch::aes_block(keys.as_slice(), *block?.first_chunk()?, decrypt)?);
     Some(0)
@@ -182,35 +208,4 @@ extern "C" fn montgomery_multiply(
         product.write_elements(2 * index, &[(limb >> 32) as u32, limb as u32]);
     }
     0
-}
-
-type Limbs = SmallVec<[u64; 64]>;
-
-/// `a * b / 2^(64 * limbs)`, reduced. All are little-endian.
-fn montgomery(a: &[u64], b: &[u64], modulus: &[u64], inverse: u64) -> Limbs {
-    let add_multiple = |sum: &mut [u64], number: &[u64], factor: u64| {
-        sum.iter_mut().zip(number).fold(0, |carry, (sum, &limb)| {
-            let (low, high) = limb.carrying_mul_add(factor, *sum, carry);
-            *sum = low;
-            high
-        })
-    };
-    let (count, mut top) = (modulus.len(), 0);
-    let mut sum: Limbs = smallvec![0; 2 * count];
-    for (at, &factor) in b.iter().enumerate() {
-        let first = add_multiple(&mut sum[at..], a, factor);
-        let multiple = sum[at].wrapping_mul(inverse);
-        let carries = u128::from(first) + u128::from(add_multiple(&mut sum[at..], modulus, multiple)) + top;
-        (sum[at + count], top) = (carries as u64, carries >> 64);
-    }
-    sum.drain(..count);
-    while count > 0 && (top != 0 || sum.iter().rev().ge(modulus.iter().rev())) {
-        let subtract = |borrow, (limb, &other): (&mut u64, &u64)| {
-            let (difference, borrow) = limb.borrowing_sub(other, borrow);
-            *limb = difference;
-            borrow
-        };
-        top -= u128::from(sum.iter_mut().zip(modulus).fold(false, subtract));
-    }
-    sum
 }

@@ -1,5 +1,6 @@
 //! `rjit cache`: what the cache holds.
 
+use super::text::{Format, printable};
 use indicatif::HumanBytes;
 use rjit_runtime::cache::{Entry, Folder, Kind, Listing};
 use serde::Serialize;
@@ -25,19 +26,34 @@ struct Row {
     compiled_methods: usize,
 }
 
-/// Describes the cache, after emptying it if asked to.
-pub fn show(folder: &Folder, clear: bool, json: bool) -> io::Result<String> {
-    let files = match folder.check() {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
-        checked => checked.and_then(|()| if clear { folder.clear() } else { Ok(()) }).and_then(|()| folder.list())?,
-    };
+/// Fails if the folder is there but cannot be used.
+fn exists(folder: &Folder) -> io::Result<bool> {
+    match folder.check() {
+        Ok(()) => Ok(true),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(false),
+        Err(error) => Err(error),
+    }
+}
+
+pub fn clear(folder: &Folder) -> io::Result<()> {
+    if exists(folder)? {
+        folder.clear()?;
+    }
+    Ok(())
+}
+
+pub fn show(folder: &Folder, format: Format) -> io::Result<String> {
+    let files = if exists(folder)? { folder.list()? } else { Vec::new() };
     let contents = Contents {
         path: folder.path.display().to_string(),
         size_bytes: files.iter().map(|file| file.size).sum(),
         limit_bytes: folder.limit,
         entries: files.iter().map(|file| row(folder, file)).collect(),
     };
-    Ok(if json { serde_json::to_string_pretty(&contents)? } else { contents.to_string() })
+    Ok(match format {
+        Format::Json => serde_json::to_string_pretty(&contents)?,
+        Format::Text => contents.to_string(),
+    })
 }
 
 fn row(folder: &Folder, file: &Listing) -> Row {
@@ -59,7 +75,7 @@ fn row(folder: &Folder, file: &Listing) -> Row {
 
 impl Display for Contents {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
-        writeln!(out, "Place: {}", super::printable(&self.path))?;
+        writeln!(out, "Place: {}", printable(&self.path))?;
         write!(out, "Size:  {} of at most {}", HumanBytes(self.size_bytes), HumanBytes(self.limit_bytes))?;
         if self.entries.is_empty() {
             return write!(out, "\nThe cache is empty.");
@@ -69,11 +85,13 @@ impl Display for Contents {
             write!(out, "\n{used:<25}{size:>12}{classes:>10}{profiles:>10}{methods:>10}  {name}")
         };
         line(["last used", "size", "verified", "profiles", "compiled", "for"])?;
-        self.entries.iter().try_for_each(|row| {
+        for row in &self.entries {
             let [classes, profiles, methods] =
                 [row.verified_classes, row.profiles, row.compiled_methods].map(|count| count.to_string());
-            let (size, name) = (HumanBytes(row.size_bytes).to_string(), super::printable(&row.name));
-            line([&row.last_used, &size, &classes, &profiles, &methods, &name])
-        })
+            let size = HumanBytes(row.size_bytes).to_string();
+            let name = printable(&row.name);
+            line([&row.last_used, &size, &classes, &profiles, &methods, &name])?;
+        }
+        Ok(())
     }
 }

@@ -47,7 +47,7 @@ pub fn describe_throwable(throwable: Obj) -> String {
     format!("{}{}", throwable.class(), message.unwrap_or_default())
 }
 
-pub fn place(frame: &Frame) -> String {
+pub fn location(frame: &Frame) -> String {
     format!("{}({})", frame.method, backtrace::place(frame))
 }
 

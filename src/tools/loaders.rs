@@ -26,7 +26,8 @@ pub fn seen(t: &Thread, loader: &Loader) -> Arc<Seen> {
     let object = loader.object.and_then(|root| t.root(root));
     let parent = object.map(|object| t.nullable(inspect::reference(object, "parent")));
     let parent = parent.map(|parent| seen(t, rjit_runtime::lifecycle::load::loader_of(t, parent)));
-    let (name, object) = (loader.name_and_id.clone(), object.map(|object| Root::new(Strength::Weak, Some(object))));
+    let name = loader.name_and_id.clone();
+    let object = object.map(|object| Root::new(Strength::Weak, Some(object)));
     SEEN.lock().entry(id).or_insert(Arc::new(Seen { id, name, parent, object })).clone()
 }
 
@@ -55,7 +56,9 @@ impl Seen {
         for url in opened.chain(inspect::list(inspect::reference(path, "path"))) {
             let [protocol, file] = ["protocol", "file"].map(|part| inspect::text(url, part).unwrap_or_default());
             let place = as_path(&format!("{protocol}:{file}"));
-            places.extend((!places.contains(&place)).then_some(place));
+            if !places.contains(&place) {
+                places.push(place);
+            }
         }
         places
     }

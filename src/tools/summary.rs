@@ -28,7 +28,9 @@ pub fn start(path: PathBuf) {
         Event::Exit { .. } => {
             let mut summary = summary.lock();
             summary.cache_used = rjit_runtime::cache::was_used();
-            _ = serde_json::to_vec(&*summary).map(|text| std::fs::write(&path, text));
+            if let Ok(text) = serde_json::to_vec(&*summary) {
+                _ = std::fs::write(&path, text);
+            }
         }
         _ => {}
     });

@@ -4,7 +4,7 @@ use rjit_runtime::options::FlagOrigin::{self, CommandLine, Default, Ergonomic};
 use rjit_runtime::options::FlagValue::{Fraction, Integer, Switch, Text};
 use rjit_runtime::options::{Flag, FlagValue, Options};
 
-use super::Flags;
+use super::values::Flags;
 use crate::cli::definition::Cli;
 use crate::cli::resources::{MAX_RAM_PERCENTAGE, MIN_RAM_PERCENTAGE};
 
@@ -24,7 +24,8 @@ const FACTS: [(&str, FlagValue, FlagOrigin); 9] = [
 
 /// In the order of their names.
 pub fn all(flags: &Flags, cli: &Cli, options: &Options) -> Vec<Flag> {
-    let (resources, program) = (&cli.resources, &cli.program);
+    let resources = &cli.resources;
+    let program = &cli.program;
     let size = |size: usize| Integer(size as i128);
     let origin = |is_given: bool, otherwise| if is_given { CommandLine } else { otherwise };
     let switch =

@@ -51,7 +51,7 @@ fn settings() -> impl Iterator<Item = (&'static str, &'static str)> {
 }
 
 pub fn knows(name: &str) -> bool {
-    settings().any(|(setting, _)| super::split(setting.as_ref()).0 == name)
+    settings().any(|(setting, _)| super::setting::split(setting.as_ref()).0 == name)
 }
 
 /// What a flag asks for, as it was written after `-XX:`.

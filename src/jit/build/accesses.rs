@@ -1,10 +1,10 @@
 //! Fields and elements.
 
-use super::facts::Key;
-use super::{Builder, Built};
+use super::builder::{Builder, Built};
+use super::facts::FactKey;
 use crate::jit::ir::memory::Address;
 use crate::jit::ir::*;
-use crate::jit::vm::{Class, Field, Finality, Reason};
+use crate::jit::vm::{Class, ExitReason, Field, Finality};
 use rjit_runtime::classfile::BasicType;
 use rjit_runtime::code::{BinaryOp, Conversion};
 
@@ -15,7 +15,7 @@ impl Builder<'_, '_> {
         let args = self.operands(op, ty, &address.operands());
         let address = Address { object: args[0], ..address };
         let version = self.memory.reaching(&self.graph, self.path.memory, address);
-        let key = Key::Load(address.key(&self.graph), version);
+        let key = FactKey::Load(address.key(&self.graph), version);
         let stored = self.memory.value_in(&mut self.graph, version, address);
         let Some(known) = stored.or_else(|| self.facts.find(self.path.block, &key)) else {
             let load = self.append(op, ty, &args);
@@ -49,7 +49,7 @@ impl Builder<'_, '_> {
             return value;
         }
         if field.holder().wrapped_type().is_some()
-            && let Some(unboxed) = self.facts.find(self.path.block, &Key::Unboxed(object))
+            && let Some(unboxed) = self.facts.find(self.path.block, &FactKey::Unboxed(object))
         {
             self.believe(Belief::Holds(Slot::Field(field), Order::Final), &[object, unboxed]);
             return unboxed;
@@ -125,9 +125,10 @@ impl Builder<'_, '_> {
     fn stable_element(&mut self, element: BasicType, array: Value, index: Value) -> Option<Value> {
         let constant = self.as_constant(array).filter(|_| self.facts.stable.contains(&array))?;
         let index = usize::try_from(self.graph.integer(index)?).ok()?;
-        let known = Bound::array_of(element)
-            .admits(constant.class)
-            .then(|| self.vm.stable_element(constant, element, index))??;
+        if !Bound::array_of(element).admits(constant.class) {
+            return None;
+        }
+        let known = self.vm.stable_element(constant, element, index)?;
         let value = self.known_value(known, element.into());
         if constant.class.component().is_some_and(Class::is_array) {
             self.facts.stable.insert(value);
@@ -161,10 +162,10 @@ impl Builder<'_, '_> {
         if was_in_it || self.graph.integer(value).is_some() {
             return Ok(());
         }
-        if self.stamp(array).exact_class().is_none() && self.may_speculate(Reason::OtherArrayClass) {
+        if self.stamp(array).exact_class().is_none() && self.may_speculate(ExitReason::OtherArrayClass) {
             let likely = self.likely_class(array).unwrap_or(Class::array_of(BasicType::Reference));
             let condition = self.has_class(array, likely);
-            self.guard(condition, Reason::OtherArrayClass)?;
+            self.guard(condition, ExitReason::OtherArrayClass)?;
         }
         let fits = match self.stamp(array).exact_class().and_then(Class::component) {
             Some(component) => self.instance_test(value, component, OnNull::Passes),
@@ -175,6 +176,6 @@ impl Builder<'_, '_> {
             }
         };
         let condition = !self.is_zero(fits);
-        self.check(condition, Reason::FailedCast, Helper::ThrowArrayStore, &[value])
+        self.check(condition, ExitReason::FailedCast, Helper::ThrowArrayStore, &[value])
     }
 }

@@ -1,8 +1,9 @@
 //! Finding a call's target.
 
-use super::{Builder, Built, Returned, Stop};
+use super::builder::{Builder, Built, Returned, Stop};
+use super::refusal::Refusal;
 use crate::jit::ir::*;
-use crate::jit::vm::{Class, Dispatch, Method, Reason};
+use crate::jit::vm::{Class, Dispatch, ExitReason, Method};
 use rjit_runtime::classfile::{BasicType, descriptor};
 use rjit_runtime::code::{BinaryOp, Conversion};
 
@@ -34,7 +35,7 @@ enum Others {
 
 impl Builder<'_, '_> {
     pub(super) fn invoke(&mut self, mut arguments: Vec<Value>) -> Returned {
-        let call = self.vm.linked_call(self.position()).ok_or_else(|| self.exit(Reason::Unlinked))?;
+        let Some(call) = self.vm.linked_call(self.position()) else { return Err(self.exit(ExitReason::Unlinked)) };
         let resolved = Resolved { method: call.method, interface: call.interface };
         match call.dispatch {
             Dispatch::Static => {
@@ -45,17 +46,17 @@ impl Builder<'_, '_> {
             Dispatch::Virtual | Dispatch::Interface => self.call_virtually(resolved, &arguments),
             Dispatch::Adapter => {
                 if let Some(appendix) = call.appendix {
-                    arguments.push(self.object_constant(appendix));
+                    arguments.push(self.known_value(appendix, Type::Ref));
                 }
                 self.call(call.method, &arguments, 1.0)
             }
             Dispatch::InvokeBasic => self.invoke_basic(&arguments, call.result),
             Dispatch::LinkToStatic | Dispatch::LinkToSpecial | Dispatch::LinkToVirtual | Dispatch::LinkToInterface => {
-                let member = arguments.pop().ok_or(Stop::Refused("it links to no member"))?;
+                let member = arguments.pop().ok_or(Stop::Refused(Refusal::NoMember))?;
                 self.link_to(call.dispatch, member, &arguments, call.result)
             }
             Dispatch::LinkToNative => self.call_foreign(&arguments, call.result),
-            Dispatch::Unlinked => Err(self.exit(Reason::Rare)),
+            Dispatch::Unlinked => Err(self.exit(ExitReason::Rare)),
         }
     }
 
@@ -67,7 +68,7 @@ impl Builder<'_, '_> {
         let mut member = arguments[0];
         // A handle's form is prepared before the handle is published, so neither field is null.
         for (class, name) in [("java/lang/invoke/MethodHandle", "form"), ("java/lang/invoke/LambdaForm", "vmentry")] {
-            let field = self.vm.library_field(class, name).ok_or_else(|| self.exit(Reason::Unlinked))?;
+            let Some(field) = self.vm.library_field(class, name) else { return Err(self.exit(ExitReason::Unlinked)) };
             member = self.get_field(field, member);
             self.vouch(member, Stamp::NON_ZERO);
         }
@@ -92,7 +93,7 @@ impl Builder<'_, '_> {
         if matches!(dispatch, Dispatch::LinkToVirtual | Dispatch::LinkToInterface) {
             let class = self.class_of(arguments[0]);
             target = self.pure(Op::CallRoutine(Routine::Select), Type::Method, &[class, target]);
-            self.guard_non_zero(target, Reason::Rare)?;
+            self.guard_non_zero(target, ExitReason::Rare)?;
         }
         let callee = if dispatch == Dispatch::LinkToSpecial { Callee::Constructor } else { Callee::Method };
         self.call_indirectly(callee, target, result, arguments)
@@ -100,7 +101,7 @@ impl Builder<'_, '_> {
 
     /// The helper takes the entry point, the primitives in one array and the references in another.
     fn call_foreign(&mut self, arguments: &[Value], result: BasicType) -> Returned {
-        let (&entry_point, arguments) = arguments.split_last().ok_or(Stop::Refused("it links to no function"))?;
+        let (&entry_point, arguments) = arguments.split_last().ok_or(Stop::Refused(Refusal::NoFunction))?;
         let null = self.graph.null();
         let bits: Vec<Value> = arguments.iter().map(|&argument| self.bits_of(argument)).collect();
         let references: Vec<Value> = arguments
@@ -143,7 +144,8 @@ impl Builder<'_, '_> {
         let stamp = self.stamp(arguments[0]);
         if let Some(class) = stamp.exact_class() {
             let fits = class.is_subtype_of(method.holder()) && interface.is_none_or(|of| class.is_subtype_of(of));
-            let target = fits.then(|| class.select(method)).flatten().ok_or_else(|| self.exit(Reason::Rare))?;
+            let target = if fits { class.select(method) } else { None };
+            let Some(target) = target else { return Err(self.exit(ExitReason::Rare)) };
             return self.call(target, arguments, 1.0);
         }
         // Verification vouches for the class that declares the method, if nothing better is known.
@@ -155,7 +157,7 @@ impl Builder<'_, '_> {
         }
         let (mut seen, unnamed) = self.vm.seen_receivers(self.position(), method);
         seen.retain(|receiver| stamp.bound.is_none_or(|bound| bound.admits(receiver.class)));
-        let is_closed = !seen.is_empty() && unnamed == 0 && self.may_speculate(Reason::OtherReceiver);
+        let is_closed = !seen.is_empty() && unnamed == 0 && self.may_speculate(ExitReason::OtherReceiver);
         let total = seen.iter().map(|receiver| receiver.count as f32).sum::<f32>() + unnamed as f32;
         let cases = seen.iter().map(|it| Case { class: it.class, target: it.target, share: it.count as f32 / total });
         let cases: Vec<Case> = cases.filter(|case| is_closed || case.share > COMMON).collect();
@@ -176,7 +178,7 @@ impl Builder<'_, '_> {
         };
         let condition = self.has_class(arguments[0], class);
         if others == Others::Exit && rest.is_empty() {
-            self.guard(condition, Reason::OtherReceiver)?;
+            self.guard(condition, ExitReason::OtherReceiver)?;
             return self.call(target, arguments, share);
         }
         let otherwise = |builder: &mut Self| builder.call_by_class(rest, others, resolved, arguments, left - share);
@@ -186,7 +188,7 @@ impl Builder<'_, '_> {
     fn check_implements(&mut self, receiver: Value, interface: Option<Class>) -> Built {
         let Some(interface) = interface else { return Ok(()) };
         let implements = self.instance_test(receiver, interface, OnNull::Fails);
-        self.guard_non_zero(implements, Reason::Rare)
+        self.guard_non_zero(implements, ExitReason::Rare)
     }
 
     fn call_by_table(&mut self, Resolved { method, interface }: Resolved, arguments: &[Value]) -> Returned {
@@ -197,7 +199,7 @@ impl Builder<'_, '_> {
         } else {
             let class = self.class_of(arguments[0]);
             let target = self.pure(Op::Selected(method), Type::Method, &[class]);
-            self.guard_non_zero(target, Reason::Rare)?;
+            self.guard_non_zero(target, ExitReason::Rare)?;
             target
         };
         self.call_as(method, target, arguments)

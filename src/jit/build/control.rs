@@ -1,22 +1,27 @@
 //! Branches, merges and loops.
 
-use super::flow::Flow;
-use super::{Builder, Built, Path, Returned, Stop};
+use super::builder::{Builder, Built, Path, Returned, Stop};
+use super::flow::{Flow, RegionId};
+use super::refusal::Refusal;
 use crate::jit::ir::*;
-use crate::jit::vm::Reason;
+use crate::jit::vm::ExitReason;
+use cranelift_entity::EntityRef;
 use rjit_runtime::code::{Instr, Pc, Reg, SwitchTable};
 use std::collections::BTreeMap;
 
 /// How often a loop's header is taken to run for each entry.
 const LOOP_FREQUENCY: f32 = 8.0;
+/// A switch that has met an untaken case more often gets code for all its cases.
+const MOST_SWITCH_FAILURES: usize = 1;
 
 impl Builder<'_, '_> {
     /// Builds the innermost scope from the path, and leaves its `returns`.
     pub(super) fn run_scope(&mut self) -> Built {
-        let (flow, path) = (self.scope().flow.clone(), self.path.clone());
-        self.scope_mut().arrivals[0].push(path);
+        let flow = self.scope().flow.clone();
+        let path = self.path.clone();
+        self.scope_mut().visits[RegionId::ENTRY].arrivals.push(path);
         for &region in &flow.order {
-            self.scope_mut().visited[region] = true;
+            self.scope_mut().visits[region].has_begun = true;
             if let Err(Stop::Refused(reason)) = self.region(&flow, region) {
                 return Err(Stop::Refused(reason));
             }
@@ -24,12 +29,13 @@ impl Builder<'_, '_> {
         Ok(())
     }
 
-    fn region(&mut self, flow: &Flow, index: usize) -> Built {
-        let arrivals = std::mem::take(&mut self.scope_mut().arrivals[index]);
+    fn region(&mut self, flow: &Flow, index: RegionId) -> Built {
+        let arrivals = std::mem::take(&mut self.scope_mut().visits[index].arrivals);
         if arrivals.is_empty() {
             return Ok(());
         }
-        let (start, end) = (flow.regions[index].start, flow.regions[index].end);
+        let start = flow.regions[index].start;
+        let end = flow.regions[index].end;
         self.scope_mut().pc = start;
         let is_handler = matches!(flow.code.instrs[start.index()], Instr::Catch { .. });
         let exception = usize::from(flow.code.registers);
@@ -63,7 +69,7 @@ impl Builder<'_, '_> {
 
     fn new_block(&mut self, dominator: Block, frequency: f32) -> Block {
         let block = self.graph.new_block(frequency);
-        self.facts.dominators.add(block, dominator);
+        self.facts.dominators.add(dominator.index());
         block
     }
 
@@ -83,8 +89,7 @@ impl Builder<'_, '_> {
             self.path = paths.remove(0);
             return;
         }
-        let blocks = paths.iter().map(|path| path.block);
-        let dominator = blocks.reduce(|a, b| self.facts.dominators.common(a, b)).unwrap_or(ENTRY);
+        let dominator = Block::new(self.facts.dominators.common(paths.iter().map(|path| path.block.index())));
         let block = self.new_block(dominator, paths.iter().map(|path| self.graph[path.block].frequency).sum());
         let mut arguments = vec![Vec::new(); paths.len()];
         let mut registers = vec![None; paths[0].registers.len()];
@@ -123,14 +128,15 @@ impl Builder<'_, '_> {
     }
 
     /// Nothing is known of what later iterations pass, so the header's parameters have no stamps.
-    fn begin_loop(&mut self, flow: &Flow, index: usize, is_live: impl Fn(usize) -> bool) {
+    fn begin_loop(&mut self, flow: &Flow, index: RegionId, is_live: impl Fn(usize) -> bool) {
         let region = &flow.regions[index];
         let written = region.written.as_deref().unwrap_or_default();
         let dominator = if region.irreducible { self.scope().entry } else { self.path.block };
         let header = self.new_block(dominator, self.frequency() * LOOP_FREQUENCY);
         let typed: Vec<usize> = flow.analysis.live_kinds(region.start).map(|(register, _)| register.index()).collect();
         let has_kind = |register: usize| typed.is_empty() || register == written.len() - 1 || typed.contains(&register);
-        let (mut carried, mut arguments) = (Vec::new(), Vec::new());
+        let mut carried = Vec::new();
+        let mut arguments = Vec::new();
         for (register, content) in self.path.registers.iter_mut().enumerate() {
             match *content {
                 Some(_) if !is_live(register) || !has_kind(register) => *content = None,
@@ -143,7 +149,7 @@ impl Builder<'_, '_> {
             }
         }
         self.end_dominator(End::Jump(header, arguments));
-        self.scope_mut().headers[index] = Some((header, carried));
+        self.scope_mut().visits[index].header = Some((header, carried));
         // Outside a constructor, a loop cannot write the final fields of an object that was usable before it.
         let may_construct = region.irreducible || self.scopes.iter().any(|scope| scope.body.method().is_constructor());
         self.path.memory = if may_construct { self.memory.unknown() } else { self.memory.open_loop(self.path.memory) };
@@ -152,21 +158,21 @@ impl Builder<'_, '_> {
     }
 
     /// Ends the path at a region of the scope at `depth`, whose registers it holds.
-    pub(super) fn arrive(&mut self, depth: usize, region: usize) -> Built {
+    pub(super) fn arrive(&mut self, depth: usize, region: RegionId) -> Built {
         let scope = &mut self.scopes[depth];
-        if !scope.visited[region] {
-            scope.arrivals[region].push(self.path.clone());
+        if !scope.visits[region].has_begun {
+            scope.visits[region].arrivals.push(self.path.clone());
             return Ok(());
         }
-        let Some((header, carried)) = &scope.headers[region] else {
-            return Err(Stop::Refused("a loop is only entered sideways"));
+        let Some((header, carried)) = &scope.visits[region].header else {
+            return Err(Stop::Refused(Refusal::LoopEnteredSideways));
         };
         let params = self.graph[*header].params.iter().zip(carried);
         let argument = |(&param, &index): (&Value, &usize)| {
             self.path.registers[index].filter(|&value| self.graph[value].ty == self.graph[param].ty)
         };
         let arguments = params.map(argument).collect::<Option<Vec<Value>>>();
-        let arguments = arguments.ok_or(Stop::Refused("a register changes its type in a loop"))?;
+        let arguments = arguments.ok_or(Stop::Refused(Refusal::RegisterChangesType))?;
         self.graph[self.path.block].end = End::Jump(*header, arguments);
         Ok(())
     }
@@ -177,7 +183,8 @@ impl Builder<'_, '_> {
 
     /// Continues where the condition holds, and returns the path where it does not.
     pub(super) fn fork(&mut self, condition: Condition, probability: f32) -> Path {
-        let (from, frequency) = (self.path.block, self.frequency());
+        let from = self.path.block;
+        let frequency = self.frequency();
         let [then, otherwise] = [probability, 1.0 - probability].map(|share| self.new_block(from, frequency * share));
         self.end_dominator(End::Branch(condition, [then, otherwise]));
         self.enter_arm(otherwise, !condition);
@@ -202,9 +209,9 @@ impl Builder<'_, '_> {
     ) -> Returned {
         let condition = fold::canonical(&self.graph, condition);
         match self.decide(condition) {
-            Some(true) => return then(self),
-            Some(false) => return otherwise(self),
-            None => {}
+            Answer::Always => return then(self),
+            Answer::Never => return otherwise(self),
+            Answer::Unknown => {}
         }
         let other = self.fork(condition, probability);
         let mut paths = Vec::new();
@@ -236,22 +243,22 @@ impl Builder<'_, '_> {
         let condition = fold::canonical(&self.graph, condition);
         let (taken, not_taken) = self.position().branch_counts();
         let mut outcome = self.decide(condition);
-        if outcome.is_none()
+        if outcome == Answer::Unknown
             && (taken == 0) != (not_taken == 0)
             && self.tuning.prunes
-            && self.may_speculate(Reason::UntakenBranch)
+            && self.may_speculate(ExitReason::UntakenBranch)
             && !(taken == 0 && self.leaves_loop(target))
         {
-            self.guard(condition.is(taken != 0), Reason::UntakenBranch)?;
-            outcome = Some(taken != 0);
+            self.guard(condition.is(taken != 0), ExitReason::UntakenBranch)?;
+            outcome = Answer::from(taken != 0);
         }
         match outcome {
-            Some(true) => {
+            Answer::Always => {
                 self.go_to(target)?;
                 Err(Stop::Ended)
             }
-            Some(false) => Ok(()),
-            None => {
+            Answer::Never => Ok(()),
+            Answer::Unknown => {
                 let other = self.fork(condition, (taken as f32 + 0.5) / (taken as f32 + not_taken as f32 + 1.0));
                 self.go_to(target)?;
                 self.path = other;
@@ -262,7 +269,8 @@ impl Builder<'_, '_> {
 
     /// Whether the jump ends the loop whose header it is in. Most loops end, even if this one has not yet.
     fn leaves_loop(&self, target: Pc) -> bool {
-        let (flow, pc) = (&self.scope().flow, self.scope().pc);
+        let flow = &self.scope().flow;
+        let pc = self.scope().pc;
         target > pc && flow.regions[flow.target(pc, pc)].written.is_some()
     }
 
@@ -276,9 +284,13 @@ impl Builder<'_, '_> {
         for (target, count) in targets.zip(self.position().switch_counts()) {
             *totals.entry(target).or_default() += count as f32;
         }
-        let (start, total) = (self.path.clone(), totals.values().sum::<f32>());
-        let prunes = self.tuning.prunes && total > 0.0 && self.site(Reason::UntakenBranch).failures() < 2;
-        let (mut blocks, mut untaken) = (BTreeMap::new(), None);
+        let start = self.path.clone();
+        let total = totals.values().sum::<f32>();
+        let prunes = self.tuning.prunes
+            && total > 0.0
+            && self.speculation(ExitReason::UntakenBranch).failures() <= MOST_SWITCH_FAILURES;
+        let mut blocks = BTreeMap::new();
+        let mut untaken = None;
         for (target, count) in totals {
             if let Some(block) = untaken.filter(|_| count == 0.0) {
                 blocks.insert(target, block);
@@ -289,7 +301,7 @@ impl Builder<'_, '_> {
             self.path = Path { block, ..start.clone() };
             if prunes && count == 0.0 {
                 untaken = Some(block);
-                self.exit(Reason::UntakenBranch);
+                self.exit(ExitReason::UntakenBranch);
             } else {
                 self.go_to(target)?;
             }

@@ -1,7 +1,7 @@
 //! Adding nodes to the path, and the states that they exit to.
 
-use super::Builder;
-use super::facts::Key;
+use super::builder::Builder;
+use super::facts::FactKey;
 use crate::jit::ir::*;
 use crate::jit::vm::{Class, Constant, Known};
 use rjit_runtime::code::Reg;
@@ -36,7 +36,7 @@ impl Builder<'_, '_> {
             return folded;
         }
         let args = self.operands(op, ty, args);
-        let key = Key::Operation(op, args.clone());
+        let key = FactKey::Operation(op, args.clone());
         if let Some(shared) = self.facts.find(self.path.block, &key) {
             return shared;
         }
@@ -76,7 +76,8 @@ impl Builder<'_, '_> {
         if let Some(state) = self.path.checkpoint {
             return state;
         }
-        let (flow, pc) = (self.scope().flow.clone(), self.scope().pc);
+        let flow = self.scope().flow.clone();
+        let pc = self.scope().pc;
         let state = self.state(self.scopes.len() - 1, flow.analysis.live(pc));
         self.path.checkpoint = Some(state);
         state
@@ -84,14 +85,16 @@ impl Builder<'_, '_> {
 
     /// The frames from `depth` outwards, with these of the path's registers.
     fn state(&mut self, depth: usize, live: impl Iterator<Item = Reg>) -> StateId {
-        let (position, caller) = (self.scopes[depth].position(), self.scopes[depth].caller);
+        let position = self.scopes[depth].position();
+        let caller = self.scopes[depth].caller;
         let registers = live.filter_map(|register| Some((register, self.path.registers[register.index()]?))).collect();
         self.graph.new_state(State { position, registers, caller, fields: Vec::new() })
     }
 
     /// The state in the middle of the instruction at `depth`: what is needed after it, or by its handlers.
     pub(super) fn state_during(&mut self, depth: usize) -> StateId {
-        let (flow, pc) = (self.scopes[depth].flow.clone(), self.scopes[depth].pc);
+        let flow = self.scopes[depth].flow.clone();
+        let pc = self.scopes[depth].pc;
         self.state(depth, flow.analysis.live_across(&flow.code, pc))
     }
 

@@ -1,22 +1,24 @@
 //! Throwing and catching. Only handlers that the interpreter has entered are compiled.
 
-use super::{Builder, Built};
+use super::builder::{Builder, Built};
 use crate::jit::ir::*;
-use crate::jit::vm::{Class, Position, Reason, Site};
+use crate::jit::vm::{Class, ExitReason, Position, Speculation};
 
 /// A handler's exit that has happened more often is not worth compiling again for.
 const MOST_FAILURES: usize = 4;
 
 impl Builder<'_, '_> {
     fn unwind(&self) -> Unwind {
-        let are_entered = self.scopes.iter().flat_map(|scope| {
-            scope.flow.code.handlers_at(scope.pc).map(|handler| scope.flow.is_entered(handler.target))
-        });
-        match are_entered.max() {
-            None => Unwind::Propagate,
-            Some(false) => Unwind::Exit,
-            Some(true) => Unwind::Caught,
+        let mut unwind = Unwind::Propagate;
+        for scope in &self.scopes {
+            for handler in scope.flow.code.handlers_at(scope.pc) {
+                if scope.flow.is_entered(handler.target) {
+                    return Unwind::Caught;
+                }
+                unwind = Unwind::Exit;
+            }
         }
+        unwind
     }
 
     /// A call that is all that remains of the instruction.
@@ -42,7 +44,8 @@ impl Builder<'_, '_> {
     pub(super) fn dispatch(&mut self, exception: Value) -> Built {
         self.path.checkpoint = None;
         for depth in (0..self.scopes.len()).rev() {
-            let (flow, position) = (self.scopes[depth].flow.clone(), self.scopes[depth].position());
+            let flow = self.scopes[depth].flow.clone();
+            let position = self.scopes[depth].position();
             if depth + 1 < self.scopes.len() {
                 self.path.registers.clone_from(&self.scopes[depth].suspended);
             }
@@ -58,9 +61,9 @@ impl Builder<'_, '_> {
                 let matches = self.instance_test(exception, class, OnNull::Fails);
                 let condition = !self.is_zero(matches);
                 let rest = match self.decide(condition) {
-                    Some(false) => continue,
-                    Some(true) => None,
-                    None => Some(self.fork(condition, 0.7)),
+                    Answer::Never => continue,
+                    Answer::Always => None,
+                    Answer::Unknown => Some(self.fork(condition, 0.7)),
                 };
                 if flow.is_entered(handler.target) {
                     self.path.registers[usize::from(flow.code.registers)] = Some(exception);
@@ -80,11 +83,11 @@ impl Builder<'_, '_> {
 
     /// Lets the interpreter find the handler, from the frame at `depth` outwards.
     fn leave_to_unwind(&mut self, depth: usize, position: Position, exception: Value) {
-        let mut site = Site { position, reason: Reason::UnusedHandler };
-        if site.failures() > MOST_FAILURES {
-            site.reason = Reason::Rare;
+        let mut speculation = Speculation { position, reason: ExitReason::UnusedHandler };
+        if speculation.failures() > MOST_FAILURES {
+            speculation.reason = ExitReason::Rare;
         }
         let state = self.state_during(depth);
-        self.graph[self.path.block].end = End::Exit { state, site, exception: Some(exception) };
+        self.graph[self.path.block].end = End::Exit { state, speculation, exception: Some(exception) };
     }
 }

@@ -1,9 +1,20 @@
 //! The blocks and loops of a method's register code, in the order that the builder visits them.
 
-use crate::jit::ir::cfg::reverse_postorder;
+use crate::jit::ir::cfg::Cfg;
 use crate::jit::vm::{Body, Position};
+use cranelift_entity::{PrimaryMap, entity_impl};
 use rjit_runtime::code::{Analysis, Code, Instr, Pc};
 use smallvec::SmallVec;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct RegionId(u32);
+entity_impl!(RegionId);
+
+impl RegionId {
+    /// It is empty, and leads to where the code is entered. If that is a loop, so does every way into the loop from
+    /// outside, which keeps the loop apart from those around it.
+    pub const ENTRY: RegionId = RegionId(0);
+}
 
 pub struct Region {
     pub start: Pc,
@@ -15,16 +26,14 @@ pub struct Region {
     pub irreducible: bool,
 }
 
-/// Region 0 is empty, and leads to where the code is entered. If that is a loop, so does every way into the loop from
-/// outside, which keeps the loop apart from those around it.
 pub struct Flow {
     pub code: Code,
     pub analysis: Analysis,
-    pub regions: Vec<Region>,
-    pub order: Vec<usize>,
+    pub regions: PrimaryMap<RegionId, Region>,
+    pub order: Vec<RegionId>,
     /// The handlers that the interpreter had entered when this was made. It goes on running meanwhile.
     entered: Vec<Pc>,
-    region_at: Vec<u32>,
+    region_at: Vec<RegionId>,
     entry: Pc,
 }
 
@@ -46,21 +55,28 @@ impl Flow {
             starts[index + 1] |= !instr.falls_through();
         }
         let region = |start, end| Region { start, end, written: None, irreducible: false };
-        let (mut regions, mut region_at) = (vec![region(entry, entry)], Vec::with_capacity(starts.len()));
+        let mut regions = PrimaryMap::new();
+        let mut current = regions.push(region(entry, entry));
+        let mut region_at = Vec::with_capacity(starts.len());
         for pc in (0..code.instrs.len() as u32).map(Pc) {
             if starts[pc.index()] {
-                regions.push(region(pc, pc));
+                current = regions.push(region(pc, pc));
             }
-            region_at.push(regions.len() as u32 - 1);
-            regions[region_at[pc.index()] as usize].end = pc.next();
+            region_at.push(current);
+            regions[current].end = pc.next();
         }
         let targets = code.handlers.iter().map(|handler| handler.target);
         let entered = targets.filter(|&pc| Position { body, pc }.branch_counts().0 != 0).collect();
         let mut flow =
             Flow { entered, analysis: Analysis::new(&code), code, regions, order: Vec::new(), region_at, entry };
-        let successors: Vec<_> = (0..flow.regions.len()).map(|region| flow.successors(region)).collect();
-        flow.order = reverse_postorder(successors.len(), |region| successors[region].iter().rev().copied());
-        flow.find_loops(&successors);
+        let successors: PrimaryMap<RegionId, _> = flow.regions.keys().map(|region| flow.successors(region)).collect();
+        let cfg = Cfg::from_edges(successors.len(), |region| successors[region].iter().copied());
+        for &header in &cfg.order {
+            if let Some(regions) = cfg.natural_loop(header) {
+                flow.mark_loop(header, &regions);
+            }
+        }
+        flow.order = cfg.order;
         flow
     }
 
@@ -69,14 +85,14 @@ impl Flow {
     }
 
     /// The region that control enters when it goes from `from` to `to`.
-    pub fn target(&self, from: Pc, to: Pc) -> usize {
-        if to == self.entry && from < to { 0 } else { self.region_at[to.index()] as usize }
+    pub fn target(&self, from: Pc, to: Pc) -> RegionId {
+        if to == self.entry && from < to { RegionId::ENTRY } else { self.region_at[to.index()] }
     }
 
-    fn successors(&self, region: usize) -> SmallVec<[usize; 4]> {
+    fn successors(&self, region: RegionId) -> SmallVec<[RegionId; 4]> {
         let Region { start, end, .. } = self.regions[region];
         let mut targets = SmallVec::new();
-        if region == 0 {
+        if region == RegionId::ENTRY {
             targets.push(self.target(start, start));
             return targets;
         }
@@ -93,37 +109,18 @@ impl Flow {
         targets
     }
 
-    fn find_loops(&mut self, successors: &[SmallVec<[usize; 4]>]) {
-        let mut position = vec![usize::MAX; self.regions.len()];
-        let mut predecessors = vec![Vec::new(); self.regions.len()];
-        for (index, &region) in self.order.iter().enumerate() {
-            position[region] = index;
-            successors[region].iter().for_each(|&next| predecessors[next].push(region));
+    fn mark_loop(&mut self, header: RegionId, regions: &[RegionId]) {
+        let irreducible = regions[0] != header;
+        let mut written = vec![irreducible; usize::from(self.code.registers) + 1];
+        // The last register carries the exception into a handler.
+        written[usize::from(self.code.registers)] = true;
+        for &region in regions {
+            let Region { start, end, .. } = self.regions[region];
+            for (register, _) in self.code.instrs[start.index()..end.index()].iter().filter_map(Instr::result) {
+                written[register.index()] = true;
+            }
         }
-        for &header in &self.order {
-            let mut pending: Vec<usize> =
-                predecessors[header].iter().copied().filter(|&from| position[from] >= position[header]).collect();
-            if pending.is_empty() {
-                continue;
-            }
-            let mut inside = vec![false; self.regions.len()];
-            inside[header] = true;
-            while let Some(region) = pending.pop() {
-                if !std::mem::replace(&mut inside[region], true) {
-                    pending.extend(&predecessors[region]);
-                }
-            }
-            let irreducible = header != 0 && inside[0];
-            let mut written = vec![irreducible; usize::from(self.code.registers) + 1];
-            // The last register carries the exception into a handler.
-            written[usize::from(self.code.registers)] = true;
-            for (region, _) in self.regions.iter().zip(inside).filter(|(_, inside)| *inside) {
-                let results =
-                    self.code.instrs[region.start.index()..region.end.index()].iter().filter_map(Instr::result);
-                results.for_each(|(register, _)| written[register.index()] = true);
-            }
-            self.regions[header].written = Some(written);
-            self.regions[header].irreducible = irreducible;
-        }
+        self.regions[header].written = Some(written);
+        self.regions[header].irreducible = irreducible;
     }
 }

@@ -1,9 +1,10 @@
 //! Whether a call is inlined, and building its callee in place.
 
-use super::facts::Key;
+use super::builder::{Builder, Returned, Stop};
+use super::facts::FactKey;
 use super::flow::Flow;
 use super::intrinsics::Expansion;
-use super::{Builder, Returned, Stop, refusal};
+use super::refusal::{NotInlined, check_compilable};
 use crate::jit::ir::*;
 use crate::jit::tuning::Tuning;
 use crate::jit::vm::{Body, Class, Method};
@@ -18,6 +19,9 @@ const MOST_SCOPES: usize = 96;
 const LARGE_CODE: usize = 5000;
 /// A callee in a loop counts as running at most this often.
 const HEAVIEST: f32 = 4.0;
+/// Runs of a call for each run of the root, below which it is rare, and from which it is hot.
+const RARE: f32 = 0.01;
+const HOT: f32 = 0.2;
 
 impl Builder<'_, '_> {
     /// Runs exactly `method`, which takes this `share` of the site's calls.
@@ -25,10 +29,11 @@ impl Builder<'_, '_> {
         if let Expansion::Done(result) = self.intrinsic(method, arguments)? {
             return Ok(result);
         }
-        let (scope, calls) = (self.scope(), self.position().call_count() as f32 + 1.0);
+        let scope = self.scope();
+        let calls = self.position().call_count() as f32 + 1.0;
         let weight = (scope.weight * share * calls / scope.body.calls().max(1) as f32).min(HEAVIEST);
         let choice = self.choose(method, weight);
-        self.vm.log_inlining(method, self.scopes.len() - 1, choice.as_ref().err().copied());
+        self.vm.log_inlining(method, self.scopes.len() - 1, choice.as_ref().err().map(|reason| reason.text()));
         let result = match choice {
             Ok((body, flow)) => self.inline(body, flow, arguments, weight)?,
             Err(_) => self.call_out(method, arguments)?,
@@ -47,44 +52,59 @@ impl Builder<'_, '_> {
             && self.vm.is_unaltered(method)
         {
             self.vouch(wrapper, Stamp::object(Bound::Exact(method.holder())));
-            self.facts.note(self.path.block, Key::Unboxed(wrapper), number);
+            self.facts.note(self.path.block, FactKey::Unboxed(wrapper), number);
         }
     }
 
     /// The code to inline, or why the call stays one.
-    fn choose(&mut self, method: Method, weight: f32) -> Result<(Body, Rc<Flow>), &'static str> {
-        let body = self.vm.body(method).ok_or(if method.is_native() { "native" } else { "never run" })?;
+    fn choose(&mut self, method: Method, weight: f32) -> Result<(Body, Rc<Flow>), NotInlined> {
+        let body =
+            self.vm.body(method).ok_or(if method.is_native() { NotInlined::Native } else { NotInlined::NeverRun })?;
         let (largest, reason) = self.largest_callee(body, weight);
         if body.size() > largest {
             return Err(reason);
         }
         let flow = self.flows.get(&body).cloned().unwrap_or_else(|| self.new_flow(body, Pc(0)));
         self.flows.insert(body, flow.clone());
-        refusal(body, &flow).map_or(Ok((body, flow)), Err)
+        check_compilable(body, &flow).map_err(NotInlined::Uncompilable)?;
+        Ok((body, flow))
     }
 
     /// The most instructions that this callee may have here, and why.
-    fn largest_callee(&self, body: Body, weight: f32) -> (usize, &'static str) {
+    fn largest_callee(&self, body: Body, weight: f32) -> (usize, NotInlined) {
         let Tuning { trivial_callee: trivial, small_callee: small, inlining_budget: budget, inlining_depth, .. } =
             *self.tuning;
-        let (method, nodes) = (body.method(), self.graph.nodes.len() - self.bookkeeping);
+        let method = body.method();
+        let nodes = self.graph.nodes.len() - self.bookkeeping;
         let repeats = self.scopes.iter().filter(|scope| scope.body == body).count();
         let depth = self.scopes.iter().filter(|scope| !scope.body.method().forces_inlining()).count();
         let makes_exception = method.is_constructor() && method.holder().is_subtype_of(Class::throwable());
-        match () {
-            _ if method.forbids_inlining() => (0, "its annotation forbids it"),
-            _ if nodes > MOST_NODES || self.scopes.len() > MOST_SCOPES => (0, "the caller is at its limit"),
-            _ if method.forces_inlining() && (repeats == 0 || method.is_lambda_form()) => (usize::MAX, ""),
-            _ if repeats == 2 && nodes < budget / 8 => (small, "recursive"),
-            _ if repeats > 1 => (0, "recursive"),
-            _ if makes_exception => (0, "it makes an exception"),
-            _ if depth > 2 * inlining_depth => (0, "too deep"),
-            _ if depth > inlining_depth => (trivial, "too deep"),
-            _ if nodes > budget => (trivial, "the caller's budget is spent"),
-            _ if weight < 0.01 => (trivial, "rarely called here"),
-            _ if method.compiled_size() > LARGE_CODE => (small, "its own code is large"),
-            _ if weight < 0.2 => (small, "too large for a call that is not hot"),
-            _ => (self.tuning.large_callee, "too large"),
+        if method.forbids_inlining() {
+            (0, NotInlined::Forbidden)
+        } else if nodes > MOST_NODES || self.scopes.len() > MOST_SCOPES {
+            (0, NotInlined::CallerAtLimit)
+        } else if method.forces_inlining() && (repeats == 0 || method.is_lambda_form()) {
+            (usize::MAX, NotInlined::TooLarge)
+        } else if repeats == 2 && nodes < budget / 8 {
+            (small, NotInlined::Recursive)
+        } else if repeats > 1 {
+            (0, NotInlined::Recursive)
+        } else if makes_exception {
+            (0, NotInlined::MakesException)
+        } else if depth > 2 * inlining_depth {
+            (0, NotInlined::TooDeep)
+        } else if depth > inlining_depth {
+            (trivial, NotInlined::TooDeep)
+        } else if nodes > budget {
+            (trivial, NotInlined::BudgetSpent)
+        } else if weight < RARE {
+            (trivial, NotInlined::RarelyCalled)
+        } else if method.compiled_size() > LARGE_CODE {
+            (small, NotInlined::LargeCode)
+        } else if weight < HOT {
+            (small, NotInlined::NotHot)
+        } else {
+            (self.tuning.large_callee, NotInlined::TooLarge)
         }
     }
 

@@ -1,8 +1,9 @@
 //! One instruction at a time.
 
-use super::{Builder, Built, Stop};
+use super::builder::{Builder, Built, Stop};
+use super::refusal::Refusal;
 use crate::jit::ir::*;
-use crate::jit::vm::{Class, Field, Reason};
+use crate::jit::vm::{Class, ExitReason, Field};
 use rjit_runtime::classfile::{BasicType, CpIndex};
 use rjit_runtime::code::{self, BinaryOp, Code, Comparison, Instr, MathFunction, Operand, Reg};
 
@@ -11,8 +12,9 @@ impl Builder<'_, '_> {
         let result = match instr {
             Instr::Const { kind, bits, .. } => self.graph.constant(kind.into(), bits),
             Instr::Ldc { kind, .. } => {
-                let known =
-                    self.vm.loaded_constant(self.position(), kind).ok_or_else(|| self.exit(Reason::Unlinked))?;
+                let Some(known) = self.vm.loaded_constant(self.position(), kind) else {
+                    return Err(self.exit(ExitReason::Unlinked));
+                };
                 self.known_value(known, kind.into())
             }
             Instr::OwnClass { .. } => self.mirror(self.scope().body.method().holder()),
@@ -94,7 +96,7 @@ impl Builder<'_, '_> {
             Instr::CheckCast { src, .. } => return self.check_cast(self.get(src)?),
             Instr::InstanceOf { src, .. } => self.instance_of(self.get(src)?)?,
             Instr::MonitorEnter { src } => {
-                self.guard_non_zero(self.get(src)?, Reason::Rare)?;
+                self.guard_non_zero(self.get(src)?, ExitReason::Rare)?;
                 self.completing(Op::MonitorEnter, Type::Void, &[self.get(src)?]);
                 return Ok(());
             }
@@ -104,7 +106,7 @@ impl Builder<'_, '_> {
             }
             Instr::RegisterFinalizer { src } => return self.register_finalizer(self.get(src)?),
             Instr::BeginLocking { .. } | Instr::EndLocking { .. } => {
-                return Err(Stop::Refused("its locking is not provably structured"));
+                return Err(Stop::Refused(Refusal::UnstructuredLocking));
             }
         };
         if let Some((register, _)) = instr.result() {
@@ -136,7 +138,9 @@ impl Builder<'_, '_> {
 
     /// The field that the instruction names, and the checked object that has it. That is a mirror if it is static.
     fn field_and_holder(&mut self, index: CpIndex, object: Option<Reg>) -> Built<(Field, Value)> {
-        let field = self.vm.linked_field(self.position(), index).ok_or_else(|| self.exit(Reason::Unlinked))?;
+        let Some(field) = self.vm.linked_field(self.position(), index) else {
+            return Err(self.exit(ExitReason::Unlinked));
+        };
         let Some(object) = object else {
             self.check_initialised(field.holder())?;
             return Ok((field, self.mirror(field.holder())));
@@ -146,7 +150,10 @@ impl Builder<'_, '_> {
     }
 
     fn linked_class(&mut self) -> Built<Class> {
-        self.vm.linked_class(self.position()).ok_or_else(|| self.exit(Reason::Unlinked))
+        match self.vm.linked_class(self.position()) {
+            Some(class) => Ok(class),
+            None => Err(self.exit(ExitReason::Unlinked)),
+        }
     }
 
     fn operand(&mut self, operand: Operand, ty: Type) -> Built<Value> {

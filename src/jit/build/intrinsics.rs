@@ -3,9 +3,9 @@
 //!
 //! Two have empty bodies, and mean something only because they are here: `reachabilityFence` and `onSpinWait`.
 
-use super::{Builder, Built, Returned};
+use super::builder::{Builder, Built, Returned};
 use crate::jit::ir::*;
-use crate::jit::vm::{Method, Reason};
+use crate::jit::vm::{ExitReason, Method};
 use rjit_runtime::classfile::BasicType;
 use rjit_runtime::code::{BinaryOp, Conversion};
 use rjit_runtime::model::layout::elements_start;
@@ -24,7 +24,8 @@ impl Builder<'_, '_> {
         let Some((class, name)) = method.holder().library_name().zip(std::str::from_utf8(method.name()).ok()) else {
             return Ok(Expansion::Declined);
         };
-        let (class, ty) = (class.strip_prefix("java/lang/").unwrap_or(class), Type::from(method.result()));
+        let class = class.strip_prefix("java/lang/").unwrap_or(class);
+        let ty = Type::from(method.result());
         if !self.vm.is_unaltered(method) {
             // Whatever an agent adds to the fence, it stays one.
             if (class, name) == ("ref/Reference", "reachabilityFence") {
@@ -88,11 +89,11 @@ impl Builder<'_, '_> {
                 self.effect(Op::RawStore(BasicType::Char, Order::Plain), ty, &[args[0], offset, args[2]])
             }
             ("jdk/internal/util/Preconditions", "checkIndex")
-                if ty == Type::Int && self.may_speculate(Reason::Intrinsic) =>
+                if ty == Type::Int && self.may_speculate(ExitReason::Intrinsic) =>
             {
                 let zero = self.graph.int(0);
-                self.guard(Condition::new(Test::NotLess, args[1], zero), Reason::Intrinsic)?;
-                self.guard(Condition::new(Test::Below, args[0], args[1]), Reason::Intrinsic)?;
+                self.guard(Condition::new(Test::NotLess, args[1], zero), ExitReason::Intrinsic)?;
+                self.guard(Condition::new(Test::Below, args[0], args[1]), ExitReason::Intrinsic)?;
                 args[0]
             }
             ("invoke/MethodHandleImpl", "isCompileConstant") => self.graph.int(self.graph.is_floating(args[0]).into()),
@@ -141,8 +142,8 @@ impl Builder<'_, '_> {
             _ => Some(answer),
         };
         // An exit may repeat a routine that only reads, and spares the code a call that might write.
-        if self.graph[answer].placement() != Placement::Effect && self.may_speculate(Reason::Intrinsic) {
-            self.guard(!has_declined, Reason::Intrinsic)?;
+        if self.graph[answer].placement() != Placement::Effect && self.may_speculate(ExitReason::Intrinsic) {
+            self.guard(!has_declined, ExitReason::Intrinsic)?;
             return Ok(result);
         }
         self.either(has_declined, 0.01, |builder| builder.call_out(method, args), |_| Ok(result))
@@ -150,7 +151,8 @@ impl Builder<'_, '_> {
 
     /// Of a character in a `byte[]`. The library checks the index before it asks.
     fn character_offset(&mut self, index: Value) -> Value {
-        let (one, start) = (self.graph.int(1), self.graph.long(elements_start(BasicType::Byte).into()));
+        let one = self.graph.int(1);
+        let start = self.graph.long(elements_start(BasicType::Byte).into());
         let index = self.pure(Op::Convert(Conversion::I2L), Type::Long, &[index]);
         let bytes = self.pure(Op::Binary(BinaryOp::Shl), Type::Long, &[index, one]);
         self.pure(Op::Binary(BinaryOp::Add), Type::Long, &[bytes, start])
@@ -163,9 +165,9 @@ impl Builder<'_, '_> {
                 let class = self.pure(Op::Mirrored, Type::Class, &args[..1]);
                 self.dynamic_instance_test(args[1], class, OnNull::Fails)?
             }
-            ("cast", Some(class)) if self.may_speculate(Reason::Intrinsic) => {
+            ("cast", Some(class)) if self.may_speculate(ExitReason::Intrinsic) => {
                 let passes = self.instance_test(args[1], class, OnNull::Passes);
-                self.guard_non_zero(passes, Reason::Intrinsic)?;
+                self.guard_non_zero(passes, ExitReason::Intrinsic)?;
                 args[1]
             }
             ("isAssignableFrom", Some(class)) if let Some(other) = self.as_class(args[1]) => {

@@ -1,8 +1,8 @@
 //! Allocation and type tests.
 
-use super::{Builder, Built, Scope};
+use super::builder::{Builder, Built, Scope};
 use crate::jit::ir::*;
-use crate::jit::vm::{Class, Reason};
+use crate::jit::vm::{Class, ExitReason};
 use rjit_runtime::classfile::BasicType;
 
 impl Builder<'_, '_> {
@@ -16,8 +16,8 @@ impl Builder<'_, '_> {
         let id = self.graph.class_id(class);
         let answer = self.pure(Op::CallRoutine(Routine::InitialisationState), Type::Int, &[id]);
         let [done, ours] = [Initialisation::Done, Initialisation::ByThisThread].map(|it| self.graph.int(it as i32));
-        self.guard(Condition::new(Test::NotEqual, answer, done), Reason::ClassInitialised)?;
-        self.guard(Condition::new(Test::Equal, answer, ours), Reason::Rare)
+        self.guard(Condition::new(Test::NotEqual, answer, done), ExitReason::ClassInitialised)?;
+        self.guard(Condition::new(Test::Equal, answer, ours), ExitReason::Rare)
     }
 
     pub(super) fn new_object(&mut self, class: Class) -> Built<Value> {
@@ -27,7 +27,7 @@ impl Builder<'_, '_> {
 
     pub(super) fn new_array(&mut self, class: Class, length: Value) -> Built<Value> {
         let condition = Condition::new(Test::NotLess, length, self.graph.int(0));
-        self.guard(condition, Reason::Rare)?;
+        self.guard(condition, ExitReason::Rare)?;
         let length = self.checked(condition);
         Ok(self.stateful(Op::NewArray(class), Type::Ref, &[length]))
     }
@@ -73,10 +73,11 @@ impl Builder<'_, '_> {
 
     /// 1 if the object is an instance of `class`, else 0.
     pub(super) fn instance_test(&mut self, object: Value, class: Class, on_null: OnNull) -> Value {
-        let (stamp, bound) = (self.stamp(object), Bound::subtype(class));
+        let stamp = self.stamp(object);
+        let bound = Bound::subtype(class);
         let on_null = if stamp.is_non_zero() { OnNull::Excluded } else { on_null };
         match (stamp.is_instance(bound), on_null) {
-            (Some(true), OnNull::Fails) | (Some(false), OnNull::Passes) => {
+            (Answer::Always, OnNull::Fails) | (Answer::Never, OnNull::Passes) => {
                 let is_null = self.is_zero(object);
                 let Condition { test, args } = is_null.is(on_null == OnNull::Passes);
                 self.pure(Op::Test(test), Type::Int, &args)
@@ -87,7 +88,8 @@ impl Builder<'_, '_> {
 
     /// As `instance_test`, for the class with this id.
     pub(super) fn dynamic_instance_test(&mut self, object: Value, of: Value, on_null: OnNull) -> Built<Value> {
-        let (is_null, for_null) = (self.is_zero(object), self.graph.int((on_null == OnNull::Passes).into()));
+        let is_null = self.is_zero(object);
+        let for_null = self.graph.int((on_null == OnNull::Passes).into());
         let test = |builder: &mut Self| {
             let class = builder.class_of(object);
             Ok(Some(builder.pure(Op::IsSubtype, Type::Int, &[class, of])))
@@ -97,26 +99,27 @@ impl Builder<'_, '_> {
 
     /// Narrows the object to what a cast has seen, and gives the class named; none if it has only ever seen null.
     fn follow_cast_profile(&mut self, object: Value) -> Built<Option<Class>> {
-        let (position, is_null) = (self.position(), self.is_zero(object));
+        let position = self.position();
+        let is_null = self.is_zero(object);
         let Some(class) = self.vm.linked_class(position) else {
-            self.guard(is_null, Reason::Unlinked)?;
+            self.guard(is_null, ExitReason::Unlinked)?;
             return Ok(None);
         };
-        if self.stamp(object).is_instance(Bound::subtype(class)).is_some() {
+        if self.stamp(object).is_instance(Bound::subtype(class)) != Answer::Unknown {
             return Ok(Some(class));
         }
-        if !position.cast_saw_null() && self.may_speculate(Reason::NullInCast) {
-            self.guard(!is_null, Reason::NullInCast)?;
+        if !position.cast_saw_null() && self.may_speculate(ExitReason::NullInCast) {
+            self.guard(!is_null, ExitReason::NullInCast)?;
         }
         let stamp = self.stamp(object);
         if let Some(seen) = self.vm.seen_in_cast(position)
             && stamp.is_non_zero()
-            && stamp.is_instance(Bound::subtype(seen)).is_none()
+            && stamp.is_instance(Bound::subtype(seen)) == Answer::Unknown
             && !seen.component().is_some_and(Class::is_primitive)
-            && self.may_speculate(Reason::OtherClassInCast)
+            && self.may_speculate(ExitReason::OtherClassInCast)
         {
             let condition = self.has_class(object, seen);
-            self.guard(condition, Reason::OtherClassInCast)?;
+            self.guard(condition, ExitReason::OtherClassInCast)?;
         }
         Ok(Some(class))
     }
@@ -124,8 +127,9 @@ impl Builder<'_, '_> {
     pub(super) fn check_cast(&mut self, object: Value) -> Built {
         let Some(class) = self.follow_cast_profile(object)? else { return Ok(()) };
         let passes = self.instance_test(object, class, OnNull::Passes);
-        let (condition, id) = (!self.is_zero(passes), self.graph.class_id(class));
-        self.check(condition, Reason::FailedCast, Helper::ThrowClassCast, &[object, id])
+        let condition = !self.is_zero(passes);
+        let id = self.graph.class_id(class);
+        self.check(condition, ExitReason::FailedCast, Helper::ThrowClassCast, &[object, id])
     }
 
     pub(super) fn instance_of(&mut self, object: Value) -> Built<Value> {

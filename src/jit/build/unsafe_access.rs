@@ -1,7 +1,7 @@
 //! The methods of `Unsafe` that become raw accesses and fences.
 
+use super::builder::{Builder, Built};
 use super::intrinsics::Expansion;
-use super::{Builder, Built};
 use crate::jit::ir::*;
 use crate::jit::vm::Method;
 use rjit_runtime::classfile::BasicType;
@@ -55,7 +55,8 @@ impl Builder<'_, '_> {
             return None;
         }
         let (verb, mode) = TYPES.iter().find_map(|ty| name.split_once(ty))?;
-        let (stored, result) = (BasicType::from_descriptor(method.parameters().last()?[0]), method.result());
+        let stored = BasicType::from_descriptor(method.parameters().last()?[0]);
+        let result = method.result();
         let is_word = matches!(stored, BasicType::Int | BasicType::Long | BasicType::Reference);
         Some(match (verb, mode, operands) {
             // The native turns any byte into 0 or 1.

@@ -1,6 +1,8 @@
 //! Which stores the collector must be told about: those that may put a young object into an old one.
 
-use super::*;
+use super::graph::*;
+use super::op::*;
+use super::table::Control;
 use rjit_runtime::classfile::BasicType;
 
 /// No object up to this size starts in the old space.

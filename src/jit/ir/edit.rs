@@ -1,9 +1,11 @@
 //! The changes that passes make to a graph, each of which keeps its rules.
 
 use super::cfg::Cfg;
+use super::graph::*;
 use super::memory::Address;
-use super::*;
+use super::op::*;
 use crate::jit::vm::Position;
+use cranelift_entity::PrimaryMap;
 use rustc_hash::FxHashMap;
 
 impl Graph {
@@ -64,7 +66,7 @@ impl Graph {
 
     /// Once the verifier has proved the claims, they are left to be tested at run time, or dropped.
     pub fn settle_claims(&mut self) {
-        for node in &mut self.nodes {
+        for node in self.nodes.values_mut() {
             if let Op::Claim(slot, order) = node.op {
                 let is_tested = self.checks == Checks::Beliefs;
                 node.op = if is_tested { Op::Believe(Belief::Holds(slot, order)) } else { Op::Removed };
@@ -89,16 +91,23 @@ impl Graph {
 
     /// Also takes aliases and `Removed` nodes out of their blocks.
     pub fn resolve_aliases(&mut self) {
-        let targets: Vec<Value> = (0..self.nodes.len() as u32).map(|index| self.resolve(Value(index))).collect();
-        let resolve = |value: &mut Value| *value = targets[value.index()];
-        self.nodes.iter_mut().flat_map(|node| &mut node.args).for_each(resolve);
-        for state in &mut self.states {
-            state.registers.iter_mut().map(|(_, value)| value).for_each(resolve);
-            state.fields.iter_mut().map(|field| &mut field.value).for_each(resolve);
+        let targets: PrimaryMap<Value, Value> = self.nodes.keys().map(|value| self.resolve(value)).collect();
+        for arg in self.nodes.values_mut().flat_map(|node| &mut node.args) {
+            *arg = targets[*arg];
         }
-        for block in &mut self.blocks {
-            block.end.args_mut().iter_mut().for_each(resolve);
-            block.nodes.retain(|node| !matches!(self.nodes[node.index()].op, Op::Alias | Op::Removed));
+        for state in self.states.values_mut() {
+            for (_, value) in &mut state.registers {
+                *value = targets[*value];
+            }
+            for field in &mut state.fields {
+                field.value = targets[field.value];
+            }
+        }
+        for block in self.blocks.values_mut() {
+            for arg in block.end.args_mut() {
+                *arg = targets[*arg];
+            }
+            block.nodes.retain(|&node| !matches!(self.nodes[node].op, Op::Alias | Op::Removed));
         }
     }
 
@@ -109,7 +118,7 @@ impl Graph {
             values.retain(|_| keep.next() == Some(&true));
         };
         retain(&mut self[block].params);
-        for &from in &cfg.predecessors[block.index()] {
+        for &from in &cfg.predecessors[block] {
             if let End::Jump(_, args) = &mut self[from].end {
                 retain(args);
             }
@@ -136,8 +145,12 @@ impl Renaming {
 
     fn state(&self, graph: &mut Graph, state: StateId) -> StateId {
         let mut copy = graph[state].clone();
-        copy.registers.iter_mut().for_each(|(_, value)| *value = self.of(*value));
-        copy.fields.iter_mut().for_each(|field| field.value = self.of(field.value));
+        for (_, value) in &mut copy.registers {
+            *value = self.of(*value);
+        }
+        for field in &mut copy.fields {
+            field.value = self.of(field.value);
+        }
         copy.caller = copy.caller.map(|caller| self.state(graph, caller));
         graph.new_state(copy)
     }
@@ -145,7 +158,9 @@ impl Renaming {
     /// Appends a copy of the node, which stands for it from now on.
     pub fn copy(&mut self, graph: &mut Graph, block: Block, value: Value) -> Value {
         let mut node = graph[value].clone();
-        node.args.iter_mut().for_each(|arg| *arg = self.of(*arg));
+        for arg in &mut node.args {
+            *arg = self.of(*arg);
+        }
         node.state = node.state.map(|state| self.state(graph, state));
         let copy = graph.add(node);
         graph[block].nodes.push(copy);

@@ -1,6 +1,10 @@
 //! Constant folding and algebraic identities. A rule must hold for every operand, overflow and NaN included.
 
-use super::*;
+use super::answer::Answer;
+use super::graph::*;
+use super::infer;
+use super::op::*;
+use super::stamp::*;
 use rjit_runtime::code::{BinaryOp, Conversion};
 
 /// An existing or constant value that equals the operation.
@@ -18,20 +22,24 @@ pub fn fold(graph: &mut Graph, op: Op, ty: Type, args: &[Value]) -> Option<Value
             let (Op::Const(left), Op::Const(right)) = (graph[args[0]].op, graph[args[1]].op) else { return None };
             Some(graph.constant(ty, function.routine()(f64::from_bits(left), f64::from_bits(right)).to_bits()))
         }
-        Op::Test(test) => outcome(graph, test).map(|holds| graph.int(holds.into())),
+        Op::Test(test) => outcome(graph, test).as_int().map(|answer| graph.int(answer)),
         Op::Select(_) if args[2] == args[3] => Some(args[2]),
-        Op::Select(test) => outcome(graph, test).map(|holds| if holds { args[2] } else { args[3] }),
+        Op::Select(test) => match outcome(graph, test) {
+            Answer::Always => Some(args[2]),
+            Answer::Never => Some(args[3]),
+            Answer::Unknown => None,
+        },
         Op::ArrayLength => {
             let array = &graph[graph.root(args[0])];
             matches!(array.op, Op::NewArray(_)).then(|| array.args[0])
         }
         Op::ClassOf => graph[args[0]].stamp.exact_class().map(|class| graph.class_id(class)),
         Op::InstanceOf(bound, on_null) => {
-            instance_of(graph[args[0]].stamp, bound, on_null).map(|answer| graph.int(answer.into()))
+            instance_of(graph[args[0]].stamp, bound, on_null).as_int().map(|answer| graph.int(answer))
         }
         Op::IsSubtype => {
             let of = graph[args[1]].stamp.exact_class()?;
-            graph[args[0]].stamp.is_instance(Bound::subtype(of)).map(|answer| graph.int(answer.into()))
+            graph[args[0]].stamp.is_instance(Bound::subtype(of)).as_int().map(|answer| graph.int(answer))
         }
         Op::ComponentOf => graph[args[0]].stamp.exact_class()?.component().map(|class| graph.class_id(class)),
         Op::HasFinalizer => graph[args[0]].stamp.exact_class().map(|class| graph.int(class.has_finalizer().into())),
@@ -39,12 +47,13 @@ pub fn fold(graph: &mut Graph, op: Op, ty: Type, args: &[Value]) -> Option<Value
     }
 }
 
-fn instance_of(object: Stamp, bound: Bound, on_null: OnNull) -> Option<bool> {
-    let for_null = on_null == OnNull::Passes;
+fn instance_of(object: Stamp, bound: Bound, on_null: OnNull) -> Answer {
+    let for_null = Answer::from(on_null == OnNull::Passes);
     if object.zero == Zero::Always {
-        return Some(for_null);
+        return for_null;
     }
-    object.is_instance(bound).filter(|&answer| object.is_non_zero() || answer == for_null)
+    let answer = object.is_instance(bound);
+    if object.is_non_zero() || answer == for_null { answer } else { Answer::Unknown }
 }
 
 fn binary(graph: &mut Graph, op: BinaryOp, ty: Type, left: Value, right: Value) -> Option<Value> {
@@ -120,28 +129,29 @@ pub fn canonical(graph: &Graph, mut condition: Condition) -> Condition {
 }
 
 /// Whether the condition holds, if that follows from its operands.
-pub fn decide(graph: &Graph, condition: Condition) -> Option<bool> {
+pub fn decide(graph: &Graph, condition: Condition) -> Answer {
     if condition.test.is_negated() {
-        return decide(graph, !condition).map(|holds| !holds);
+        return !decide(graph, !condition);
     }
     let Condition { test, args } = condition;
-    let ([left, right], ty) = (args.map(|arg| graph.root(arg)), graph[args[0]].ty);
+    let [left, right] = args.map(|arg| graph.root(arg));
+    let ty = graph[args[0]].ty;
     if ty.is_float() {
-        return None;
+        return Answer::Unknown;
     }
     if left == right {
-        return Some(test == Test::Equal);
+        return Answer::from(test == Test::Equal);
     }
     let [a, b] = args.map(|arg| graph[arg].stamp);
     match (test, graph.integer(left), graph.integer(right)) {
-        (Test::Equal, ..) => are_different(graph, [left, right], [a, b]).then_some(false),
-        (Test::Less, Some(a), Some(b)) => Some(a < b),
-        (Test::Below, Some(a), Some(b)) => Some((a as u64) < b as u64),
+        (Test::Equal, ..) if are_different(graph, [left, right], [a, b]) => Answer::Never,
+        (Test::Less, Some(a), Some(b)) => Answer::from(a < b),
+        (Test::Below, Some(a), Some(b)) => Answer::from((a as u64) < b as u64),
         // Without negative numbers, the two orders agree.
-        (Test::Below, ..) if a.low < 0 || b.low < 0 => None,
-        (Test::Less | Test::Below, ..) if ty == Type::Int && a.high < b.low => Some(true),
-        (Test::Less | Test::Below, ..) if ty == Type::Int && a.low >= b.high => Some(false),
-        _ => None,
+        (Test::Below, ..) if a.low < 0 || b.low < 0 => Answer::Unknown,
+        (Test::Less | Test::Below, ..) if ty == Type::Int && a.high < b.low => Answer::Always,
+        (Test::Less | Test::Below, ..) if ty == Type::Int && a.low >= b.high => Answer::Never,
+        _ => Answer::Unknown,
     }
 }
 
@@ -156,4 +166,11 @@ fn are_different(graph: &Graph, values: [Value; 2], [a, b]: [Stamp; 2]) -> bool 
         || bounds_differ && (a.is_non_zero() || b.is_non_zero())
         || a.high < b.low
         || b.high < a.low
+}
+
+impl Graph {
+    /// Appends a free operation, unless it folds.
+    pub fn pure(&mut self, block: Block, op: Op, ty: Type, args: &[Value]) -> Value {
+        fold(self, op, ty, args).unwrap_or_else(|| self.append(block, op, ty, args))
+    }
 }

@@ -1,7 +1,9 @@
-//! Nodes, blocks and states, and how they are made and read.
+//! Nodes, blocks and states, and how they are read.
 
-use super::{Op, Stamp, Test, Type, fold, infer};
-use crate::jit::vm::{Class, Field, Position, Site};
+use super::op::{Op, Test, Type};
+use super::stamp::Stamp;
+use crate::jit::vm::{Field, Position, Speculation};
+use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap, entity_impl};
 use rjit_runtime::code::Reg;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -14,23 +16,19 @@ macro_rules! indexes {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
         pub struct $name(pub u32);
 
-        impl $name {
-            pub fn index(self) -> usize {
-                self.0 as usize
-            }
-        }
+        entity_impl!($name);
 
         impl Index<$name> for Graph {
             type Output = $entry;
 
             fn index(&self, id: $name) -> &$entry {
-                &self.$table[id.index()]
+                &self.$table[id]
             }
         }
 
         impl IndexMut<$name> for Graph {
             fn index_mut(&mut self, id: $name) -> &mut $entry {
-                &mut self.$table[id.index()]
+                &mut self.$table[id]
             }
         }
     )*};
@@ -124,7 +122,7 @@ pub enum End {
     /// Leaves for the interpreter, which runs the state's instruction, or unwinds from it if there is an exception.
     Exit {
         state: StateId,
-        site: Site,
+        speculation: Speculation,
         exception: Option<Value>,
     },
 }
@@ -190,9 +188,9 @@ pub enum Stage {
 }
 
 pub struct Graph {
-    pub nodes: Vec<Node>,
-    pub blocks: Vec<BlockData>,
-    pub states: Vec<State>,
+    pub nodes: PrimaryMap<Value, Node>,
+    pub blocks: PrimaryMap<Block, BlockData>,
+    pub states: PrimaryMap<StateId, State>,
     /// Where the code is entered.
     pub entry: Position,
     /// Of the constant arrays whose lengths the code relies on.
@@ -201,7 +199,7 @@ pub struct Graph {
     pub may_fault: bool,
     pub checks: Checks,
     pub stage: Stage,
-    constants: FxHashMap<(Op, Type), Value>,
+    pub(super) constants: FxHashMap<(Op, Type), Value>,
 }
 
 pub const ENTRY: Block = Block(0);
@@ -209,9 +207,9 @@ pub const ENTRY: Block = Block(0);
 impl Graph {
     pub fn new(entry: Position, checks: Checks) -> Graph {
         Graph {
-            nodes: Vec::new(),
-            blocks: Vec::new(),
-            states: Vec::new(),
+            nodes: PrimaryMap::new(),
+            blocks: PrimaryMap::new(),
+            states: PrimaryMap::new(),
             entry,
             constant_lengths: FxHashMap::default(),
             may_fault: false,
@@ -222,78 +220,16 @@ impl Graph {
     }
 
     pub fn new_block(&mut self, frequency: f32) -> Block {
-        self.blocks.push(BlockData { params: Vec::new(), nodes: Vec::new(), end: End::Open, frequency });
-        Block(self.blocks.len() as u32 - 1)
+        self.blocks.push(BlockData { params: Vec::new(), nodes: Vec::new(), end: End::Open, frequency })
     }
 
     /// Gives the node a name. It is in no block yet.
     pub fn add(&mut self, node: Node) -> Value {
-        self.nodes.push(node);
-        Value(self.nodes.len() as u32 - 1)
-    }
-
-    /// A node that is in no block yet, with the stamp that follows from its operands.
-    pub fn new_node(&mut self, op: Op, ty: Type, args: &[Value]) -> Value {
-        let stamp = infer::stamp(self, op, ty, args);
-        self.add(Node { op, ty, stamp, args: args.into(), state: None, position: self.entry })
-    }
-
-    pub fn append(&mut self, block: Block, op: Op, ty: Type, args: &[Value]) -> Value {
-        let value = self.new_node(op, ty, args);
-        self[block].nodes.push(value);
-        value
-    }
-
-    /// Appends a free operation, unless it folds.
-    pub fn pure(&mut self, block: Block, op: Op, ty: Type, args: &[Value]) -> Value {
-        fold::fold(self, op, ty, args).unwrap_or_else(|| self.append(block, op, ty, args))
-    }
-
-    pub fn guard(&mut self, block: Block, condition: Condition, site: Site, state: StateId) -> Value {
-        let guard = self.append(block, Op::Guard(condition.test, site.reason), Type::Void, &condition.args);
-        self[guard].state = Some(state);
-        self[guard].position = site.position;
-        guard
-    }
-
-    /// Each argument that is passed for it must have the stamp.
-    pub fn new_param(&mut self, block: Block, ty: Type, stamp: Stamp) -> Value {
-        let param = self.new_node(Op::Param, ty, &[]);
-        self[param].stamp = stamp;
-        self[block].params.push(param);
-        param
+        self.nodes.push(node)
     }
 
     pub fn new_state(&mut self, state: State) -> StateId {
-        self.states.push(state);
-        StateId(self.states.len() as u32 - 1)
-    }
-
-    pub fn floating(&mut self, op: Op, ty: Type) -> Value {
-        let next = Value(self.nodes.len() as u32);
-        let value = *self.constants.entry((op, ty)).or_insert(next);
-        if value == next { self.new_node(op, ty, &[]) } else { value }
-    }
-
-    /// `bits` are as a register holds them.
-    pub fn constant(&mut self, ty: Type, bits: u64) -> Value {
-        self.floating(Op::Const(if matches!(ty, Type::Int | Type::Float) { bits as u32 as u64 } else { bits }), ty)
-    }
-
-    pub fn int(&mut self, value: i32) -> Value {
-        self.constant(Type::Int, value as u64)
-    }
-
-    pub fn long(&mut self, value: i64) -> Value {
-        self.constant(Type::Long, value as u64)
-    }
-
-    pub fn null(&mut self) -> Value {
-        self.constant(Type::Ref, 0)
-    }
-
-    pub fn class_id(&mut self, class: Class) -> Value {
-        self.floating(Op::ClassId(class), Type::Class)
+        self.states.push(state)
     }
 
     /// The value behind all casts and aliases. Values with one root are the same at run time.
@@ -319,10 +255,6 @@ impl Graph {
         }
     }
 
-    pub fn is_floating(&self, value: Value) -> bool {
-        self[value].placement() == super::Placement::Floating
-    }
-
     /// From the innermost frame outwards.
     pub fn frames(&self, state: StateId) -> impl Iterator<Item = &State> {
         std::iter::successors(Some(&self[state]), |state| state.caller.map(|caller| &self[caller]))
@@ -339,11 +271,6 @@ impl Graph {
         blocks.iter().flat_map(|&block| self[block].nodes.iter().copied())
     }
 
-    /// What one run of all these blocks costs.
-    pub fn cost_of(&self, blocks: &[Block]) -> u32 {
-        self.nodes_in(blocks).fold(blocks.len() as u32, |sum, value| sum.saturating_add(self[value].cost()))
-    }
-
     /// The condition of a `Guard`, `Test` or `Select`.
     pub fn condition_of(&self, value: Value) -> Option<Condition> {
         let node = &self[value];
@@ -354,5 +281,26 @@ impl Graph {
     /// The anchor that starts the block, if anything needs one.
     pub fn arm(&self, block: Block) -> Option<Value> {
         self[block].nodes.first().copied().filter(|&first| self[first].op == Op::Arm)
+    }
+}
+
+/// A map with room for `count` keys, so that filling it never grows it.
+pub fn filled_map<K: EntityRef, V: Clone>(count: usize, initial: V) -> SecondaryMap<K, V> {
+    let mut map = SecondaryMap::with_default(initial);
+    map.resize(count);
+    map
+}
+
+impl Graph {
+    pub fn by_value<V: Clone>(&self, initial: V) -> SecondaryMap<Value, V> {
+        filled_map(self.nodes.len(), initial)
+    }
+
+    pub fn by_block<V: Clone>(&self, initial: V) -> SecondaryMap<Block, V> {
+        filled_map(self.blocks.len(), initial)
+    }
+
+    pub fn by_state<V: Clone>(&self, initial: V) -> SecondaryMap<StateId, V> {
+        filled_map(self.states.len(), initial)
     }
 }

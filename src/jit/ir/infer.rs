@@ -2,7 +2,10 @@
 //!
 //! A sharper operand must never give a blunter result, since passes replace operands by sharper ones.
 
-use super::*;
+use super::graph::*;
+use super::op::*;
+use super::stamp::*;
+
 use crate::jit::vm::Class;
 use rjit_runtime::classfile::BasicType;
 use rjit_runtime::code::{BinaryOp, Conversion};
@@ -78,7 +81,8 @@ pub fn subject(graph: &Graph, condition: Condition) -> Option<Value> {
 
 /// What is known of `value` where the condition holds.
 pub fn implied(graph: &Graph, condition: Condition, value: Value) -> Stamp {
-    let ([left, right], value) = (condition.args.map(|arg| graph.root(arg)), graph.root(value));
+    let [left, right] = condition.args.map(|arg| graph.root(arg));
+    let value = graph.root(value);
     if left == value {
         return match (condition.test, graph.integer(right)) {
             (Test::NotEqual, Some(0)) => Stamp::NON_ZERO,

@@ -8,8 +8,13 @@
 //!
 //! Two names may be one object, unless `Ages::are_distinct` proves otherwise.
 
+use super::answer::Answer;
 use super::cfg::Cfg;
-use super::*;
+use super::fold;
+use super::graph::*;
+use super::op::*;
+use super::table::Access;
+use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 use smallvec::SmallVec;
 
 /// The versions that one question may look at. Stopping early only gives a later version, which is always sound.
@@ -58,15 +63,15 @@ impl Address {
 pub enum Ages {
     /// That of their numbers, as while building.
     Numbered,
-    Listed(Vec<u32>),
+    Listed(SecondaryMap<Value, u32>),
 }
 
 impl Ages {
     pub fn of(graph: &Graph, cfg: &Cfg) -> Ages {
-        let mut ages = vec![u32::MAX; graph.nodes.len()];
+        let mut ages = graph.by_value(u32::MAX);
         let values = cfg.order.iter().flat_map(|&block| graph[block].params.iter().chain(&graph[block].nodes));
-        for (age, value) in (1..).zip(values) {
-            ages[value.index()] = age;
+        for (age, &value) in (1..).zip(values) {
+            ages[value] = age;
         }
         Ages::Listed(ages)
     }
@@ -75,7 +80,7 @@ impl Ages {
         match self {
             _ if graph.is_floating(value) => 0,
             Ages::Numbered => value.0 + 1,
-            Ages::Listed(ages) => ages.get(value.index()).copied().unwrap_or(u32::MAX),
+            Ages::Listed(ages) => ages[value],
         }
     }
 
@@ -85,7 +90,7 @@ impl Ages {
         let younger = if self.age(graph, roots[0]) > self.age(graph, roots[1]) { roots[0] } else { roots[1] };
         // What existed before an allocation is not the object that it makes.
         roots[0] != roots[1] && graph[younger].op.is_allocation()
-            || fold::decide(graph, Condition::new(Test::Equal, a, b)) == Some(false)
+            || fold::decide(graph, Condition::new(Test::Equal, a, b)) == Answer::Never
     }
 
     /// Whether the node may change what the address holds.
@@ -110,6 +115,7 @@ impl Ages {
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Version(u32);
+entity_impl!(Version);
 
 enum Definition {
     /// Anything may have happened before.
@@ -130,18 +136,17 @@ enum Definition {
 }
 
 pub struct Memory {
-    definitions: Vec<Definition>,
+    definitions: PrimaryMap<Version, Definition>,
     ages: Ages,
 }
 
 impl Memory {
     pub fn new(ages: Ages) -> Memory {
-        Memory { definitions: Vec::new(), ages }
+        Memory { definitions: PrimaryMap::new(), ages }
     }
 
     fn define(&mut self, definition: Definition) -> Version {
-        self.definitions.push(definition);
-        Version(self.definitions.len() as u32 - 1)
+        self.definitions.push(definition)
     }
 
     pub fn unknown(&mut self) -> Version {
@@ -171,7 +176,7 @@ impl Memory {
     /// The earliest version since which the address has surely held what it holds in `version`.
     pub fn reaching(&self, graph: &Graph, version: Version, address: Address) -> Version {
         let found = self.skip_back(graph, version, address);
-        match self.definitions[found.0 as usize] {
+        match self.definitions[found] {
             // No constructor has written the field yet, and a call through a method handle may run one.
             Definition::Write { node, .. } if address.order == Order::Final && graph[node].op.is_allocation() => {
                 self.skip_back(graph, version, Address { order: Order::Plain, ..address })
@@ -191,7 +196,7 @@ impl Memory {
     /// An earlier version in which the address holds the same.
     fn step_back(&self, graph: &Graph, version: Version, address: Address, patience: &mut usize) -> Option<Version> {
         *patience = patience.checked_sub(1)?;
-        match self.definitions[version.0 as usize] {
+        match self.definitions[version] {
             Definition::Unknown => None,
             Definition::Write { node, before } => (!self.ages.may_change(graph, node, address)).then_some(before),
             Definition::OpenLoop { before } => (address.order == Order::Final).then_some(before),
@@ -199,7 +204,7 @@ impl Memory {
                 let mut merges: SmallVec<[Version; 8]> = [version].into_iter().collect();
                 let mut pending: SmallVec<[Version; 8]> = inputs.iter().copied().collect();
                 while let Some(next) = pending.pop() {
-                    match &self.definitions[next.0 as usize] {
+                    match &self.definitions[next] {
                         _ if next == above => {}
                         Definition::Merge { .. } if merges.contains(&next) => {}
                         Definition::Merge { inputs, .. } => {
@@ -217,7 +222,7 @@ impl Memory {
 
     /// What the address holds in a version that `reaching` gave, if the node that made that version tells.
     pub fn value_in(&self, graph: &mut Graph, version: Version, address: Address) -> Option<Value> {
-        let Definition::Write { node, .. } = self.definitions[version.0 as usize] else { return None };
+        let Definition::Write { node, .. } = self.definitions[version] else { return None };
         if graph[node].op.is_allocation() {
             let is_own = graph.root(address.object) == node;
             return is_own.then(|| graph.constant(address.slot.ty().into(), 0));
@@ -228,7 +233,7 @@ impl Memory {
 
     /// Whether any loop that was still being built lies between two versions.
     pub fn has_open_loop_between(&self, earlier: Version, later: Version) -> bool {
-        let between = &self.definitions[earlier.0 as usize..=later.0 as usize];
+        let between = &self.definitions.as_values_slice()[earlier.0 as usize..=later.0 as usize];
         between.iter().any(|definition| matches!(definition, Definition::OpenLoop { .. }))
     }
 }
@@ -236,24 +241,23 @@ impl Memory {
 /// The memory of a finished graph.
 pub struct Versions {
     pub memory: Memory,
-    /// By block.
-    pub at_start: Vec<Version>,
-    /// By node.
-    pub before: Vec<Version>,
+    pub at_start: SecondaryMap<Block, Version>,
+    pub before: SecondaryMap<Value, Version>,
 }
 
 impl Versions {
     pub fn of(graph: &Graph, cfg: &Cfg) -> Versions {
         let mut memory = Memory::new(Ages::of(graph, cfg));
         let entry = memory.unknown();
-        let (mut at_start, mut at_end) = (vec![entry; graph.blocks.len()], vec![entry; graph.blocks.len()]);
-        let mut before = vec![entry; graph.nodes.len()];
+        let mut at_start = graph.by_block(entry);
+        let mut at_end = graph.by_block(entry);
+        let mut before = graph.by_value(entry);
         let mut headers = Vec::new();
-        let inputs = |at_end: &[Version], block: Block| {
-            cfg.predecessors[block.index()].iter().map(|from| at_end[from.index()]).collect()
+        let inputs = |at_end: &SecondaryMap<Block, Version>, block: Block| {
+            cfg.predecessors[block].iter().map(|&from| at_end[from]).collect()
         };
         for &block in &cfg.order {
-            let above = at_end[cfg.dominator(block).index()];
+            let above = at_end[cfg.dominator(block)];
             let mut version = if block == ENTRY {
                 entry
             } else if cfg.is_reached_from_below(block) {
@@ -262,23 +266,23 @@ impl Versions {
             } else {
                 memory.merge(inputs(&at_end, block), above)
             };
-            at_start[block.index()] = version;
+            at_start[block] = version;
             for &value in &graph[block].nodes {
-                before[value.index()] = version;
+                before[value] = version;
                 version = memory.after(graph, value, version);
             }
-            at_end[block.index()] = version;
+            at_end[block] = version;
         }
         for (header, above) in headers {
             let merge = Definition::Merge { inputs: inputs(&at_end, header), above };
-            memory.definitions[at_start[header.index()].0 as usize] = merge;
+            memory.definitions[at_start[header]] = merge;
         }
         Versions { memory, at_start, before }
     }
 
     /// Whether no iteration of the loop with this header changes what the address holds.
     pub fn is_invariant(&self, graph: &Graph, header: Block, address: Address) -> bool {
-        let start = self.at_start[header.index()];
+        let start = self.at_start[header];
         self.memory.reaching(graph, start, address) != start
     }
 }

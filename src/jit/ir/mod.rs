@@ -14,12 +14,15 @@
 //!
 //! `verify` checks all of this, and `text` prints and parses a graph.
 
+mod answer;
 pub mod barriers;
 pub mod cfg;
+pub mod dominators;
 mod edit;
 pub mod fold;
 mod graph;
 pub mod infer;
+mod make;
 pub mod memory;
 mod op;
 mod stamp;
@@ -27,6 +30,7 @@ pub mod table;
 pub mod text;
 pub mod verify;
 
+pub use answer::Answer;
 pub use edit::Renaming;
 pub use graph::*;
 pub use op::*;

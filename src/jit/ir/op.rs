@@ -1,7 +1,7 @@
 //! What nodes do. `table` says what each needs, and what a pass may do with it.
 
-use super::Bound;
-use crate::jit::vm::{Class, Constant, Field, Method, Reason};
+use super::stamp::Bound;
+use crate::jit::vm::{Class, Constant, ExitReason, Field, Method};
 use rjit_runtime::classfile::BasicType;
 use rjit_runtime::code::{BinaryOp, Comparison, Conversion, Kind, MathFunction};
 use serde::{Deserialize, Serialize};
@@ -280,7 +280,7 @@ pub enum Op {
     Removed,
 
     /// Exits unless the test holds. It is an anchor for that test. [left, right]
-    Guard(Test, Reason),
+    Guard(Test, ExitReason),
     /// Starts a target of a branch, and is an anchor for the condition that leads there.
     Arm,
     /// The value, with a stamp that follows from its own and from the anchor. [value, anchor]

@@ -1,5 +1,6 @@
 //! What is known of a value wherever it exists.
 
+use super::answer::Answer;
 use crate::jit::vm::Class;
 use rjit_runtime::classfile::BasicType;
 use serde::{Deserialize, Serialize};
@@ -149,17 +150,20 @@ impl Stamp {
         (self.low, self.high) != (i32::MIN, i32::MAX)
     }
 
-    /// Whether the value, unless it is null, is within the bound.
+    /// Whether the value, unless it is null, is sure to be within the bound.
     pub fn is_within(self, bound: Bound) -> bool {
         self.zero == Zero::Always || self.bound.unwrap_or(Bound::Subtype(Class::object())).implies(bound)
     }
 
-    /// Whether the value, unless it is null, is within the bound, if that is the same on every run.
-    pub fn is_instance(self, bound: Bound) -> Option<bool> {
+    /// Whether the value, unless it is null, is within the bound.
+    pub fn is_instance(self, bound: Bound) -> Answer {
         if self.is_within(bound) {
-            return Some(true);
+            Answer::Always
+        } else if self.bound.is_some_and(|own| own.excludes(bound)) {
+            Answer::Never
+        } else {
+            Answer::Unknown
         }
-        self.bound.is_some_and(|own| own.excludes(bound)).then_some(false)
     }
 
     pub fn implies(self, other: Stamp) -> bool {
@@ -182,7 +186,8 @@ impl Stamp {
             (old, new) => new.or(old),
         };
         let zero = if newer.zero == Zero::Maybe { self.zero } else { newer.zero };
-        let (low, high) = (self.low.max(newer.low), self.high.min(newer.high));
+        let low = self.low.max(newer.low);
+        let high = self.high.min(newer.high);
         // Stamps contradict each other only in code that never runs.
         if low <= high { Stamp { bound, zero, low, high } } else { Stamp { bound, zero, ..newer } }
     }

@@ -2,8 +2,9 @@
 //!
 //! No match here has a wildcard, and no column has a default, so a new operation does not compile until all is said.
 
+use super::graph::{Block, Graph, Node, Value};
 use super::op::*;
-use super::{Bound, Node, Stamp};
+use super::stamp::{Bound, Stamp};
 use crate::jit::vm::Class;
 use rjit_runtime::classfile::BasicType;
 use rjit_runtime::code::BinaryOp;
@@ -169,8 +170,12 @@ fn slot_and(slot: Slot, value: Need) -> Contract {
 #[inline(always)]
 fn describe(op: Op, ty: Type) -> Description {
     use {Control::*, Need::*, Placement::*};
-    let (object, class, int, reference) = (Object(None), ClassId(None), Of(Type::Int), Of(Type::Ref));
-    let (array, offset) = (Some(Bound::Array), Of(Type::Long));
+    let object = Object(None);
+    let class = ClassId(None);
+    let int = Of(Type::Int);
+    let reference = Of(Type::Ref);
+    let array = Some(Bound::Array);
+    let offset = Of(Type::Long);
     match op {
         Op::Const(_) | Op::Object(_) | Op::ClassId(_) | Op::MethodId(_) | Op::Virtual(_) => marker(Floating, takes([])),
         Op::Param | Op::Arm => marker(Pinned, takes([])),
@@ -322,5 +327,16 @@ impl Node {
 
     pub fn cost(&self) -> u32 {
         describe(self.op, self.ty).cost
+    }
+}
+
+impl Graph {
+    pub fn is_floating(&self, value: Value) -> bool {
+        self[value].placement() == Placement::Floating
+    }
+
+    /// What one run of all these blocks costs.
+    pub fn cost_of(&self, blocks: &[Block]) -> u32 {
+        self.nodes_in(blocks).fold(blocks.len() as u32, |sum, value| sum.saturating_add(self[value].cost()))
     }
 }

@@ -1,6 +1,6 @@
 //! Making objects and arrays.
 
-use super::function::Lowering;
+use super::lowering::Lowering;
 use super::memory::REORDERS_STORES;
 use crate::jit::helpers;
 use crate::jit::ir::*;
@@ -14,7 +14,8 @@ use std::mem::offset_of;
 impl Lowering<'_> {
     pub fn allocate(&mut self, value: Value, class: &'static Class) -> clif::Value {
         let node = &self.graph[value];
-        let (id, length) = (self.class_id(class), node.args.first().map(|&length| self.bits(length)));
+        let id = self.class_id(class);
+        let length = node.args.first().map(|&length| self.bits(length));
         let fast = |this: &mut Self, slow| {
             let size = match length {
                 None => this.word(class.instance_size.into()),
@@ -48,8 +49,8 @@ impl Lowering<'_> {
                 &operands,
             );
             let object = this.thread_field(offset_of!(ThreadState, cold_value));
-            let (made, valid) =
-                (this.b.ins().icmp_imm_u(IntCC::NotEqual, object, 0), this.b.ins().icmp_imm_u(IntCC::Equal, status, 0));
+            let made = this.b.ins().icmp_imm_u(IntCC::NotEqual, object, 0);
+            let valid = this.b.ins().icmp_imm_u(IntCC::Equal, status, 0);
             let fine = this.b.ins().band(made, valid);
             this.exit_unless(fine, value, None);
             Some(object)

@@ -1,6 +1,6 @@
 //! Numbers and comparisons.
 
-use super::function::{Lowering, machine_type};
+use super::lowering::{Lowering, machine_type};
 use crate::jit::ir::*;
 use cranelift_codegen::ir::condcodes::{CondCode, FloatCC, IntCC};
 use cranelift_codegen::ir::{self as clif, InstBuilder, MemFlagsData, types};
@@ -19,9 +19,10 @@ impl Lowering<'_> {
             integer = integer.complement();
             float = float.complement();
         }
-        match self.graph[args[0]].ty.is_float() {
-            true => self.b.ins().fcmp(float, left, right),
-            false => self.b.ins().icmp(integer, left, right),
+        if self.graph[args[0]].ty.is_float() {
+            self.b.ins().fcmp(float, left, right)
+        } else {
+            self.b.ins().icmp(integer, left, right)
         }
     }
 
@@ -42,7 +43,8 @@ impl Lowering<'_> {
     }
 
     pub fn splat(&mut self, ty: Type, scalar: Value) -> clif::Value {
-        let (ty, mut lane) = (machine_type(ty), self.value(scalar));
+        let ty = machine_type(ty);
+        let mut lane = self.value(scalar);
         if ty.lane_bits() < 32 {
             lane = self.b.ins().ireduce(ty.lane_type(), lane);
         }
@@ -60,7 +62,8 @@ impl Lowering<'_> {
     }
 
     pub fn binary(&mut self, op: BinaryOp, ty: Type, args: &[Value]) -> clif::Value {
-        let ([left, right], float) = ([args[0], args[1]].map(|arg| self.value(arg)), ty.is_float());
+        let [left, right] = [args[0], args[1]].map(|arg| self.value(arg));
+        let float = ty.is_float();
         if op == BinaryOp::Div && !float && self.graph.integer(args[1]).is_none_or(|divisor| divisor == -1) {
             return self.wrapping_quotient(ty, left, right);
         }
@@ -86,7 +89,8 @@ impl Lowering<'_> {
 
     pub fn convert(&mut self, conversion: Conversion, ty: Type, from: Value) -> clif::Value {
         use Conversion::*;
-        let (ty, from) = (machine_type(ty), self.value(from));
+        let ty = machine_type(ty);
+        let from = self.value(from);
         match conversion {
             I2L => self.b.ins().sextend(ty, from),
             L2I => self.b.ins().ireduce(ty, from),
@@ -117,7 +121,9 @@ impl Lowering<'_> {
     }
 
     pub fn intrinsic(&mut self, intrinsic: Intrinsic, ty: Type, args: &[Value]) -> clif::Value {
-        let (float, ty, args) = (ty.is_float(), machine_type(ty), self.values_of(args));
+        let float = ty.is_float();
+        let ty = machine_type(ty);
+        let args = self.values_of(args);
         let ins = self.b.ins();
         let result = match intrinsic {
             Intrinsic::Sqrt => ins.sqrt(args[0]),

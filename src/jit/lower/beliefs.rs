@@ -4,8 +4,8 @@
 //! difference only counts if this frame is to blame: it notes the address of each store in a small table, and each load
 //! wipes its address out. A final field has no such excuse.
 
-use super::function::Lowering;
-use super::memory::{Place, stored_type};
+use super::lowering::Lowering;
+use super::memory::{Pointer, stored_type};
 use crate::jit::beliefs::BROKEN_BELIEF;
 use crate::jit::ir::cfg::Cfg;
 use crate::jit::ir::*;
@@ -38,14 +38,16 @@ impl Lowering<'_> {
             }),
             Belief::Passes(test) => self.condition(Condition::new(test, args[0], args[1])),
             Belief::HasElements(more) => {
-                let (length, index) = (self.word_of(args[0], ARRAY_LENGTH), self.bits(args[1]));
+                let length = self.word_of(args[0], ARRAY_LENGTH);
+                let index = self.bits(args[1]);
                 let length = self.b.ins().uextend(types::I64, length);
                 let last = self.b.ins().iadd_imm_u(index, i64::from(more));
                 self.b.ins().icmp(IntCC::UnsignedLessThan, last, length)
             }
             Belief::Storable => self.on(args, |this, [array, object]| {
                 this.unless_null(object, OnNull::Passes, |this| {
-                    let (array_class, class) = (this.class_of(array), this.class_of(object));
+                    let array_class = this.class_of(array);
+                    let class = this.class_of(object);
                     let component = this.component_of(array_class);
                     this.is_subtype(class, component)
                 })
@@ -66,8 +68,8 @@ impl Lowering<'_> {
     }
 
     fn holds(&mut self, node: &Node, slot: Slot, order: Order) -> clif::Value {
-        let place = self.place(node);
-        let address = self.address(place);
+        let pointer = self.pointer(node);
+        let address = self.address(pointer);
         let believed = self.stored_form(slot.ty(), node.args[node.args.len() - 1]);
         // An atomic load, which Cranelift does not forward either.
         let found = self.b.ins().atomic_load(stored_type(slot.ty()), self.regions.heap, address);
@@ -90,18 +92,19 @@ impl Lowering<'_> {
     }
 
     /// `stored` is as the heap holds it.
-    pub fn note_own_store(&mut self, place: Place, stored: clif::Value) {
+    pub fn note_own_store(&mut self, pointer: Pointer, stored: clif::Value) {
         if self.own_stores.is_some() && !self.b.func.dfg.value_type(stored).is_vector() {
-            let address = self.address(place);
+            let address = self.address(pointer);
             let entry = self.entry_for(address).expect("there is a table");
             self.b.ins().store(self.regions.cards, address, entry, 0);
             self.b.ins().store(self.regions.cards, stored, entry, 8);
         }
     }
 
-    pub fn forget_own_store(&mut self, place: Place) {
+    pub fn forget_own_store(&mut self, pointer: Pointer) {
         if self.own_stores.is_some() {
-            let (address, nothing) = (self.address(place), self.word(0));
+            let address = self.address(pointer);
+            let nothing = self.word(0);
             let entry = self.entry_for(address).expect("there is a table");
             self.b.ins().store(self.regions.cards, nothing, entry, 0);
         }

@@ -1,6 +1,6 @@
 //! What code reads of classes: type tests and method selection.
 
-use super::function::Lowering;
+use super::lowering::Lowering;
 use super::memory::stored_type;
 use crate::jit::helpers;
 use crate::jit::ir::*;
@@ -40,12 +40,14 @@ impl Lowering<'_> {
         let fast = |this: &mut Self, slow| {
             // The two halves are read at once, since another thread may replace the table.
             let word = this.class_field(class, BasicType::Long, offset_of!(Class, dispatch));
-            let (table, mask) = (this.b.ins().band_imm_u(word, 0xffff_ffff), this.b.ins().ushr_imm_u(word, 32));
+            let table = this.b.ins().band_imm_u(word, 0xffff_ffff);
+            let mask = this.b.ins().ushr_imm_u(word, 32);
             let index = this.b.ins().band_imm_u(mask, i64::from(DispatchCache::hash(key)));
             let offset = this.b.ins().ishl_imm_u(index, 3);
             let address = this.b.ins().iadd(table, offset);
             let entry = this.b.ins().load(types::I64, this.regions.metadata, address, 0);
-            let (found, answer) = (this.b.ins().ireduce(types::I32, entry), this.b.ins().ushr_imm_u(entry, 32));
+            let found = this.b.ins().ireduce(types::I32, entry);
+            let answer = this.b.ins().ushr_imm_u(entry, 32);
             let hit = this.b.ins().icmp_imm_u(IntCC::Equal, found, i64::from(key));
             this.unless(hit, slow, &[]);
             Some(this.b.ins().ireduce(types::I32, answer))
@@ -82,7 +84,8 @@ impl Lowering<'_> {
         if on_null == OnNull::Excluded {
             return test(self);
         }
-        let (join, for_null) = (self.new_block(false), self.int((on_null == OnNull::Passes).into()));
+        let join = self.new_block();
+        let for_null = self.int((on_null == OnNull::Passes).into());
         self.unless(object, join, &[for_null]);
         let answer = test(self);
         self.b.ins().jump(join, &[answer.into()]);

@@ -1,98 +1,18 @@
-//! The walk over a graph's blocks, and where its values live.
+//! The walk over a graph's blocks.
 
-use super::liveness::{Home, Liveness};
-use crate::jit::deoptimise::{Mode, Tables, intern};
+use super::liveness::Liveness;
+use super::lowering::{Emitted, Lowering, Regions, Settings, java_signature, machine_type};
+use crate::jit::exits::{Area, ExitMode, Tables};
 use crate::jit::ir::cfg::Cfg;
 use crate::jit::ir::*;
-use crate::jit::passes::Invalidation;
-use cranelift_codegen::ir::{
-    self as clif, AbiParam, InstBuilder, MemFlagsData, StackSlot, StackSlotData, StackSlotKind, types,
-};
-use cranelift_codegen::isa::TargetIsa;
-use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Switch, Variable};
-use rjit_runtime::arch::Outcome;
-use rjit_runtime::classfile::BasicType;
-use rjit_runtime::model::compiled::Scope;
-use rjit_runtime::model::{Class, Method};
+use cranelift_codegen::ir::{self as clif, InstBuilder, MemFlagsData, StackSlotData, StackSlotKind};
+use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Switch};
 use rjit_runtime::thread::ThreadState;
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 use std::mem::offset_of;
 
-pub const HOMES: u8 = 0;
-pub const SCRATCH: u8 = 1;
 /// An arm that runs less often than this, next to the other, goes out of line.
 const COLD: f32 = 0.03;
-
-#[derive(Clone, Copy)]
-pub struct Settings<'a> {
-    pub isa: &'a dyn TargetIsa,
-    pub invalidation: Invalidation,
-    pub fail_guards: bool,
-}
-
-/// A call that may reach a safepoint.
-pub struct CallRecord {
-    pub scope: u32,
-    /// Areas and words.
-    pub references: Vec<(u8, u32)>,
-}
-
-pub struct Emitted {
-    pub areas: [StackSlot; 2],
-    pub calls: Vec<CallRecord>,
-    pub scopes: Vec<Scope>,
-    pub tables: Tables,
-    /// The classes whose ids, or whose methods' ids, the code holds.
-    pub named: Vec<&'static Class>,
-}
-
-/// Stores to one kind of memory leave loads of the others alone.
-#[derive(Clone, Copy)]
-pub struct Regions {
-    pub heap: MemFlagsData,
-    pub thread: MemFlagsData,
-    pub cards: MemFlagsData,
-    pub metadata: MemFlagsData,
-}
-
-pub struct Lowering<'a> {
-    pub b: FunctionBuilder<'a>,
-    pub graph: &'a Graph,
-    pub settings: Settings<'a>,
-    pub liveness: Liveness,
-    pub regions: Regions,
-    pub out: Emitted,
-    pub scratch_words: u32,
-    /// The blocks that exits share, to be filled at the end.
-    pub exits: Vec<(StateId, Mode, clif::Block)>,
-    pub scopes: FxHashMap<StateId, u32>,
-    pub signatures: FxHashMap<clif::Signature, clif::SigRef>,
-    /// Returns an exception to the caller.
-    pub propagate: Option<clif::Block>,
-    /// The status of the last call.
-    pub status: Option<clif::Value>,
-    /// Where the frame notes its stores, if it has beliefs about memory to test.
-    pub own_stores: Option<StackSlot>,
-    pub in_cold_block: bool,
-    values: Vec<Option<clif::Value>>,
-    variables: FxHashMap<Value, Variable>,
-}
-
-pub fn machine_type(ty: Type) -> clif::Type {
-    match ty {
-        Type::Int | Type::Class | Type::Method => types::I32,
-        Type::Float => types::F32,
-        Type::Double => types::F64,
-        Type::Long | Type::Ref | Type::Void => types::I64,
-        Type::Vector(BasicType::Byte) => types::I8X16,
-        Type::Vector(BasicType::Short) => types::I16X8,
-        Type::Vector(BasicType::Int) => types::I32X4,
-        Type::Vector(BasicType::Float) => types::F32X4,
-        Type::Vector(BasicType::Double) => types::F64X2,
-        Type::Vector(_) => types::I64X2,
-    }
-}
 
 pub fn emit(
     graph: &Graph,
@@ -132,21 +52,16 @@ pub fn emit(
         status: None,
         own_stores,
         in_cold_block: false,
-        values: vec![None; graph.nodes.len()],
+        values: graph.by_value(None),
         variables: FxHashMap::default(),
     };
     lowering.blocks(&cfg);
     lowering.fill_exits();
     let Lowering { mut b, out, scratch_words, .. } = lowering;
     b.seal_all_blocks();
-    b.func.sized_stack_slots[areas[1]].size = scratch_words * 8;
+    b.func.sized_stack_slots[areas[Area::Scratch as usize]].size = scratch_words * 8;
     b.finalize(settings.isa.frontend_config());
     out
-}
-
-pub fn java_signature(isa: &dyn TargetIsa, parameters: usize) -> clif::Signature {
-    let word = AbiParam::new(types::I64);
-    clif::Signature { params: vec![word; parameters], returns: vec![word; 2], call_conv: isa.default_call_conv() }
 }
 
 impl Lowering<'_> {
@@ -160,15 +75,16 @@ impl Lowering<'_> {
                 self.b.append_block_param(blocks[&block], machine_type(graph[param].ty));
             }
         }
-        let mut cold = vec![false; graph.blocks.len()];
+        let mut cold = graph.by_block(false);
         for &block in &cfg.order {
-            let (data, predecessors) = (&graph[block], &cfg.predecessors[block.index()]);
+            let data = &graph[block];
+            let predecessors = &cfg.predecessors[block];
             let earlier = || predecessors.iter().filter(|&&from| cfg.position(from) < cfg.position(block));
             // The way out of a loop is rare next to its body, but not next to the method.
-            let is_rare = |from: &Block| cold[from.index()] || data.frequency < COLD * graph[*from].frequency.min(1.0);
-            cold[block.index()] =
+            let is_rare = |from: &Block| cold[*from] || data.frequency < COLD * graph[*from].frequency.min(1.0);
+            cold[block] =
                 block != ENTRY && (earlier().all(is_rare) || data.end.state().is_some() && data.nodes.is_empty());
-            self.in_cold_block = cold[block.index()];
+            self.in_cold_block = cold[block];
             self.b.switch_to_block(blocks[&block]);
             if self.in_cold_block {
                 self.b.set_cold_block(blocks[&block]);
@@ -182,7 +98,10 @@ impl Lowering<'_> {
                 self.define(param, value);
             }
             for &value in &data.nodes {
-                if let Some(result) = self.node(value).filter(|_| graph[value].ty != Type::Void) {
+                let result = self.node(value);
+                if let Some(result) = result
+                    && graph[value].ty != Type::Void
+                {
                     self.define(value, result);
                 }
             }
@@ -205,8 +124,11 @@ impl Lowering<'_> {
                 self.b.ins().brif(holds, blocks[&first], &[], blocks[&second], &[]);
             }
             End::Switch { key, ref cases, default } => {
-                let (key, mut switch) = (self.value(key), Switch::new());
-                cases.iter().for_each(|(case, target)| switch.set_entry((*case as u32).into(), blocks[target]));
+                let key = self.value(key);
+                let mut switch = Switch::new();
+                for (case, target) in cases {
+                    switch.set_entry((*case as u32).into(), blocks[target]);
+                }
                 switch.emit(&mut self.b, key, blocks[&default]);
             }
             End::Return(result) => {
@@ -218,159 +140,14 @@ impl Lowering<'_> {
                 self.set_thread_field(offset_of!(ThreadState, exception), exception);
                 self.return_exception();
             }
-            End::Exit { state, site, exception } => {
-                let (mode, exception) = (
-                    if exception.is_some() { Mode::Throw } else { Mode::Execute },
-                    exception.map(|value| self.value(value)),
-                );
-                let operands = [self.site(Some(site)), exception.unwrap_or_else(|| self.word(0)), self.word(0)];
+            End::Exit { state, speculation, exception } => {
+                let mode = if exception.is_some() { ExitMode::Throw } else { ExitMode::Execute };
+                let exception = exception.map(|value| self.value(value));
+                let operands =
+                    [self.speculation(Some(speculation)), exception.unwrap_or_else(|| self.word(0)), self.word(0)];
                 self.exit_now(state, mode, operands);
             }
             End::Open => unreachable!("the verifier refuses an open block"),
         }
-    }
-
-    pub fn return_exception(&mut self) {
-        let results = [self.word(0), self.word(Outcome::THREW as i64)];
-        self.b.ins().return_(&results);
-    }
-
-    pub fn word(&mut self, value: i64) -> clif::Value {
-        self.b.ins().iconst(types::I64, value)
-    }
-
-    pub fn int(&mut self, value: u32) -> clif::Value {
-        self.b.ins().iconst(types::I32, i64::from(value))
-    }
-
-    /// Every id in the code comes from here or from `method_id`, so that a later run can check it.
-    pub fn class_id(&mut self, class: &'static Class) -> u32 {
-        intern(&mut self.out.named, class);
-        class.id()
-    }
-
-    pub fn method_id(&mut self, method: &'static Method) -> u32 {
-        self.class_id(method.class);
-        method.id()
-    }
-
-    pub fn define(&mut self, value: Value, result: clif::Value) {
-        match self.liveness.homes[value.index()] {
-            Home::Register => self.values[value.index()] = Some(result),
-            Home::Variable => {
-                let variable = *self.variables.entry(value).or_insert_with(|| self.b.declare_var(types::I64));
-                self.b.def_var(variable, result);
-            }
-            Home::Frame(word) => self.save(HOMES, word, result),
-        }
-    }
-
-    pub fn save(&mut self, area: u8, word: u32, value: clif::Value) {
-        self.b.ins().stack_store(types::I64, value, self.out.areas[usize::from(area)], word as i32 * 8);
-    }
-
-    pub fn saved(&mut self, area: u8, word: u32) -> clif::Value {
-        self.b.ins().stack_load(types::I64, types::I64, self.out.areas[usize::from(area)], word as i32 * 8)
-    }
-
-    pub fn value(&mut self, value: Value) -> clif::Value {
-        let node = &self.graph[value];
-        match (node.op, node.ty) {
-            (Op::Const(bits), Type::Float) => self.b.ins().f32const(clif::immediates::Ieee32::with_bits(bits as u32)),
-            (Op::Const(bits), Type::Double) => self.b.ins().f64const(clif::immediates::Ieee64::with_bits(bits)),
-            (Op::Const(bits), ty) => self.b.ins().iconst(machine_type(ty), bits as i64),
-            (Op::ClassId(class), _) => {
-                let id = self.class_id(class.in_vm());
-                self.int(id)
-            }
-            (Op::MethodId(method), _) => {
-                let id = self.method_id(method.in_vm());
-                self.int(id)
-            }
-            (Op::Object(constant), _) => {
-                let address = self.word(constant.in_vm().address() as i64);
-                self.b.ins().load(types::I64, self.regions.metadata, address, 0)
-            }
-            _ => match self.liveness.homes[value.index()] {
-                Home::Register => self.values[value.index()].expect("a definition precedes its uses"),
-                Home::Variable => self.b.use_var(self.variables[&value]),
-                Home::Frame(word) => self.saved(HOMES, word),
-            },
-        }
-    }
-
-    pub fn values_of(&mut self, values: &[Value]) -> SmallVec<[clif::Value; 4]> {
-        values.iter().map(|&value| self.value(value)).collect()
-    }
-
-    /// A value as calls and interpreter registers hold it.
-    pub fn bits(&mut self, value: Value) -> clif::Value {
-        let (ty, mut result) = (self.graph[value].ty, self.value(value));
-        if let Type::Float | Type::Double = ty {
-            result = self.b.ins().bitcast(machine_type(ty).as_int(), MemFlagsData::new(), result);
-        }
-        if machine_type(ty).bits() == 32 { self.b.ins().uextend(types::I64, result) } else { result }
-    }
-
-    /// Undoes `bits`.
-    pub fn decode(&mut self, mut bits: clif::Value, ty: Type) -> clif::Value {
-        if machine_type(ty).bits() == 32 {
-            bits = self.b.ins().ireduce(types::I32, bits);
-        }
-        if let Type::Float | Type::Double = ty {
-            self.b.ins().bitcast(machine_type(ty), MemFlagsData::new(), bits)
-        } else {
-            bits
-        }
-    }
-
-    pub fn thread_field(&mut self, offset: usize) -> clif::Value {
-        let thread = self.b.ins().get_pinned_reg(types::I64);
-        self.b.ins().load(types::I64, self.regions.thread, thread, offset as i32)
-    }
-
-    pub fn set_thread_field(&mut self, offset: usize, value: clif::Value) {
-        let thread = self.b.ins().get_pinned_reg(types::I64);
-        self.b.ins().store(self.regions.thread, value, thread, offset as i32);
-    }
-
-    pub fn new_block(&mut self, cold: bool) -> clif::Block {
-        let block = self.b.create_block();
-        if cold || self.in_cold_block {
-            self.b.set_cold_block(block);
-        }
-        block
-    }
-
-    /// Goes on in a block whose predecessors are all there.
-    pub fn enter(&mut self, block: clif::Block) {
-        self.b.switch_to_block(block);
-        self.b.seal_block(block);
-    }
-
-    /// Goes on if `holds`, and otherwise to `target`.
-    pub fn unless(&mut self, holds: clif::Value, target: clif::Block, args: &[clif::Value]) {
-        let (next, args) = (self.new_block(false), args.iter().map(|&arg| arg.into()).collect::<Vec<_>>());
-        self.b.ins().brif(holds, next, &[], target, &args);
-        self.enter(next);
-    }
-
-    /// Runs `fast`, which branches to the block given when it cannot cope; `slow` then runs out of line instead.
-    pub fn with_slow_path(
-        &mut self,
-        fast: impl FnOnce(&mut Self, clif::Block) -> Option<clif::Value>,
-        slow: impl FnOnce(&mut Self) -> Option<clif::Value>,
-    ) -> Option<clif::Value> {
-        let (slow_block, join) = (self.new_block(true), self.new_block(false));
-        let result = fast(self, slow_block);
-        let merged = result.map(|result| self.b.append_block_param(join, self.b.func.dfg.value_type(result)));
-        self.b.ins().jump(join, result.map(Into::into).as_slice());
-        self.enter(slow_block);
-        let was_cold = std::mem::replace(&mut self.in_cold_block, true);
-        let result = slow(self);
-        self.b.ins().jump(join, result.map(Into::into).as_slice());
-        self.in_cold_block = was_cold;
-        self.enter(join);
-        merged
     }
 }

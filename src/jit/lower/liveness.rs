@@ -2,6 +2,7 @@
 
 use crate::jit::ir::cfg::Cfg;
 use crate::jit::ir::*;
+use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 
@@ -20,19 +21,19 @@ pub enum Home {
 
 pub struct Liveness {
     pub across: FxHashMap<Value, Vec<Value>>,
-    pub homes: Vec<Home>,
+    pub homes: SecondaryMap<Value, Home>,
     pub frame_words: u32,
 }
 
 impl Liveness {
     pub fn new(graph: &Graph, cfg: &Cfg) -> Liveness {
         let mut liveness =
-            Liveness { across: FxHashMap::default(), homes: vec![Home::Register; graph.nodes.len()], frame_words: 0 };
+            Liveness { across: FxHashMap::default(), homes: graph.by_value(Home::Register), frame_words: 0 };
         let nodes = || cfg.order.iter().flat_map(|&block| graph[block].nodes.iter().map(move |&value| (block, value)));
         if !nodes().any(|(_, value)| graph[value].control() == Control::Safepoint) {
             return liveness;
         }
-        let mut live_in = vec![BTreeSet::new(); graph.blocks.len()];
+        let mut live_in = graph.by_block(BTreeSet::new());
         let has_loops = cfg.order.iter().any(|&block| cfg.is_reached_from_below(block));
         loop {
             let mut has_grown = false;
@@ -44,17 +45,17 @@ impl Liveness {
             }
         }
 
-        let mut calls = vec![0.0; graph.nodes.len()];
+        let mut calls = graph.by_value(0.0);
         for (block, safepoint) in nodes() {
-            for value in liveness.across.get(&safepoint).into_iter().flatten() {
-                liveness.homes[value.index()] = Home::Variable;
-                calls[value.index()] += if graph[safepoint].op.is_call() { graph[block].frequency } else { 0.0 };
+            for &value in liveness.across.get(&safepoint).into_iter().flatten() {
+                liveness.homes[value] = Home::Variable;
+                calls[value] += if graph[safepoint].op.is_call() { graph[block].frequency } else { 0.0 };
             }
         }
         for &block in &cfg.order {
-            for value in graph[block].params.iter().chain(&graph[block].nodes) {
-                if calls[value.index()] > OFTEN * graph[block].frequency {
-                    liveness.homes[value.index()] = Home::Frame(liveness.frame_words);
+            for &value in graph[block].params.iter().chain(&graph[block].nodes) {
+                if calls[value] > OFTEN * graph[block].frequency {
+                    liveness.homes[value] = Home::Frame(liveness.frame_words);
                     liveness.frame_words += 1;
                 }
             }
@@ -63,11 +64,10 @@ impl Liveness {
     }
 
     /// Returns whether more is live on entry than was known.
-    fn visit(&mut self, graph: &Graph, block: Block, live_in: &mut [BTreeSet<Value>]) -> bool {
+    fn visit(&mut self, graph: &Graph, block: Block, live_in: &mut SecondaryMap<Block, BTreeSet<Value>>) -> bool {
         let moves = |value: &Value| graph[*value].ty == Type::Ref && !graph.is_floating(*value);
         let end = &graph[block].end;
-        let mut live: BTreeSet<Value> =
-            end.successors().iter().flat_map(|next| &live_in[next.index()]).copied().collect();
+        let mut live: BTreeSet<Value> = end.successors().iter().flat_map(|&next| &live_in[next]).copied().collect();
         live.extend(end.args().iter().copied().chain(graph.state_values(end.state())).filter(moves));
         for &value in graph[block].nodes.iter().rev() {
             let node = &graph[value];
@@ -85,8 +85,8 @@ impl Liveness {
         for param in &graph[block].params {
             live.remove(param);
         }
-        let has_grown = live.len() != live_in[block.index()].len();
-        live_in[block.index()] = live;
+        let has_grown = live.len() != live_in[block].len();
+        live_in[block] = live;
         has_grown
     }
 }

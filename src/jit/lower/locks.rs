@@ -1,7 +1,7 @@
 //! Taking and releasing monitors.
 
-use super::function::Lowering;
-use crate::jit::deoptimise::Mode;
+use super::lowering::Lowering;
+use crate::jit::exits::{CallResult, ExitMode};
 use crate::jit::helpers;
 use crate::jit::ir::*;
 use cranelift_codegen::ir::condcodes::IntCC;
@@ -20,11 +20,13 @@ impl Lowering<'_> {
     pub fn monitor_enter(&mut self, value: Value) -> Option<clif::Value> {
         let object = self.value(self.graph[value].args[0]);
         let fast = |this: &mut Self, slow| {
-            let ((top, _, locked), end) = (this.top_lock(), this.thread_field(offset_of!(ThreadState, lock_end)));
-            let (has_room, is_new) =
-                (this.b.ins().icmp(IntCC::NotEqual, top, end), this.b.ins().icmp(IntCC::NotEqual, locked, object));
+            let (top, _, locked) = this.top_lock();
+            let end = this.thread_field(offset_of!(ThreadState, lock_end));
+            let has_room = this.b.ins().icmp(IntCC::NotEqual, top, end);
+            let is_new = this.b.ins().icmp(IntCC::NotEqual, locked, object);
             this.unless(has_room, slow, &[]);
-            let (push, repeated) = (this.new_block(false), this.b.ins().iadd_imm_u(object, monitor::REPEATED as i64));
+            let push = this.new_block();
+            let repeated = this.b.ins().iadd_imm_u(object, monitor::REPEATED as i64);
             this.unless(is_new, push, &[repeated]);
             let header = this.b.ins().load(types::I32, this.regions.heap, object, 0);
             let free = this.b.ins().band_imm_u(header, i64::from(!LOCKED));
@@ -34,23 +36,27 @@ impl Lowering<'_> {
             this.unless(won, slow, &[]);
             this.b.ins().jump(push, &[object.into()]);
             this.enter(push);
-            let (entry, next) = (this.b.append_block_param(push, types::I64), this.b.ins().iadd_imm_u(top, 8));
+            let entry = this.b.append_block_param(push, types::I64);
+            let next = this.b.ins().iadd_imm_u(top, 8);
             this.b.ins().store(this.regions.thread, entry, top, 0);
             this.set_thread_field(offset_of!(ThreadState, lock_top), next);
             None
         };
         self.with_slow_path(fast, |this| {
-            let (status, none) = (this.cold_safepoint(value, &helpers::MONITOR_ENTER, &[object]), this.word(0));
-            this.exit_after_call(value, Mode::AfterCall(None), status, [none, status]);
+            let status = this.cold_safepoint(value, &helpers::MONITOR_ENTER, &[object]);
+            let none = this.word(0);
+            this.exit_after_call(value, ExitMode::AfterCall(CallResult::Void), status, [none, status]);
             None
         })
     }
 
     pub fn monitor_exit(&mut self, value: Value) -> Option<clif::Value> {
-        let (object, (top, entry, locked)) = (self.value(self.graph[value].args[0]), self.top_lock());
+        let object = self.value(self.graph[value].args[0]);
+        let (top, entry, locked) = self.top_lock();
         let in_order = self.b.ins().icmp(IntCC::Equal, locked, object);
         self.exit_unless(in_order, value, None);
-        let (below, done) = (self.b.ins().iadd_imm_s(top, -8), self.new_block(false));
+        let below = self.b.ins().iadd_imm_s(top, -8);
+        let done = self.new_block();
         self.set_thread_field(offset_of!(ThreadState, lock_top), below);
         let is_last = self.b.ins().icmp(IntCC::Equal, entry, object);
         self.unless(is_last, done, &[]);

@@ -1,6 +1,6 @@
 //! Fields, elements and raw memory.
 
-use super::function::{Lowering, machine_type};
+use super::lowering::{Lowering, machine_type};
 use crate::jit::ir::*;
 use cranelift_codegen::ir::{self as clif, AtomicRmwOp, InstBuilder, types};
 use rjit_runtime::classfile::BasicType;
@@ -14,14 +14,14 @@ pub fn stored_type(ty: BasicType) -> clif::Type {
 }
 
 #[derive(Clone, Copy)]
-pub struct Place {
+pub struct Pointer {
     pub base: clif::Value,
     pub offset: u32,
 }
 
 impl Lowering<'_> {
     /// What a node that reads or writes one slot, or one raw address, names with its first operands.
-    pub fn place(&mut self, node: &Node) -> Place {
+    pub fn pointer(&mut self, node: &Node) -> Pointer {
         let base = self.value(node.args[0]);
         let (slot, beyond) = match node.op {
             Op::Load(field, _) | Op::Store(field, _) => (Slot::Field(field), 0),
@@ -29,45 +29,53 @@ impl Lowering<'_> {
             Op::Believe(Belief::Holds(slot, _)) => (slot, 0),
             Op::RawLoad(..) | Op::RawStore(..) | Op::CompareAndSwap(_) | Op::FetchAndUpdate(..) => {
                 let offset = self.value(node.args[1]);
-                return Place { base: self.b.ins().iadd(base, offset), offset: 0 };
+                return Pointer { base: self.b.ins().iadd(base, offset), offset: 0 };
             }
-            _ => unreachable!("only an access has a place"),
+            _ => unreachable!("only an access has a pointer"),
         };
         match slot {
-            Slot::Field(field) => Place { base, offset: field.in_vm().offset.0 },
+            Slot::Field(field) => Pointer { base, offset: field.in_vm().offset.0 },
             Slot::Element(ty) => {
                 let index = self.bits(node.args[1]);
                 let bytes = self.b.ins().ishl_imm_u(index, i64::from(size_shift(ty)));
-                Place { base: self.b.ins().iadd(base, bytes), offset: elements_start(ty) + (beyond << size_shift(ty)) }
+                Pointer {
+                    base: self.b.ins().iadd(base, bytes),
+                    offset: elements_start(ty) + (beyond << size_shift(ty)),
+                }
             }
         }
     }
 
-    pub fn address(&mut self, Place { base, offset }: Place) -> clif::Value {
+    pub fn address(&mut self, Pointer { base, offset }: Pointer) -> clif::Value {
         self.b.ins().iadd_imm_u(base, i64::from(offset))
     }
 
     pub fn load(&mut self, node: &Node, ty: BasicType, order: Order) -> clif::Value {
-        let (place, heap) = (self.place(node), self.regions.heap);
-        self.forget_own_store(place);
+        let pointer = self.pointer(node);
+        let heap = self.regions.heap;
+        self.forget_own_store(pointer);
         let stored = match order {
             Order::Ordered | Order::Volatile => {
-                let address = self.address(place);
+                let address = self.address(pointer);
                 self.b.ins().atomic_load(stored_type(ty), heap, address)
             }
             Order::Plain | Order::Final if matches!(node.ty, Type::Float | Type::Double | Type::Vector(_)) => {
-                return self.b.ins().load(machine_type(node.ty), heap, place.base, place.offset as i32);
+                return self.b.ins().load(machine_type(node.ty), heap, pointer.base, pointer.offset as i32);
             }
-            Order::Plain | Order::Final => self.b.ins().load(stored_type(ty), heap, place.base, place.offset as i32),
+            Order::Plain | Order::Final => {
+                self.b.ins().load(stored_type(ty), heap, pointer.base, pointer.offset as i32)
+            }
         };
         self.loaded_form(ty, stored)
     }
 
     /// A plain load that shares its instruction with no other operation, so that a fault's handler can step over it.
     pub fn load_alone(&mut self, node: &Node, ty: BasicType) -> clif::Value {
-        let (place, heap) = (self.place(node), self.regions.heap);
-        self.forget_own_store(place);
-        let (base, offset) = (place.base, place.offset as i32);
+        let pointer = self.pointer(node);
+        let heap = self.regions.heap;
+        self.forget_own_store(pointer);
+        let base = pointer.base;
+        let offset = pointer.offset as i32;
         let value = match ty {
             BasicType::Byte => self.b.ins().sload8(types::I32, heap, base, offset),
             BasicType::Short => self.b.ins().sload16(types::I32, heap, base, offset),
@@ -82,9 +90,12 @@ impl Lowering<'_> {
 
     /// The value is the node's last operand.
     pub fn store(&mut self, node: &Node, ty: BasicType, order: Order) -> Option<clif::Value> {
-        let (place, heap, value) = (self.place(node), self.regions.heap, *node.args.last()?);
+        let pointer = self.pointer(node);
+        let heap = self.regions.heap;
+        let value = *node.args.last()?;
         if order == Order::Volatile || order == Order::Ordered && REORDERS_STORES {
-            let (address, stored) = (self.address(place), self.stored_form(ty, value));
+            let address = self.address(pointer);
+            let stored = self.stored_form(ty, value);
             if REORDERS_STORES {
                 self.b.ins().atomic_store(heap, stored, address);
             } else {
@@ -98,13 +109,13 @@ impl Lowering<'_> {
         }
         let is_as_stored = matches!(self.graph[value].ty, Type::Float | Type::Double | Type::Vector(_));
         let stored = if is_as_stored { self.value(value) } else { self.stored_form(ty, value) };
-        self.b.ins().store(heap, stored, place.base, place.offset as i32);
-        self.note_own_store(place, stored);
+        self.b.ins().store(heap, stored, pointer.base, pointer.offset as i32);
+        self.note_own_store(pointer, stored);
         None
     }
 
     pub fn compare_and_swap(&mut self, node: &Node, ty: BasicType) -> clif::Value {
-        let address = self.place(node).base;
+        let address = self.pointer(node).base;
         let [expected, new] = [2, 3].map(|index| self.stored_form(ty, node.args[index]));
         let found = self.b.ins().atomic_cas(self.regions.heap, address, expected, new);
         self.loaded_form(ty, found)
@@ -115,7 +126,8 @@ impl Lowering<'_> {
             Update::Add => AtomicRmwOp::Add,
             Update::Swap => AtomicRmwOp::Xchg,
         };
-        let (address, operand) = (self.place(node).base, self.stored_form(ty, node.args[2]));
+        let address = self.pointer(node).base;
+        let operand = self.stored_form(ty, node.args[2]);
         let found = self.b.ins().atomic_rmw(stored_type(ty), self.regions.heap, op, address, operand);
         self.loaded_form(ty, found)
     }
@@ -128,8 +140,8 @@ impl Lowering<'_> {
     }
 
     pub fn mark_card(&mut self, store: &Node) -> Option<clif::Value> {
-        let place = self.place(store);
-        let slot = self.address(place);
+        let pointer = self.pointer(store);
+        let slot = self.address(pointer);
         let card = self.b.ins().ushr_imm_u(slot, i64::from(CARD_SHIFT));
         let mark = self.b.ins().iconst(types::I8, 1);
         self.b.ins().store(self.regions.cards, mark, card, CARD_TABLE as i32);

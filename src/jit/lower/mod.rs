@@ -12,8 +12,11 @@
 mod allocation;
 mod arithmetic;
 mod beliefs;
+mod calls;
 mod classes;
-mod code_heap;
+mod exits;
+mod lowering;
+
 mod function;
 mod library_calls;
 mod liveness;
@@ -22,11 +25,10 @@ mod memory;
 mod nodes;
 mod safepoints;
 
-pub use code_heap::CodeBlock;
-
-use super::Options;
-use super::deoptimise::Tables;
+use super::code_heap::CodeBlock;
 use super::ir::{Checks, Graph};
+use super::machine_code::MachineCode;
+use super::options::Options;
 use super::passes::Invalidation;
 use cranelift_codegen::Context;
 use cranelift_codegen::control::ControlPlane;
@@ -34,12 +36,8 @@ use cranelift_codegen::isa::OwnedTargetIsa;
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_frontend::FunctionBuilderContext;
 use rjit_runtime::model::Class;
-use rjit_runtime::model::compiled::{Safepoint, Scope};
-use std::ops::Range;
-use std::sync::atomic::{AtomicU32, Ordering};
-
-/// The generator that guards consult under `--fail-guards`.
-static RANDOM: AtomicU32 = AtomicU32::new(0);
+use rjit_runtime::model::compiled::Safepoint;
+use std::sync::atomic::Ordering;
 
 pub struct Backend {
     isa: OwnedTargetIsa,
@@ -50,11 +48,7 @@ pub struct Backend {
 }
 
 pub struct Lowered {
-    pub range: Range<usize>,
-    pub safepoints: Vec<Safepoint>,
-    pub scopes: Vec<Scope>,
-    pub reference_slots: Vec<i32>,
-    pub tables: Tables,
+    pub code: MachineCode,
     /// The classes whose ids, or whose methods' ids, the code holds.
     pub named: Vec<&'static Class>,
     /// It calls none of the C functions that Cranelift uses where the CPU lacks an instruction.
@@ -79,21 +73,24 @@ impl Backend {
             ("unwind_info", "false"),
             ("enable_verifier", verify),
         ];
-        chosen.iter().try_for_each(|(name, value)| flags.set(name, value)).map_err(|error| error.to_string())?;
+        for (name, value) in chosen {
+            flags.set(name, value).map_err(|error| error.to_string())?;
+        }
         let isa =
             cranelift_native::builder()?.finish(settings::Flags::new(flags)).map_err(|error| error.to_string())?;
         if let Some(seed) = options.fail_guards {
-            RANDOM.store(seed as u32, Ordering::Relaxed);
+            exits::RANDOM.store(seed as u32, Ordering::Relaxed);
         }
-        let (fail_guards, print) = (options.fail_guards.is_some(), options.print.machine_code);
+        let fail_guards = options.fail_guards.is_some();
+        let print = options.print.machine_code;
         Ok(Backend { isa, context: Context::new(), scratch: FunctionBuilderContext::new(), fail_guards, print })
     }
 
     pub fn lower(&mut self, graph: &Graph, name: &str, invalidation: Invalidation) -> Result<Lowered, String> {
         self.context.clear();
         self.context.set_disasm(self.print);
-        let settings = function::Settings { isa: &*self.isa, invalidation, fail_guards: self.fail_guards };
-        let function::Emitted { areas, calls, scopes, mut tables, named } =
+        let settings = lowering::Settings { isa: &*self.isa, invalidation, fail_guards: self.fail_guards };
+        let lowering::Emitted { areas, calls, scopes, mut tables, named } =
             function::emit(graph, &mut self.context.func, &mut self.scratch, settings);
 
         let compiled = self.context.compile(&*self.isa, &mut ControlPlane::default());
@@ -103,12 +100,12 @@ impl Backend {
         }
         let bytes = library_calls::link(code.code_buffer(), code.buffer.relocs())?;
         let memory = CodeBlock::copy_of(&bytes).ok_or("there is no memory for its code")?;
-        let range = memory.0.clone();
 
         let layout = code.buffer.frame_layout().ok_or("Cranelift gave no frame layout")?;
         tables.exits.areas = areas.map(|area| layout.stackslots[area].offset as i32 - layout.frame_to_fp_offset as i32);
-        tables.memory = Some(memory);
-        let (mut safepoints, mut reference_slots) = (Vec::new(), Vec::new());
+
+        let mut safepoints = Vec::new();
+        let mut reference_slots = Vec::new();
         let locations = code.buffer.get_srclocs_sorted();
         for site in code.buffer.call_sites() {
             // Each call that may reach a safepoint has its index as its source location.
@@ -117,7 +114,7 @@ impl Backend {
             let Some(call) = location.and_then(|location| calls.get(location.loc.bits() as usize)) else { continue };
             let first = reference_slots.len() as u32;
             reference_slots.extend(
-                call.references.iter().map(|&(area, word)| tables.exits.areas[usize::from(area)] + 8 * word as i32),
+                call.references.iter().map(|&(area, word)| tables.exits.areas[area as usize] + 8 * word as i32),
             );
             safepoints.push(Safepoint {
                 return_offset: site.ret_addr,
@@ -127,11 +124,7 @@ impl Backend {
         }
         safepoints.sort_by_key(|safepoint| safepoint.return_offset);
         Ok(Lowered {
-            range,
-            safepoints,
-            scopes,
-            reference_slots,
-            tables,
+            code: MachineCode { memory, safepoints, scopes, reference_slots, tables },
             named,
             is_self_contained: code.buffer.relocs().is_empty(),
         })

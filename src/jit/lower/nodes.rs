@@ -1,6 +1,6 @@
 //! The code of each operation. The match has no wildcard, so a new operation does not compile until it has some.
 
-use super::function::{Lowering, machine_type};
+use super::lowering::{Lowering, machine_type};
 use crate::jit::ir::*;
 use crate::jit::{helpers, routines};
 use cranelift_codegen::ir::{self as clif, InstBuilder, types};
@@ -15,7 +15,8 @@ impl Lowering<'_> {
     /// Gives the node's result, if it has one.
     pub fn node(&mut self, value: Value) -> Option<clif::Value> {
         let node = &self.graph[value];
-        let (ty, args) = (node.ty, node.args.as_slice());
+        let ty = node.ty;
+        let args = node.args.as_slice();
         Some(match node.op {
             Op::Register(register) => {
                 let frame = self.value(args[0]);

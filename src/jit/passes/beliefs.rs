@@ -56,7 +56,9 @@ fn test_stamp(graph: &mut Graph, block: Block, value: Value) {
     if stamp.has_range() && !matches!(op, Op::Index | Op::VouchedIndex) {
         beliefs.push(Belief::Range(stamp.low, stamp.high));
     }
-    beliefs.into_iter().for_each(|belief| believe(graph, block, value, belief, &[value]));
+    for belief in beliefs {
+        believe(graph, block, value, belief, &[value]);
+    }
 }
 
 fn test_access(graph: &mut Graph, block: Block, access: Value) {

@@ -69,7 +69,8 @@ impl Counter {
         let courses = [Course::Below, Course::UpTo, Course::Above, Course::DownTo];
         let course = courses.into_iter().find(|course| course.condition(value, limit) == goes_on)?;
         let passed = |from: Block| graph[from].end.args()[index];
-        let (first, next) = (passed(found.preheader), passed(found.latches[0]));
+        let first = passed(found.preheader);
+        let next = passed(found.latches[0]);
         if found.latches.iter().any(|&latch| passed(latch) != next) {
             return None;
         }

@@ -2,15 +2,16 @@
 
 use crate::jit::ir::cfg::Cfg;
 use crate::jit::ir::*;
+use cranelift_entity::SecondaryMap;
 
 pub fn run(graph: &mut Graph) -> bool {
     let cfg = Cfg::new(graph);
-    let mut param_of = vec![None; graph.nodes.len()];
+    let mut param_of = graph.by_value(None);
     let mut pending = Vec::new();
     for &block in &cfg.order {
         let data = &graph[block];
-        for (index, param) in data.params.iter().enumerate() {
-            param_of[param.index()] = Some((block, index));
+        for (index, &param) in data.params.iter().enumerate() {
+            param_of[param] = Some((block, index));
         }
         for &value in &data.nodes {
             if graph[value].placement() >= Placement::Kept || is_to_be_tested(graph, value) {
@@ -21,24 +22,25 @@ pub fn run(graph: &mut Graph) -> bool {
             pending.extend(data.end.args().iter().copied().chain(graph.state_values(data.end.state())));
         }
     }
-    let (mut live, mut seen_states) = (vec![false; graph.nodes.len()], vec![false; graph.states.len()]);
+    let mut live = graph.by_value(false);
+    let mut seen_states = graph.by_state(false);
     while let Some(value) = pending.pop() {
-        if live[value.index()] {
+        if live[value] {
             continue;
         }
-        live[value.index()] = true;
+        live[value] = true;
         pending.extend(&graph[value].args);
-        if let Some(state) = graph[value].state.filter(|state| !seen_states[state.index()]) {
-            seen_states[state.index()] = true;
+        if let Some(state) = graph[value].state.filter(|&state| !seen_states[state]) {
+            seen_states[state] = true;
             pending.extend(graph.state_values(Some(state)));
         }
-        if let Some((block, index)) = param_of[value.index()] {
-            pending.extend(cfg.predecessors[block.index()].iter().map(|&from| graph[from].end.args()[index]));
+        if let Some((block, index)) = param_of[value] {
+            pending.extend(cfg.predecessors[block].iter().map(|&from| graph[from].end.args()[index]));
         }
     }
     for &block in &cfg.order {
-        graph[block].nodes.retain(|value| live[value.index()]);
-        let keep: Vec<bool> = graph[block].params.iter().map(|param| block == ENTRY || live[param.index()]).collect();
+        graph[block].nodes.retain(|&value| live[value]);
+        let keep: Vec<bool> = graph[block].params.iter().map(|&param| block == ENTRY || live[param]).collect();
         graph.retain_params(&cfg, block, &keep);
     }
     true
@@ -54,28 +56,28 @@ fn is_to_be_tested(graph: &Graph, value: Value) -> bool {
 
 /// In code that cannot be invalidated, a call only needs its state's values if it leaves exceptions to the interpreter.
 pub fn trim_states(graph: &mut Graph) -> bool {
-    let mut trimmed = vec![None; graph.states.len()];
-    for index in 0..graph.nodes.len() {
-        let Node { op, state: Some(state), .. } = graph.nodes[index] else { continue };
+    let mut trimmed = graph.by_state(None);
+    for value in graph.nodes.keys() {
+        let Node { op, state: Some(state), .. } = graph[value] else { continue };
         let never_exits = match op {
             Op::Call(_, unwind) | Op::CallHelper(_, unwind) => unwind != Unwind::Exit,
             _ => op == Op::CheckStack,
         };
         if never_exits {
-            graph.nodes[index].state = Some(trim(graph, state, &mut trimmed));
+            graph[value].state = Some(trim(graph, state, &mut trimmed));
         }
     }
     true
 }
 
 /// The same frames without their values, which is enough for a stack trace.
-fn trim(graph: &mut Graph, state: StateId, trimmed: &mut [Option<StateId>]) -> StateId {
-    if let Some(known) = trimmed[state.index()] {
+fn trim(graph: &mut Graph, state: StateId, trimmed: &mut SecondaryMap<StateId, Option<StateId>>) -> StateId {
+    if let Some(known) = trimmed[state] {
         return known;
     }
     let State { position, caller, .. } = graph[state];
     let caller = caller.map(|caller| trim(graph, caller, trimmed));
     let bare = graph.new_state(State { position, caller, registers: Vec::new(), fields: Vec::new() });
-    trimmed[state.index()] = Some(bare);
+    trimmed[state] = Some(bare);
     bare
 }

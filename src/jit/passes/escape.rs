@@ -58,7 +58,9 @@ fn find_candidates(graph: &Graph, cfg: &Cfg) -> BTreeMap<Value, Candidate> {
                         }
                     }
                     Some(Op::KeepAlive | Op::Believe(_)) => {}
-                    _ => _ = candidates.remove(&used),
+                    _ => {
+                        candidates.remove(&used);
+                    }
                 }
             }
         }
@@ -66,27 +68,13 @@ fn find_candidates(graph: &Graph, cfg: &Cfg) -> BTreeMap<Value, Candidate> {
     candidates
 }
 
-/// The blocks between the allocation and its uses.
-fn live_blocks(graph: &Graph, cfg: &Cfg, candidate: &Candidate) -> Vec<Block> {
-    let mut is_live = vec![false; graph.blocks.len()];
-    is_live[candidate.home.index()] = true;
-    let mut pending = candidate.blocks.clone();
-    while let Some(block) = pending.pop() {
-        if !is_live[block.index()] {
-            is_live[block.index()] = true;
-            pending.extend(&cfg.predecessors[block.index()]);
-        }
-    }
-    cfg.order.iter().copied().filter(|block| is_live[block.index()]).collect()
-}
-
 fn replace(graph: &mut Graph, cfg: &Cfg, object: Value, candidate: &Candidate) {
     let Op::New(class) = graph[object].op else { return };
     let mut at_end: FxHashMap<Block, Vec<Value>> = FxHashMap::default();
     let mut merges = Vec::new();
-    for block in live_blocks(graph, cfg, candidate) {
+    for block in cfg.between(candidate.home, candidate.blocks.iter().copied()) {
         let fields = candidate.fields.iter();
-        let values = match cfg.predecessors[block.index()].as_slice() {
+        let values = match cfg.predecessors[block].as_slice() {
             _ if block == candidate.home => fields.map(|field| graph.constant(field.ty().into(), 0)).collect(),
             [only] => at_end[only].clone(),
             _ => {
@@ -98,7 +86,7 @@ fn replace(graph: &mut Graph, cfg: &Cfg, object: Value, candidate: &Candidate) {
         contents.follow(graph, block);
         at_end.insert(block, contents.values);
     }
-    for from in merges.iter().flat_map(|block| &cfg.predecessors[block.index()]) {
+    for from in merges.iter().flat_map(|&block| &cfg.predecessors[block]) {
         if let End::Jump(_, args) = &mut graph[*from].end {
             args.extend(&at_end[from]);
         }
@@ -147,8 +135,8 @@ impl Contents<'_> {
                 _ => graph.remove(value),
             }
         }
-        if let End::Exit { state, site, exception } = graph[block].end {
-            graph[block].end = End::Exit { state: self.describe(graph, state), site, exception };
+        if let End::Exit { state, speculation, exception } = graph[block].end {
+            graph[block].end = End::Exit { state: self.describe(graph, state), speculation, exception };
         }
     }
 

@@ -13,13 +13,14 @@ pub fn run(graph: &mut Graph) -> bool {
     let cfg = Cfg::new(graph);
     let versions = Versions::of(graph, &cfg);
     let mut loads: FxHashMap<(Address, Version), Loads> = FxHashMap::default();
-    let (mut changed, mut needless) = (false, Vec::new());
+    let mut changed = false;
+    let mut needless = Vec::new();
     for &block in &cfg.order {
         for value in std::mem::take(&mut graph[block].nodes) {
             graph[block].nodes.push(value);
             graph.resolve_operands(value);
             let Some(address) = Address::of(graph, value) else { continue };
-            let version = versions.memory.reaching(graph, versions.before[value.index()], address);
+            let version = versions.memory.reaching(graph, versions.before[value], address);
             let earlier = loads.entry((address.key(graph), version)).or_default();
             let loaded = earlier.iter().find(|(home, _)| cfg.dominates(*home, block)).map(|(_, load)| *load);
             let stored = (graph[value].ty == Type::Void).then(|| graph[value].args[graph[value].args.len() - 1]);
@@ -41,7 +42,9 @@ pub fn run(graph: &mut Graph) -> bool {
         }
     }
     // The versions still name these stores, and rightly so until the walk is over.
-    needless.iter().for_each(|&store| graph.remove(store));
+    for &store in &needless {
+        graph.remove(store);
+    }
     for &block in &cfg.order {
         changed |= remove_overwritten(graph, block);
     }

@@ -3,6 +3,7 @@
 //! Each takes a graph that verifies, leaves one that does, and says whether it has changed anything.
 
 mod barriers;
+mod before_loop;
 mod beliefs;
 mod counter;
 mod dead_code;
@@ -15,6 +16,7 @@ pub mod plant;
 mod polls;
 mod range_checks;
 mod select;
+mod simple_loop;
 mod simplify;
 mod strip_mine;
 mod unroll;
@@ -107,7 +109,8 @@ impl<'a> Optimiser<'a> {
     }
 
     pub fn run(&mut self, pass: Pass) -> Result<bool, Fault> {
-        let (graph, tuning) = (&mut *self.graph, self.tuning);
+        let graph = &mut *self.graph;
+        let tuning = self.tuning;
         let changed = match pass {
             Pass::TrimStates => dead_code::trim_states(graph),
             Pass::Simplify => simplify::run(graph),

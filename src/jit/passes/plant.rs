@@ -42,7 +42,9 @@ pub fn plant(graph: &mut Graph, fault: PlantedFault) {
                 }
                 (PlantedFault::RemovedCheck, Op::Guard(Test::Below, _)) => graph.drop_guard(value),
                 (PlantedFault::RemovedCheck, Op::Index) => graph.pin(value),
-                (PlantedFault::ForwardedLoad, Op::Load(..)) => _ = forward_wrongly(graph, block, value),
+                (PlantedFault::ForwardedLoad, Op::Load(..)) => {
+                    forward_wrongly(graph, block, value);
+                }
                 _ => {}
             }
         }
@@ -51,7 +53,8 @@ pub fn plant(graph: &mut Graph, fault: PlantedFault) {
 }
 
 fn forward_wrongly(graph: &mut Graph, block: Block, load: Value) -> Option<()> {
-    let (address, nodes) = (Address::of(graph, load)?, &graph[block].nodes);
+    let address = Address::of(graph, load)?;
+    let nodes = &graph[block].nodes;
     let place = nodes.iter().position(|&value| value == load)?;
     let stores_there = |&&value: &&Value| {
         matches!(graph[value].op, Op::Store(..))

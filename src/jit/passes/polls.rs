@@ -15,9 +15,9 @@ pub fn run(graph: &mut Graph) -> bool {
     let calls_java = graph.nodes_in(&cfg.order).any(|value| matches!(graph[value].op, Op::Call(..)));
     let whole = graph.nodes_in(&cfg.order).fold(0, |sum: u32, value| sum.saturating_add(cost(&graph[value])));
     // By block: the most that has been done at its end since a call returned, on the paths that have not polled since.
-    let mut at_end: Vec<Option<u32>> = vec![None; graph.blocks.len()];
+    let mut at_end = graph.by_block(None::<u32>);
     for &block in &cfg.order {
-        let mut work = cfg.predecessors[block.index()].iter().filter_map(|from| at_end[from.index()]).max();
+        let mut work = cfg.predecessors[block].iter().filter_map(|&from| at_end[from]).max();
         let returns = matches!(graph[block].end, End::Return(_));
         for index in 0..graph[block].nodes.len() {
             let value = graph[block].nodes[index];
@@ -30,7 +30,7 @@ pub fn run(graph: &mut Graph) -> bool {
                 _ => work = work.map(|work| work.saturating_add(cost(&graph[value]))),
             }
         }
-        at_end[block.index()] = work;
+        at_end[block] = work;
     }
     graph.resolve_aliases();
     true

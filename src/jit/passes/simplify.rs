@@ -2,16 +2,21 @@
 
 use crate::jit::ir::cfg::Cfg;
 use crate::jit::ir::*;
-use crate::jit::vm::Site;
+use crate::jit::vm::Speculation;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 pub fn run(graph: &mut Graph) -> bool {
     loop {
         let cfg = Cfg::new(graph);
-        while remove_trivial_params(graph, &cfg) {}
+        let mut may_find_more = true;
+        while may_find_more {
+            may_find_more = remove_trivial_params(graph, &cfg);
+        }
         let mut sweep = Sweep::new(graph, &cfg);
-        cfg.order.iter().for_each(|&block| sweep.block(block));
+        for &block in &cfg.order {
+            sweep.block(block);
+        }
         let has_cut_edges = sweep.has_cut_edges;
         graph.resolve_aliases();
         if !has_cut_edges {
@@ -27,8 +32,7 @@ fn remove_trivial_params(graph: &mut Graph, cfg: &Cfg) -> bool {
     for &block in &cfg.order[1..] {
         let mut keep = Vec::new();
         for (index, param) in graph[block].params.clone().into_iter().enumerate() {
-            let passed =
-                cfg.predecessors[block.index()].iter().map(|&from| graph.resolve(graph[from].end.args()[index]));
+            let passed = cfg.predecessors[block].iter().map(|&from| graph.resolve(graph[from].end.args()[index]));
             let mut others = passed.filter(|&value| value != param);
             let only = others.next().filter(|&first| others.all(|value| value == first));
             if let Some(only) = only {
@@ -59,7 +63,7 @@ struct Sweep<'a> {
     has_cut_edges: bool,
 }
 
-enum Outcome {
+enum Decision {
     Unknown,
     Fails,
     /// With the anchor of an earlier test of the same.
@@ -68,8 +72,14 @@ enum Outcome {
 
 impl<'a> Sweep<'a> {
     fn new(graph: &'a mut Graph, cfg: &'a Cfg) -> Sweep<'a> {
-        let (shared, holding, anchors) = Default::default();
-        Sweep { graph, cfg, shared, holding, anchors, has_cut_edges: false }
+        Sweep {
+            graph,
+            cfg,
+            shared: FxHashMap::default(),
+            holding: FxHashMap::default(),
+            anchors: FxHashMap::default(),
+            has_cut_edges: false,
+        }
     }
 
     fn block(&mut self, block: Block) {
@@ -95,17 +105,17 @@ impl<'a> Sweep<'a> {
         }
     }
 
-    fn outcome(&self, block: Block, condition: Condition) -> Outcome {
+    fn decide(&self, block: Block, condition: Condition) -> Decision {
         let earlier = |condition: Condition| {
             let places = self.holding.get(&self.graph.key(condition))?;
             places.iter().find(|(home, _)| self.cfg.dominates(*home, block)).map(|(_, anchor)| *anchor)
         };
         match (fold::decide(self.graph, condition), earlier(condition)) {
-            (Some(true), _) => Outcome::Holds(None),
-            (_, Some(anchor)) => Outcome::Holds(anchor),
-            (Some(false), _) => Outcome::Fails,
-            (None, None) if earlier(!condition).is_some() => Outcome::Fails,
-            (None, None) => Outcome::Unknown,
+            (Answer::Always, _) => Decision::Holds(None),
+            (_, Some(anchor)) => Decision::Holds(anchor),
+            (Answer::Never, _) => Decision::Fails,
+            (Answer::Unknown, None) if earlier(!condition).is_some() => Decision::Fails,
+            (Answer::Unknown, None) => Decision::Unknown,
         }
     }
 
@@ -124,11 +134,13 @@ impl<'a> Sweep<'a> {
         let condition = fold::canonical(self.graph, self.graph.condition_of(guard)?);
         self.graph[guard].op = Op::Guard(condition.test, reason);
         self.graph[guard].args = condition.args.into_iter().collect();
-        match self.outcome(block, condition) {
-            Outcome::Unknown => self.note(block, condition, Some(guard)),
-            Outcome::Holds(Some(earlier)) => self.graph.alias(guard, earlier),
-            Outcome::Holds(None) => self.graph.drop_guard(guard),
-            Outcome::Fails => return Some(End::Exit { state, site: Site { position, reason }, exception: None }),
+        match self.decide(block, condition) {
+            Decision::Unknown => self.note(block, condition, Some(guard)),
+            Decision::Holds(Some(earlier)) => self.graph.alias(guard, earlier),
+            Decision::Holds(None) => self.graph.drop_guard(guard),
+            Decision::Fails => {
+                return Some(End::Exit { state, speculation: Speculation { position, reason }, exception: None });
+            }
         }
         None
     }
@@ -137,7 +149,7 @@ impl<'a> Sweep<'a> {
         let resolved = Condition { args: condition.args.map(|arg| self.graph.resolve(arg)), ..condition };
         let condition = fold::canonical(self.graph, resolved);
         for (condition, target) in [(condition, then), (!condition, otherwise)] {
-            let Outcome::Holds(earlier) = self.outcome(block, condition) else { continue };
+            let Decision::Holds(earlier) = self.decide(block, condition) else { continue };
             match (self.graph.arm(target), earlier) {
                 (Some(arm), Some(earlier)) => self.graph.alias(arm, earlier),
                 (Some(arm), None) => self.graph.remove(arm),
@@ -160,7 +172,8 @@ impl<'a> Sweep<'a> {
 
     fn cast(&mut self, cast: Value) {
         let Node { op, stamp, ref args, .. } = self.graph[cast];
-        let (input, anchor) = (args[0], args[args.len() - 1]);
+        let input = args[0];
+        let anchor = args[args.len() - 1];
         if op != Op::Index && self.graph[input].stamp.implies(stamp) {
             self.graph.alias(cast, input);
             return;
@@ -184,7 +197,9 @@ impl<'a> Sweep<'a> {
 
     fn operation(&mut self, block: Block, value: Value) {
         let node = &self.graph[value];
-        let (op, ty, args) = (node.op, node.ty, node.args.clone());
+        let op = node.op;
+        let ty = node.ty;
+        let args = node.args.clone();
         if matches!(op, Op::LoadElement(..)) {
             self.sharpen(value);
         }
@@ -213,7 +228,7 @@ impl<'a> Sweep<'a> {
 fn join_blocks(graph: &mut Graph, cfg: &Cfg) {
     for &block in &cfg.order {
         while let End::Jump(next, _) = graph[block].end
-            && cfg.predecessors[next.index()].len() == 1
+            && cfg.predecessors[next].len() == 1
         {
             let mut nodes = std::mem::take(&mut graph[next].nodes);
             graph[block].nodes.append(&mut nodes);

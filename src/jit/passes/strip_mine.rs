@@ -63,7 +63,8 @@ fn remove_poll(graph: &mut Graph, tuning: &Tuning, found: &Loop) -> Option<()> {
 
 /// As far as the stamps of the first value and the limit tell. The counter moves by at least one.
 fn most_iterations(graph: &Graph, counter: Counter) -> Option<i64> {
-    let (first, limit) = (graph[counter.first].stamp, graph[counter.limit].stamp);
+    let first = graph[counter.first].stamp;
+    let limit = graph[counter.limit].stamp;
     let (low, high) = if counter.course.rises() { (first.low, limit.high) } else { (limit.low, first.high) };
     let step = graph.integer(counter.step).map_or(1, i64::abs);
     Some((i64::from(high) - i64::from(low)).max(0).checked_div(step)? + 1)
@@ -71,8 +72,10 @@ fn most_iterations(graph: &Graph, counter: Counter) -> Option<i64> {
 
 /// Gives the inner loop's new limit.
 fn add_outer_loop(graph: &mut Graph, found: &Loop, counter: Counter, poll: Value, length: u32) -> Value {
-    let (header, params) = (found.header, graph[found.header].params.clone());
-    let (entries, exits) = (graph[found.preheader].frequency, graph[counter.exit].frequency);
+    let header = found.header;
+    let params = graph[found.header].params.clone();
+    let entries = graph[found.preheader].frequency;
+    let exits = graph[counter.exit].frequency;
     let [outer, strip_ended, again] = [entries, exits, exits / 100.0].map(|frequency| graph.new_block(frequency));
     let carried: Vec<Value> = params.iter().map(|&it| graph.new_param(outer, graph[it].ty, graph[it].stamp)).collect();
     graph[found.preheader].end = End::Jump(outer, graph[found.preheader].end.args().to_vec());
@@ -99,12 +102,14 @@ fn add_outer_loop(graph: &mut Graph, found: &Loop, counter: Counter, poll: Value
 
 /// The limit, or the counter's value after `length` more steps if that comes first.
 fn strip_end(graph: &mut Graph, block: Block, counter: Counter, start: Value, length: u32) -> Value {
-    let (nearer, farther, farthest_back) = match counter.course.rises() {
-        true => (Intrinsic::Min, Intrinsic::Max, i32::MIN),
-        false => (Intrinsic::Max, Intrinsic::Min, i32::MAX),
+    let (nearer, farther, farthest_back) = if counter.course.rises() {
+        (Intrinsic::Min, Intrinsic::Max, i32::MIN)
+    } else {
+        (Intrinsic::Max, Intrinsic::Min, i32::MAX)
     };
     let moves_ahead = graph.integer(counter.step).is_some_and(|step| (step > 0) == counter.course.rises());
-    let (length, farthest_back) = (graph.long(length.into()), graph.long(farthest_back.into()));
+    let length = graph.long(length.into());
+    let farthest_back = graph.long(farthest_back.into());
     let mut emit = |op: Op, args: &[Value]| graph.pure(block, op, Type::Long, args);
     let [start, step, limit] = [start, counter.step, counter.limit].map(|it| emit(Op::Convert(Conversion::I2L), &[it]));
     let span = emit(Op::Binary(BinaryOp::Mul), &[step, length]);

@@ -3,14 +3,14 @@
 //! Sums of floats keep their order, and so stay scalar. Elements narrower than `int` take only operations whose low
 //! bits do not depend on the high ones. The loop has no guard, so no exit can see a lane run early.
 
-use super::unroll::{self, Front, Simple};
+use super::simple_loop::{Front, SimpleLoop, early_limit};
 use crate::jit::ir::*;
 use rjit_runtime::classfile::BasicType;
 use rjit_runtime::code::{BinaryOp, Conversion};
 use rjit_runtime::model::layout::size_shift;
 
 pub struct Vectoriser<'a> {
-    simple: &'a Simple<'a>,
+    simple: &'a SimpleLoop<'a>,
     /// Of an element's size.
     shift: u32,
     /// The nodes that follow the counter, and stay scalar.
@@ -24,7 +24,7 @@ fn element(graph: &Graph, value: Value) -> Option<BasicType> {
 }
 
 impl<'a> Vectoriser<'a> {
-    pub fn new(graph: &Graph, simple: &'a Simple) -> Option<Vectoriser<'a>> {
+    pub fn new(graph: &Graph, simple: &'a SimpleLoop) -> Option<Vectoriser<'a>> {
         let shift = size_shift(simple.nodes.iter().find_map(|&value| element(graph, value))?);
         // Beliefs about single elements are left to the loop that finishes.
         let work = simple.nodes.iter().copied().filter(|&value| !graph[value].op.is_self_check());
@@ -56,7 +56,8 @@ impl<'a> Vectoriser<'a> {
 
     fn can_widen(&self, graph: &Graph, value: Value) -> bool {
         use BinaryOp::*;
-        let (Node { op, ty, args, .. }, simple) = (&graph[value], self.simple);
+        let Node { op, ty, args, .. } = &graph[value];
+        let simple = self.simple;
         let are_data = |args: &[Value]| {
             args.iter().all(|&arg| !simple.follows_counter(graph, arg) && self.vector(graph[arg].ty).is_some())
         };
@@ -96,8 +97,9 @@ impl<'a> Vectoriser<'a> {
 
     /// A limit that keeps the vector loop from running if a store overlaps another access within one vector.
     fn limit(&self, graph: &mut Graph, iterations: usize) -> Value {
-        let (simple, before) = (self.simple, self.simple.found.preheader);
-        let mut limit = unroll::early_limit(graph, simple, iterations);
+        let simple = self.simple;
+        let before = self.simple.found.preheader;
+        let mut limit = early_limit(graph, simple, iterations);
         // The loop may not run, so the first indexes are computed without what is vouched of them.
         let mut start = Renaming::new(&[simple.counter.value], &[simple.counter.first]);
         for &index in &self.indexes {
@@ -128,7 +130,9 @@ impl<'a> Vectoriser<'a> {
     }
 
     pub fn build(&self, graph: &mut Graph, copies: usize) {
-        let (simple, counter, stride) = (self.simple, self.simple.counter.value, copies * self.lanes());
+        let simple = self.simple;
+        let counter = self.simple.counter.value;
+        let stride = copies * self.lanes();
         let limit = self.limit(graph, stride);
         let mut first = graph[simple.found.preheader].end.args().to_vec();
         let mut done = first.clone();
@@ -145,7 +149,9 @@ impl<'a> Vectoriser<'a> {
             renaming.copy(graph, front.body, index);
         }
         for round in 0..copies {
-            self.wide.iter().for_each(|&value| self.widen(graph, front.body, &mut renaming, value, round));
+            for &value in &self.wide {
+                self.widen(graph, front.body, &mut renaming, value, round);
+            }
             for &index in &reductions {
                 renaming.insert(simple.params[index], renaming.of(simple.next[index]));
             }
@@ -154,7 +160,8 @@ impl<'a> Vectoriser<'a> {
         done[simple.counter.index] = graph.append(front.body, Op::Binary(BinaryOp::Add), Type::Int, &args);
         renaming.insert(counter, done[simple.counter.index]);
         for &index in &reductions {
-            let (Node { op, ty, .. }, vector) = (graph[simple.next[index]].clone(), renaming.of(simple.params[index]));
+            let Node { op, ty, .. } = graph[simple.next[index]].clone();
+            let vector = renaming.of(simple.params[index]);
             for lane in 0..self.lanes() as u8 {
                 let part = graph.append(front.after, Op::Lane(lane), ty, &[vector]);
                 done[index] = graph.append(front.after, op, ty, &[done[index], part]);

@@ -2,15 +2,19 @@
 //!
 //! A method has a few saved *versions*, from different moments of earlier runs: a later one covers more paths, and so
 //! needs more classes and linked sites. While the method is interpreted, its thread tries them now and then, the
-//! fullest first, and installs the first whose conditions all hold. A version that is given up is not tried again in this
+//! fullest first, and installs the first whose premises all hold. A version that is given up is not tried again in this
 //! run. If none fits by the time that the method is hot, it is compiled as usual, which adds a version.
 
 mod check;
 
-use super::deoptimise::{Exits, Tables};
-use super::lower::{CodeBlock, Lowered};
-use super::vm::conditions::{Conditions, Fact, Recorder, first_method};
+use super::code_heap::CodeBlock;
+use super::exits::{Exits, Tables};
+use super::lower::Lowered;
+use super::machine_code::MachineCode;
+use super::vm::Dependencies;
+use super::vm::premises::{BodyRef, ClassRef, Premise, Premises, Recorder, first_method};
 use check::Bindings;
+use cranelift_entity::EntityRef;
 use parking_lot::Mutex;
 use rjit_runtime::arch::{self, Publication};
 use rjit_runtime::cache::{Entry, Key, Kind};
@@ -31,20 +35,20 @@ struct Header {
     osr: Option<Pc>,
     /// Higher is tried first.
     rank: usize,
-    conditions: Conditions,
+    premises: Premises,
 }
 
-/// The rest. Bodies and classes are named by their positions in the conditions.
+/// The rest. Bodies and classes are named by their positions in the premises.
 #[derive(Serialize, Deserialize)]
 struct Machine<'a> {
     #[serde(with = "serde_bytes")]
     code: &'a [u8],
     safepoints: Cow<'a, [Safepoint]>,
-    scopes: Vec<(u32, Pc, u32)>,
+    scopes: Vec<(BodyRef, Pc, u32)>,
     reference_slots: Cow<'a, [i32]>,
     exits: Cow<'a, Exits>,
-    exit_bodies: Vec<u32>,
-    exit_classes: Vec<u32>,
+    exit_bodies: Vec<BodyRef>,
+    exit_classes: Vec<ClassRef>,
 }
 
 struct Version {
@@ -91,12 +95,17 @@ pub fn restore(t: &mut Thread, entry: &Entry, body: &'static Body, osr: Option<P
     let mut guard = progress(body).try_lock()?;
     let Progress { waiting, spent, rank } = &mut *guard;
     let versions = waiting.get_or_insert_with(|| read_versions(entry, method, *spent));
-    let (version, code) = versions
-        .iter()
-        .filter(|version| version.header.osr == osr)
-        .find_map(|version| t.scope(|t| Some((version, install(t, body, version)?))))?;
+    let mut restored = None;
+    for version in versions.iter().filter(|version| version.header.osr == osr) {
+        if let Some(code) = t.scope(|t| install(t, body, version)) {
+            restored = Some((version, code));
+            break;
+        }
+    }
+    let (version, code) = restored?;
     entry.keep(Kind::Code, version_key(method, version.number));
-    (*spent, *rank) = (*spent | 1 << version.number, version.header.rank.max(*rank));
+    *spent |= 1 << version.number;
+    *rank = version.header.rank.max(*rank);
     *waiting = None;
     Some(code)
 }
@@ -107,42 +116,45 @@ fn install(
     Version { header, machine, .. }: &Version,
 ) -> Option<&'static CompiledCode> {
     let start = event::listening().then(Instant::now);
-    let Bindings { classes, bodies, objects, assumptions } = check::check(t, &header.conditions)?;
+    let Bindings { classes, bodies, objects, assumptions } = check::check(t, &header.premises)?;
     let machine: Machine = postcard::from_bytes(machine).ok()?;
     let memory = CodeBlock::copy_of(machine.code)?;
     // The other way to publish takes a safepoint, so there the method is compiled anew.
     if arch::publish_code(memory.bytes().as_ptr(), memory.0.len()) != Publication::Complete {
         return None;
     }
-    let scope = |&(body, pc, caller): &(u32, Pc, u32)| Scope { body: bodies[body as usize], pc, caller };
-    let code = CompiledCode {
-        body,
-        osr: header.osr,
-        range: memory.0.clone(),
+    let scope = |&(body, pc, caller): &(BodyRef, Pc, u32)| Scope { body: bodies[body.index()], pc, caller };
+    let tables = Tables {
+        exits: machine.exits.into_owned(),
+        bodies: machine.exit_bodies.iter().map(|body| bodies[body.index()]).collect(),
+        classes: machine.exit_classes.iter().map(|class| classes[class.index()]).collect(),
+        beliefs: Vec::new(),
+    };
+    let code = MachineCode {
+        memory,
         safepoints: machine.safepoints.into(),
         scopes: machine.scopes.iter().map(scope).collect(),
         reference_slots: machine.reference_slots.into(),
-        constants: objects.iter().filter_map(|&(root, object)| root.claim(t.obj(object))).collect(),
-        classes: classes.iter().copied().filter(|class| !class.owner.permanent).collect(),
-        assumptions: assumptions.into(),
-        private: Box::new(Tables {
-            exits: machine.exits.into_owned(),
-            bodies: machine.exit_bodies.iter().map(|&body| bodies[body as usize]).collect(),
-            classes: machine.exit_classes.iter().map(|&class| classes[class as usize]).collect(),
-            beliefs: Vec::new(),
-            memory: Some(memory),
-        }),
-        retired: false.into(),
-        invalidated: false.into(),
-        on_stack: false.into(),
+        tables,
     };
-    let code = (code.constants.len() == objects.len()).then(|| installed::install(t, code))??;
+    let mut dependencies = Dependencies {
+        constants: Vec::new(),
+        classes: classes.iter().copied().filter(|class| !class.owner.permanent).collect(),
+        assumptions,
+        inlining: Vec::new(),
+    };
+    for (root, object) in objects {
+        dependencies.constants.push(root.claim(t.obj(object))?);
+    }
+    let code = installed::install(t, code.into_compiled(body, header.osr, dependencies))?;
     if let Some(start) = start {
-        let inlined = header.conditions.bodies.iter().zip(bodies).skip(1);
+        let inlined = header.premises.bodies.iter().zip(bodies).skip(1);
         let inlining: Vec<Inlining> = inlined
             .map(|(&(_, depth), body)| Inlining { depth: usize::from(depth) - 1, method: body.method, refusal: None })
             .collect();
-        let (osr, code_size, time) = (header.osr.map(|pc| body.bci(pc)), code.range.len(), start.elapsed());
+        let osr = header.osr.map(|pc| body.bci(pc));
+        let code_size = code.range.len();
+        let time = start.elapsed();
         event::emit(|| Event::Compiled {
             method: body.method,
             osr,
@@ -158,32 +170,40 @@ fn install(
 /// Adds fresh code to the cache, in place of the version that has gone unused for longest.
 pub fn save(entry: &Entry, body: &'static Body, osr: Option<Pc>, mut names: Recorder, lowered: &Lowered) -> Option<()> {
     for &class in &lowered.named {
-        names.note(|names| Fact::Placed {
+        names.note(|names| Premise::Placed {
             class: names.class(class),
             id: class.id(),
             first_method: first_method(class),
         });
     }
-    let Tables { exits, bodies, classes, memory, .. } = &lowered.tables;
+    if !lowered.is_self_contained {
+        return None;
+    }
+    let MachineCode { memory, safepoints, scopes, reference_slots, tables } = &lowered.code;
+    let Tables { exits, bodies, classes, .. } = tables;
     let machine = Machine {
-        code: memory.as_ref().filter(|_| lowered.is_self_contained)?.bytes(),
-        safepoints: Cow::Borrowed(&lowered.safepoints),
-        scopes: lowered.scopes.iter().map(|scope| (names.body(scope.body), scope.pc, scope.caller)).collect(),
-        reference_slots: Cow::Borrowed(&lowered.reference_slots),
+        code: memory.bytes(),
+        safepoints: Cow::Borrowed(safepoints),
+        scopes: scopes.iter().map(|scope| (names.body(scope.body), scope.pc, scope.caller)).collect(),
+        reference_slots: Cow::Borrowed(reference_slots),
         exits: Cow::Borrowed(exits),
         exit_bodies: bodies.iter().map(|body| names.body(body)).collect(),
         exit_classes: classes.iter().map(|class| names.class(class)).collect(),
     };
-    let (conditions, method) = (names.finish()?, keys::of_method(body.method)?);
+    let premises = names.finish()?;
+    let method = keys::of_method(body.method)?;
     let age = |number: u32| entry.age(Kind::Code, version_key(method, number)).unwrap_or(u8::MAX);
     let number = (0..MOST_VERSIONS).rev().max_by_key(|&number| age(number)).filter(|&number| age(number) > 0)?;
     let rank = {
         let mut progress = progress(body).lock();
-        (progress.waiting, progress.spent) = (None, progress.spent | 1 << number);
-        progress.rank = conditions.facts.len().max(progress.rank + 1);
+        progress.waiting = None;
+        progress.spent |= 1 << number;
+        progress.rank = premises.all.len().max(progress.rank + 1);
         progress.rank
     };
-    lowered.named.iter().for_each(|class| places::pin(class));
-    entry.put(Kind::Code, version_key(method, number), &(Header { osr, rank, conditions }, machine));
+    for class in &lowered.named {
+        places::pin(class);
+    }
+    entry.put(Kind::Code, version_key(method, number), &(Header { osr, rank, premises }, machine));
     Some(())
 }

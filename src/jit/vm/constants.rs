@@ -1,7 +1,8 @@
 //! Queries about constant objects, and what they hold.
 
-use super::conditions::{Fact, Origin, Recorder, object_ref};
-use super::{Class, Constant, Field, Method, Position, Vm};
+use super::handles::{Class, Constant, Field, Method, Position};
+use super::premises::{ObjectRef, Origin, Premise, Recorder};
+use super::queries::Vm;
 use rjit_runtime::classfile::BasicType;
 use rjit_runtime::code::Kind;
 use rjit_runtime::field;
@@ -38,15 +39,19 @@ impl Vm<'_> {
             self.record.found(origin, None);
             return None;
         };
-        let root = *self.roots.entry(object.address()).or_insert_with(|| {
-            let fixed = if self.record.is_on { Root::new_fixed(object) } else { None };
-            let root = fixed.unwrap_or_else(|| {
-                self.record.spoil();
-                Root::new(Strength::Weak, Some(object))
-            });
-            self.dependencies.constants.push(root);
-            root
-        });
+        let root = match self.roots.get(&object.address()) {
+            Some(&known) => known,
+            None => {
+                let fixed = if self.record.is_on { Root::new_fixed(object) } else { None };
+                if fixed.is_none() {
+                    self.record.spoil();
+                }
+                let root = fixed.unwrap_or_else(|| Root::new(Strength::Weak, Some(object)));
+                self.dependencies.constants.push(root);
+                self.roots.insert(object.address(), root);
+                root
+            }
+        };
         self.record.found(origin, Some((object, root)));
         let mirrored = (object.class().shape == Shape::Mirror).then(|| Class(object.mirrored()));
         Some(Constant { root, class: Class(object.class()), mirrored })
@@ -97,7 +102,8 @@ impl Vm<'_> {
         if !field.is_static() && !holder.class.is_subtype_of(field.holder()) {
             return None;
         }
-        let (offset, ty) = (field.0.offset, field.ty());
+        let offset = field.0.offset;
+        let ty = field.ty();
         let is_fixed = self.finality(field) == Finality::Final
             || field.is_constant_in_constants()
             || field.is_stable()
@@ -108,7 +114,8 @@ impl Vm<'_> {
 
     /// An element of a constant array from a stable field, once it is set.
     pub fn stable_element(&mut self, array: Constant, ty: BasicType, index: usize) -> Option<Known> {
-        let (object, class) = (self.object(array), array.class.0);
+        let object = self.object(array);
+        let class = array.class.0;
         if !class.is_array() || index >= object.length().min(FOLDED_ELEMENTS) {
             return None;
         }
@@ -117,7 +124,7 @@ impl Vm<'_> {
     }
 
     fn value_at(&mut self, holder: Constant, offset: Offset, ty: BasicType, field: Option<Field>) -> Option<Known> {
-        let name = object_ref(holder.root);
+        let name = ObjectRef::of(holder.root);
         if ty == BasicType::Reference {
             let object = self.t.nullable(self.object(holder).get_ref(offset));
             return Some(Known::Object(self.constant(object, |_| Origin::Slot(name, offset))));
@@ -126,30 +133,34 @@ impl Vm<'_> {
         if !self.record.may_fold(field.map(Field::in_vm), bits) {
             return None;
         }
-        self.record.note(|_| Fact::Number(name, offset, ty, bits));
+        self.record.note(|_| Premise::Number(name, offset, ty, bits));
         Some(Known::Number(bits))
     }
 
     /// The length, if the constant is an array.
     pub fn length(&mut self, array: Constant) -> Option<i32> {
         let length = array.class.is_array().then(|| self.object(array).length() as u32)?;
-        self.record.note(|_| Fact::Length(object_ref(array.root), length));
+        self.record.note(|_| Premise::Length(ObjectRef::of(array.root), length));
         Some(length as i32)
     }
 
     /// The method that `invokeBasic` runs for a method handle. If its form is replaced, the new one does the same.
     pub fn basic_target(&mut self, handle: Constant) -> Option<Method> {
-        let is_handle = is_instance(handle, "java/lang/invoke/MethodHandle");
-        let target = is_handle.then(|| method_handles::basic_target(self.object(handle)))??;
-        self.record.note(|names| Fact::BasicTarget(object_ref(handle.root), names.method(target)));
+        if !is_instance(handle, "java/lang/invoke/MethodHandle") {
+            return None;
+        }
+        let target = method_handles::basic_target(self.object(handle))?;
+        self.record.note(|names| Premise::BasicTarget(ObjectRef::of(handle.root), names.method(target)));
         Some(self.hold_method(target))
     }
 
     /// The method of a resolved `MemberName`.
     pub fn member_target(&mut self, member: Constant) -> Option<Method> {
-        let is_member = is_instance(member, method_handles::MEMBER_NAME);
-        let target = is_member.then(|| method_handles::target(self.object(member)))??;
-        self.record.note(|names| Fact::MemberTarget(object_ref(member.root), names.method(target)));
+        if !is_instance(member, method_handles::MEMBER_NAME) {
+            return None;
+        }
+        let target = method_handles::target(self.object(member))?;
+        self.record.note(|names| Premise::MemberTarget(ObjectRef::of(member.root), names.method(target)));
         Some(self.hold_method(target))
     }
 
@@ -158,7 +169,7 @@ impl Vm<'_> {
         const CALL_SITE: &str = "java/lang/invoke/CallSite";
         let offset = is_instance(site, CALL_SITE).then(|| field!(CALL_SITE, "target"))?;
         let object = self.t.nullable(self.object(site).get_ref(offset));
-        let target = self.constant(object, |_| Origin::Slot(object_ref(site.root), offset))?;
+        let target = self.constant(object, |_| Origin::Slot(ObjectRef::of(site.root), offset))?;
         let hash = self.object(site).hash_for_vm();
         self.assume(Assumption::CallSiteTarget { hash, site: site.root, target: target.root });
         Some(target)

@@ -6,8 +6,10 @@
 use rjit_runtime::classfile::{BasicType, Bci, descriptor, mutf8};
 use rjit_runtime::code::{Code, Pc};
 use rjit_runtime::lifecycle::{boxing, reflection, select};
+use rjit_runtime::model::layout::ROOTS;
 use rjit_runtime::model::{self, MethodFlags, Root, Shape, known};
 use serde::{Deserialize, Serialize};
+use std::cell::Cell;
 use std::fmt;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -300,51 +302,24 @@ impl Position {
     }
 }
 
-/// Why compiled code leaves for the interpreter. All but `Rare` are recorded, and retire the code.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[repr(u8)]
-pub enum Reason {
-    /// The code is not at fault, or could do no better.
-    Rare,
-    Unlinked,
-    UntakenBranch,
-    UnusedHandler,
-    NullCheck,
-    RangeCheck,
-    DivisionByZero,
-    FailedCast,
-    NullInCast,
-    OtherClassInCast,
-    OtherArrayClass,
-    OtherReceiver,
-    HoistedCheck,
-    HoistedRangeCheck,
-    Intrinsic,
-    ClassInitialised,
-}
-
-/// The speculation that an exit gives up.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Site {
-    pub position: Position,
-    pub reason: Reason,
-}
-
-impl Site {
-    pub fn failures(self) -> usize {
-        let failure = (self.position.pc, self.reason as u8);
-        self.position.body.0.notes.lock().failed_speculations.iter().filter(|&&failed| failed == failure).count()
-    }
-}
-
 /// An object that the code names. Different constants are different objects.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Constant {
-    #[serde(skip, default = "super::symbols::placeholder_root")]
+    #[serde(skip, default = "placeholder_root")]
     pub(super) root: Root,
     pub class: Class,
     /// The class that it stands for, if it is a mirror.
     pub mirrored: Option<Class>,
+}
+
+thread_local! {
+    static PLACEHOLDERS: Cell<usize> = const { Cell::new(0) };
+}
+
+/// A parsed constant has a class and an identity but no object, so its graph cannot be lowered.
+fn placeholder_root() -> Root {
+    let index = PLACEHOLDERS.replace(PLACEHOLDERS.get() + 1);
+    Root::from_address(ROOTS.start + 8 * index).expect("a text has fewer constants than there are roots")
 }
 
 impl Constant {

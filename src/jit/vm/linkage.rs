@@ -1,7 +1,9 @@
 //! Queries about what instructions are linked to, and about the class hierarchy. None loads or resolves anything.
 
-use super::conditions::{Fact, Origin, Recorder};
-use super::{Body, Class, Constant, Field, Method, Position, Vm};
+use super::constants::Known;
+use super::handles::{Body, Class, Field, Method, Position};
+use super::premises::{Origin, Premise, Recorder};
+use super::queries::Vm;
 use rjit_runtime::classfile::{BasicType, CpIndex, descriptor};
 use rjit_runtime::lifecycle::load;
 use rjit_runtime::model::compiled::Assumption;
@@ -15,8 +17,8 @@ pub struct LinkedCall {
     pub method: Method,
     /// A type that the receiver must be checked against.
     pub interface: Option<Class>,
-    /// One more argument, which may be null.
-    pub appendix: Option<Option<Constant>>,
+    /// One more argument.
+    pub appendix: Option<Known>,
     /// As the site declares it, since the method may be signature polymorphic.
     pub result: BasicType,
 }
@@ -33,7 +35,7 @@ impl Vm<'_> {
     /// The class that an allocation makes, or that a cast names.
     pub fn linked_class(&mut self, Position { body, pc }: Position) -> Option<Class> {
         let class = body.0.class(pc)?;
-        self.record.note(|names| Fact::LinkedClass(names.body(body.0), pc, names.class(class)));
+        self.record.note(|names| Premise::LinkedClass(names.body(body.0), pc, names.class(class)));
         Some(self.hold(class))
     }
 
@@ -53,7 +55,8 @@ impl Vm<'_> {
             None => linkage.method.result,
         };
         let origin = |names: &mut Recorder| Origin::Appendix(names.body(body.0), pc);
-        let appendix = linkage.appendix.map(|root| self.constant(self.t.nullable(self.t.root(root)), origin));
+        let appendix =
+            linkage.appendix.map(|root| Known::Object(self.constant(self.t.nullable(self.t.root(root)), origin)));
         Some(LinkedCall {
             dispatch: linkage.dispatch,
             method: self.hold_method(linkage.method),
@@ -66,7 +69,7 @@ impl Vm<'_> {
     /// The class that a handler catches, once it is resolved.
     pub fn caught_class(&mut self, body: Body, index: CpIndex) -> Option<Class> {
         let class = body.0.definition.resolved.class(index)?;
-        self.record.note(|names| Fact::Catches(names.body(body.0), index.0, names.class(class)));
+        self.record.note(|names| Premise::Catches(names.body(body.0), index.0, names.class(class)));
         Some(self.hold(class))
     }
 
@@ -76,7 +79,7 @@ impl Vm<'_> {
         // An interface proves nothing about a value, so no code can rely on which one it is.
         let element = class.element_class();
         if element != from.0 && !element.is_primitive() && !element.is_interface() {
-            self.record.note(|names| Fact::Sees(names.class(from.0), names.class(element)));
+            self.record.note(|names| Premise::Sees(names.class(from.0), names.class(element)));
         }
         Some(self.hold(class))
     }
@@ -100,7 +103,7 @@ impl Vm<'_> {
     pub fn is_bound(&mut self, method: Method) -> bool {
         let is_bound = method.0.native_code.load(Acquire) != 0;
         if is_bound {
-            self.record.note(|names| Fact::Bound(names.method(method.0)));
+            self.record.note(|names| Premise::Bound(names.method(method.0)));
         }
         is_bound
     }

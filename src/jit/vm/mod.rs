@@ -1,162 +1,23 @@
 //! The compiler's one view of the running VM.
 //!
 //! Building, the IR and the passes hold only the `handles` of this module. Whatever may differ between two moments or
-//! two runs is a query of `Vm`, which notes its answer in the `conditions` of saved code, and in the assumptions of
+//! two runs is a query of `Vm`, which notes its answer in the `premises` of saved code, and in the assumptions of
 //! installed code if the answer can change. So no caller can forget either.
 //!
 //! Every class and object that a query gives stays alive until the compilation ends, and none is held by its address,
 //! so the compiler can stop for a safepoint between any two queries.
 
-pub mod conditions;
 mod constants;
 mod handles;
 mod linkage;
+pub mod premises;
 pub mod profiles;
+mod queries;
+mod speculation;
 pub mod symbols;
 
 pub use constants::{Finality, Known};
 pub use handles::*;
 pub use linkage::Dispatch;
-
-use conditions::Recorder;
-use rjit_runtime::cache::Entry;
-use rjit_runtime::model::compiled::Assumption;
-use rjit_runtime::model::event::{self, Inlining};
-use rjit_runtime::model::{self, Root, known};
-use rjit_runtime::thread::Thread;
-use rustc_hash::FxHashMap;
-
-/// What installed code must keep, and what it relies on.
-#[derive(Default)]
-pub struct Dependencies {
-    pub constants: Vec<Root>,
-    pub classes: Vec<&'static model::Class>,
-    pub assumptions: Vec<Assumption>,
-    /// Only kept for a listener.
-    pub inlining: Vec<Inlining>,
-}
-
-impl Dependencies {
-    /// Ties the code's life to that of the class.
-    pub fn keep(&mut self, class: &'static model::Class) {
-        if !class.owner.permanent && !self.classes.contains(&class) {
-            self.classes.push(class);
-        }
-    }
-}
-
-impl Drop for Dependencies {
-    fn drop(&mut self) {
-        self.constants.iter().for_each(|root| root.free());
-    }
-}
-
-/// The thread's local handles keep what it has given alive, so their scope must outlast the compilation.
-pub struct Vm<'t> {
-    t: &'t mut Thread,
-    cache: Option<&'t Entry>,
-    record: Recorder,
-    dependencies: Dependencies,
-    /// The roots of the constants, by the addresses that their objects have had since the last safepoint.
-    roots: FxHashMap<usize, Root>,
-}
-
-impl<'t> Vm<'t> {
-    pub fn new(t: &'t mut Thread, cache: Option<&'t Entry>) -> Vm<'t> {
-        let (record, dependencies) = (Recorder::new(cache.is_some()), Dependencies::default());
-        Vm { t, cache, record, dependencies, roots: FxHashMap::default() }
-    }
-
-    pub fn finish(self) -> (Dependencies, Recorder) {
-        (self.dependencies, self.record)
-    }
-
-    /// The handle of the method to compile, whose class the caller keeps loaded.
-    pub fn root(&self, body: &'static model::Body) -> Body {
-        Body(body)
-    }
-
-    /// Stops here if a safepoint is wanted.
-    pub fn poll(&mut self) {
-        if self.t.poll_requested() {
-            self.t.poll();
-            let address = |&root: &Root| Some((self.t.root(root)?.address(), root));
-            self.roots = self.dependencies.constants.iter().filter_map(address).collect();
-        }
-    }
-
-    /// The feature version of the class library, which is part of the cache's key.
-    pub fn jdk(&self) -> u16 {
-        known::jdk()
-    }
-
-    /// The code that a call of the method runs now, if it has ever run. Relying on it takes `enter`.
-    pub fn body(&self, method: Method) -> Option<Body> {
-        method.0.body().map(Body)
-    }
-
-    /// Adds the profile of earlier runs to that of this one.
-    pub fn complete_profile(&self, body: Body) {
-        if let Some(cache) = self.cache {
-            profiles::restore(self.t, cache, body.0);
-        }
-    }
-
-    /// Makes the body part of the code, at this depth of inlining. It comes before any query about its instructions.
-    pub fn enter(&mut self, body: Body, depth: usize) {
-        self.keep(body.0.method.class);
-        self.record.enter(body.0, depth);
-        if !known::options().agents.is_empty() {
-            self.assume(Assumption::Current(body.0));
-        }
-    }
-
-    /// Whether the compiler may rely on what it knows of a library method, rather than on its code.
-    pub fn is_unaltered(&mut self, method: Method) -> bool {
-        if known::options().agents.is_empty() || method.is_native() || !method.0.class.loader.is_bootstrap() {
-            return true;
-        }
-        let assumption = Assumption::Unaltered(method.0);
-        let holds = assumption.holds();
-        if holds {
-            self.assume(assumption);
-        }
-        holds
-    }
-
-    /// Tells listeners that a call was inlined, or why not.
-    pub fn log_inlining(&mut self, method: Method, depth: usize, refusal: Option<&'static str>) {
-        if event::listening() {
-            self.dependencies.inlining.push(Inlining { depth, method: method.0, refusal });
-        }
-    }
-
-    pub fn is_initialised(&mut self, class: Class) -> bool {
-        self.record.initialised(class.0)
-    }
-
-    /// Keeps the class loaded for the rest of the compilation.
-    fn hold(&self, class: &'static model::Class) -> Class {
-        if !class.owner.permanent {
-            self.t.mirror(class);
-        }
-        Class(class)
-    }
-
-    fn hold_method(&self, method: &'static model::Method) -> Method {
-        self.hold(method.class);
-        Method(method)
-    }
-
-    fn keep(&mut self, class: &'static model::Class) {
-        self.hold(class);
-        self.dependencies.keep(class);
-    }
-
-    fn assume(&mut self, assumption: Assumption) {
-        if !self.dependencies.assumptions.contains(&assumption) {
-            self.dependencies.assumptions.push(assumption);
-            self.record.assumed(assumption);
-        }
-    }
-}
+pub use queries::{Dependencies, Vm};
+pub use speculation::{ExitReason, Speculation};

@@ -1,7 +1,7 @@
 //! Profiles that outlive their run. A method that starts in saved code gathers little profile of its own, so compiling
 //! it again, or inlining it, draws on those of earlier runs.
 
-use super::Reason;
+use super::speculation::ExitReason;
 use rjit_runtime::cache::{Entry, Kind};
 use rjit_runtime::code::Pc;
 use rjit_runtime::interpreter::Profile;
@@ -12,11 +12,12 @@ use rjit_runtime::thread::Thread;
 type Record = (Profile, Vec<(Pc, u8)>);
 
 /// Exits that only mark how far a run had come.
-const PASSING: [Reason; 3] = [Reason::Unlinked, Reason::ClassInitialised, Reason::UnusedHandler];
+const PASSING: [ExitReason; 3] = [ExitReason::Unlinked, ExitReason::ClassInitialised, ExitReason::UnusedHandler];
 
 /// Adds the saved profile to the body's own, the first time that the compiler meets it.
 pub fn restore(t: &Thread, entry: &Entry, body: &Body) -> Option<()> {
-    if std::mem::replace(&mut body.notes.lock().is_profiled, true) {
+    let was_profiled = std::mem::replace(&mut body.notes.lock().is_profiled, true);
+    if was_profiled {
         return None;
     }
     let (profile, failed): Record =

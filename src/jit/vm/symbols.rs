@@ -1,18 +1,17 @@
 //! Handles by name, for the text of a graph.
 
-use super::{Body, Class, Field, Method};
+use super::handles::{Body, Class, Field, Method};
 use rjit_runtime::interpreter;
 use rjit_runtime::lifecycle::{link, load};
-use rjit_runtime::model::layout::ROOTS;
-use rjit_runtime::model::{self, Loader, Root};
+use rjit_runtime::model::{self, Loader};
 use rjit_runtime::thread::Thread;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 
 thread_local! {
     /// What names can stand for. Serde's derived parsers take no context.
     static CLASSES: RefCell<Vec<&'static model::Class>> = const { RefCell::new(Vec::new()) };
-    static PLACEHOLDERS: Cell<usize> = const { Cell::new(0) };
+
 }
 
 /// Makes the class, or the member of one, that has this name known to this thread's parsers. It ignores other names.
@@ -35,12 +34,6 @@ fn declare_class(t: &mut Thread, class: &'static model::Class) {
         }
     }
     CLASSES.with_borrow_mut(|classes| classes.push(class));
-}
-
-/// A parsed constant has a class and an identity but no object, so its graph cannot be lowered.
-pub(super) fn placeholder_root() -> Root {
-    let index = PLACEHOLDERS.replace(PLACEHOLDERS.get() + 1);
-    Root::from_address(ROOTS.start + 8 * index).expect("a text has fewer constants than there are roots")
 }
 
 fn find<T: ToString, I: Iterator<Item = T>>(name: &str, members: impl Fn(&'static model::Class) -> I) -> Option<T> {

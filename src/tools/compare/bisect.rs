@@ -9,11 +9,20 @@ pub fn bisect(
 ) -> io::Result<Vec<String>> {
     let mut needed = Vec::new();
     // Each round finds the shortest start of the list that fails, whose last method is therefore needed.
-    while !methods.is_empty() && (needed.is_empty() || !fails(&needed)?) && needed.len() < MOST_CULPRITS {
-        let (mut passes, mut failing) = (0, methods.len());
+    while !methods.is_empty() {
+        let is_enough = !needed.is_empty() && fails(&needed)?;
+        if is_enough || needed.len() == MOST_CULPRITS {
+            break;
+        }
+        let mut passes = 0;
+        let mut failing = methods.len();
         while failing - passes > 1 {
             let middle = passes.midpoint(failing);
-            *if fails(&[&needed, &methods[..middle]].concat())? { &mut failing } else { &mut passes } = middle;
+            if fails(&[&needed, &methods[..middle]].concat())? {
+                failing = middle;
+            } else {
+                passes = middle;
+            }
         }
         methods.truncate(failing);
         needed.extend(methods.pop());

@@ -6,25 +6,18 @@ mod report;
 mod run;
 mod statistics;
 
+pub use run::Contender;
+
 use std::ffi::OsString;
 use std::io::{self, Write};
-use std::path::PathBuf;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::summary::RunSummary;
 use input::Input;
 use report::{Column, Report};
-use run::{Difference, Outcome};
-use statistics::Summary;
-
-/// One way to run the program.
-pub struct Contender {
-    pub executable: PathBuf,
-    pub arguments: Vec<OsString>,
-    /// Whether it takes rjit's own options.
-    pub is_rjit: bool,
-}
+use run::{Difference, FinishedRun};
+use statistics::Times;
 
 pub struct Plan {
     pub interpreter: Contender,
@@ -67,7 +60,7 @@ impl Series {
             compiler_seconds: mean(|run| run.compiler_seconds),
             collector_seconds: mean(|run| run.collector_seconds),
             cache_used: self.summaries.iter().any(|run| run.cache_used),
-            time: Summary::of(&self.seconds),
+            time: Times::of(&self.seconds),
             peak_memory_bytes: self.peak_bytes,
             exit_status: self.exit_status,
             first_difference: self.difference.clone(),
@@ -78,7 +71,7 @@ impl Series {
 fn measure(plan: &Plan, input: &Input) -> io::Result<Report> {
     let contenders = [("interpreter", Some(&plan.interpreter)), ("JIT", Some(&plan.jit)), ("java", plan.java.as_ref())];
     let mut series: [Series; 3] = Default::default();
-    let mut reference: Option<Outcome> = None;
+    let mut reference: Option<FinishedRun> = None;
     let rounds = u64::from(plan.warmup) + u64::from(plan.runs);
     let progress = progress_bar(rounds * (2 + u64::from(plan.java.is_some())));
     // The contenders take turns, so that a change in the machine's load touches all alike.
@@ -87,21 +80,21 @@ fn measure(plan: &Plan, input: &Input) -> io::Result<Report> {
         for ((name, contender), series) in contenders.iter().zip(&mut series) {
             let Some(contender) = contender else { continue };
             progress.set_message(format!("{name}{}", if timed { "" } else { " (warm-up)" }));
-            let mut outcome = run::run(contender, &[], input)?;
+            let mut finished = run::run(contender, &[], input)?;
             progress.inc(1);
             if series.difference.is_none() {
-                series.compiled = outcome.summary.iter().flat_map(|run| run.compiled.iter().cloned()).collect();
+                series.compiled = finished.summary.iter().flat_map(|run| run.compiled.iter().cloned()).collect();
             }
             if timed {
-                series.summaries.extend(outcome.summary.take());
-                series.seconds.push(outcome.seconds);
-                series.peak_bytes = series.peak_bytes.max(outcome.peak_bytes);
+                series.summaries.extend(finished.summary.take());
+                series.seconds.push(finished.seconds);
+                series.peak_bytes = series.peak_bytes.max(finished.peak_bytes);
             }
             if series.difference.is_none() {
-                series.exit_status = outcome.status;
-                series.difference = outcome.difference_from(reference.as_ref())?;
+                series.exit_status = finished.status;
+                series.difference = finished.difference_from(reference.as_ref())?;
             }
-            reference.get_or_insert(outcome);
+            reference.get_or_insert(finished);
         }
     }
     let [interpreter, jit, java] = &mut series;
@@ -115,9 +108,10 @@ fn measure(plan: &Plan, input: &Input) -> io::Result<Report> {
         Ok(run::run(&plan.jit, &options, input)?.difference_from(reference.as_ref())?.is_some())
     };
     let is_fault = jit.difference.is_some() && interpreter.difference.is_none();
-    let culprits = (plan.bisect && is_fault).then(|| bisect::bisect(jit.compiled.clone(), fails)).transpose()?;
+    let culprits = if plan.bisect && is_fault { Some(bisect::bisect(jit.compiled.clone(), fails)?) } else { None };
     progress.finish_and_clear();
-    let (interpreter, jit) = (interpreter.column(), jit.column());
+    let interpreter = interpreter.column();
+    let jit = jit.column();
     let speedup = report::speedup(&interpreter, &interpreter, &jit).ok();
     Ok(Report {
         same_output: interpreter.first_difference.is_none() && jit.first_difference.is_none(),

@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use serde::Serialize;
 
 use super::run::Difference;
-use super::statistics::{Ratio, Summary};
+use super::statistics::{Ratio, Times};
 
 #[derive(Debug, Serialize)]
 pub struct Report {
@@ -31,7 +31,7 @@ pub struct Report {
 #[derive(Debug, Serialize)]
 pub struct Column {
     #[serde(flatten)]
-    pub time: Summary,
+    pub time: Times,
     pub peak_memory_bytes: u64,
     /// Means, which `java` does not tell.
     pub compiler_seconds: Option<f64>,
@@ -85,9 +85,10 @@ impl Display for Report {
         if let Some(java) = &self.java {
             self.write_speedup(out, "java", java)?;
         }
-        match self.cache_used {
-            true => writeln!(out, "The cache of earlier runs was used. -Xshare:off times cold runs.")?,
-            false => writeln!(out, "The cache of earlier runs was not used.")?,
+        if self.cache_used {
+            writeln!(out, "The cache of earlier runs was used. -Xshare:off times cold runs.")?;
+        } else {
+            writeln!(out, "The cache of earlier runs was not used.")?;
         }
         self.write_verdict(out)?;
         if let Some(text) = &self.error_output {
@@ -146,7 +147,7 @@ impl Report {
                 Some(methods) => write!(
                     out,
                     "\nIt appears with only this compiled: {}",
-                    crate::tools::printable(&methods.join(", "))
+                    crate::tools::text::printable(&methods.join(", "))
                 )?,
             }
         } else {

@@ -1,21 +1,31 @@
 //! One measured run. Its output goes to files, since a child inherits our peak memory as the start of its own.
 
+use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek};
 use std::os::unix::process::ExitStatusExt;
+use std::path::PathBuf;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::Instant;
 
 use serde::Serialize;
 
-use super::{Contender, Input};
+use super::input::Input;
 
 /// How much of a differing line is kept, in bytes before the difference and in all.
 const CONTEXT: usize = 60;
 const EXCERPT: usize = 160;
 const ERROR_EXCERPT: u64 = 2000;
 
-pub struct Outcome {
+/// One way to run the program.
+pub struct Contender {
+    pub executable: PathBuf,
+    pub arguments: Vec<OsString>,
+    /// Whether it takes rjit's own options.
+    pub is_rjit: bool,
+}
+
+pub struct FinishedRun {
     /// As a shell gives it: 128 plus the number of a fatal signal.
     pub status: i32,
     pub seconds: f64,
@@ -40,8 +50,9 @@ pub enum Difference {
     },
 }
 
-pub fn run(contender: &Contender, options: &[std::ffi::OsString], input: &Input) -> io::Result<Outcome> {
-    let (stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
+pub fn run(contender: &Contender, options: &[OsString], input: &Input) -> io::Result<FinishedRun> {
+    let stdout = tempfile::tempfile()?;
+    let stderr = tempfile::tempfile()?;
     let mut command = Command::new(&contender.executable);
     let summary = tempfile::NamedTempFile::new()?;
     if contender.is_rjit {
@@ -55,8 +66,9 @@ pub fn run(contender: &Contender, options: &[std::ffi::OsString], input: &Input)
     input.feed(child.stdin.take().expect("standard input is piped"));
     let (status, peak_bytes) = wait(child)?;
     let status = status.code().or(status.signal().map(|signal| 128 + signal)).unwrap_or(-1);
-    let (seconds, summary) = (start.elapsed().as_secs_f64(), serde_json::from_reader(BufReader::new(summary)).ok());
-    Ok(Outcome { status, seconds, summary, peak_bytes, stdout, stderr })
+    let seconds = start.elapsed().as_secs_f64();
+    let summary = serde_json::from_reader(BufReader::new(summary)).ok();
+    Ok(FinishedRun { status, seconds, summary, peak_bytes, stdout, stderr })
 }
 
 /// Reaps the child, and returns its status and its peak resident memory.
@@ -71,13 +83,19 @@ fn wait(child: Child) -> io::Result<(ExitStatus, u64)> {
     }
 }
 
-impl Outcome {
-    pub fn difference_from(&self, reference: Option<&Outcome>) -> io::Result<Option<Difference>> {
+impl FinishedRun {
+    pub fn difference_from(&self, reference: Option<&FinishedRun>) -> io::Result<Option<Difference>> {
         let Some(reference) = reference else { return Ok(None) };
-        let (mut expected_lines, mut found_lines) = (from_start(&reference.stdout)?, from_start(&self.stdout)?);
-        let (mut expected, mut found) = (Vec::new(), Vec::new());
-        let mut line = 1;
-        while expected_lines.read_until(b'\n', &mut expected)? + found_lines.read_until(b'\n', &mut found)? > 0 {
+        let mut expected_lines = from_start(&reference.stdout)?;
+        let mut found_lines = from_start(&self.stdout)?;
+        let mut expected = Vec::new();
+        let mut found = Vec::new();
+        for line in 1.. {
+            expected_lines.read_until(b'\n', &mut expected)?;
+            found_lines.read_until(b'\n', &mut found)?;
+            if expected.is_empty() && found.is_empty() {
+                break;
+            }
             if expected != found {
                 let same = expected.iter().zip(&found).take_while(|(a, b)| a == b).count();
                 let start = same.saturating_sub(CONTEXT);
@@ -87,9 +105,9 @@ impl Outcome {
             }
             expected.clear();
             found.clear();
-            line += 1;
         }
-        let (expected, found) = (reference.status, self.status);
+        let expected = reference.status;
+        let found = self.status;
         Ok((expected != found).then_some(Difference::Status { expected, found }))
     }
 

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 #[derive(Debug, Serialize)]
-pub struct Summary {
+pub struct Times {
     pub mean_seconds: f64,
     /// The sample standard deviation, which a single run does not have.
     pub stddev_seconds: Option<f64>,
@@ -12,7 +12,7 @@ pub struct Summary {
     pub times_seconds: Vec<f64>,
 }
 
-impl Summary {
+impl Times {
     pub fn of(times: &[f64]) -> Self {
         let count = times.len() as f64;
         let mean = times.iter().sum::<f64>() / count;
@@ -38,7 +38,7 @@ pub struct Ratio {
 
 impl Ratio {
     /// The two spreads are taken to be independent, so their relative sizes add in quadrature.
-    pub fn of(numerator: &Summary, denominator: &Summary) -> Self {
+    pub fn of(numerator: &Times, denominator: &Times) -> Self {
         let value = numerator.mean_seconds / denominator.mean_seconds;
         let spreads = numerator.relative_spread().zip(denominator.relative_spread());
         Self { value, uncertainty: spreads.map(|(a, b)| value * a.hypot(b)) }
@@ -51,12 +51,12 @@ mod tests {
 
     #[test]
     fn spreads_carry_into_the_ratio() {
-        let slow = Summary::of(&[7.0, 10.0, 13.0]);
+        let slow = Times::of(&[7.0, 10.0, 13.0]);
         assert_eq!((slow.mean_seconds, slow.stddev_seconds), (10.0, Some(3.0)));
         assert_eq!((slow.min_seconds, slow.max_seconds), (7.0, 13.0));
-        let ratio = Ratio::of(&slow, &Summary::of(&[3.0, 5.0, 7.0]));
+        let ratio = Ratio::of(&slow, &Times::of(&[3.0, 5.0, 7.0]));
         assert_eq!(ratio.value, 2.0);
         assert!((ratio.uncertainty.unwrap() - 1.0).abs() < 1e-12);
-        assert_eq!(Ratio::of(&slow, &Summary::of(&[1.0])).uncertainty, None);
+        assert_eq!(Ratio::of(&slow, &Times::of(&[1.0])).uncertainty, None);
     }
 }

@@ -1,6 +1,6 @@
 //! Initialisers that have failed, or that wait for each other.
 
-use super::explain;
+use super::explanations::explain;
 use crate::tools::inspect;
 use parking_lot::Mutex;
 use rjit_runtime::lifecycle::backtrace;
@@ -51,8 +51,9 @@ pub fn ended(t: &Thread, class: &Class, failure: Option<Obj>) {
         for cause in inspect::causes(failure) {
             let frames = backtrace::frames(cause.get_ref(backtrace::field()));
             lines.push(format!("  {}", inspect::describe_throwable(cause)));
-            lines
-                .extend(inspect::culprit(frames.into_iter()).map(|frame| format!("    at {}", inspect::place(&frame))));
+            if let Some(frame) = inspect::culprit(frames.into_iter()) {
+                lines.push(format!("    at {}", inspect::location(&frame)));
+            }
         }
         lines.push("A class is never initialised twice, so mend that first failure.".into());
         FAILURES.lock().insert(class.id(), lines);
@@ -66,8 +67,9 @@ pub fn erroneous(class: &Class) {
 }
 
 pub fn awaited(t: &Thread, class: &'static Class, initialiser: u64) {
-    let place = inspect::culprit(t.frames()).map(|frame| inspect::place(&frame)).unwrap_or_default();
-    let (id, mut waits) = (t.id.load(Relaxed), WAITS.lock());
+    let place = inspect::culprit(t.frames()).map(|frame| inspect::location(&frame)).unwrap_or_default();
+    let id = t.id.load(Relaxed);
+    let mut waits = WAITS.lock();
     let wait = Wait { thread: inspect::thread_name(t), class, place, initialiser, since: Instant::now() };
     let since =
         waits.get(&id).filter(|earlier| earlier.class == wait.class).map_or(wait.since, |earlier| earlier.since);
@@ -92,7 +94,10 @@ pub fn awaited(t: &Thread, class: &'static Class, initialiser: u64) {
 pub fn look_for_stuck_threads(t: &mut Thread) {
     forget_ended(&mut WAITS.lock());
     let waits = WAITS.lock().clone();
-    waits.values().for_each(|wait| _ = t.mirror(wait.class));
+    // The handles keep the classes loaded.
+    for wait in waits.values() {
+        t.mirror(wait.class);
+    }
     for wait in waits.values().filter(|wait| wait.since.elapsed() > PATIENCE && !waits.contains_key(&wait.initialiser))
     {
         t.stop_the_world(|world| {
@@ -100,10 +105,12 @@ pub fn look_for_stuck_threads(t: &mut Thread) {
             let object = world.current.load(&initialiser.carrier)?;
             let status: i32 = thread_field!(object, "threadStatus").map(|(holder, offset)| holder.get(offset))?;
             let is_within = initialiser.frames().any(|frame| frame.method.name() == b"<clinit>");
-            [Status::Waiting, Status::Parked, Status::Blocked]
-                .iter()
-                .find(|&&stuck| is_within && stuck as i32 == status)?;
-            let place = inspect::place(&inspect::culprit(initialiser.frames())?);
+            let is_stuck =
+                [Status::Waiting, Status::Parked, Status::Blocked].iter().any(|&stuck| stuck as i32 == status);
+            if !is_within || !is_stuck {
+                return None;
+            }
+            let place = inspect::location(&inspect::culprit(initialiser.frames())?);
             explain(format!("probable deadlock in the initialisation of {}", wait.class), || {
                 vec![
                     wait.describe(&inspect::text(object, "name").unwrap_or_default()),

@@ -1,6 +1,6 @@
 //! Loaders that have been closed but cannot be collected.
 
-use super::explain;
+use super::explanations::explain;
 use crate::tools::{inspect, loaders};
 use parking_lot::Mutex;
 use rjit_runtime::classfile::mutf8;
@@ -14,16 +14,24 @@ const SHOWN_LINKS: usize = 24;
 
 static EXAMINED: Mutex<Vec<ModuleId>> = Mutex::new(Vec::new());
 
-/// What a stack holds at exit is no leak.
-pub fn search(world: &World, at_exit: bool) {
-    let (t, mut examined) = (world.current, EXAMINED.lock());
+#[derive(Clone, Copy, PartialEq)]
+pub enum Moment {
+    FullCollection,
+    Exit,
+}
+
+pub fn search(world: &World, moment: Moment) {
+    let t = world.current;
+    let mut examined = EXAMINED.lock();
     let mut closed = loaders::all();
     closed.retain(|loader| examined.len() < MOST_EXPLAINED && !examined.contains(&loader.id) && loader.is_closed(t));
     let targets: Vec<Obj> = closed.iter().filter_map(|loader| loader.object(t)).collect();
     if targets.is_empty() {
         return;
     }
-    for path in paths::find(world, &targets, !at_exit).into_iter().take(MOST_EXPLAINED) {
+    // What a stack holds at exit is no leak.
+    let stacks_count = moment != Moment::Exit;
+    for path in paths::find(world, &targets, stacks_count).into_iter().take(MOST_EXPLAINED) {
         let Some(loader) = closed.iter().find(|loader| loader.object(t) == path.last().map(|(_, last)| *last)) else {
             continue;
         };
@@ -34,13 +42,11 @@ pub fn search(world: &World, at_exit: bool) {
                 let hidden = SHOWN_LINKS / 2..lines.len() - SHOWN_LINKS / 2;
                 lines.splice(hidden.clone(), [format!("  ({} more links)", hidden.len())]);
             }
-            lines.insert(
-                0,
-                format!(
-                    "{}, this chain of references holds it:",
-                    if at_exit { "At exit" } else { "After a full collection" }
-                ),
-            );
+            let when = match moment {
+                Moment::Exit => "At exit",
+                Moment::FullCollection => "After a full collection",
+            };
+            lines.insert(0, format!("{when}, this chain of references holds it:"));
             lines.push("Clear one of these references, and the loader and its classes can be unloaded.".into());
             lines
         });

@@ -1,6 +1,7 @@
 //! `--explain=CLASS`: the life of a class, told as it happens.
 
-use super::{missing, say};
+use super::explanations::say;
+use super::missing;
 use crate::tools::{background, inspect, loaders};
 use rjit_runtime::classfile::opcode;
 use rjit_runtime::model::event::{self, Event};
@@ -60,13 +61,15 @@ pub fn follow(classes: Vec<String>) {
 
 fn loading(t: &Thread, class: &Class) -> Vec<String> {
     let asker = match (t.loading.borrow().last(), inspect::culprit(t.frames())) {
-        (Some((_, subtype)), _) => format!("as a supertype of {}", crate::tools::dotted(subtype)),
-        (None, Some(frame)) => format!("at {}", inspect::place(&frame)),
+        (Some((_, subtype)), _) => format!("as a supertype of {}", crate::tools::text::dotted(subtype)),
+        (None, Some(frame)) => format!("at {}", inspect::location(&frame)),
         (None, None) => "while the VM started".into(),
     };
     let path: Vec<String> = missing::path(&class.name).iter().map(|loader| loader.name.clone()).collect();
     let mut lines = vec![format!("Thread \"{}\" asked for it {asker}.", inspect::thread_name(t))];
-    lines.extend((!path.is_empty()).then(|| format!("The search went through {}.", path.join(" -> "))));
+    if !path.is_empty() {
+        lines.push(format!("The search went through {}.", path.join(" -> ")));
+    }
     lines.push(format!("Loader {} defined it from {}.", class.loader.name_and_id, loaders::source(class)));
     lines
 }
@@ -76,16 +79,20 @@ fn trigger(t: &Thread, class: &Class) -> String {
     let Some(top) = t.frames().next() else { return format!("The launcher needs it, on thread \"{thread}\".") };
     let instruction = top.bci.and_then(|bci| {
         let (definition, member) = top.method.current();
-        let (pool, code) =
-            (&definition.file.pool, member.code(&definition.file.pool)?.bytecode.get(usize::from(bci.0)..)?);
+        let pool = &definition.file.pool;
+        let code = member.code(&definition.file.pool)?.bytecode.get(usize::from(bci.0)..)?;
         let index = rjit_runtime::classfile::CpIndex(u16::from_be_bytes(*code.get(1..)?.first_chunk()?));
         let (named, member) = pool.member(index).map_or((index, &[][..]), |member| (member.class, member.name));
         let named = pool.class_name(named)?;
         let through = if *named == *class.name { "" } else { ", which needs this class" };
         let target = [named, member].join(&b'.');
-        Some(format!("{} {}{through},", opcode::mnemonic(code[0]), crate::tools::dotted(&target).trim_end_matches('.')))
+        Some(format!(
+            "{} {}{through},",
+            opcode::mnemonic(code[0]),
+            crate::tools::text::dotted(&target).trim_end_matches('.')
+        ))
     });
-    let place = inspect::culprit(t.frames()).map(|frame| inspect::place(&frame)).unwrap_or_default();
+    let place = inspect::culprit(t.frames()).map(|frame| inspect::location(&frame)).unwrap_or_default();
     format!(
         "The trigger is {} at {place}, on thread \"{thread}\".",
         instruction.unwrap_or_else(|| top.method.to_string())

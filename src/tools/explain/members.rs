@@ -1,6 +1,6 @@
 //! Members that are not there, and classes that share a name.
 
-use super::explain;
+use super::explanations::explain;
 use crate::tools::sources::{self, Place};
 use crate::tools::{inspect, loaders};
 use rjit_runtime::classfile::{descriptor as types, mutf8};
@@ -20,7 +20,7 @@ fn origin(class: &Class) -> String {
 }
 
 fn user(t: &Thread) -> Option<String> {
-    inspect::culprit(t.frames()).map(|frame| format!("It is used at {}.", inspect::place(&frame)))
+    inspect::culprit(t.frames()).map(|frame| format!("It is used at {}.", inspect::location(&frame)))
 }
 
 fn remedy(
@@ -35,7 +35,8 @@ fn remedy(
     let Some((place, holder)) = sources::shadowed(&places, class, name, descriptor) else {
         return vec![origin(class), "No other copy on the class path has the member.".into(), otherwise];
     };
-    let (used, wanted) = (loaders::source(holder), &place.name);
+    let used = loaders::source(holder);
+    let wanted = &place.name;
     vec![
         origin(holder),
         format!("That copy shadows the one in {wanted}, which has the member."),
@@ -44,16 +45,19 @@ fn remedy(
 }
 
 pub fn unresolved(t: &Thread, from: &Class, class: &'static Class, name: &[u8], descriptor: &[u8]) {
-    let title = match descriptor.starts_with(b"(") {
-        true if resolve::look_up_method(class, name, descriptor)
-            .is_none_or(|found| name == b"<init>" && found.class != class) =>
+    let title = if descriptor.starts_with(b"(") {
+        // Constructors are not inherited.
+        if resolve::look_up_method(class, name, descriptor)
+            .is_some_and(|found| name != b"<init>" || found.class == class)
         {
-            format!("NoSuchMethodError for {}", Method::external_name_of(class, name, descriptor))
+            return;
         }
-        false if resolve::look_up_field(class, name, descriptor).is_none() => {
-            format!("NoSuchFieldError for {} {class}.{}", types::external(descriptor), mutf8::to_string(name))
+        format!("NoSuchMethodError for {}", Method::external_name_of(class, name, descriptor))
+    } else {
+        if resolve::look_up_field(class, name, descriptor).is_some() {
+            return;
         }
-        _ => return,
+        format!("NoSuchFieldError for {} {class}.{}", types::external(descriptor), mutf8::to_string(name))
     };
     explain(title, || {
         let advice = format!(
@@ -77,7 +81,8 @@ pub fn unimplemented(t: &Thread, receiver: &Class, method: &Method) {
 }
 
 pub fn cast_failed(t: &Thread, from: &Class, to: &Class) {
-    let (from, to) = (t.mirror_obj(from.element_class()).mirrored(), to.element_class());
+    let from = t.mirror_obj(from.element_class()).mirrored();
+    let to = to.element_class();
     if let Some(twin) =
         from.ancestry().chain(from.superinterfaces()).find(|class| class.name == to.name && *class != to)
     {
@@ -87,11 +92,10 @@ pub fn cast_failed(t: &Thread, from: &Class, to: &Class) {
 
 pub fn namesakes(t: &Thread, error: &str, [first, second]: [&Class; 2]) {
     explain(format!("{error} between two classes named {first}"), || {
-        let advice = match first.loader == second.loader {
-            true => "The loader defined the name twice. Call findLoadedClass first, under getClassLoadingLock.",
-            false => {
-                "A class is its name and its loader, so these differ. Let one loader that both delegate to supply it."
-            }
+        let advice = if first.loader == second.loader {
+            "The loader defined the name twice. Call findLoadedClass first, under getClassLoadingLock."
+        } else {
+            "A class is its name and its loader, so these differ. Let one loader that both delegate to supply it."
         };
         let lines = [format!("One {}", origin(first)), format!("The other {}", origin(second)), advice.into()];
         user(t).into_iter().chain(lines).collect()

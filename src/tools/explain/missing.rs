@@ -1,10 +1,11 @@
 //! Classes that no loader found. Programs probe for optional classes all the time, so a failure is only explained
 //! once it surfaces: nothing catches it, or its stack trace is read.
 
-use super::explain;
+use super::explanations::explain;
+use crate::tools::inspect;
 use crate::tools::loaders::{self, Seen};
 use crate::tools::sources::Place;
-use crate::tools::{dotted, inspect};
+use crate::tools::text::dotted;
 use parking_lot::Mutex;
 use rjit_runtime::lifecycle::backtrace;
 use rjit_runtime::model::{Loader, Obj, Root, Strength};
@@ -17,6 +18,8 @@ use std::time::{Duration, Instant};
 
 const REMEMBERED_FAILURES: usize = 256;
 const REMEMBERED_SEARCHES: usize = 50_000;
+/// In loaders.
+const LONGEST_SEARCH: usize = 64;
 const SHOWN_PLACES: usize = 12;
 
 struct Surfaced {
@@ -41,12 +44,13 @@ struct State {
 static STATE: LazyLock<Mutex<State>> = LazyLock::new(Mutex::default);
 
 pub fn asked(t: &Thread, loader: &Loader, name: &[u8]) {
-    let (loader, searches) = (loaders::seen(t, loader), &mut STATE.lock().searches);
+    let loader = loaders::seen(t, loader);
+    let searches = &mut STATE.lock().searches;
     if searches.len() > REMEMBERED_SEARCHES {
         searches.clear();
     }
     let path = searches.entry(name.into()).or_default();
-    if path.len() < 64 && path.iter().all(|earlier| earlier.id != loader.id) {
+    if path.len() < LONGEST_SEARCH && path.iter().all(|earlier| earlier.id != loader.id) {
         path.push(loader);
     }
 }
@@ -76,10 +80,12 @@ pub fn made(t: &Thread, throwable: Obj) {
     if !is_failure(throwable) {
         return;
     }
-    let (root, mut state) = (Root::new(Strength::Weak, Some(throwable)), STATE.lock());
+    let root = Root::new(Strength::Weak, Some(throwable));
+    let mut state = STATE.lock();
     state.failures.push_back(root);
     if state.failures.len() > REMEMBERED_FAILURES {
-        state.failures.pop_front().inspect(|oldest| oldest.free());
+        let oldest = state.failures.pop_front().expect("there are too many");
+        oldest.free();
     }
     if t.frames().last().is_some_and(is_launcher) && !is_launcher_giving_up(t) {
         state.in_launcher.get_or_insert_with(|| Root::new(Strength::Strong, None)).set(Some(throwable));
@@ -89,26 +95,31 @@ pub fn made(t: &Thread, throwable: Obj) {
 pub fn read(t: &Thread, trace: Obj) {
     let owns = |throwable: &Obj| throwable.get_ref(backtrace::field()) == Some(trace);
     let throwable = STATE.lock().failures.iter().filter_map(|&root| t.root(root)).find(owns);
-    throwable.inspect(|&throwable| surfaced(throwable));
+    if let Some(throwable) = throwable {
+        surfaced(throwable);
+    }
 }
 
 pub fn surfaced(throwable: Obj) {
     for failure in inspect::causes(throwable).filter(|&cause| is_failure(cause)) {
         let message = inspect::text(failure, "detailMessage").unwrap_or_default().replace('/', ".");
-        let (mut name, mut wrong_name) = (message.as_str(), None);
+        let mut name = message.as_str();
+        let mut wrong_name = None;
         if let Some((wanted, found)) = message.trim_end_matches(')').split_once(" (wrong name: ") {
-            (name, wrong_name) = (wanted, Some(found.into()));
+            name = wanted;
+            wrong_name = Some(found.into());
         }
         let frames = backtrace::frames(failure.get_ref(backtrace::field()));
-        let place = inspect::culprit(frames.into_iter()).map(|frame| inspect::place(&frame));
+        let place = inspect::culprit(frames.into_iter()).map(|frame| inspect::location(&frame));
         STATE.lock().surfaced.push(Surfaced { name: name.into(), place, wrong_name, at: Instant::now() });
     }
 }
 
-pub fn at_exit(t: &Thread, by_launcher: bool) {
+pub fn launcher_gave_up(t: &Thread) {
     let in_launcher = STATE.lock().in_launcher.and_then(|root| t.root(root));
-    in_launcher.filter(|_| by_launcher).inspect(|&failure| surfaced(failure));
-    explain_surfaced(t, Duration::ZERO);
+    if let Some(failure) = in_launcher {
+        surfaced(failure);
+    }
 }
 
 /// Waiting for `delay` keeps an explanation out of the middle of a stack trace.
@@ -120,12 +131,14 @@ pub fn explain_surfaced(t: &Thread, delay: Duration) {
             explain(format!("no loader found class {name}"), || {
                 let mut lines: Vec<String> = place.iter().map(|place| format!("It was wanted at {place}.")).collect();
                 lines.push("These loaders were asked, in this order:".into());
-                path.iter().for_each(|loader| describe_search(t, loader, &mut lines));
-                lines.extend(wrong_name.map(|found| {
-                    format!(
+                for loader in &path {
+                    describe_search(t, loader, &mut lines);
+                }
+                if let Some(found) = wrong_name {
+                    lines.push(format!(
                         "The file at its path holds {found}: the class path must name the folder above the package."
-                    )
-                }));
+                    ));
+                }
                 lines.extend(near_misses(t, &name, &path));
                 lines.push(
                     "Check the name, or add the jar or folder that has the class to one of these loaders.".into(),
@@ -138,24 +151,28 @@ pub fn explain_surfaced(t: &Thread, delay: Duration) {
 
 fn describe_search(t: &Thread, loader: &Seen, lines: &mut Vec<String>) {
     let places = loader.places(t);
-    let summary = match places.is_empty() {
-        true if loader.parent.is_none() || loader.name == "'platform'" => "looked in the JDK's own classes",
-        true => "looks in places that only its own code knows",
-        false if loader.is_closed(t) => "has been closed, and so no longer looks in",
-        false => "looked in",
+    let summary = if !places.is_empty() {
+        if loader.is_closed(t) { "has been closed, and so no longer looks in" } else { "looked in" }
+    } else if loader.parent.is_none() || loader.name == "'platform'" {
+        "looked in the JDK's own classes"
+    } else {
+        "looks in places that only its own code knows"
     };
     lines.push(format!("  {} {summary}", loader.name));
     let (absent, present): (Vec<_>, Vec<_>) =
         places.iter().partition(|place| place.starts_with('/') && !std::path::Path::new(place).exists());
     lines.extend(present.iter().take(SHOWN_PLACES).map(|place| format!("    {place}")));
-    lines.extend((present.len() > SHOWN_PLACES).then(|| format!("    and {} more", present.len() - SHOWN_PLACES)));
+    if present.len() > SHOWN_PLACES {
+        lines.push(format!("    and {} more", present.len() - SHOWN_PLACES));
+    }
     lines.extend(absent.iter().take(SHOWN_PLACES).map(|place| format!("    {place} (does not exist)")));
 }
 
 /// Classes with nearly the name, or the same simple name, and the class itself where another loader has it.
 fn near_misses(t: &Thread, name: &str, asked: &[Arc<Seen>]) -> Vec<String> {
     let simple = |name: &str| name.rsplit(['.', '$']).next().unwrap_or_default().to_lowercase();
-    let (mut misses, wanted) = (Vec::new(), simple(name));
+    let mut misses = Vec::new();
+    let wanted = simple(name);
     for loader in loaders::all() {
         let was_asked = asked.iter().any(|other| other.id == loader.id);
         for place in loader.places(t).into_iter().filter_map(|path| Place::open(path.clone(), path.as_ref()).ok()) {

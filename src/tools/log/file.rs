@@ -60,7 +60,8 @@ impl LogFile {
         }
         // Someone may have moved the file away, and then a new one is needed all the more.
         _ = fs::rename(self.rotation.in_use(&self.name, self.number), self.rotation.full(&self.name, self.number));
-        (self.number, self.written) = ((self.number + 1) % count, 0);
+        self.number = (self.number + 1) % count;
+        self.written = 0;
         self.file = self.rotation.start(&self.name, self.number)?;
         Ok(())
     }
@@ -118,7 +119,9 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         for run in runs {
             let mut log = LogFile::create(folder.path().join("g"), rotation).unwrap();
-            run.bytes().for_each(|line| log.write_all(&[line]).unwrap());
+            for line in run.bytes() {
+                log.write_all(&[line]).unwrap();
+            }
         }
         let describe =
             |file: fs::DirEntry| format!("{}={}", file.file_name().display(), fs::read_to_string(file.path()).unwrap());

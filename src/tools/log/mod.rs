@@ -7,7 +7,7 @@ pub use request::GcFlags;
 
 use file::LogFile;
 use parking_lot::Mutex;
-use request::{GC, Request, TOPICS, Target};
+use request::{Request, Target, Topics};
 use rjit_runtime::classfile::mutf8;
 use rjit_runtime::model::event::{self, Collection, CollectionCause, Event};
 use rjit_runtime::model::{Class, Source};
@@ -19,28 +19,33 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::{Instant, SystemTime};
 
 struct Log {
-    topics: [bool; TOPICS.len()],
+    topics: Topics,
     output: Mutex<Box<dyn Write + Send>>,
     decorators: Vec<&'static str>,
     start: Instant,
     collections: AtomicU32,
-    /// JDK 8's formats.
-    old: bool,
+    style: Style,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Style {
+    Jdk8,
+    Unified,
 }
 
 /// Starts the logs that `--log` options and the older flags ask for.
 pub fn start(options: &[String], gc: GcFlags, jdk: u32) -> Result<(), String> {
     for Request { target, rotation, topics, decorators } in request::gather(options, gc, jdk)? {
-        let old = jdk == 8;
+        let style = if jdk == 8 { Style::Jdk8 } else { Style::Unified };
         let output: Box<dyn Write + Send> = match target {
             Target::Stdout => Box::new(std::io::stdout()),
             Target::Stderr => Box::new(std::io::stderr()),
             Target::File(pattern) => {
-                let name = file_name(&pattern, old);
+                let name = file_name(&pattern, style);
                 match LogFile::create(name.clone(), rotation) {
                     Ok(file) => Box::new(file),
                     // JDK 8 goes on without its log.
-                    Err(error) if old => {
+                    Err(error) if style == Style::Jdk8 => {
                         _ = writeln!(std::io::stderr(), "rjit warning: Cannot open file {}: {error}", name.display());
                         continue;
                     }
@@ -48,15 +53,16 @@ pub fn start(options: &[String], gc: GcFlags, jdk: u32) -> Result<(), String> {
                 }
             }
         };
-        let log = Log { topics, output: output.into(), decorators, start: Instant::now(), collections: 0.into(), old };
+        let log =
+            Log { topics, output: output.into(), decorators, start: Instant::now(), collections: 0.into(), style };
         event::subscribe(move |event| log.write(event));
     }
     Ok(())
 }
 
 /// Replaces the first `%p` by the process id, `%t` by the time and `%hn` by the host's name.
-fn file_name(pattern: &OsStr, old: bool) -> PathBuf {
-    let process = format!("{}{}", if old { "pid" } else { "" }, std::process::id());
+fn file_name(pattern: &OsStr, style: Style) -> PathBuf {
+    let process = format!("{}{}", if style == Style::Jdk8 { "pid" } else { "" }, std::process::id());
     let now = jiff::Zoned::now().strftime("%F_%H-%M-%S").to_string();
     let mut name = pattern.as_bytes().to_vec();
     for (mark, text) in [("%p", process), ("%t", now), ("%hn", host_name())] {
@@ -74,28 +80,37 @@ fn host_name() -> String {
 impl Log {
     fn write(&self, event: &Event) {
         let Some((topic, message)) = self.describe(event) else { return };
-        let decorations = self.decorators.iter().map(|decorator| self.decoration(decorator, TOPICS[topic]));
-        let mut line: String = match self.old {
-            false => decorations.map(|text| format!("[{text}]")).collect(),
-            true if topic == GC => decorations.map(|text| format!("{}: ", text.trim_end_matches('s'))).collect(),
-            true => String::new(),
+        let decorations = self.decorators.iter().map(|decorator| self.decoration(decorator, topic.tags()));
+        let mut line: String = match self.style {
+            Style::Unified => decorations.map(|text| format!("[{text}]")).collect(),
+            Style::Jdk8 if topic == Topics::GC => {
+                decorations.map(|text| format!("{}: ", text.trim_end_matches('s'))).collect()
+            }
+            Style::Jdk8 => String::new(),
         };
-        line += &format!("{}{message}\n", if line.is_empty() || self.old { "" } else { " " });
+        line += &format!("{}{message}\n", if line.is_empty() || self.style == Style::Jdk8 { "" } else { " " });
         // A log that cannot be written must not stop the program.
         self.output.lock().write_all(line.as_bytes()).ok();
     }
 
-    fn describe(&self, event: &Event) -> Option<(usize, String)> {
+    fn describe(&self, event: &Event) -> Option<(Topics, String)> {
         let topic = match event {
-            Event::ClassLoaded { .. } => 0,
-            Event::ClassUnloaded { .. } => 1,
-            Event::Collected { .. } => GC,
+            Event::ClassLoaded { .. } => Topics::CLASS_LOAD,
+            Event::ClassUnloaded { .. } => Topics::CLASS_UNLOAD,
+            Event::Collected { .. } => Topics::GC,
             _ => return None,
         };
-        let message = match *Some(event).filter(|_| self.topics[topic])? {
-            Event::ClassLoaded { class } if self.old => format!("[Loaded {class} from {}]", source(class)),
+        if !self.topics.contains(topic) {
+            return None;
+        }
+        let message = match *event {
+            Event::ClassLoaded { class } if self.style == Style::Jdk8 => {
+                format!("[Loaded {class} from {}]", source(class))
+            }
             Event::ClassLoaded { class } => format!("{class} source: {}", source(class)),
-            Event::ClassUnloaded { class } if self.old => format!("[Unloading class {class} {:#018x}]", class.id()),
+            Event::ClassUnloaded { class } if self.style == Style::Jdk8 => {
+                format!("[Unloading class {class} {:#018x}]", class.id())
+            }
             Event::ClassUnloaded { class } => format!("unloading class {class} {:#018x}", class.id()),
             Event::Collected { kind, cause, before, after, capacity, pause } => {
                 let cause = match cause {
@@ -104,13 +119,16 @@ impl Log {
                     CollectionCause::Metadata => "Metadata GC Threshold",
                     CollectionCause::Stress => "Stress",
                 };
-                let (unit, shift) = if self.old { ('K', 10) } else { ('M', 20) };
+                let (unit, shift) = if self.style == Style::Jdk8 { ('K', 10) } else { ('M', 20) };
                 let sizes = format!("{}{unit}->{}{unit}({}{unit})", before >> shift, after >> shift, capacity >> shift);
-                let (number, full, seconds) =
-                    (self.collections.fetch_add(1, Ordering::Relaxed), kind == Collection::Full, pause.as_secs_f64());
-                match self.old {
-                    true => format!("[{}GC ({cause})  {sizes}, {seconds:.7} secs]", if full { "Full " } else { "" }),
-                    false => format!(
+                let number = self.collections.fetch_add(1, Ordering::Relaxed);
+                let full = kind == Collection::Full;
+                let seconds = pause.as_secs_f64();
+                match self.style {
+                    Style::Jdk8 => {
+                        format!("[{}GC ({cause})  {sizes}, {seconds:.7} secs]", if full { "Full " } else { "" })
+                    }
+                    Style::Unified => format!(
                         "GC({number}) Pause {} ({cause}) {sizes} {:.3}ms",
                         if full { "Full" } else { "Young" },
                         seconds * 1e3
@@ -124,7 +142,8 @@ impl Log {
 
     fn decoration(&self, decorator: &str, topic: &str) -> String {
         const TIME: &str = "%FT%T%.3f%z";
-        let (uptime, since_epoch) = (self.start.elapsed(), SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default());
+        let uptime = self.start.elapsed();
+        let since_epoch = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
         match decorator {
             "time" => jiff::Zoned::now().strftime(TIME).to_string(),
             "utctime" => jiff::Timestamp::now().strftime(TIME).to_string(),

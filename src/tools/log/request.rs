@@ -3,8 +3,26 @@
 use super::file::Rotation;
 use std::ffi::OsString;
 
-pub const TOPICS: [&str; 3] = ["class,load", "class,unload", "gc"];
-pub const GC: usize = 2;
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, PartialEq)]
+    pub struct Topics: u8 {
+        const CLASS_LOAD = 1;
+        const CLASS_UNLOAD = 2;
+        const GC = 4;
+    }
+}
+
+impl Topics {
+    /// Of a single topic.
+    pub fn tags(self) -> &'static str {
+        match self {
+            Topics::CLASS_LOAD => "class,load",
+            Topics::CLASS_UNLOAD => "class,unload",
+            _ => "gc",
+        }
+    }
+}
+
 const DECORATORS: [(&str, &str); 12] = [
     ("time", "t"),
     ("utctime", "utc"),
@@ -57,7 +75,7 @@ pub enum Target {
 pub struct Request {
     pub target: Target,
     pub rotation: Rotation,
-    pub topics: [bool; TOPICS.len()],
+    pub topics: Topics,
     pub decorators: Vec<&'static str>,
 }
 
@@ -67,11 +85,11 @@ pub fn gather(options: &[String], gc: GcFlags, jdk: u32) -> Result<Vec<Request>,
         if option != VERBOSE_GC {
             add(&mut requests, option).map_err(|fault| format!("Invalid -Xlog option '-Xlog:{option}': {fault}"))?;
         } else if jdk > 8 || gc.file.is_none() {
-            request_for(&mut requests, Target::Stdout, Rotation::None).topics[GC] = true;
+            request_for(&mut requests, Target::Stdout, Rotation::None).topics.insert(Topics::GC);
         }
     }
     if gc.print && gc.file.is_none() {
-        request_for(&mut requests, Target::Stdout, Rotation::None).topics[GC] = true;
+        request_for(&mut requests, Target::Stdout, Rotation::None).topics.insert(Topics::GC);
     }
     if let Some(file) = gc.file {
         let rotation = match gc.rotation {
@@ -80,22 +98,28 @@ pub fn gather(options: &[String], gc: GcFlags, jdk: u32) -> Result<Vec<Request>,
             Some((count, size)) => Rotation::Turns { count, size: size.max(SMALLEST_TURN) },
             None => Rotation::None,
         };
-        request_for(&mut requests, Target::File(file), rotation).topics[GC] = true;
+        request_for(&mut requests, Target::File(file), rotation).topics.insert(Topics::GC);
     }
     if jdk == 8 {
         let stamps = [gc.date_stamps.then_some("time"), gc.time_stamps.then_some("uptime")];
-        requests.iter_mut().for_each(|request| request.decorators = stamps.into_iter().flatten().collect());
+        for request in &mut requests {
+            request.decorators = stamps.into_iter().flatten().collect();
+        }
     }
     Ok(requests)
 }
 
 /// A target keeps the rotation with which it was first named.
 fn request_for(requests: &mut Vec<Request>, target: Target, rotation: Rotation) -> &mut Request {
-    let index = requests.iter().position(|request| request.target == target).unwrap_or_else(|| {
-        requests.push(Request { target, rotation, topics: [false; _], decorators: DEFAULT_DECORATORS.into() });
-        requests.len() - 1
-    });
-    &mut requests[index]
+    match requests.iter().position(|request| request.target == target) {
+        Some(index) => &mut requests[index],
+        None => requests.push_mut(Request {
+            target,
+            rotation,
+            topics: Topics::empty(),
+            decorators: DEFAULT_DECORATORS.into(),
+        }),
+    }
 }
 
 /// Takes what follows `-Xlog:`.
@@ -125,8 +149,8 @@ fn add(requests: &mut Vec<Request>, option: &str) -> Result<(), String> {
             "warning" | "error" | "off" => false,
             _ => return Err(format!("there is no level '{level}'")),
         };
-        for (chosen, _) in request.topics.iter_mut().zip(TOPICS).filter(|(_, topic)| selects(selector, topic)) {
-            *chosen = on;
+        for topic in Topics::all().iter().filter(|topic| selects(selector, topic.tags())) {
+            request.topics.set(topic, on);
         }
     }
     Ok(())
@@ -158,7 +182,8 @@ fn parse_size(text: &str) -> Option<u64> {
 }
 
 fn rotation(file_options: &str) -> Result<Rotation, String> {
-    let (mut count, mut size) = (DEFAULT_ARCHIVES, DEFAULT_SIZE);
+    let mut count = DEFAULT_ARCHIVES;
+    let mut size = DEFAULT_SIZE;
     for option in file_options.split(',') {
         match option.split_once('=') {
             Some(("filecount", text)) => {
@@ -184,7 +209,10 @@ mod tests {
         let [request] = &gather(&options, GcFlags::default(), 17).unwrap()[..] else { panic!("not one request") };
         assert_eq!(request.target, Target::File("a:b".into()));
         assert_eq!(request.rotation, Rotation::Archives { count: 5, size: 1024 });
-        assert_eq!((request.topics, &request.decorators[..]), ([true, false, true], &["uptime", "pid"][..]));
+        assert_eq!(
+            (request.topics, &request.decorators[..]),
+            (Topics::CLASS_LOAD | Topics::GC, &["uptime", "pid"][..])
+        );
     }
 
     #[test]

@@ -39,7 +39,8 @@ fn lane<'a>(events: impl Iterator<Item = (&'a str, Duration, Duration)>, total: 
         for (count, longest, named) in &mut columns[column(end.saturating_sub(length))..=column(end)] {
             *count += 1;
             if length >= *longest {
-                (*longest, *named) = (length, name);
+                *longest = length;
+                *named = name;
             }
         }
     }
@@ -58,7 +59,8 @@ fn lane<'a>(events: impl Iterator<Item = (&'a str, Duration, Duration)>, total: 
 
 /// The callees of a node, each above its own callees.
 pub fn flames(samples: &Samples, parent: usize) -> Markup {
-    let (total, within) = (f64::from(samples.nodes[0].count), f64::from(samples.nodes[parent].count));
+    let total = f64::from(samples.nodes[0].count);
+    let within = f64::from(samples.nodes[parent].count);
     let mut children = samples.nodes[parent].children.clone();
     children.retain(|&child| f64::from(samples.nodes[child].count) >= NARROWEST * total);
     children.sort_by_key(|&child| &samples.names[samples.nodes[child].name]);

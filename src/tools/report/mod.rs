@@ -18,7 +18,8 @@ pub fn start(path: &Path, program: String) -> Result<(), String> {
     let name = path.display().to_string();
     let refusal = move |error| format!("Error: cannot write the report {name}: {error}");
     let file = Mutex::new(Some(std::fs::File::create(path).map_err(&refusal)?));
-    let (record, samples) = (Mutex::new(Record::new(program)), Arc::new(Mutex::new(Samples::default())));
+    let record = Mutex::new(Record::new(program));
+    let samples = Arc::new(Mutex::new(Samples::default()));
     let sampled = samples.clone();
     background::every(samples::PERIOD, move |t| samples::take(t, &sampled));
     event::subscribe(move |event| match *event {
@@ -27,7 +28,9 @@ pub fn start(path: &Path, program: String) -> Result<(), String> {
             let mut file = file.lock();
             let Some(mut file) = file.take() else { return };
             let text = page::render(&record.lock(), &samples.lock(), &explain::given(), status);
-            file.write_all(text.as_bytes()).unwrap_or_else(|error| eprintln!("{}", refusal(error)));
+            if let Err(error) = file.write_all(text.as_bytes()) {
+                eprintln!("{}", refusal(error));
+            }
         }
         Event::ClassUnloaded { .. } => {
             samples.lock().forget_ids();

@@ -5,7 +5,7 @@ use super::record::{Loaded, MOST_EVENTS, Record};
 use super::samples::{PERIOD, Samples};
 use crate::tools::explain::Explanation;
 use crate::tools::loaders::Seen;
-use crate::tools::printable;
+use crate::tools::text::printable;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use rjit_runtime::model::ModuleId;
 use rustc_hash::FxHashMap;
@@ -90,7 +90,8 @@ struct Branch<'a> {
 }
 
 fn loaders(record: &Record) -> Markup {
-    let (mut tree, mut root) = (FxHashMap::<ModuleId, Branch>::default(), None);
+    let mut tree = FxHashMap::<ModuleId, Branch>::default();
+    let mut root = None;
     for class in &record.classes {
         let ancestry = std::iter::successors(Some(&*class.loader), |loader| loader.parent.as_deref());
         let unknown: Vec<&Seen> = ancestry.take_while(|loader| !tree.contains_key(&loader.id)).collect();
@@ -128,7 +129,9 @@ fn branch(tree: &FxHashMap<ModuleId, Branch>, loader: &Seen, depth: usize) -> Ma
 
 fn methods(record: &Record, samples: &Samples) -> Markup {
     let mut counts = FxHashMap::<&str, u32>::default();
-    samples.names.iter().zip(&samples.own_counts).for_each(|(name, count)| *counts.entry(name).or_default() += count);
+    for (name, count) in samples.names.iter().zip(&samples.own_counts) {
+        *counts.entry(name).or_default() += count;
+    }
     let mut methods: Vec<_> = record
         .methods
         .iter()

@@ -55,17 +55,16 @@ fn keep<T>(list: &mut Vec<T>, item: T) {
 
 impl Record {
     pub fn new(program: String) -> Record {
-        let (classes, initialisers, compilations, collections, methods, open) = Default::default();
         Record {
             program,
             start: Instant::now(),
-            classes,
+            classes: Vec::new(),
             unloaded: 0,
-            initialisers,
-            compilations,
-            collections,
-            methods,
-            open,
+            initialisers: Vec::new(),
+            compilations: Vec::new(),
+            collections: Vec::new(),
+            methods: BTreeMap::new(),
+            open: FxHashMap::default(),
         }
     }
 
@@ -90,7 +89,9 @@ impl Record {
             Event::InitialisationEnded { class, .. } => {
                 let open = self.open.entry(thread()).or_default();
                 let Some((start, nested)) = open.pop() else { return };
-                open.last_mut().into_iter().for_each(|(_, outer)| *outer += end - start);
+                if let Some((_, outer)) = open.last_mut() {
+                    *outer += end - start;
+                }
                 if class.declared_method(b"<clinit>", b"()V").is_some() {
                     keep(
                         &mut self.initialisers,
@@ -111,11 +112,11 @@ impl Record {
                     .iter()
                     .take(MOST_INLININGS)
                     .map(|call| (call.depth, call.method.to_string(), call.refusal));
-                self.tell(method.to_string(), format!("{how}{entry}, {code_size} bytes in {time:.1?}")).inlining =
-                    calls.collect();
+                let history = self.tell(method.to_string(), format!("{how}{entry}, {code_size} bytes in {time:.1?}"));
+                history.inlining = calls.collect();
             }
             Event::NotCompiled { method, reason } => {
-                _ = self.tell(method.to_string(), format!("not compiled: {reason}"))
+                self.tell(method.to_string(), format!("not compiled: {reason}"));
             }
             Event::Deoptimised { method, at, bci, reason } => {
                 self.tell(method.to_string(), format!("deoptimised at offset {} of {at}: {reason}", bci.0));

@@ -1,6 +1,7 @@
 //! Samples of the threads that are running Java code, as a tree of calls.
 
 use parking_lot::Mutex;
+use rjit_runtime::model::Method;
 use rjit_runtime::thread::Thread;
 use rustc_hash::FxHashMap;
 use std::time::Duration;
@@ -44,7 +45,9 @@ pub fn take(t: &mut Thread, samples: &Mutex<Samples>) {
     if busy.len() > 1 {
         t.stop_the_world(|world| {
             let mut samples = samples.lock();
-            world.threads.iter().filter(|thread| busy.contains(thread)).for_each(|thread| samples.add(thread));
+            for thread in world.threads.iter().filter(|thread| busy.contains(thread)) {
+                samples.add(thread);
+            }
         });
     }
 }
@@ -55,14 +58,21 @@ impl Samples {
         self.name_of_method.clear();
     }
 
+    fn name_of(&mut self, method: &Method) -> usize {
+        if let Some(&known) = self.name_of_method.get(&method.id()) {
+            return known;
+        }
+        let name = self.names.len();
+        self.names.push(method.to_string());
+        self.own_counts.push(0);
+        self.name_of_method.insert(method.id(), name);
+        name
+    }
+
     fn add(&mut self, thread: &rjit_runtime::thread::ThreadState) {
         let mut stack = Vec::new();
         for (frame, compiled) in thread.frames_with_tier() {
-            let name = *self.name_of_method.entry(frame.method.id()).or_insert_with(|| {
-                self.names.push(frame.method.to_string());
-                self.own_counts.push(0);
-                self.names.len() - 1
-            });
+            let name = self.name_of(frame.method);
             stack.push((
                 name,
                 if compiled { Tier::Compiled } else { frame.bci.map_or(Tier::Native, |_| Tier::Interpreted) },
@@ -72,7 +82,8 @@ impl Samples {
         self.own_counts[innermost] += 1;
         self.nodes.resize_with(self.nodes.len().max(1), Node::default);
         self.nodes[0].count += 1;
-        stack.iter().rev().take(DEPTH).fold(0, |parent, &(name, tier)| {
+        let mut parent = 0;
+        for &(name, tier) in stack.iter().rev().take(DEPTH) {
             let next = self.nodes.len();
             let child = *self.children.entry((parent, name, tier)).or_insert(next);
             if child == next {
@@ -80,7 +91,7 @@ impl Samples {
                 self.nodes[parent].children.push(child);
             }
             self.nodes[child].count += 1;
-            child
-        });
+            parent = child;
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! Turns the paths that `verify` is given into one class path.
 
-use super::Finding;
+use super::finding::{Finding, format_error};
 use crate::tools::sources::{self, Place};
 use rjit_runtime::archive::Jar;
 use std::os::unix::ffi::OsStrExt;
@@ -21,17 +21,25 @@ impl Inputs {
     pub fn open(paths: &[PathBuf], scratch: &Path, jdk: u16) -> Inputs {
         let mut inputs = Inputs::default();
         for (index, path) in paths.iter().enumerate() {
-            let (name, folder) = (path.display().to_string(), scratch.join(index.to_string()));
+            let name = path.display().to_string();
+            let folder = scratch.join(index.to_string());
             let opened = match path.extension().filter(|_| !path.is_dir()).map(OsStrExt::as_bytes) {
                 Some(b"class") => inputs.add_class_file(&name, path, &folder, jdk),
                 Some(b"war") => inputs.add_nested(&name, path, &folder, "WEB-INF/classes/"),
                 Some(b"jmod") => inputs.add_nested(&name, path, &folder, "classes/"),
                 _ if path.join("WEB-INF").is_dir() => inputs.add_web_application(&name, "/", path),
-                _ => Place::open(name.clone(), path).map(|place| inputs.places.push(place)),
+                _ => inputs.add_place(&name, path),
             };
-            inputs.unreadable.extend(opened.err().map(|error| format!("{name}: {error}")));
+            if let Err(error) = opened {
+                inputs.unreadable.push(format!("{name}: {error}"));
+            }
         }
         inputs
+    }
+
+    fn add_place(&mut self, name: &str, path: &Path) -> io::Result<()> {
+        self.places.push(Place::open(name.into(), path)?);
+        Ok(())
     }
 
     fn add_class_file(&mut self, name: &str, path: &Path, folder: &Path, jdk: u16) -> io::Result<()> {
@@ -39,11 +47,11 @@ impl Inputs {
         match sources::parse(&bytes, jdk) {
             Ok(file) => {
                 write(folder, &[file.name, b".class"].concat(), &bytes)?;
-                self.places.push(Place::open(name.into(), folder)?);
+                self.add_place(name, folder)?;
             }
             Err(error) => {
                 let class = path.file_stem().unwrap_or_default().to_string_lossy().into();
-                self.findings.push(Finding::new(super::format_error(&error), class, name, error.message));
+                self.findings.push(Finding::new(format_error(&error), class, name, error.message));
             }
         }
         Ok(())
@@ -63,7 +71,7 @@ impl Inputs {
             }
         }
         if classes == "classes/" {
-            return Place::open(name.into(), &folder.join(classes)).map(|place| self.places.push(place));
+            return self.add_place(name, &folder.join(classes));
         }
         self.add_web_application(name, "!/", folder)
     }

@@ -3,82 +3,28 @@
 //! It boots the VM with that class path and lets the real loaders, verifier and resolution do the work, so its verdict
 //! is the one that a run would get. No class of the path is initialised.
 
+mod finding;
 mod inputs;
 mod references;
 
 pub use inputs::Inputs;
 
+use super::loaders;
 use super::sources::{self, Place};
-use super::{dotted, inspect, loaders, printable};
+use super::text::{Format, dotted, printable};
+use finding::{Finding, duplicate, format_error};
 use indicatif::ProgressBar;
-use rjit_runtime::classfile::{CpIndex, FormatError, FormatErrorKind, mutf8};
+use rjit_runtime::classfile::{CpIndex, mutf8};
 use rjit_runtime::lifecycle::{link, load, verification};
 use rjit_runtime::model::{Class, Definition, Loader, Source, known};
-use rjit_runtime::thread::{Result, Thread, Throw};
-use rjit_runtime::verify::faulty_method;
+use rjit_runtime::thread::{Result, Thread};
 use serde::Serialize;
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::io::Write;
 
-#[derive(Serialize)]
-pub struct Finding {
-    /// The simple name of the error that a run would throw, or `DuplicateClass`.
-    kind: String,
-    class: String,
-    /// The member that does not resolve, or the method that does not verify, as `Class.member`.
-    member: Option<String>,
-    /// The method that has the reference.
-    used_in: Option<String>,
-    source: String,
-    shadowed_source: Option<String>,
-    message: String,
-}
-
-impl Finding {
-    fn new(kind: &str, class: String, source: &str, message: String) -> Finding {
-        Finding {
-            kind: kind.into(),
-            class,
-            member: None,
-            used_in: None,
-            source: source.into(),
-            shadowed_source: None,
-            message,
-        }
-    }
-
-    fn thrown(t: &mut Thread, throw: Throw, class: &[u8], place: &Place) -> Finding {
-        let error = t.catch(throw);
-        let (kind, message) =
-            (t.class_of(error).to_string(), inspect::text(t.obj(error), "detailMessage").unwrap_or_default());
-        let member = faulty_method(&message);
-        Finding {
-            member,
-            ..Finding::new(kind.rsplit('.').next().unwrap_or_default(), dotted(class), &place.name, message)
-        }
-    }
-
-    fn text(&self) -> String {
-        let subject = self.used_in.as_ref().or(self.member.as_ref()).unwrap_or(&self.class);
-        let mut lines = vec![format!("{}: {subject}: {}", self.source, self.kind)];
-        lines.extend(
-            self.member.as_ref().filter(|_| self.used_in.is_some()).map(|member| format!("    It uses {member}.")),
-        );
-        lines.extend(self.message.lines().map(|line| format!("    {line}")));
-        let shadowed = self.shadowed_source.as_ref().filter(|_| self.member.is_some());
-        lines.extend(shadowed.map(|source| format!("    A shadowed copy in {source} has the member.")));
-        lines.iter().map(|line| printable(line) + "\n").collect()
-    }
-}
-
-fn format_error(error: &FormatError) -> &'static str {
-    match error.kind {
-        FormatErrorKind::ClassFormat => "ClassFormatError",
-        FormatErrorKind::UnsupportedClassVersion => "UnsupportedClassVersionError",
-        FormatErrorKind::NoClassDefFound => "NoClassDefFoundError",
-    }
-}
+/// The exit status if something could not be checked.
+pub const COULD_NOT_CHECK: i32 = 2;
 
 #[derive(Serialize)]
 struct Verdict {
@@ -88,14 +34,16 @@ struct Verdict {
 }
 
 /// Gives the exit status. The VM's class path is that of the inputs.
-pub fn run(t: &mut Thread, Inputs { places, findings, unreadable }: Inputs, json: bool) -> i32 {
-    let Ok(loader) = loaders::application(t) else { return 2 };
+pub fn run(t: &mut Thread, Inputs { places, findings, unreadable }: Inputs, format: Format) -> i32 {
+    let Ok(loader) = loaders::application(t) else { return COULD_NOT_CHECK };
     let mut copies: BTreeMap<Vec<u8>, Vec<&Place>> = BTreeMap::new();
-    places
-        .iter()
-        .for_each(|place| place.classes().into_iter().for_each(|name| copies.entry(name).or_default().push(place)));
-    let (mut verdict, progress) =
-        (Verdict { classes: copies.len(), findings, unreadable }, ProgressBar::new(copies.len() as u64));
+    for place in &places {
+        for name in place.classes() {
+            copies.entry(name).or_default().push(place);
+        }
+    }
+    let mut verdict = Verdict { classes: copies.len(), findings, unreadable };
+    let progress = ProgressBar::new(copies.len() as u64);
     for (name, copies) in progress.wrap_iter(copies.iter()) {
         let Some(bytes) = copies[0].entry.find_class(name) else {
             verdict.unreadable.push(format!(
@@ -116,23 +64,17 @@ pub fn run(t: &mut Thread, Inputs { places, findings, unreadable }: Inputs, json
         });
     }
     progress.finish_and_clear();
-    verdict.unreadable.iter().for_each(|problem| eprintln!("rjit: cannot check {}", printable(problem)));
+    for problem in &verdict.unreadable {
+        eprintln!("rjit: cannot check {}", printable(problem));
+    }
     let summary = format!("{} classes checked, {} findings", verdict.classes, verdict.findings.len());
-    let text = match json {
-        true => serde_json::to_string_pretty(&verdict).expect("it holds only strings and numbers"),
-        false => verdict.findings.iter().map(Finding::text).chain([summary]).collect(),
+    let text = match format {
+        Format::Json => serde_json::to_string_pretty(&verdict).expect("it holds only strings and numbers"),
+        Format::Text => verdict.findings.iter().map(Finding::text).chain([summary]).collect(),
     };
     match writeln!(std::io::stdout(), "{text}") {
         Ok(()) if verdict.unreadable.is_empty() => i32::from(!verdict.findings.is_empty()),
-        _ => 2,
-    }
-}
-
-fn duplicate(name: &[u8], source: &str, shadowed: &Place) -> Finding {
-    let message = format!("This copy shadows a different one in {}.", shadowed.name);
-    Finding {
-        shadowed_source: Some(shadowed.name.clone()),
-        ..Finding::new("DuplicateClass", dotted(name), source, message)
+        _ => COULD_NOT_CHECK,
     }
 }
 
@@ -148,12 +90,15 @@ impl Checker<'_> {
         let class = load::load(t, loader, self.name)?;
         let Some(definition) = class.definition.as_deref() else { return Ok(()) };
         let definition = if class.loader == loader {
-            link(t, class).map(|()| definition)?
+            link(t, class)?;
+            definition
         } else if definition.file.bytes == &*bytes {
-            verification::check(t, class, &definition.file).map(|()| definition)?
+            verification::check(t, class, &definition.file)?;
+            definition
         } else {
             let Some(copy) = self.stand_in(class, bytes) else { return Ok(()) };
-            verification::check(t, class, &copy.file).map(|()| copy)?
+            verification::check(t, class, &copy.file)?;
+            copy
         };
         let mut reported = Vec::new();
         for ((index, opcode), method) in references::uses(definition) {
@@ -176,26 +121,35 @@ impl Checker<'_> {
         Ok(())
     }
 
-    /// The JDK has a class of this name, so ours is checked as if it were that one. Linking a JDK's image rewrites a few
-    /// classes, which is why a module's own folder or jmod may differ from it.
+    /// The JDK has a class of this name, so ours is checked as if it were that one. Linking a JDK's image rewrites a
+    /// few classes, which is why a module's own folder or jmod may differ from it.
     fn stand_in(&mut self, class: &'static Class, bytes: Cow<'static, [u8]>) -> Option<&'static Definition> {
         if self.place.entry.find_class(b"module-info").is_none() {
             self.findings.push(duplicate(self.name, &loaders::source(class), self.place));
             return None;
         }
         let bytes: &'static [u8] = bytes.into_owned().leak();
-        let refuse =
-            |error: FormatError| Finding::new(format_error(&error), class.to_string(), &self.place.name, error.message);
-        let file = sources::parse(bytes, known::jdk()).map_err(|error| self.findings.push(refuse(error))).ok()?;
-        let (resolved, next) = Default::default();
+        let file = match sources::parse(bytes, known::jdk()) {
+            Ok(file) => file,
+            Err(error) => {
+                self.findings.push(Finding::new(
+                    format_error(&error),
+                    class.to_string(),
+                    &self.place.name,
+                    error.message,
+                ));
+                return None;
+            }
+        };
+
         let copy = Definition {
             class,
             file,
-            resolved,
+            resolved: Default::default(),
             source: Source::Unknown,
             content: None,
             untransformed: None,
-            next,
+            next: Default::default(),
             bytes: bytes.into(),
         };
         Some(Box::leak(Box::new(copy)))

@@ -1,5 +1,9 @@
 //! The fourth stage of verification: resolves what a class's instructions name, as running them would.
 
+use rjit_runtime::classfile::opcode::{
+    ANEWARRAY, CHECKCAST, GETSTATIC, INSTANCEOF, INVOKEINTERFACE, INVOKESTATIC, INVOKEVIRTUAL, LDC, LDC_W, LDC2_W,
+    MULTIANEWARRAY, NEW, PUTFIELD, PUTSTATIC,
+};
 use rjit_runtime::classfile::{Constant, CpIndex, MemberRef, descriptor, mutf8, opcode};
 use rjit_runtime::code::InvokeKind;
 use rjit_runtime::lifecycle::{load, resolve};
@@ -7,18 +11,10 @@ use rjit_runtime::model::Definition;
 use rjit_runtime::thread::{Result, Thread};
 use std::collections::BTreeMap;
 
-const LDC: u8 = 18;
-const GETSTATIC: u8 = 178;
-const PUTSTATIC: u8 = 179;
-const PUTFIELD: u8 = 181;
-const INVOKEVIRTUAL: u8 = 182;
-const INVOKESTATIC: u8 = 184;
-const INVOKEINTERFACE: u8 = 185;
-const NEW: u8 = 187;
-
 /// Each entry with the opcode that uses it (`LDC` where that sets no condition), and the first method that does.
 pub fn uses(definition: &Definition) -> BTreeMap<(u16, u8), String> {
-    let (file, mut uses) = (&definition.file, BTreeMap::new());
+    let file = &definition.file;
+    let mut uses = BTreeMap::new();
     for (method, code) in file.methods.iter().filter_map(|method| Some((method, method.code(&file.pool)?))) {
         let mut pending: Vec<(CpIndex, u8)> =
             code.handlers().filter_map(|handler| Some((handler.catch_type?, LDC))).collect();
@@ -26,7 +22,12 @@ pub fn uses(definition: &Definition) -> BTreeMap<(u16, u8), String> {
         for at in std::iter::successors(Some(0), next).take_while(|&at| at < code.bytecode.len()) {
             match code.bytecode[at..] {
                 [LDC, index, ..] => pending.push((CpIndex(index.into()), LDC)),
-                [opcode @ (19 | 20 | GETSTATIC..=NEW | 189 | 192 | 193 | 197), high, low, ..] => {
+                [
+                    opcode @ (LDC_W | LDC2_W | GETSTATIC..=NEW | ANEWARRAY | CHECKCAST | INSTANCEOF | MULTIANEWARRAY),
+                    high,
+                    low,
+                    ..,
+                ] => {
                     pending.push((CpIndex(u16::from_be_bytes([high, low])), opcode));
                 }
                 _ => {}

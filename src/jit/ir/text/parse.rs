@@ -1,7 +1,7 @@
 //! From text to a graph, which may break any rule that the verifier checks. Values and blocks keep their numbers.
 
 use crate::jit::ir::*;
-use crate::jit::vm::{Position, Site, symbols};
+use crate::jit::vm::{Position, Speculation, symbols};
 use rjit_runtime::classfile::BasicType;
 use rjit_runtime::code::{Pc, Reg};
 use serde::de::DeserializeOwned;
@@ -124,7 +124,8 @@ impl Parser {
     fn line(&mut self, words: &mut Words) -> Parsed {
         let first = words.next()?;
         if let Some(number) = numbered(first, 'v') {
-            self.node(Value(number), first.ends_with(':'), words)?;
+            let ty = if first.ends_with(':') { words.item()? } else { Type::Void };
+            self.node(Value(number), ty, words)?;
         } else if let Some(block) = numbered(first, 'b').map(Block) {
             self.block = Some(block);
             if let Some(frequency) = words.0.next() {
@@ -140,8 +141,7 @@ impl Parser {
         words.0.next().map_or(Ok(()), |word| Err(format!("`{word}` is one word too many")))
     }
 
-    fn node(&mut self, value: Value, has_type: bool, words: &mut Words) -> Parsed {
-        let ty = if has_type { words.item()? } else { Type::Void };
+    fn node(&mut self, value: Value, ty: Type, words: &mut Words) -> Parsed {
         let stamp = words.stamp()?;
         words.expect("=")?;
         let op = words.item()?;
@@ -182,7 +182,8 @@ impl Parser {
                 End::Branch(condition, [self.block(words.next()?)?, self.block(words.next()?)?])
             }
             "Switch" => {
-                let (key, default) = (self.value(words.next()?)?, self.block(words.next()?)?);
+                let key = self.value(words.next()?)?;
+                let default = self.block(words.next()?)?;
                 let mut cases = Vec::new();
                 for case in &mut words.0 {
                     let (key, target) = case.split_once(':').ok_or("a case is written as `1:b2`")?;
@@ -193,9 +194,14 @@ impl Parser {
             "Return" => End::Return(self.values(words)?.pop()),
             "Throw" => End::Throw(self.value(words.next()?)?),
             "Exit" => {
-                let (reason, exception) = (words.item()?, self.values(words)?.pop());
+                let reason = words.item()?;
+                let exception = self.values(words)?.pop();
                 let state = self.state(words)?.ok_or("an exit needs a state")?;
-                End::Exit { state, site: Site { position: self.graph[state].position, reason }, exception }
+                End::Exit {
+                    state,
+                    speculation: Speculation { position: self.graph[state].position, reason },
+                    exception,
+                }
             }
             _ => return Err(format!("`{kind}` starts no known line")),
         })
@@ -204,7 +210,8 @@ impl Parser {
     fn state(&mut self, words: &mut Words) -> Parsed<Option<StateId>> {
         let mut frames = Vec::new();
         while words.takes("[") {
-            let (position, mut registers) = (words.position()?, Vec::new());
+            let position = words.position()?;
+            let mut registers = Vec::new();
             while let Some(word) = words.before("]") {
                 let (register, value) = word.split_once('=').ok_or("a register is written as `r0=v1`")?;
                 registers.push((Reg(number(register.trim_start_matches('r'))?), self.value(value)?));
@@ -213,12 +220,17 @@ impl Parser {
             frames.push(State { position, registers, caller: None, fields: Vec::new() });
         }
         while words.takes("{") {
-            let (object, field, value) = (self.value(words.next()?)?, words.item()?, self.value(words.next()?)?);
+            let object = self.value(words.next()?)?;
+            let field = words.item()?;
+            let value = self.value(words.next()?)?;
             words.expect("}")?;
             frames.first_mut().ok_or("fields need a frame")?.fields.push(VirtualField { object, field, value });
         }
-        let link = |caller: Option<StateId>, frame: State| Some(self.graph.new_state(State { caller, ..frame }));
-        Ok(frames.into_iter().rev().fold(None, link))
+        let mut innermost = None;
+        for frame in frames.into_iter().rev() {
+            innermost = Some(self.graph.new_state(State { caller: innermost, ..frame }));
+        }
+        Ok(innermost)
     }
 
     fn block(&self, word: &str) -> Parsed<Block> {

@@ -48,14 +48,15 @@ impl Graph {
     }
 
     fn write_operands(&self, f: &mut Formatter, args: &[Value], state: Option<StateId>) -> fmt::Result {
-        args.iter().try_for_each(|&arg| write!(f, " {}", self.name(arg)))?;
+        for &arg in args {
+            write!(f, " {}", self.name(arg))?;
+        }
         let Some(state) = state else { return Ok(()) };
         for frame in self.frames(state) {
             write!(f, " [ {}", position_text(frame.position))?;
-            frame
-                .registers
-                .iter()
-                .try_for_each(|&(register, value)| write!(f, " r{}={}", register.0, self.name(value)))?;
+            for &(register, value) in &frame.registers {
+                write!(f, " r{}={}", register.0, self.name(value))?;
+            }
             f.write_str(" ]")?;
         }
         for &VirtualField { object, field, value } in &self[state].fields {
@@ -83,7 +84,7 @@ impl Graph {
             End::Switch { .. } => f.write_str("Switch"),
             End::Return(_) => f.write_str("Return"),
             End::Throw(_) => f.write_str("Throw"),
-            End::Exit { site, .. } => write!(f, "Exit {:?}", site.reason),
+            End::Exit { speculation, .. } => write!(f, "Exit {:?}", speculation.reason),
         }?;
         self.write_operands(f, end.args(), end.state())?;
         if let End::Branch(_, [then, otherwise]) = end {
@@ -91,7 +92,9 @@ impl Graph {
         }
         if let End::Switch { cases, default, .. } = end {
             write!(f, " b{}", default.0)?;
-            cases.iter().try_for_each(|(key, target)| write!(f, " {key}:b{}", target.0))?;
+            for (key, target) in cases {
+                write!(f, " {key}:b{}", target.0)?;
+            }
         }
         writeln!(f)
     }

@@ -2,13 +2,12 @@
 //!
 //! It searches the control flow itself, and so does not trust the versions of `memory` that led to the claim.
 
-use super::Verdict;
 use crate::jit::ir::cfg::Cfg;
 use crate::jit::ir::memory::{Address, Ages};
 use crate::jit::ir::*;
 use rustc_hash::FxHashSet;
 
-pub fn check(graph: &Graph, cfg: &Cfg) -> Verdict {
+pub fn check(graph: &Graph, cfg: &Cfg) -> Result<(), String> {
     let ages = Ages::of(graph, cfg);
     for &block in &cfg.order {
         for (index, &claim) in graph[block].nodes.iter().enumerate() {
@@ -24,8 +23,16 @@ pub fn check(graph: &Graph, cfg: &Cfg) -> Verdict {
 }
 
 /// Going back from a place in a block, every path must meet a witness before it meets a write.
-fn prove(graph: &Graph, cfg: &Cfg, ages: &Ages, from: (Block, usize), address: Address, held: Value) -> Verdict {
-    let (mut pending, mut seen) = (vec![from], FxHashSet::default());
+fn prove(
+    graph: &Graph,
+    cfg: &Cfg,
+    ages: &Ages,
+    from: (Block, usize),
+    address: Address,
+    held: Value,
+) -> Result<(), String> {
+    let mut pending = vec![from];
+    let mut seen = FxHashSet::default();
     while let Some((block, count)) = pending.pop() {
         let matters = |value: Value| is_witness(graph, value, address, held) || ages.may_change(graph, value, address);
         match graph[block].nodes[..count].iter().copied().rfind(|&value| matters(value)) {
@@ -33,7 +40,7 @@ fn prove(graph: &Graph, cfg: &Cfg, ages: &Ages, from: (Block, usize), address: A
             Some(value) => return Err(format!("{} may have changed it", graph.name(value))),
             None if block == ENTRY => return Err("nothing on some path shows that".into()),
             None => {
-                for &from in &cfg.predecessors[block.index()] {
+                for &from in &cfg.predecessors[block] {
                     if seen.insert(from) {
                         pending.push((from, graph[from].nodes.len()));
                     }

@@ -1,13 +1,12 @@
 //! Each operand meets the need of its user, and each stamp has its reason.
 
-use super::Verdict;
 use crate::jit::ir::cfg::Cfg;
 use crate::jit::ir::*;
 use crate::jit::vm::Field;
 use rjit_runtime::classfile::BasicType;
 use rustc_hash::FxHashMap;
 
-pub fn check(graph: &Graph, cfg: &Cfg) -> Verdict {
+pub fn check(graph: &Graph, cfg: &Cfg) -> Result<(), String> {
     let mut anchors: FxHashMap<Value, Condition> = FxHashMap::default();
     for &block in &cfg.order {
         for &value in &graph[block].nodes {
@@ -20,7 +19,8 @@ pub fn check(graph: &Graph, cfg: &Cfg) -> Verdict {
             let contract = table::contract(node.op, node.ty);
             for (index, &operand) in node.args.iter().enumerate() {
                 if !meets(graph, node, operand, contract.need(index)) {
-                    let (user, need) = (graph.name(value), describe(contract.need(index)));
+                    let user = graph.name(value);
+                    let need = describe(contract.need(index));
                     return Err(format!("{user} needs {need}, which {} is not known to be", graph.name(operand)));
                 }
             }
@@ -33,7 +33,7 @@ pub fn check(graph: &Graph, cfg: &Cfg) -> Verdict {
     Ok(())
 }
 
-fn check_end(graph: &Graph, block: Block) -> Verdict {
+fn check_end(graph: &Graph, block: Block) -> Result<(), String> {
     match &graph[block].end {
         End::Jump(target, args) => {
             for (&param, &arg) in graph[*target].params.iter().zip(args) {

@@ -3,16 +3,15 @@
 mod claims;
 mod contracts;
 mod safepoints;
+mod structure;
 
 use super::cfg::Cfg;
-use super::*;
-
-type Verdict = Result<(), String>;
+use super::graph::{Graph, Stage};
 
 impl Graph {
-    pub fn verify(&self) -> Verdict {
+    pub fn verify(&self) -> Result<(), String> {
         let cfg = Cfg::new(self);
-        check_structure(self, &cfg)?;
+        structure::check(self, &cfg)?;
         if self.stage != Stage::Erased {
             contracts::check(self, &cfg)?;
             claims::check(self, &cfg)?;
@@ -23,78 +22,4 @@ impl Graph {
         }
         Ok(())
     }
-}
-
-/// Every use is dominated by its definition, and every node and jump has the operands and the state that it takes.
-fn check_structure(graph: &Graph, cfg: &Cfg) -> Verdict {
-    let mut homes: Vec<Option<Block>> = vec![None; graph.nodes.len()];
-    for &block in &cfg.order {
-        graph[block].params.iter().for_each(|param| homes[param.index()] = Some(block));
-        let check_uses = |homes: &[Option<Block>], args: &[Value], state: Option<StateId>| {
-            for used in args.iter().copied().chain(graph.state_values(state)) {
-                if !graph.is_floating(used) && !homes[used.index()].is_some_and(|home| cfg.dominates(home, block)) {
-                    return Err(format!("{} is used in b{} where it is not defined", graph.name(used), block.0));
-                }
-            }
-            if let Some(&used) = args.iter().find(|&&used| matches!(graph[used].op, Op::Virtual(_))) {
-                return Err(format!("b{} uses {}, whose allocation was removed", block.0, graph.name(used)));
-            }
-            state.map_or(Ok(()), |state| check_virtual_fields(graph, state))
-        };
-        for &value in &graph[block].nodes {
-            check_node(graph, value).map_err(|fault| format!("{} {fault}", graph.name(value)))?;
-            check_uses(&homes, &graph[value].args, graph[value].state)?;
-            if homes[value.index()].replace(block).is_some() {
-                return Err(format!("{} is defined twice", graph.name(value)));
-            }
-        }
-        check_uses(&homes, graph[block].end.args(), graph[block].end.state())?;
-        check_end(graph, cfg, block)?;
-    }
-    Ok(())
-}
-
-fn check_node(graph: &Graph, value: Value) -> Result<(), &'static str> {
-    let node = &graph[value];
-    if graph.is_floating(value) || matches!(node.op, Op::Param | Op::Alias | Op::Removed) {
-        return Err("does not belong among a block's nodes");
-    }
-    if !table::contract(node.op, node.ty).allows(node.args.len()) {
-        return Err("has the wrong number of operands");
-    }
-    if node.state.is_some() != (node.control() != Control::Continues) {
-        return Err("must have a state if, and only if, it may exit");
-    }
-    if graph.stage == Stage::Erased && node.op.is_cast() {
-        return Err("is a cast that was not erased");
-    }
-    Ok(())
-}
-
-fn check_end(graph: &Graph, cfg: &Cfg, block: Block) -> Verdict {
-    let types = |values: &[Value]| values.iter().map(|&value| graph[value].ty).collect::<Vec<Type>>();
-    let is_shared = |target: &Block| cfg.predecessors[target.index()].len() > 1 || !graph[*target].params.is_empty();
-    match &graph[block].end {
-        End::Open => Err(format!("b{} has no end", block.0)),
-        End::Jump(target, args) if types(args) != types(&graph[*target].params) || *target == ENTRY => {
-            Err(format!("b{} passes the wrong arguments to b{}", block.0, target.0))
-        }
-        end @ (End::Branch(..) | End::Switch { .. }) if end.successors().iter().any(is_shared) => {
-            Err(format!("b{} branches to a block that is also a merge", block.0))
-        }
-        _ => Ok(()),
-    }
-}
-
-/// An exit writes each of these fields into the object that it makes.
-fn check_virtual_fields(graph: &Graph, state: StateId) -> Verdict {
-    let fields = &graph[state].fields;
-    for (index, &VirtualField { object, field, value }) in fields.iter().enumerate() {
-        let has_field = matches!(graph[object].op, Op::Virtual(class) if class.is_subtype_of(field.holder()));
-        let is_repeated = fields[..index].iter().any(|other| other.object == object && other.field == field);
-        if !has_field || is_repeated || field.is_static() || graph[value].ty != field.ty().into() {
-            return Err(format!("a state gives {} the field {field}, which does not fit it", graph.name(object)));
-        }
-    }
-    Ok(())
 }

@@ -1,6 +1,5 @@
 //! What the collector needs of compiled code: polls soon enough, and a barrier for each store of a reference.
 
-use super::Verdict;
 use crate::jit::ir::barriers;
 use crate::jit::ir::cfg::Cfg;
 use crate::jit::ir::*;
@@ -9,10 +8,10 @@ use crate::jit::ir::*;
 const SLACK: u64 = 2;
 
 /// Every cycle has a poll, or is a bounded loop that is cheap enough.
-pub fn check_polls(graph: &Graph, cfg: &Cfg) -> Verdict {
-    let mut breaks_cycles = vec![false; graph.blocks.len()];
+pub fn check_polls(graph: &Graph, cfg: &Cfg) -> Result<(), String> {
+    let mut breaks_cycles = graph.by_block(false);
     for &block in &cfg.order {
-        breaks_cycles[block.index()] = graph.nodes_in(&[block]).any(|value| graph[value].op == Op::Poll);
+        breaks_cycles[block] = graph.nodes_in(&[block]).any(|value| graph[value].op == Op::Poll);
     }
     let loops = cfg.loops();
     for found in &loops {
@@ -22,26 +21,26 @@ pub fn check_polls(graph: &Graph, cfg: &Cfg) -> Verdict {
             if cost > SLACK * u64::from(table::POLL_BUDGET) || !found.is_innermost(&loops) {
                 return Err(format!("the loop at b{} runs too long without a poll", found.header.0));
             }
-            breaks_cycles[found.header.index()] = true;
+            breaks_cycles[found.header] = true;
         }
     }
-    for &header in cfg.order.iter().filter(|&&block| !breaks_cycles[block.index()] && cfg.is_reached_from_below(block))
-    {
+    for &header in cfg.order.iter().filter(|&&block| !breaks_cycles[block] && cfg.is_reached_from_below(block)) {
         let mut passed = breaks_cycles.clone();
-        let mut pending = cfg.predecessors[header.index()].to_vec();
+        let mut pending = cfg.predecessors[header].to_vec();
         while let Some(block) = pending.pop() {
             if block == header {
                 return Err(format!("the loop at b{} has no poll", header.0));
             }
-            if !std::mem::replace(&mut passed[block.index()], true) {
-                pending.extend(&cfg.predecessors[block.index()]);
+            if !passed[block] {
+                passed[block] = true;
+                pending.extend(&cfg.predecessors[block]);
             }
         }
     }
     Ok(())
 }
 
-pub fn check_barriers(graph: &Graph, cfg: &Cfg) -> Verdict {
+pub fn check_barriers(graph: &Graph, cfg: &Cfg) -> Result<(), String> {
     for &block in &cfg.order {
         let nodes = &graph[block].nodes;
         for index in barriers::stores_that_need_one(graph, block) {

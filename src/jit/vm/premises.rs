@@ -1,10 +1,12 @@
 //! All that one compilation took from the running VM, in terms that a later run can check.
 //!
-//! Whatever follows from the keys of classes needs no record: layouts, subtypes, method selection and register code. The
-//! queries of `Vm` note all else: what a site is linked to, whether a class is initialised, how each constant object was
-//! reached, and each number that was read from one. Profiles only steer guesses, which the code checks itself.
+//! Whatever follows from the keys of classes needs no record: layouts, subtypes, method selection and register code.
+//! The queries of `Vm` note all else: what a site is linked to, whether a class is initialised, how each constant
+//! object was reached, and each number that was read from one. Profiles only steer guesses, which the code checks
+//! itself.
 
-use rjit_runtime::cache::Key;
+use cranelift_entity::entity_impl;
+use rjit_runtime::cache::{Entry, Key};
 use rjit_runtime::classfile::BasicType;
 use rjit_runtime::code::Pc;
 use rjit_runtime::lifecycle::boxing;
@@ -14,14 +16,38 @@ use rjit_runtime::model::{Body, Class, Field, Method, Obj, Offset, Root, Shape, 
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
-/// An index into `Conditions::classes`.
-pub type ClassRef = u32;
-/// An index into `Conditions::bodies`.
-pub type BodyRef = u32;
+/// An index into `Premises::classes`.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct ClassRef(u32);
+entity_impl!(ClassRef);
+
+/// An index into `Premises::bodies`.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct BodyRef(u32);
+entity_impl!(BodyRef);
+
 /// The address of the root that holds a constant, or 0 for null.
-pub type ObjectRef = u32;
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct ObjectRef(u32);
+
+impl ObjectRef {
+    pub const NULL: ObjectRef = ObjectRef(0);
+
+    pub fn of(root: Root) -> ObjectRef {
+        ObjectRef(root.address() as u32)
+    }
+
+    pub fn root(self) -> Option<Root> {
+        Root::from_address(self.0 as usize)
+    }
+}
+
 /// A class, and a position among its methods or its fields.
-pub type MemberRef = (ClassRef, u16);
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct MemberRef {
+    pub class: ClassRef,
+    pub index: u16,
+}
 
 /// Where the compiler found an object.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -34,8 +60,9 @@ pub enum Origin {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum Fact {
-    Initialised(ClassRef, bool),
+pub enum Premise {
+    Initialised(ClassRef),
+    NotInitialised(ClassRef),
     /// The first class's loader gives the second for its name.
     Sees(ClassRef, ClassRef),
     /// A pool entry that a handler names.
@@ -53,9 +80,9 @@ pub enum Fact {
         dispatch: u8,
         method: MemberRef,
         interface: Option<ClassRef>,
-        appendix: bool,
+        has_appendix: bool,
     },
-    /// The first fact about a root binds it. Different roots hold different objects.
+    /// The first premise about a root binds it. Different roots hold different objects.
     Found(Origin, ObjectRef),
     /// With the class that it stands for, if it is a mirror.
     Instance(ObjectRef, ClassRef, Option<ClassRef>),
@@ -85,29 +112,25 @@ pub enum Fact {
 }
 
 #[derive(Default, Serialize, Deserialize)]
-pub struct Conditions {
+pub struct Premises {
     pub classes: Vec<Key>,
     /// The method and those inlined into it, each with the depth at which it was first met.
     pub bodies: Vec<(MemberRef, u8)>,
     /// Each may rely on those before it.
-    pub facts: Vec<Fact>,
+    pub all: Vec<Premise>,
 }
 
-/// Gathers the conditions of one compilation.
+/// Gathers the premises of one compilation.
 #[derive(Default)]
 pub struct Recorder {
     /// Whether the code is meant for the cache. If not, nothing is noted.
     pub is_on: bool,
     /// The code relies on something that has no name in another run, or must not be saved.
     spoilt: bool,
-    conditions: Conditions,
+    premises: Premises,
     classes: FxHashMap<&'static Class, ClassRef>,
     bodies: FxHashMap<&'static Body, BodyRef>,
-    seen: FxHashSet<Fact>,
-}
-
-pub fn object_ref(root: Root) -> ObjectRef {
-    root.address() as u32
+    seen: FxHashSet<Premise>,
 }
 
 pub fn first_method(class: &Class) -> u32 {
@@ -115,36 +138,43 @@ pub fn first_method(class: &Class) -> u32 {
 }
 
 impl Recorder {
-    pub fn new(is_on: bool) -> Recorder {
-        Recorder { is_on, ..Recorder::default() }
+    pub fn new(cache: Option<&Entry>) -> Recorder {
+        Recorder { is_on: cache.is_some(), ..Recorder::default() }
     }
 
     pub fn spoil(&mut self) {
         self.spoilt = true;
     }
 
-    pub fn finish(self) -> Option<Conditions> {
-        (self.is_on && !self.spoilt).then_some(self.conditions)
+    pub fn finish(self) -> Option<Premises> {
+        (self.is_on && !self.spoilt).then_some(self.premises)
     }
 
     pub fn class(&mut self, class: &'static Class) -> ClassRef {
         self.spoilt |= class.key.is_none();
-        *self.classes.entry(class).or_insert_with(|| {
-            self.conditions.classes.push(class.key.unwrap_or_default());
-            self.conditions.classes.len() as ClassRef - 1
-        })
+        if let Some(&known) = self.classes.get(class) {
+            return known;
+        }
+        let name = ClassRef(self.premises.classes.len() as u32);
+        self.premises.classes.push(class.key.unwrap_or_default());
+        self.classes.insert(class, name);
+        name
     }
 
     pub fn method(&mut self, method: &'static Method) -> MemberRef {
-        (self.class(method.class), method.index)
+        MemberRef { class: self.class(method.class), index: method.index }
+    }
+
+    fn field(&mut self, field: &'static Field) -> MemberRef {
+        MemberRef { class: self.class(field.class), index: field.index }
     }
 
     /// Comes before anything else about the body.
     pub fn enter(&mut self, body: &'static Body, depth: usize) {
         if self.is_on && !self.bodies.contains_key(body) {
-            self.bodies.insert(body, self.conditions.bodies.len() as BodyRef);
+            self.bodies.insert(body, BodyRef(self.premises.bodies.len() as u32));
             let method = self.method(body.method);
-            self.conditions.bodies.push((method, depth as u8));
+            self.premises.bodies.push((method, depth as u8));
         }
     }
 
@@ -152,58 +182,66 @@ impl Recorder {
         self.bodies[body]
     }
 
-    pub fn note(&mut self, fact: impl FnOnce(&mut Recorder) -> Fact) {
-        if let Some(fact) = self.is_on.then(|| fact(self)).filter(|&fact| self.seen.insert(fact)) {
-            self.conditions.facts.push(fact);
+    pub fn note(&mut self, premise: impl FnOnce(&mut Recorder) -> Premise) {
+        if !self.is_on {
+            return;
+        }
+        let premise = premise(self);
+        if self.seen.insert(premise) {
+            self.premises.all.push(premise);
         }
     }
 
     pub fn initialised(&mut self, class: &'static Class) -> bool {
         let answer = class.is_initialised();
-        self.note(|names| Fact::Initialised(names.class(class), answer));
+        self.note(|names| {
+            let class = names.class(class);
+            if answer { Premise::Initialised(class) } else { Premise::NotInitialised(class) }
+        });
         answer
     }
 
     pub fn linked_field(&mut self, body: &Body, pc: Pc, index: u16, field: &'static Field) {
-        self.note(|names| Fact::LinkedField {
-            body: names.body(body),
-            pc,
-            index,
-            field: (names.class(field.class), field.index),
-        });
+        self.note(|names| Premise::LinkedField { body: names.body(body), pc, index, field: names.field(field) });
     }
 
     pub fn linked_call(&mut self, body: &Body, pc: Pc, linkage: Linkage) {
-        self.note(|names| Fact::LinkedCall {
+        self.note(|names| Premise::LinkedCall {
             body: names.body(body),
             pc,
             dispatch: linkage.dispatch as u8,
             method: names.method(linkage.method),
             interface: linkage.interface.map(|interface| names.class(interface)),
-            appendix: linkage.appendix.is_some(),
+            has_appendix: linkage.appendix.is_some(),
         });
     }
 
     pub fn found(&mut self, origin: impl FnOnce(&mut Recorder) -> Origin, object: Option<(Obj, Root)>) {
-        self.note(|names| Fact::Found(origin(names), object.map_or(0, |(_, root)| object_ref(root))));
+        self.note(|names| {
+            Premise::Found(origin(names), object.map_or(ObjectRef::NULL, |(_, root)| ObjectRef::of(root)))
+        });
         if let Some((object, root)) = object {
             let mirrored = (object.class().shape == Shape::Mirror).then(|| object.mirrored());
             self.note(|names| {
-                Fact::Instance(object_ref(root), names.class(object.class()), mirrored.map(|class| names.class(class)))
+                Premise::Instance(
+                    ObjectRef::of(root),
+                    names.class(object.class()),
+                    mirrored.map(|class| names.class(class)),
+                )
             });
         }
     }
 
     pub fn assumed(&mut self, assumption: Assumption) {
         match assumption {
-            Assumption::NoOverride(method) => self.note(|names| Fact::NoOverride(names.method(method))),
+            Assumption::NoOverride(method) => self.note(|names| Premise::NoOverride(names.method(method))),
             Assumption::SoleConcrete { of, concrete } => {
-                self.note(|names| Fact::SoleConcrete { of: names.class(of), concrete: names.class(concrete) });
+                self.note(|names| Premise::SoleConcrete { of: names.class(of), concrete: names.class(concrete) });
             }
             Assumption::CallSiteTarget { site, target, .. } => {
-                self.note(|_| Fact::CallSiteTarget { site: object_ref(site), target: object_ref(target) });
+                self.note(|_| Premise::CallSiteTarget { site: ObjectRef::of(site), target: ObjectRef::of(target) });
             }
-            Assumption::Unexposed(field) => self.note(|names| Fact::Unexposed((names.class(field.class), field.index))),
+            Assumption::Unexposed(field) => self.note(|names| Premise::Unexposed(names.field(field))),
             Assumption::Current(_) | Assumption::Unaltered(_) => self.spoil(),
         }
     }

@@ -1,0 +1,16 @@
+//! The launcher's own messages.
+
+use std::io::{self, Write};
+
+/// Unlike `eprintln!`, survives a closed standard error.
+pub fn warn(message: &str) {
+    _ = writeln!(io::stderr(), "{message}");
+}
+
+/// Adds the two lines with which java refuses a VM option.
+pub fn vm_not_created(cause: &str) -> String {
+    format!(
+        "{cause}\nError: Could not create the Java Virtual Machine.\n\
+         Error: A fatal exception has occurred. Program will exit."
+    )
+}

@@ -1,0 +1,195 @@
+//! Guards and exits, and what the deoptimiser must be told about them.
+
+use super::liveness::Home;
+use super::lowering::{CallRecord, Lowering, java_signature};
+use crate::jit::deoptimise;
+use crate::jit::exits::{Area, Exit, ExitField, ExitFrame, ExitMode, Location, NO_SPECULATION, intern};
+use crate::jit::ir::*;
+use crate::jit::vm::{ExitReason, Speculation};
+use cranelift_codegen::ir::{self as clif, InstBuilder, types};
+use rjit_runtime::arch::Outcome;
+use rjit_runtime::model::compiled::NO_SCOPE;
+use rjit_runtime::thread::helper::{self};
+use rustc_hash::FxHashMap;
+use std::sync::atomic::AtomicU32;
+
+/// Under `--fail-guards`, one guard in two to this power fails.
+const FAILURE_BITS: i64 = 7;
+/// An exception that has left compiled code more often is not worth compiling again for.
+const MOST_FAILURES: usize = 2;
+
+/// The generator that guards consult under `--fail-guards`.
+pub static RANDOM: AtomicU32 = AtomicU32::new(0);
+
+/// The values of one exit that have been given their locations so far.
+#[derive(Default)]
+struct Located {
+    values: FxHashMap<Value, Location>,
+    /// As `Exit::objects`.
+    objects: Vec<u32>,
+    scratch_words: u32,
+}
+
+impl Lowering<'_> {
+    pub fn guard(&mut self, guard: Value, test: Test, reason: ExitReason) -> Option<clif::Value> {
+        let Node { ref args, position, .. } = self.graph[guard];
+        let holds = self.condition(Condition::new(test, args[0], args[1]));
+        self.exit_unless(holds, guard, Some(Speculation { position, reason }));
+        if self.settings.fail_guards {
+            let spared = self.draw_lot();
+            self.exit_unless(spared, guard, None);
+        }
+        None
+    }
+
+    /// Steps a linear congruential generator, and gives zero now and then.
+    fn draw_lot(&mut self) -> clif::Value {
+        let address = self.word(RANDOM.as_ptr() as i64);
+        let seed = self.b.ins().load(types::I32, self.regions.cards, address, 0);
+        let product = self.b.ins().imul_imm_u(seed, 1_664_525);
+        let next = self.b.ins().iadd_imm_u(product, 1_013_904_223);
+        self.b.ins().store(self.regions.cards, next, address, 0);
+        self.b.ins().ushr_imm_u(next, 32 - FAILURE_BITS)
+    }
+
+    /// Exits with the call's value and status, unless `trouble` is zero.
+    pub fn exit_after_call(
+        &mut self,
+        call: Value,
+        mode: ExitMode,
+        trouble: clif::Value,
+        [result, status]: [clif::Value; 2],
+    ) {
+        let node = &self.graph[call];
+        let exit = self.new_cold_block();
+        let next = self.new_block();
+        let state = node.state.expect("a call has a state");
+        self.b.ins().brif(trouble, exit, &[], next, &[]);
+        self.enter(exit);
+        let was_cold = std::mem::replace(&mut self.in_cold_block, true);
+        let speculation = match node.op {
+            Op::Call(_, Unwind::Propagate) | Op::CallHelper(_, Unwind::Propagate) => {
+                let returned = self.is_clear(status, Outcome::THREW);
+                self.propagate_unless(returned);
+                None
+            }
+            // Blame only matters while the code is in use, and then the call has thrown.
+            _ => Some(Speculation { position: self.graph[state].position, reason: ExitReason::UnusedHandler }),
+        };
+        let speculation = self.speculation(speculation.filter(|speculation| speculation.failures() <= MOST_FAILURES));
+        self.exit_now(state, mode, [speculation, result, status]);
+        self.in_cold_block = was_cold;
+        self.enter(next);
+    }
+
+    pub fn speculation(&mut self, speculation: Option<Speculation>) -> clif::Value {
+        let index = speculation.map_or(NO_SPECULATION, |speculation| self.out.tables.add_speculation(speculation));
+        self.word(index)
+    }
+
+    /// Leaves for the checkpoint of `node`, through a block that all its guards share.
+    pub fn exit_unless(&mut self, holds: clif::Value, node: Value, speculation: Option<Speculation>) {
+        let state = self.graph[node].state.expect("a node that can exit has a state");
+        let exit = self.shared_exit(state);
+        // The speculation's number is made out of line, or it would take a register in the loop.
+        let edge = self.new_cold_block();
+        let next = self.new_block();
+        self.b.ins().brif(holds, next, &[], edge, &[]);
+        self.enter(edge);
+        let speculation = self.speculation(speculation);
+        self.b.ins().jump(exit, &[speculation.into()]);
+        self.enter(next);
+    }
+
+    fn shared_exit(&mut self, state: StateId) -> clif::Block {
+        if let Some(&(_, block)) = self.exits.iter().rfind(|(known, _)| *known == state) {
+            return block;
+        }
+        let block = self.new_cold_block();
+        self.b.append_block_param(block, types::I64);
+        self.exits.push((state, block));
+        block
+    }
+
+    pub fn fill_exits(&mut self) {
+        for (state, block) in std::mem::take(&mut self.exits) {
+            self.enter(block);
+            let operands = [self.b.block_params(block)[0]];
+            self.exit_with(state, ExitMode::Execute, &operands);
+        }
+        if let Some(block) = self.propagate {
+            self.enter(block);
+            self.return_exception();
+        }
+    }
+
+    /// `operands` are the speculation, a value and a status.
+    pub fn exit_now(&mut self, state: StateId, mode: ExitMode, operands: [clif::Value; 3]) {
+        self.exit_with(state, mode, &operands[..if mode == ExitMode::Execute { 1 } else { 3 }]);
+    }
+
+    /// Also stores the state's values where the description says that they are.
+    fn describe_exit(&mut self, state: StateId, mode: ExitMode) -> Exit {
+        let graph = self.graph;
+        let mut located = Located::default();
+        let mut frames = Vec::new();
+        for frame in graph.frames(state) {
+            let mut registers = Vec::with_capacity(frame.registers.len());
+            for &(register, value) in &frame.registers {
+                registers.push((register, self.locate(&mut located, value)));
+            }
+            let body = intern(&mut self.out.tables.bodies, frame.position.body.in_vm());
+            frames.push(ExitFrame { body, pc: frame.position.pc, registers: registers.into() });
+        }
+        frames.reverse();
+        let mut fields = Vec::new();
+        for &VirtualField { object, field, value } in &graph[state].fields {
+            if let Location::Virtual(object) = self.locate(&mut located, object) {
+                let value = self.locate(&mut located, value);
+                fields.push(ExitField { object, offset: field.in_vm().offset, ty: field.ty(), value });
+            }
+        }
+        self.scratch_words = self.scratch_words.max(located.scratch_words);
+        Exit { mode, frames: frames.into(), objects: located.objects.into(), fields: fields.into() }
+    }
+
+    fn locate(&mut self, located: &mut Located, value: Value) -> Location {
+        if let Some(&known) = located.values.get(&value) {
+            return known;
+        }
+        let Node { op, ty, .. } = self.graph[value];
+        let location = match (op, self.liveness.homes[value]) {
+            (Op::Const(bits), _) => Location::Constant(bits),
+            (Op::Object(constant), _) => Location::Object(constant.in_vm().address() as u32),
+            (Op::Virtual(class), _) => {
+                located.objects.push(intern(&mut self.out.tables.classes, class.in_vm()));
+                Location::Virtual(located.objects.len() as u32 - 1)
+            }
+            (_, Home::Frame(word)) => Location::Frame { area: Area::Homes, word, is_reference: true },
+            _ => {
+                let word = located.scratch_words;
+                located.scratch_words += 1;
+                let bits = self.bits(value);
+                self.save(Area::Scratch, word, bits);
+                Location::Frame { area: Area::Scratch, word, is_reference: ty == Type::Ref }
+            }
+        };
+        located.values.insert(value, location);
+        location
+    }
+
+    fn exit_with(&mut self, state: StateId, mode: ExitMode, operands: &[clif::Value]) {
+        let exit = self.describe_exit(state, mode);
+        let exit = self.out.tables.add_exit(&exit);
+        let args = [&[self.helper(&deoptimise::DEOPTIMISE), self.word(exit)], operands].concat();
+        let signature = java_signature(self.settings.isa, args.len());
+        let stub = self.in_executable(helper::stub_address());
+        let call =
+            self.call_address(signature, stub, &args, Some(CallRecord { scope: NO_SCOPE, references: Vec::new() }));
+        // The frame is gone, so whether it was invalidated meanwhile is nothing to its caller.
+        let result = self.b.inst_results(call)[0];
+        let status = self.b.inst_results(call)[1];
+        let status = self.b.ins().band_imm_s(status, !(Outcome::INVALIDATED as i64));
+        self.b.ins().return_(&[result, status]);
+    }
+}

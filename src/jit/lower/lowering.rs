@@ -1,0 +1,243 @@
+//! The state of one function's lowering: where its values live, and the blocks that every kind of node uses.
+
+use super::liveness::{Home, Liveness};
+use crate::jit::exits::{Area, Tables, intern};
+use crate::jit::ir::*;
+use crate::jit::passes::Invalidation;
+use cranelift_codegen::ir::{self as clif, AbiParam, InstBuilder, MemFlagsData, StackSlot, types};
+use cranelift_codegen::isa::TargetIsa;
+use cranelift_entity::SecondaryMap;
+use cranelift_frontend::{FunctionBuilder, Variable};
+use rjit_runtime::arch::Outcome;
+use rjit_runtime::classfile::BasicType;
+use rjit_runtime::model::compiled::Scope;
+use rjit_runtime::model::{Class, Method};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+#[derive(Clone, Copy)]
+pub struct Settings<'a> {
+    pub isa: &'a dyn TargetIsa,
+    pub invalidation: Invalidation,
+    pub fail_guards: bool,
+}
+
+/// A call that may reach a safepoint.
+pub struct CallRecord {
+    pub scope: u32,
+    /// Each is a word of an area.
+    pub references: Vec<(Area, u32)>,
+}
+
+pub struct Emitted {
+    pub areas: [StackSlot; 2],
+    pub calls: Vec<CallRecord>,
+    pub scopes: Vec<Scope>,
+    pub tables: Tables,
+    /// The classes whose ids, or whose methods' ids, the code holds.
+    pub named: Vec<&'static Class>,
+}
+
+/// Stores to one kind of memory leave loads of the others alone.
+#[derive(Clone, Copy)]
+pub struct Regions {
+    pub heap: MemFlagsData,
+    pub thread: MemFlagsData,
+    pub cards: MemFlagsData,
+    pub metadata: MemFlagsData,
+}
+
+pub struct Lowering<'a> {
+    pub b: FunctionBuilder<'a>,
+    pub graph: &'a Graph,
+    pub settings: Settings<'a>,
+    pub liveness: Liveness,
+    pub regions: Regions,
+    pub out: Emitted,
+    pub scratch_words: u32,
+    /// The blocks that exits share, to be filled at the end.
+    pub exits: Vec<(StateId, clif::Block)>,
+    pub scopes: FxHashMap<StateId, u32>,
+    pub signatures: FxHashMap<clif::Signature, clif::SigRef>,
+    /// Returns an exception to the caller.
+    pub propagate: Option<clif::Block>,
+    /// The status of the last call.
+    pub status: Option<clif::Value>,
+    /// Where the frame notes its stores, if it has beliefs about memory to test.
+    pub own_stores: Option<StackSlot>,
+    pub in_cold_block: bool,
+    pub values: SecondaryMap<Value, Option<clif::Value>>,
+    pub variables: FxHashMap<Value, Variable>,
+}
+
+pub fn machine_type(ty: Type) -> clif::Type {
+    match ty {
+        Type::Int | Type::Class | Type::Method => types::I32,
+        Type::Float => types::F32,
+        Type::Double => types::F64,
+        Type::Long | Type::Ref | Type::Void => types::I64,
+        Type::Vector(BasicType::Byte) => types::I8X16,
+        Type::Vector(BasicType::Short) => types::I16X8,
+        Type::Vector(BasicType::Int) => types::I32X4,
+        Type::Vector(BasicType::Float) => types::F32X4,
+        Type::Vector(BasicType::Double) => types::F64X2,
+        Type::Vector(_) => types::I64X2,
+    }
+}
+
+pub fn java_signature(isa: &dyn TargetIsa, parameters: usize) -> clif::Signature {
+    let word = AbiParam::new(types::I64);
+    clif::Signature { params: vec![word; parameters], returns: vec![word; 2], call_conv: isa.default_call_conv() }
+}
+
+impl Lowering<'_> {
+    pub fn return_exception(&mut self) {
+        let results = [self.word(0), self.word(Outcome::THREW as i64)];
+        self.b.ins().return_(&results);
+    }
+
+    pub fn word(&mut self, value: i64) -> clif::Value {
+        self.b.ins().iconst(types::I64, value)
+    }
+
+    pub fn int(&mut self, value: u32) -> clif::Value {
+        self.b.ins().iconst(types::I32, i64::from(value))
+    }
+
+    /// Every id in the code comes from here or from `method_id`, so that a later run can check it.
+    pub fn class_id(&mut self, class: &'static Class) -> u32 {
+        intern(&mut self.out.named, class);
+        class.id()
+    }
+
+    pub fn method_id(&mut self, method: &'static Method) -> u32 {
+        self.class_id(method.class);
+        method.id()
+    }
+
+    pub fn define(&mut self, value: Value, result: clif::Value) {
+        match self.liveness.homes[value] {
+            Home::Register => self.values[value] = Some(result),
+            Home::Variable => {
+                let variable = *self.variables.entry(value).or_insert_with(|| self.b.declare_var(types::I64));
+                self.b.def_var(variable, result);
+            }
+            Home::Frame(word) => self.save(Area::Homes, word, result),
+        }
+    }
+
+    pub fn save(&mut self, area: Area, word: u32, value: clif::Value) {
+        self.b.ins().stack_store(types::I64, value, self.out.areas[area as usize], word as i32 * 8);
+    }
+
+    pub fn saved(&mut self, area: Area, word: u32) -> clif::Value {
+        self.b.ins().stack_load(types::I64, types::I64, self.out.areas[area as usize], word as i32 * 8)
+    }
+
+    pub fn value(&mut self, value: Value) -> clif::Value {
+        let node = &self.graph[value];
+        match (node.op, node.ty) {
+            (Op::Const(bits), Type::Float) => self.b.ins().f32const(clif::immediates::Ieee32::with_bits(bits as u32)),
+            (Op::Const(bits), Type::Double) => self.b.ins().f64const(clif::immediates::Ieee64::with_bits(bits)),
+            (Op::Const(bits), ty) => self.b.ins().iconst(machine_type(ty), bits as i64),
+            (Op::ClassId(class), _) => {
+                let id = self.class_id(class.in_vm());
+                self.int(id)
+            }
+            (Op::MethodId(method), _) => {
+                let id = self.method_id(method.in_vm());
+                self.int(id)
+            }
+            (Op::Object(constant), _) => {
+                let address = self.word(constant.in_vm().address() as i64);
+                self.b.ins().load(types::I64, self.regions.metadata, address, 0)
+            }
+            _ => match self.liveness.homes[value] {
+                Home::Register => self.values[value].expect("a definition precedes its uses"),
+                Home::Variable => self.b.use_var(self.variables[&value]),
+                Home::Frame(word) => self.saved(Area::Homes, word),
+            },
+        }
+    }
+
+    pub fn values_of(&mut self, values: &[Value]) -> SmallVec<[clif::Value; 4]> {
+        values.iter().map(|&value| self.value(value)).collect()
+    }
+
+    /// A value as calls and interpreter registers hold it.
+    pub fn bits(&mut self, value: Value) -> clif::Value {
+        let ty = self.graph[value].ty;
+        let mut result = self.value(value);
+        if let Type::Float | Type::Double = ty {
+            result = self.b.ins().bitcast(machine_type(ty).as_int(), MemFlagsData::new(), result);
+        }
+        if machine_type(ty).bits() == 32 { self.b.ins().uextend(types::I64, result) } else { result }
+    }
+
+    /// Undoes `bits`.
+    pub fn decode(&mut self, mut bits: clif::Value, ty: Type) -> clif::Value {
+        if machine_type(ty).bits() == 32 {
+            bits = self.b.ins().ireduce(types::I32, bits);
+        }
+        if let Type::Float | Type::Double = ty {
+            self.b.ins().bitcast(machine_type(ty), MemFlagsData::new(), bits)
+        } else {
+            bits
+        }
+    }
+
+    pub fn thread_field(&mut self, offset: usize) -> clif::Value {
+        let thread = self.b.ins().get_pinned_reg(types::I64);
+        self.b.ins().load(types::I64, self.regions.thread, thread, offset as i32)
+    }
+
+    pub fn set_thread_field(&mut self, offset: usize, value: clif::Value) {
+        let thread = self.b.ins().get_pinned_reg(types::I64);
+        self.b.ins().store(self.regions.thread, value, thread, offset as i32);
+    }
+
+    /// It is out of line if the present block is.
+    pub fn new_block(&mut self) -> clif::Block {
+        if self.in_cold_block { self.new_cold_block() } else { self.b.create_block() }
+    }
+
+    pub fn new_cold_block(&mut self) -> clif::Block {
+        let block = self.b.create_block();
+        self.b.set_cold_block(block);
+        block
+    }
+
+    /// Goes on in a block whose predecessors are all there.
+    pub fn enter(&mut self, block: clif::Block) {
+        self.b.switch_to_block(block);
+        self.b.seal_block(block);
+    }
+
+    /// Goes on if `holds`, and otherwise to `target`.
+    pub fn unless(&mut self, holds: clif::Value, target: clif::Block, args: &[clif::Value]) {
+        let next = self.new_block();
+        let args = args.iter().map(|&arg| arg.into()).collect::<Vec<_>>();
+        self.b.ins().brif(holds, next, &[], target, &args);
+        self.enter(next);
+    }
+
+    /// Runs `fast`, which branches to the block given when it cannot cope; `slow` then runs out of line instead.
+    pub fn with_slow_path(
+        &mut self,
+        fast: impl FnOnce(&mut Self, clif::Block) -> Option<clif::Value>,
+        slow: impl FnOnce(&mut Self) -> Option<clif::Value>,
+    ) -> Option<clif::Value> {
+        let slow_block = self.new_cold_block();
+        let join = self.new_block();
+        let result = fast(self, slow_block);
+        let merged = result.map(|result| self.b.append_block_param(join, self.b.func.dfg.value_type(result)));
+        self.b.ins().jump(join, result.map(Into::into).as_slice());
+        self.enter(slow_block);
+        let was_cold = std::mem::replace(&mut self.in_cold_block, true);
+        let result = slow(self);
+        self.b.ins().jump(join, result.map(Into::into).as_slice());
+        self.in_cold_block = was_cold;
+        self.enter(join);
+        merged
+    }
+}
