@@ -9,7 +9,7 @@ $coverage-trace-compares" cargo build --release --target "$host" --target-dir ta
 
 cd target
 mkdir -p corpus/class_file corpus/verifier corpus/image
-"$1/bin/javac" -g -nowarn -d corpus/class_file ../../benches/programs/*.java
+"$1/bin/javac" -g -nowarn -sourcepath ../../tests/shared -d corpus/class_file ../../benches/programs/*.java
 cp corpus/class_file/*.class corpus/verifier
 head -c 4096 "$1/lib/modules" > corpus/image/start
 for target in class_file verifier image; do

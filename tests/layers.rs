@@ -23,10 +23,27 @@ struct AllowedCircle {
     reason: &'static str,
 }
 
-const ALLOWED_CIRCLES: &[AllowedCircle] = &[];
+const ALLOWED_CIRCLES: &[AllowedCircle] = &[
+    AllowedCircle {
+        files: &["runtime/src/classes/load/define.rs", "runtime/src/classes/load/find.rs"],
+        reason: "JVMS §5.3.5: finding a class defines it, which finds its supertypes",
+    },
+    AllowedCircle {
+        files: &[
+            "runtime/src/model/body.rs",
+            "runtime/src/model/class.rs",
+            "runtime/src/model/compiled.rs",
+            "runtime/src/model/field.rs",
+            "runtime/src/model/loader.rs",
+            "runtime/src/model/method.rs",
+            "runtime/src/model/pool.rs",
+            "runtime/src/model/redefinition.rs",
+        ],
+        reason: "JVMS §2.5.4 and §5.1: a class has a loader, members, code and a constant pool, and each refers to classes",
+    },
+];
 
 #[test]
-#[ignore = "the source does not follow the drawing yet"]
 fn folders_import_only_downward() {
     let parts = drawn_parts();
     let present = present_parts();
@@ -48,7 +65,6 @@ fn folders_import_only_downward() {
 }
 
 #[test]
-#[ignore = "the source does not follow the drawing yet"]
 fn files_form_no_circles() {
     let mut imports = imports::of_crates(&CRATES);
     imports.retain(|import| import.purpose == Purpose::Use);

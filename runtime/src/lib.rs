@@ -4,6 +4,8 @@ pub mod arch;
 
 pub mod archive;
 
+pub mod library;
+
 pub mod classfile;
 
 pub mod verify;
@@ -18,12 +20,22 @@ pub mod model;
 
 pub mod thread;
 
+pub mod installed;
+
 pub mod heap;
 
-pub mod lifecycle;
+pub mod classes;
+
+pub mod upcalls;
+
+pub mod invoke;
+
+pub mod services;
 
 pub mod interpreter;
 
 pub mod jni;
+
+pub mod tooling;
 
 pub mod jdk;

@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::PathBuf;
+use std::sync::OnceLock;
 
 /// What to run.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -214,4 +215,16 @@ impl Options {
     pub fn may_alter_library(&self) -> bool {
         !self.agents.is_empty() || !self.patched_modules.is_empty()
     }
+}
+
+static OPTIONS: OnceLock<Options> = OnceLock::new();
+
+/// Called once, before anything is loaded.
+pub fn configure(options: Options) {
+    OPTIONS.get_or_init(|| options);
+}
+
+/// Those of the running VM.
+pub fn options() -> &'static Options {
+    OPTIONS.get_or_init(Options::default)
 }

@@ -1,16 +1,13 @@
 //! Finds the JDK and reads its version, without running anything in it.
 
+use super::invocation::Environment;
+use super::version_class::VersionClass;
+use rjit_runtime::{archive, library};
 use std::ffi::{CStr, OsStr};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::{env, fs, iter};
 
-use rjit_runtime::archive;
-
-use super::invocation::Environment;
-use super::version_class::{NEWEST, VersionClass};
-
-const SUPPORTED: [u32; 4] = [8, 17, 21, NEWEST];
 /// The kernel follows no more.
 const MOST_LINKS: usize = 40;
 const ADVICE: &str = "rjit runs on the class library of OpenJDK 8, 17, 21 or 25. Install one (on Debian or Ubuntu: \
@@ -80,7 +77,7 @@ impl Jdk {
             .or_else(|| version_in_libjava(&home))
             .ok_or("whose version is unknown: it has no release file that gives one")?;
         let digits = version.strip_prefix("1.").unwrap_or(&version).split(|c: char| !c.is_ascii_digit()).next();
-        match digits.and_then(|digits| digits.parse().ok()).filter(|feature| SUPPORTED.contains(feature)) {
+        match digits.and_then(|digits| digits.parse().ok()).filter(|&feature| library::Jdk::of(feature).is_some()) {
             Some(feature) => Ok(Self { date, home, feature, version }),
             None => Err(format!("which holds JDK {version}, a version that rjit does not support")),
         }

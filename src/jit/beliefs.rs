@@ -4,8 +4,9 @@ use super::deoptimise;
 use super::ir::{Belief, Bound, Slot, Test};
 use super::log::name;
 use rjit_runtime::arch::Outcome;
+use rjit_runtime::services::exit;
 use rjit_runtime::thread::helper::{Helper, Operands};
-use rjit_runtime::thread::{self, Result, Thread};
+use rjit_runtime::thread::{Result, Thread};
 
 /// `EX_SOFTWARE`.
 const STATUS: i32 = 70;
@@ -22,13 +23,15 @@ fn stop(t: &mut Thread, operands: Operands) -> Result<Outcome> {
         "It is in the code of {}. This is a fault in rjit, unless the program misuses Unsafe or JNI.",
         name(code.body.method)
     );
-    thread::announce_exit(STATUS);
+    exit::announce_exit(STATUS);
     // SAFETY: no memory is involved.
     unsafe { libc::_exit(STATUS) }
 }
 
 fn describe(t: &Thread, belief: Belief, operands: Operands) -> String {
-    let class = |operand: usize| operands.object(t, operand).map_or("null".into(), |object| object.class().to_string());
+    // SAFETY: it is only used on the operands of beliefs about references, and no safepoint passes.
+    let object = |operand: usize| t.get(unsafe { operands.reference(t, operand) });
+    let class = |operand: usize| object(operand).map_or("null".into(), |object| object.class().to_string());
     let first = operands.int(1);
     let last = operands.int(2);
     match belief {

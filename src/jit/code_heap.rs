@@ -1,8 +1,8 @@
 //! Executable memory, in blocks that are reused once their code is freed.
 
 use parking_lot::Mutex;
-use rjit_runtime::model::known;
-use std::collections::BTreeMap;
+use rjit_runtime::model::FreeList;
+use rjit_runtime::options::options;
 use std::io;
 use std::ops::Range;
 
@@ -12,24 +12,23 @@ const ALIGNMENT: usize = 64;
 
 struct Heap {
     unused: Range<usize>,
-    free: BTreeMap<usize, Vec<usize>>,
+    free: FreeList,
     /// The bytes of all blocks, in use or free.
     size: usize,
 }
 
-static HEAP: Mutex<Heap> = Mutex::new(Heap { unused: 0..0, free: BTreeMap::new(), size: 0 });
+static HEAP: Mutex<Heap> = Mutex::new(Heap { unused: 0..0, free: FreeList::new(), size: 0 });
 
-/// Few distinct sizes, so that freed blocks find takers.
 fn block_size(size: usize) -> usize {
-    size.next_multiple_of((size.next_power_of_two() / 16).max(ALIGNMENT))
+    FreeList::block_size(size, ALIGNMENT)
 }
 
 fn allocate(size: usize) -> io::Result<*mut u8> {
     let (size, mut heap) = (block_size(size), HEAP.lock());
-    if let Some(address) = heap.free.get_mut(&size).and_then(Vec::pop) {
+    if let Some(address) = heap.free.take(size) {
         return Ok(address as *mut u8);
     }
-    if known::options().max_code_size.is_some_and(|limit| heap.size + size > limit) {
+    if options().max_code_size.is_some_and(|limit| heap.size + size > limit) {
         return Err(io::ErrorKind::OutOfMemory.into());
     }
     if heap.unused.len() < size {
@@ -60,6 +59,6 @@ impl CodeBlock {
 
 impl Drop for CodeBlock {
     fn drop(&mut self) {
-        HEAP.lock().free.entry(block_size(self.0.len())).or_default().push(self.0.start);
+        HEAP.lock().free.add(self.0.start, block_size(self.0.len()));
     }
 }

@@ -9,10 +9,12 @@ use super::tuning::Tuning;
 use super::vm::Vm;
 use super::{build, saved};
 use rjit_runtime::code::Pc;
+use rjit_runtime::installed;
+use rjit_runtime::library::jdk;
+use rjit_runtime::model::Body;
 use rjit_runtime::model::compiled::CompiledCode;
 use rjit_runtime::model::event::{self, Event};
-use rjit_runtime::model::{Body, known};
-use rjit_runtime::thread::{Thread, installed};
+use rjit_runtime::thread::Thread;
 use std::time::Instant;
 
 pub struct Pipeline<'a> {
@@ -87,7 +89,7 @@ impl Pipeline<'_> {
         let mut graph = build::build(&mut vm, root, osr, tuning, options.checks()).map_err(build::Refusal::text)?;
         let (mut dependencies, record) = vm.finish();
         // Continuations and shared arenas take any frame out of its code, and so does a fault.
-        let is_final = dependencies.assumptions.is_empty() && known::jdk() < 21 && !graph.may_fault;
+        let is_final = dependencies.assumptions.is_empty() && !jdk().has_continuations && !graph.may_fault;
         let invalidation = if is_final { Invalidation::Impossible } else { Invalidation::Possible };
         // Only building reads the heap.
         let lowered = t.natively(|| {

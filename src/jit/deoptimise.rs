@@ -5,14 +5,14 @@ use super::machine_code;
 use super::vm::ExitReason;
 use rjit_runtime::arch::Outcome;
 use rjit_runtime::code::Pc;
-use rjit_runtime::heap;
 use rjit_runtime::interpreter::{self, Resumption};
 use rjit_runtime::model::compiled::{self, CompiledCode};
 use rjit_runtime::model::event::{self, Event};
 use rjit_runtime::model::{Body, Root};
-use rjit_runtime::thread::continuation::Resumed;
+use rjit_runtime::thread::frozen::Resumed;
 use rjit_runtime::thread::helper::{Helper, Operands};
-use rjit_runtime::thread::{Handle, Result, Thread, Value, installed};
+use rjit_runtime::thread::{Handle, Result, Thread, Value};
+use rjit_runtime::{heap, installed};
 
 /// Takes the exit, the speculation, a value and a status.
 pub static DEOPTIMISE: Helper = Helper { name: "DEOPTIMISE", function: deoptimise };
@@ -26,8 +26,8 @@ pub fn caller(operands: Operands) -> (&'static CompiledCode, &'static Tables) {
 }
 
 /// What a location holds, before the removed objects are made.
-enum Found {
-    Value(Value),
+enum Found<'s> {
+    Value(Value<'s>),
     /// An index into `Exit::objects`.
     Virtual(usize),
 }
@@ -64,7 +64,8 @@ fn deoptimise(t: &mut Thread, operands: Operands) -> Result<Outcome> {
     let fields: Vec<_> = exit.fields.iter().map(|field| read(field.value)).collect();
     let value = match exit.mode {
         _ if threw => t.catch(t.thrown()).into(),
-        ExitMode::Throw | ExitMode::AfterCall(CallResult::Reference) => Value::Ref(t.nullable(operands.object(t, 2))),
+        // SAFETY: those exits pass a reference, and no safepoint has passed.
+        ExitMode::Throw | ExitMode::AfterCall(CallResult::Reference) => Value::Ref(unsafe { operands.reference(t, 2) }),
         _ => Value::Bits(operands.bits(2)),
     };
     let objects: Vec<Handle> =
@@ -75,7 +76,7 @@ fn deoptimise(t: &mut Thread, operands: Operands) -> Result<Outcome> {
     };
     for (&ExitField { object, offset, ty, .. }, value) in exit.fields.iter().zip(fields) {
         // SAFETY: the value is fresh, and of the field's type.
-        unsafe { t.obj(objects[object as usize]).set_bits(offset, ty, bits(value)) };
+        unsafe { t.obj(objects[object as usize]).variable_at(offset, ty).set_bits(bits(value)) };
     }
     let mut registers = registers.into_iter().map(bits);
     let resumed = |frame: &ExitFrame| Resumed {
@@ -86,9 +87,9 @@ fn deoptimise(t: &mut Thread, operands: Operands) -> Result<Outcome> {
     let frames: Vec<Resumed> = exit.frames.iter().map(resumed).collect();
     if t.is_freezing() {
         for Resumed { body, pc, values } in frames.iter().rev() {
-            t.freeze_frame(body, *pc, |wanted| {
-                values.iter().find(|(at, _)| *at == wanted).map_or(0, |(_, bits)| *bits)
-            });
+            let value = |wanted| values.iter().find(|(at, _)| *at == wanted).map_or(0, |(_, bits)| *bits);
+            // SAFETY: those are the frame's live registers.
+            unsafe { t.freeze_frame(body, *pc, value) };
         }
         return Err(t.thrown());
     }
@@ -97,12 +98,13 @@ fn deoptimise(t: &mut Thread, operands: Operands) -> Result<Outcome> {
         ExitMode::AfterCall(CallResult::Void) if !threw => Resumption::Completed(None),
         ExitMode::AfterCall(_) if !threw => Resumption::Completed(Some(value.bits(t))),
         _ => {
-            t.exception.set(value.bits(t) as usize);
+            t.set_exception(t.get(value.reference()));
             Resumption::Threw
         }
     };
     // The frames may run for long, and must not find their dead values kept alive.
-    t.release_handles(handles);
+    // SAFETY: the frames have taken their values from the handles.
+    unsafe { t.release_handles(handles) };
     Ok(if code.osr.is_some() { interpreter::rebuild(t, &frames, how) } else { interpreter::resume(t, &frames, how) })
 }
 

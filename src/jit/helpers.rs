@@ -4,59 +4,112 @@ use super::ir::{self, Initialisation};
 use rjit_runtime::arch::Outcome;
 use rjit_runtime::heap;
 use rjit_runtime::jdk::natives;
-use rjit_runtime::lifecycle::foreign::Downcall;
-use rjit_runtime::lifecycle::{select, throws};
-use rjit_runtime::model::{Class, ClassState, Method, Obj};
-use rjit_runtime::thread::helper::Helper;
-use rjit_runtime::thread::{ThreadState, Value, monitor};
-use std::sync::atomic::Ordering;
+use rjit_runtime::model::{Class, ClassState, Method, Obj, lookup};
+use rjit_runtime::services::foreign::Downcall;
+use rjit_runtime::services::throws;
+use rjit_runtime::thread::helper::{Helper, Operands};
+use rjit_runtime::thread::{Handle, Ref, Result, Thread, ThreadState, Value, monitor};
+
+/// What a helper takes.
+trait Operand<'s>: Sized {
+    /// # Safety
+    /// The operand is of this type, and the helper has reached no safepoint yet.
+    unsafe fn read(t: &Thread<'s>, operands: Operands, index: usize) -> Result<Self>;
+}
+
+impl Operand<'_> for i32 {
+    unsafe fn read(_: &Thread, operands: Operands, index: usize) -> Result<i32> {
+        Ok(operands.int(index))
+    }
+}
+
+impl Operand<'_> for &'static Class {
+    unsafe fn read(_: &Thread, operands: Operands, index: usize) -> Result<Self> {
+        // SAFETY: by the contract.
+        Ok(unsafe { operands.class(index) })
+    }
+}
+
+impl<'s> Operand<'s> for Ref<'s> {
+    unsafe fn read(t: &Thread<'s>, operands: Operands, index: usize) -> Result<Self> {
+        // SAFETY: by the contract.
+        Ok(unsafe { operands.reference(t, index) })
+    }
+}
+
+impl<'s> Operand<'s> for Handle<'s> {
+    unsafe fn read(t: &Thread<'s>, operands: Operands, index: usize) -> Result<Self> {
+        // SAFETY: by the contract.
+        t.non_null(unsafe { operands.reference(t, index) })
+    }
+}
 
 macro_rules! helpers {
-    ($($(#[$doc:meta])* $name:ident = |$t:tt, $operands:tt| $body:expr;)*) => {$(
+    ($($(#[$doc:meta])* $name:ident = |$t:tt $(, $operand:ident: $type:ty)*| $body:expr;)*) => {$(
         $(#[$doc])*
         pub static $name: Helper = Helper {
             name: stringify!($name),
-            function: |t, $operands| {
-                let result: rjit_runtime::thread::Result<_> = (|$t: &mut rjit_runtime::thread::Thread| $body)(t);
-                result.map(|value| Outcome { value: Value::from(value).bits(t), status: 0 })
+            function: |t, _operands| {
+                let mut _index = 0;
+                $(
+                    // SAFETY: lowering passes these types, and all are read first.
+                    let $operand: $type = unsafe { Operand::read(t, _operands, _index) }?;
+                    _index += 1;
+                )*
+                let $t = &mut *t;
+                let result: Result<_> = $body;
+                Ok(Outcome { value: Value::from(result?).bits(t), status: 0 })
             },
         };
     )*};
 }
 
 helpers! {
-    THROW_NULL_POINTER = |t, _| Err::<(), _>(t.null_pointer());
-    THROW_DIVISION_BY_ZERO = |t, _| Err::<(), _>(throws::division_by_zero(t));
-    THROW_OUT_OF_BOUNDS = |t, with| Err::<(), _>(throws::index_out_of_bounds(t, with.int(0), with.int(1) as usize));
-    THROW_CLASS_CAST = |t, with| Err::<(), _>(throws::class_cast(t, t.class_of(with.handle(t, 0)?), with.class(1)));
-    THROW_ARRAY_STORE = |t, with| Err::<(), _>(throws::array_store(t, t.class_of(with.handle(t, 0)?)));
+    THROW_NULL_POINTER = |t| Err::<(), _>(t.null_pointer());
+    THROW_DIVISION_BY_ZERO = |t| Err::<(), _>(throws::division_by_zero(t));
+    THROW_OUT_OF_BOUNDS = |t, at: i32, length: i32| Err::<(), _>(throws::index_out_of_bounds(t, at, length as usize));
+    THROW_CLASS_CAST = |t, object: Handle, to: &Class| Err::<(), _>(throws::class_cast(t, t.class_of(object), to));
+    THROW_ARRAY_STORE = |t, value: Handle| Err::<(), _>(throws::array_store(t, t.class_of(value)));
     /// Gives null if the heap is full; the interpreter then tries again, and throws.
-    NEW = |t, with| Ok(heap::new_object(t, with.class(0)).map_err(|throw| t.discard(throw)).ok());
-    NEW_ARRAY = |t, with| Ok(heap::new_array(t, with.class(0), with.int(1) as usize).map_err(|throw| t.discard(throw)).ok());
-    NEW_MULTI_ARRAY = |t, with| {
-        let lengths = t.obj(with.handle(t, 1)?).as_slice::<i32>().to_vec();
-        heap::new_multi_array(t, with.class(0), &lengths)
+    NEW = |t, class: &'static Class| {
+        let object = heap::new_object(t, class);
+        Ok(t.ok_or_discard(object))
     };
-    DOWNCALL = |t, with| {
-        let entry_point = with.handle(t, 0)?;
-        let words = with.handle(t, 1)?;
+    NEW_ARRAY = |t, class: &'static Class, length: i32| {
+        let array = heap::new_array(t, class, length as usize);
+        Ok(t.ok_or_discard(array))
+    };
+    NEW_MULTI_ARRAY = |t, class: &'static Class, lengths: Handle| {
+        let lengths = t.obj(lengths).as_slice::<i32>().to_vec();
+        heap::new_multi_array(t, class, &lengths)
+    };
+    DOWNCALL = |t, entry_point: Handle, words: Handle, objects: Ref| {
         let mut values = smallvec::SmallVec::<[u64; 16]>::from_slice(t.obj(words).as_slice());
-        if let Some(objects) = with.object(t, 2) {
+        if let Some(objects) = t.get(objects) {
             for (index, bits) in values.iter_mut().enumerate() {
                 *bits |= Obj::bits(objects.element(index));
             }
         }
-        Ok(Value::Bits(Downcall::of(t.obj(entry_point)).invoke(t, &values)))
+        call_foreign(t, entry_point, &values)
     };
-    CLONE_ARRAY = |t, with| heap::clone(t, with.handle(t, 0)?);
-    REGISTER_FINALIZER = |t, with| throws::register_finalizer(t, with.handle(t, 0)?);
-    MONITOR_ENTER = |t, with| monitor::enter_or_unmount(t, with.handle(t, 0)?);
-    CHECK_STACK = |t, _| t.limit_reached();
+    CLONE_ARRAY = |t, array: Handle| heap::clone(t, array);
+    REGISTER_FINALIZER = |t, object: Handle| throws::register_finalizer(t, object);
+    MONITOR_ENTER = |t, object: Handle| monitor::enter_or_unmount(t, object);
+    CHECK_STACK = |t| t.limit_reached();
 
     // These three reach no safepoint, and are only helpers because their calls preserve every register.
-    WAKE_NEXT = |t, with| with.handle(t, 0).map(|object| monitor::wake_next(t, t.obj(object)));
-    IS_SUBTYPE = |_, with| Ok(select::is_subtype(with.class(0), with.class(1)));
-    SELECT_SLOWLY = |_, with| Ok(selected(with.class(0).id(), with.bits(1) as u32) as i32);
+    WAKE_NEXT = |t, object: Handle| {
+        monitor::wake_next(t, t.obj(object));
+        Ok(())
+    };
+    IS_SUBTYPE = |_, class: &Class, of: &Class| Ok(lookup::is_subtype(class, of));
+    SELECT_SLOWLY = |_, class: &Class, method: i32| Ok(selected(class.id(), method as u32) as i32);
+}
+
+/// `values` are fresh.
+fn call_foreign(t: &mut Thread, entry_point: Handle, values: &[u64]) -> Result<Value<'static>> {
+    // SAFETY: the library has matched the values to the function.
+    Ok(Value::Bits(unsafe { Downcall::of(t.obj(entry_point)).invoke(t, values) }))
 }
 
 /// Code that has met a fault goes on in the interpreter, whose next call throws.
@@ -97,21 +150,20 @@ pub extern "C" fn selected(class: u32, method: u32) -> u32 {
     if let Some(known) = class.dispatch.get(method.id()) {
         return known;
     }
-    let Ok(selected) = select::try_select(class, method) else { return 0 };
+    let Ok(selected) = lookup::selected(class, method) else { return 0 };
     class.dispatch.insert(method.id(), selected.id());
     selected.id()
 }
 
 pub extern "C" fn is_subtype(class: u32, of: u32) -> i32 {
     // SAFETY: compiled code passes ids.
-    unsafe { select::is_subtype(Class::from_id(class), Class::from_id(of)) }.into()
+    unsafe { lookup::is_subtype(Class::from_id(class), Class::from_id(of)) }.into()
 }
 
 pub extern "C" fn initialisation_state(class: u32) -> i32 {
     // SAFETY: compiled code passes an id.
     let class = unsafe { Class::from_id(class) };
-    let is_ours =
-        || class.initialisation.lock().thread == ThreadState::current().map(|thread| thread.id.load(Ordering::Relaxed));
+    let is_ours = || class.initialisation.lock().thread == ThreadState::current().map(|thread| thread.id());
     match class.state() {
         ClassState::Initialised => Initialisation::Done as i32,
         ClassState::BeingInitialised if is_ours() => Initialisation::ByThisThread as i32,

@@ -31,8 +31,8 @@ pub use options::{Options, Print};
 pub use passes::plant::PlantedFault;
 pub use policy::why_interpreted;
 
+use rjit_runtime::installed::COMPILER;
 use rjit_runtime::model::event;
-use rjit_runtime::thread::installed::COMPILER;
 
 /// Makes the compiler known to the runtime. Call it before the VM boots.
 pub fn install(options: Options) {

@@ -9,11 +9,13 @@ use super::{log, saved};
 use parking_lot::Mutex;
 use rjit_runtime::arch::{futex, limits, os_thread};
 use rjit_runtime::code::Pc;
+use rjit_runtime::installed::{CALL_STEP, Compiler};
+use rjit_runtime::model::Body;
 use rjit_runtime::model::compiled::CompiledCode;
-use rjit_runtime::model::{Body, known};
-use rjit_runtime::thread::installed::{CALL_STEP, Compiler, LOOP_STEP};
-use rjit_runtime::thread::{Thread, ThreadState};
-use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::*};
+use rjit_runtime::options::options;
+use rjit_runtime::thread::{LOOP_STEP, Registered, Thread};
+use std::sync::atomic::Ordering::*;
+use std::sync::atomic::{AtomicBool, AtomicU32};
 
 /// How much more heat a method needs each time that its code is given up.
 const REPROFILE: u32 = 300;
@@ -123,12 +125,10 @@ impl Policy {
         // Under a limit, their stacks would take room from the heap.
         let most = if limits::mappable_memory().is_some() { 1 } else { 4 };
         let mut has_any = false;
-        for _ in 0..(known::options().processors / 2).clamp(1, most) {
-            let Ok(state) = ThreadState::register(0, Some(t)) else { continue };
-            match os_thread::spawn("rjit compiler", STACK_SIZE, move || self.work(Thread::attach(state))) {
-                Ok(_) => has_any = true,
-                Err(_) => t.natively(|| state.unregister()),
-            }
+        for _ in 0..(options().processors / 2).clamp(1, most) {
+            let Ok(registered) = Registered::new(0, Some(t)) else { continue };
+            let work = move || registered.attach().scope(|t| self.work(t));
+            has_any |= t.natively(|| os_thread::spawn("rjit compiler", STACK_SIZE, work)).is_ok();
         }
         if !has_any {
             // Methods stay interpreted, and nobody may wait for their code.
@@ -145,7 +145,7 @@ impl Policy {
         Some(queue.swap_remove(hottest))
     }
 
-    fn work(&self, mut t: Thread) {
+    fn work(&self, t: &mut Thread) {
         let mut pipeline = Pipeline::new(&self.options);
         loop {
             let seen = self.requested.load(SeqCst);
@@ -154,8 +154,7 @@ impl Policy {
                 continue;
             };
             t.scope(|t| {
-                // The handle keeps the class loaded.
-                t.mirror(body.method.class);
+                t.keep_loaded(body.method.class);
                 let attempt = CompilerState::of(body).attempts;
                 let mut tuning = self.options.vary.map_or(Tuning::USUAL, |seed| Tuning::draw(seed, body, attempt));
                 tuning.prunes &= attempt < PRUNED_ATTEMPTS;

@@ -5,11 +5,10 @@
 use super::helpers;
 use super::ir::Routine;
 use super::montgomery::{Limbs, montgomery};
-use rjit_runtime::field;
 use rjit_runtime::jdk::natives;
+use rjit_runtime::library;
 use rjit_runtime::model::{Obj, Primitive};
 
-const AES: &str = "com/sun/crypto/provider/AESCrypt";
 const DECLINED: i32 = Routine::DECLINED;
 /// The bytes that a routine may scan.
 const LONGEST_SCAN: usize = 4 << 20;
@@ -133,7 +132,8 @@ extern "C" fn inflate(from: Option<Obj>, start: i32, to: Option<Obj>, at: i32, l
         return DECLINED;
     }
     // SAFETY: the range was checked, and the arrays differ in type.
-    let characters = unsafe { std::slice::from_raw_parts_mut(to.elements::<u16>().add(at as usize), bytes.len()) };
+    let characters =
+        unsafe { std::slice::from_raw_parts_mut(to.elements::<u16>().cast::<u16>().add(at as usize), bytes.len()) };
     for (character, &byte) in characters.iter_mut().zip(bytes) {
         *character = byte.into();
     }
@@ -142,7 +142,7 @@ extern "C" fn inflate(from: Option<Obj>, start: i32, to: Option<Obj>, at: i32, l
 
 extern "C" fn sha256(digest: Obj, bytes: Option<Obj>, start: i32) -> i32 {
     let compress = || {
-        let array = digest.get_ref(field!("sun/security/provider/SHA2", "state"))?;
+        let array = digest.get_ref(&library::sha2::STATE)?;
         let block = part::<u8>(bytes, start, 64)?;
         let mut state = *array.as_slice::<u32>().first_chunk()?;
         sha2::block_api::compress256(&mut state, &[*block.first_chunk()?]);
@@ -168,7 +168,7 @@ enum Direction {
 
 fn aes(cipher: Obj, block: Option<&[u8]>, to: Option<Obj>, at: i32, direction: Direction) -> Option<i32> {
     let decrypt = direction == Direction::Decrypt;
-    let keys = part::<u8>(to, at, 16).and(cipher.get_ref(field!(AES, "K")))?;
+    let keys = part::<u8>(to, at, 16).and(cipher.get_ref(&library::aes_crypt::KEYS))?;
     to?.write_elements(at as usize, &rjit_runtime::arch::aes_block(keys.as_slice(), *block?.first_chunk()?, decrypt)?);
     Some(0)
 }

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use rjit_runtime::code::Pc;
 use rjit_runtime::model::Body;
-use rjit_runtime::thread::installed::LOOP_STEP;
+use rjit_runtime::thread::LOOP_STEP;
 use std::hash::BuildHasher;
 
 /// The heat at which a method is usually compiled.

@@ -1,16 +1,16 @@
-//! Threads of the tools' own, which may stop the world. Java code does not see them.
+//! Threads of the tools' own. Java code does not see them.
 
 use rjit_runtime::model::known;
-use rjit_runtime::thread::{Thread, ThreadState};
+use rjit_runtime::thread::{Registered, Thread};
 use std::io;
 use std::thread::Builder;
 use std::time::Duration;
 
 fn attached(action: impl FnOnce(&mut Thread)) {
-    if let Ok(state) = ThreadState::register(0, None) {
-        let mut t = Thread::attach(state);
-        action(&mut t);
-        t.detach();
+    if let Ok(registered) = Registered::new(0, None) {
+        let mut attached = registered.attach();
+        attached.scope(action);
+        attached.detach();
     }
 }
 

@@ -1,8 +1,8 @@
 //! Reading the library's objects and the current stack, without running Java code.
 
 use rjit_runtime::heap::strings;
-use rjit_runtime::lifecycle::backtrace;
 use rjit_runtime::model::{Class, Field, Obj};
+use rjit_runtime::services::backtrace;
 use rjit_runtime::thread::Thread;
 use rjit_runtime::thread::frames::Frame;
 
@@ -17,7 +17,7 @@ fn find(object: Obj, name: &str, types: &[u8]) -> Option<&'static Field> {
 }
 
 pub fn reference<'t>(object: Obj<'t>, name: &str) -> Option<Obj<'t>> {
-    object.get_ref(find(object, name, b"L[")?.offset)
+    object.field(find(object, name, b"L[")?).reference()
 }
 
 pub fn text(object: Obj, name: &str) -> Option<String> {
@@ -25,7 +25,7 @@ pub fn text(object: Obj, name: &str) -> Option<String> {
 }
 
 pub fn flag(object: Obj, name: &str) -> bool {
-    find(object, name, b"Z").is_some_and(|field| object.get::<u8>(field.offset) != 0)
+    find(object, name, b"Z").is_some_and(|field| object.field(field).bits() != 0)
 }
 
 /// The elements of an `ArrayList`.
@@ -52,7 +52,7 @@ pub fn location(frame: &Frame) -> String {
 }
 
 pub fn thread_name(t: &Thread) -> String {
-    t.load(&t.object).and_then(|thread| text(thread, "name")).unwrap_or_default()
+    t.mounted().and_then(|thread| text(thread, "name")).unwrap_or_default()
 }
 
 /// The innermost frame of the program's own code outside a loader, or else of any code.

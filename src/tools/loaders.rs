@@ -2,9 +2,10 @@
 
 use super::inspect;
 use parking_lot::Mutex;
-use rjit_runtime::lifecycle::{library, load};
+use rjit_runtime::classes::namespace::loaders;
 use rjit_runtime::model::{Class, Loader, ModuleId, Obj, Root, Source, Strength};
 use rjit_runtime::thread::{Result, Thread};
+use rjit_runtime::upcalls;
 use rustc_hash::FxHashMap;
 use std::sync::{Arc, LazyLock};
 
@@ -25,7 +26,7 @@ pub fn seen(t: &Thread, loader: &Loader) -> Arc<Seen> {
     }
     let object = loader.object.and_then(|root| t.root(root));
     let parent = object.map(|object| t.nullable(inspect::reference(object, "parent")));
-    let parent = parent.map(|parent| seen(t, rjit_runtime::lifecycle::load::loader_of(t, parent)));
+    let parent = parent.map(|parent| seen(t, loaders::loader_of(t, parent)));
     let name = loader.name_and_id.clone();
     let object = object.map(|object| Root::new(Strength::Weak, Some(object)));
     SEEN.lock().entry(id).or_insert(Arc::new(Seen { id, name, parent, object })).clone()
@@ -85,7 +86,6 @@ pub fn source(class: &Class) -> String {
 
 /// The loader of the class path.
 pub fn application(t: &mut Thread) -> Result<&'static Loader> {
-    let descriptor = "()Ljava/lang/ClassLoader;";
-    let loader = library::call_static(t, "java/lang/ClassLoader", "getSystemClassLoader", descriptor, &[])?;
-    Ok(load::loader_of(t, loader.reference()))
+    let loader = upcalls::system_class_loader(t)?;
+    Ok(loaders::loader_of(t, loader))
 }

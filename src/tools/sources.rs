@@ -2,7 +2,8 @@
 
 use rjit_runtime::archive::ClassPathEntry;
 use rjit_runtime::classfile::{self, ClassFile, ParseOptions};
-use rjit_runtime::model::{Class, known};
+use rjit_runtime::library::jdk;
+use rjit_runtime::model::Class;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
@@ -59,7 +60,7 @@ pub fn shadowed<'p>(
             place
                 .entry
                 .find_class(&class.name)
-                .is_some_and(|bytes| parse(&bytes, known::jdk()).is_ok_and(|file| declares(&file)))
+                .is_some_and(|bytes| parse(&bytes, jdk().feature).is_ok_and(|file| declares(&file)))
         };
         places.iter().find(has_it).map(|place| (place, class))
     })

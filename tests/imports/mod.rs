@@ -33,7 +33,7 @@ pub fn of_crates(crates: &[(&str, &str)]) -> BTreeSet<Import> {
     for &(name, file) in crates {
         roots.push((name, scan::read_crate(file, &mut modules)));
     }
-    let mut resolver = Resolver { modules: &modules, roots, open: Vec::new() };
+    let mut resolver = Resolver { modules: &modules, roots, open: Vec::new(), in_globs: Vec::new() };
     let mut imports = BTreeSet::new();
     for (id, module) in modules.iter().enumerate() {
         for (path, purpose) in &module.mentions {
@@ -64,6 +64,8 @@ struct Resolver<'a> {
     roots: Vec<(&'a str, ModuleId)>,
     /// The look-ups under way, since globs can lead back to where they started.
     open: Vec<(ModuleId, String)>,
+    /// The modules in which the path of a glob is being resolved. It never goes through another of their globs.
+    in_globs: Vec<ModuleId>,
 }
 
 impl Resolver<'_> {
@@ -107,7 +109,8 @@ impl Resolver<'_> {
         match name {
             "self" => vec![Target::Module(module)],
             "super" => Vec::from_iter(self.modules[module].parent.map(Target::Module)),
-            _ if self.open.contains(&key) => Vec::new(),
+            // `pub use define::define` gives a function the name of its module.
+            _ if self.open.contains(&key) => self.children_named(module, name),
             _ => {
                 self.open.push(key);
                 let targets = self.search(module, name, asker);
@@ -115,6 +118,14 @@ impl Resolver<'_> {
                 targets
             }
         }
+    }
+
+    fn children_named(&self, module: ModuleId, name: &str) -> Vec<Target> {
+        let as_child = |binding: &Binding| match binding.meaning {
+            Meaning::Module(child) => Some(Target::Module(child)),
+            _ => None,
+        };
+        self.modules[module].names.get(name).into_iter().flatten().filter_map(as_child).collect()
     }
 
     fn search(&mut self, id: ModuleId, name: &str, asker: ModuleId) -> Vec<Target> {
@@ -134,8 +145,14 @@ impl Resolver<'_> {
         if bindings.iter().any(|Binding { meaning, .. }| !matches!(meaning, Meaning::Module(_))) {
             return targets;
         }
+        if self.in_globs.contains(&id) {
+            return targets;
+        }
         for (path, _) in module.globs.iter().filter(|(_, visibility)| is_visible(*visibility)) {
-            for source in modules_among(&self.resolve(id, path)) {
+            self.in_globs.push(id);
+            let sources = modules_among(&self.resolve(id, path));
+            self.in_globs.pop();
+            for source in sources {
                 targets.extend(self.look_up(source, name, id));
             }
         }

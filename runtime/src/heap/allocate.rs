@@ -1,17 +1,22 @@
 //! Allocation.
 
-use super::policy::{self, EPOCH};
+use super::pinning;
+use super::policy::{self, EPOCH, Generation};
 use super::scan::object_at;
-use super::spaces::{EDEN_END, EDEN_TOP, spaces};
-use crate::arch::{self, copy::Unit};
+use super::shortage::{ARRAY_TOO_LONG, HEAP_FULL, out_of_memory};
+use super::spaces::{CARD_SIZE, EDEN_END, EDEN_TOP, max_size, spaces};
+use crate::arch;
 use crate::classfile::BasicType;
+use crate::library::{errors, jdk};
 use crate::model::event::{Collection, CollectionCause};
 use crate::model::layout::*;
-use crate::model::{Class, Obj, Primitive, Shape, known};
+use crate::model::{Class, Obj, Primitive, Shape, Slot, known};
+use crate::options::options;
 use crate::thread::slices::{Direction, SLICE_BYTES};
-use crate::thread::{Handle, Result, Thread, Throw};
+use crate::thread::{Handle, Result, Thread};
 use std::cell::Cell;
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
 
 const SMALLEST_BUFFER: usize = 2 << 10;
 /// Small enough that zeroing it leaves it in the first-level cache.
@@ -20,31 +25,31 @@ const LARGEST_BUFFER: usize = 16 << 10;
 const LARGEST_YOUNG: usize = 512 << 10;
 pub const MAX_ARRAY_LENGTH: usize = i32::MAX as usize - 2;
 
-/// The messages of the `OutOfMemoryError`s that are about the heap or the metaspace.
-pub const HEAP_FULL: &str = "Java heap space";
-pub const ARRAY_TOO_LONG: &str = "Requested array size exceeds VM limit";
-pub const METASPACE_FULL: &str = "Metaspace";
-pub const CLASS_SPACE_FULL: &str = "Compressed class space";
-
 thread_local! {
     static MAY_EXCEED_LIMIT: Cell<bool> = const { Cell::new(false) };
 }
 
 /// Takes zeroed memory from the thread's buffer, if it has enough, and writes the header.
 #[inline(always)]
-pub fn try_allocate<'t>(t: &'t Thread, class: &Class, size: usize) -> Option<Obj<'t>> {
-    let address = t.buffer_top.get();
-    (address + size <= t.buffer_end.get()).then(|| {
-        t.buffer_top.set(address + size);
-        // SAFETY: the memory is zeroed and ours.
-        unsafe { stamp(address, class) }
-    })
+fn try_allocate<'t>(t: &'t Thread, class: &Class, size: usize) -> Option<Obj<'t>> {
+    let address = t.buffer().take(size)?;
+    // SAFETY: the memory is zeroed and ours.
+    Some(unsafe { stamp(address, class) })
 }
 
+/// The class is initialised, and is neither abstract nor `java.lang.Class`.
 #[inline(always)]
-pub fn try_allocate_array<'t>(t: &'t Thread, class: &Class, length: u32) -> Option<Obj<'t>> {
+pub fn try_new_object<'t>(t: &'t Thread, class: &Class) -> Option<Obj<'t>> {
+    try_allocate(t, class, class.instance_size as usize)
+}
+
+/// # Safety
+/// The class is an array class.
+#[inline(always)]
+pub unsafe fn try_new_array<'t>(t: &'t Thread, class: &Class, length: u32) -> Option<Obj<'t>> {
     let array = try_allocate(t, class, class.array_size(length as usize))?;
-    array.set(ARRAY_LENGTH, length);
+    // SAFETY: the array has that size.
+    unsafe { array.write(ARRAY_LENGTH, length) };
     arch::store_fence();
     Some(array)
 }
@@ -55,7 +60,8 @@ pub fn try_allocate_array<'t>(t: &'t Thread, class: &Class, length: u32) -> Opti
 unsafe fn stamp<'t>(address: usize, class: &Class) -> Obj<'t> {
     // SAFETY: by the contract.
     let object = unsafe { object_at(address) };
-    object.set(CLASS_OFFSET, class.id());
+    // SAFETY: as above.
+    unsafe { object.write(CLASS_OFFSET, class.id()) };
     arch::store_fence();
     object
 }
@@ -76,7 +82,7 @@ impl Block {
     ///
     /// # Safety
     /// `length` covers the header and every reference that an instance of `class` has.
-    unsafe fn into_object(self, t: &Thread, class: &Class, length: usize) -> Handle {
+    unsafe fn into_object<'s>(self, t: &Thread<'s>, class: &Class, length: usize) -> Handle<'s> {
         // SAFETY: the block is ours, and by the contract nothing stale is taken for a reference.
         unsafe {
             (self.address as *mut u8).write_bytes(0, self.stale.min(length));
@@ -86,7 +92,7 @@ impl Block {
 }
 
 /// The caller sets whatever `Obj::size` reads before the next safepoint.
-pub fn allocate(t: &mut Thread, class: &'static Class, size: usize) -> Result<Handle> {
+fn allocate<'s>(t: &mut Thread<'s>, class: &'static Class, size: usize) -> Result<Handle<'s>> {
     if let Some(object) = try_allocate(t, class, size) {
         return Ok(t.local(object));
     }
@@ -99,9 +105,9 @@ pub fn allocate(t: &mut Thread, class: &'static Class, size: usize) -> Result<Ha
 fn allocate_slowly(t: &mut Thread, class: &Class, size: usize) -> Result<Block> {
     // The class may have no instance to keep it loaded.
     if !class.owner.permanent {
-        t.mirror(class);
+        t.keep_loaded(class);
     }
-    let stress = known::options().stress_gc;
+    let stress = options().stress_gc;
     if let Some(period) = stress.filter(|_| known::ESSENTIALS.get().is_some()) {
         static COUNT: AtomicU32 = AtomicU32::new(0);
         let count = COUNT.fetch_add(1, Relaxed).wrapping_add(1);
@@ -112,28 +118,25 @@ fn allocate_slowly(t: &mut Thread, class: &Class, size: usize) -> Result<Block> 
     }
     loop {
         let epoch = EPOCH.load(Relaxed);
-        let large = size > LARGEST_BUFFER && size > LARGEST_YOUNG.min(spaces().eden_size / 4);
-        let block = if large {
+        let is_large = size > LARGEST_BUFFER && size > LARGEST_YOUNG.min(spaces().eden_size / 4);
+        let block = if is_large {
             allocate_old(size)
         } else if size > LARGEST_BUFFER / 4 || stress.is_some() {
             allocate_young(size).map(Block::clean)
+        } else if let Some(address) = refill(t, size) {
+            return Ok(Block::clean(address));
         } else {
-            refill(t, size).map(Block::clean)
+            None
         };
-        let block = block.or_else(|| MAY_EXCEED_LIMIT.get().then(|| allocate_beyond_limit(size))?);
-        if let Some(block @ Block { address, .. }) = block.or_else(|| allocate_in_critical_region(t, size)) {
-            let buffered = if t.buffer_top.get() == address + size { t.buffer_end.get() - address } else { size };
-            t.allocated.fetch_add(buffered as u64, Relaxed);
+        if let Some(block) = block.or_else(|| allocate_beyond_limit(size)).or_else(|| allocate_while_pinning(t, size)) {
+            t.allocated.fetch_add(size as u64, Relaxed);
             return Ok(block);
         }
-        if size > super::max_size() || !policy::make_room(t, epoch, size.max(LARGEST_BUFFER), large) {
+        let generation = if is_large { Generation::Old } else { Generation::Young };
+        if size > max_size() || !policy::make_room(t, epoch, size.max(LARGEST_BUFFER), generation) {
             return Err(out_of_memory(t, HEAP_FULL));
         }
     }
-}
-
-pub fn out_of_memory(t: &Thread, message: &str) -> Throw {
-    t.throw("java/lang/OutOfMemoryError", message)
 }
 
 fn allocate_young(size: usize) -> Option<usize> {
@@ -145,12 +148,12 @@ fn allocate_young(size: usize) -> Option<usize> {
 }
 
 fn refill(t: &Thread, size: usize) -> Option<usize> {
-    let length = (t.buffer_size.get() * 2).clamp(SMALLEST_BUFFER, LARGEST_BUFFER).max(size);
+    let length = (t.buffer().last_size() * 2).clamp(SMALLEST_BUFFER, LARGEST_BUFFER).max(size);
     let address = allocate_young(length)?;
-    t.buffer_size.set(length);
-    t.buffer_top.set(address + size);
-    t.buffer_end.set(address + length);
-    Some(address)
+    // SAFETY: the block is zeroed and ours.
+    unsafe { t.buffer().refill(address..address + length) };
+    t.allocated.fetch_add(length as u64, Relaxed);
+    t.buffer().take(size)
 }
 
 fn allocate_old(size: usize) -> Option<Block> {
@@ -160,17 +163,20 @@ fn allocate_old(size: usize) -> Option<Block> {
 }
 
 /// Nothing can be collected for such a thread, so what the nursery has no room for goes to the old space.
-fn allocate_in_critical_region(t: &Thread, size: usize) -> Option<Block> {
-    let spaces = (t.critical_regions.get() > 0).then(spaces)?;
+fn allocate_while_pinning(t: &Thread, size: usize) -> Option<Block> {
+    let spaces = pinning::is_pinning(t).then(spaces)?;
     let fits = spaces.used() + size <= spaces.max_size && spaces.can_map(size);
     let block = fits.then(|| take_old(spaces, size))?;
     // Compiled code marks no card for a store into a small object that it has just made.
-    mark_cards(block.address..block.address + size);
+    for address in (block.address..block.address + size).step_by(CARD_SIZE).chain([block.address + size - Slot::SIZE]) {
+        // SAFETY: the address lies in the heap, and nothing is read there.
+        unsafe { Slot::at(address) }.remember();
+    }
     Some(block)
 }
 
 /// Lets `work`, which runs no Java code, allocate a little even in a full heap. That is for the error that says so.
-pub fn exceeding_limit<T>(t: &mut Thread, work: impl FnOnce(&mut Thread) -> T) -> T {
+pub fn exceeding_limit<'s, T>(t: &mut Thread<'s>, work: impl FnOnce(&mut Thread<'s>) -> T) -> T {
     let before = MAY_EXCEED_LIMIT.replace(true);
     let result = work(t);
     MAY_EXCEED_LIMIT.set(before);
@@ -179,7 +185,7 @@ pub fn exceeding_limit<T>(t: &mut Thread, work: impl FnOnce(&mut Thread) -> T) -
 
 /// The old space has room for several nurseries beyond the limit, which is more than promotion takes.
 fn allocate_beyond_limit(size: usize) -> Option<Block> {
-    let spaces = spaces();
+    let spaces = MAY_EXCEED_LIMIT.get().then(spaces)?;
     let fits = spaces.used() + size <= spaces.max_size + spaces.largest_eden / 8 && spaces.can_spare(size);
     fits.then(|| take_old(spaces, size))
 }
@@ -192,13 +198,31 @@ fn take_old(mut spaces: parking_lot::MutexGuard<super::spaces::Spaces>, size: us
 }
 
 /// An instance of an initialised class, with no constructor run.
-pub fn new_object(t: &mut Thread, class: &'static Class) -> Result<Handle> {
+pub fn new_object<'s>(t: &mut Thread<'s>, class: &'static Class) -> Result<Handle<'s>> {
     allocate(t, class, class.instance_size as usize)
+}
+
+/// A `java.lang.Class` that stands for no class yet. Its statics start with this many references.
+pub fn new_mirror<'s>(
+    t: &mut Thread<'s>,
+    class: &'static Class,
+    size: u32,
+    static_references: u32,
+) -> Result<Handle<'s>> {
+    assert!(class.shape == Shape::Mirror && MIRROR_STATICS + static_references * Slot::SIZE as u32 <= size);
+    assert!(class.instance_size <= MIRROR_STATICS, "java.lang.Class has outgrown its part of a mirror");
+    let mirror = allocate(t, class, size as usize)?;
+    // SAFETY: a mirror has both words, and that size.
+    unsafe {
+        t.obj(mirror).write(MIRROR_SIZE, size);
+        t.obj(mirror).write(MIRROR_STATIC_REFERENCES, static_references);
+    }
+    Ok(mirror)
 }
 
 /// For an object that the program has made already, as far as it can tell. If the heap is full, it goes in the room that
 /// the old space has beyond the limit.
-pub fn new_object_from_reserve(t: &mut Thread, class: &'static Class) -> Handle {
+pub fn new_object_from_reserve<'s>(t: &mut Thread<'s>, class: &'static Class) -> Handle<'s> {
     new_object(t, class).unwrap_or_else(|throw| {
         t.discard(throw);
         let size = class.instance_size as usize;
@@ -228,7 +252,8 @@ pub unsafe fn adopt(_: &Thread, objects: &[u8], mut mend: impl FnMut(usize, Obj)
     start
 }
 
-pub fn new_array(t: &mut Thread, class: &'static Class, length: usize) -> Result<Handle> {
+pub fn new_array<'s>(t: &mut Thread<'s>, class: &'static Class, length: usize) -> Result<Handle<'s>> {
+    assert!(class.is_array());
     if length > MAX_ARRAY_LENGTH {
         return Err(out_of_memory(t, ARRAY_TOO_LONG));
     }
@@ -237,14 +262,15 @@ pub fn new_array(t: &mut Thread, class: &'static Class, length: usize) -> Result
         return new_long_array(t, class, length);
     }
     let array = allocate(t, class, size)?;
-    t.obj(array).set(ARRAY_LENGTH, length as u32);
+    // SAFETY: the array has that size.
+    unsafe { t.obj(array).write(ARRAY_LENGTH, length as u32) };
     arch::store_fence();
     Ok(array)
 }
 
 /// Zeroes the array in slices. Meanwhile one of references passes for an `int[]`, whose elements no collection reads.
 #[cold]
-fn new_long_array(t: &mut Thread, class: &'static Class, length: usize) -> Result<Handle> {
+fn new_long_array<'s>(t: &mut Thread<'s>, class: &'static Class, length: usize) -> Result<Handle<'s>> {
     let interim = if class.shape == Shape::ReferenceArray { known::array_class(BasicType::Int) } else { class };
     debug_assert_eq!(interim.array_size(length), class.array_size(length));
     let block = allocate_slowly(t, class, class.array_size(length))?;
@@ -252,24 +278,26 @@ fn new_long_array(t: &mut Thread, class: &'static Class, length: usize) -> Resul
     let stale = block.stale.saturating_sub(start);
     // SAFETY: the header is zeroed, and `interim` has no references.
     let array = unsafe { block.into_object(t, interim, start) };
-    t.obj(array).set(ARRAY_LENGTH, length as u32);
+    // SAFETY: the array has that size.
+    unsafe { t.obj(array).write(ARRAY_LENGTH, length as u32) };
     t.in_slices(stale, 1, Direction::Ascending, |t, bytes| {
         // SAFETY: the stale bytes lie within the array, and move with it.
         unsafe { ((t.obj(array).address() + start + bytes.start) as *mut u8).write_bytes(0, bytes.len()) };
     });
-    t.obj(array).set(CLASS_OFFSET, class.id());
+    // SAFETY: both classes give the same size, and every element is null.
+    unsafe { t.obj(array).write(CLASS_OFFSET, class.id()) };
     arch::store_fence();
     Ok(array)
 }
 
 /// A length from Java code.
 pub fn array_length(t: &Thread, length: i32) -> Result<usize> {
-    let message = || (known::jdk() > 8).then(|| length.to_string());
-    usize::try_from(length).map_err(|_| t.throw_caused("java/lang/NegativeArraySizeException", message(), None))
+    let message = || jdk().explains_negative_size.then(|| length.to_string());
+    usize::try_from(length).map_err(|_| t.throw_caused(&errors::NEGATIVE_ARRAY_SIZE, message(), None))
 }
 
 /// `multianewarray`.
-pub fn new_multi_array(t: &mut Thread, class: &'static Class, lengths: &[i32]) -> Result<Handle> {
+pub fn new_multi_array<'s>(t: &mut Thread<'s>, class: &'static Class, lengths: &[i32]) -> Result<Handle<'s>> {
     lengths.iter().try_for_each(|&length| array_length(t, length).map(drop))?;
     let array = new_array(t, class, lengths[0] as usize)?;
     if let Some(component) = class.component.filter(|_| lengths.len() > 1) {
@@ -281,7 +309,7 @@ pub fn new_multi_array(t: &mut Thread, class: &'static Class, lengths: &[i32]) -
     Ok(array)
 }
 
-pub fn array_from<T: Primitive>(t: &mut Thread, values: &[T]) -> Result<Handle> {
+pub fn array_from<'s, T: Primitive>(t: &mut Thread<'s>, values: &[T]) -> Result<Handle<'s>> {
     let array = new_array(t, known::array_class(T::TYPE), values.len())?;
     t.in_slices(values.len(), size_of::<T>(), Direction::Ascending, |t, part| {
         t.obj(array).write_elements(part.start, &values[part]);
@@ -290,17 +318,14 @@ pub fn array_from<T: Primitive>(t: &mut Thread, values: &[T]) -> Result<Handle> 
 }
 
 /// A shallow copy with a header of its own.
-pub fn clone(t: &mut Thread, original: Handle) -> Result<Handle> {
-    let (class, size) = (t.class_of(original), t.obj(original).size());
+pub fn clone<'s>(t: &mut Thread<'s>, original: Handle) -> Result<Handle<'s>> {
+    let class = t.class_of(original);
+    let size = t.obj(original).size();
     let copy = if class.is_array() { new_array(t, class, t.obj(original).length()) } else { allocate(t, class, size) }?;
     let header = HEADER_SIZE as usize;
     t.in_slices(size - header, 1, Direction::Ascending, |t, bytes| {
-        let [from, to] = [original, copy].map(|object| t.obj(object).address() + header + bytes.start);
-        // SAFETY: both objects have this size. A slice splits no field, so the copy is sound at each poll.
-        unsafe { arch::copy::copy(from as *const u8, to as *mut u8, bytes.len(), Unit::WORD) };
-        if class.shape != Shape::PrimitiveArray {
-            mark_cards(to..to + bytes.len());
-        }
+        // SAFETY: both objects have this class and size. A slice splits no word, so the copy is sound at each poll.
+        unsafe { t.obj(original).copy_contents(t.obj(copy), header + bytes.start..header + bytes.end) };
     });
     arch::store_fence();
     Ok(copy)

@@ -4,51 +4,52 @@
 //! and headers stay intact.
 
 use super::references::{self, Tracer};
-use super::scan::{self, compress, expand, object_at};
+use super::scan::{self, object_at};
 use super::spaces::{self, Spaces};
 use crate::model::compiled::CompiledCode;
 use crate::model::layout::*;
-use crate::model::{Class, Global, Loader, Obj, Owner, Root, Shape, Strength, known};
-use crate::thread::frames::RootVisitor;
-use crate::thread::safepoint::World;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use crate::model::{Class, Compressed, Global, Obj, Owner, Root, Slot, Strength};
+use crate::options::options;
+use crate::thread::{RootVisitor, World};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 struct Marker {
     bits: Vec<u64>,
-    /// Compressed addresses of objects that may still be unmarked.
-    stack: Vec<u32>,
+    /// Objects that may still be unmarked.
+    stack: Vec<Compressed>,
     owners: Vec<&'static Owner>,
     discovered: Vec<usize>,
 }
 
 #[inline(always)]
-fn word(address: usize) -> usize {
+fn word_index(address: usize) -> usize {
     (address - OLD_SPACE) / 8
 }
 
 /// Afterwards `Owner::is_alive` tells which classes survive, and weak roots of dead objects are null.
 pub fn collect(world: &World, spaces: &mut Spaces) {
-    let bits = vec![0; word(spaces.old_top) / 64 + 2];
+    let bits = vec![0; word_index(spaces.old_top) / 64 + 2];
     let mut marker = Marker { bits, stack: Vec::new(), owners: Vec::new(), discovered: Vec::new() };
     Owner::all().lock().iter().for_each(|owner| owner.marked.store(false, Relaxed));
-    if known::options().disable_class_unloading {
+    if options().disable_class_unloading {
         Owner::all().lock().iter().for_each(|owner| marker.keep_owner(owner));
     }
-    world.threads.iter().for_each(|thread| thread.visit_roots(&mut marker));
+    world.stacks.iter().for_each(|stack| stack.visit_roots(&mut marker));
     Root::for_each(|root, strength| {
         if strength == Strength::Strong {
-            marker.slot(root.slot().as_ptr());
+            marker.push_word(root.word());
         }
     });
-    Global::for_each(Strength::Strong, |global| marker.slot(global.slot().as_ptr()));
+    Global::for_each(Strength::Strong, |global| marker.push_word(global.word()));
     marker.drain();
     references::process(&mut marker);
 
     let mut compactor = Compactor::new(marker.bits);
-    world.threads.iter().for_each(|thread| thread.visit_roots(&mut compactor));
-    Root::for_each(|root, _| compactor.update_or_clear(root.slot()));
+    world.stacks.iter().for_each(|stack| stack.visit_roots(&mut compactor));
+    Root::for_each(|root, _| compactor.update_or_clear(root.word()));
     for strength in [Strength::Strong, Strength::Weak] {
-        Global::for_each(strength, |global| compactor.update_or_clear(global.slot()));
+        Global::for_each(strength, |global| compactor.update_or_clear(global.word()));
     }
     let old_top = spaces.old_top;
     compactor.slide(spaces);
@@ -58,20 +59,24 @@ pub fn collect(world: &World, spaces: &mut Spaces) {
 
 #[inline(always)]
 fn is_marked(bits: &[u64], address: usize) -> bool {
-    bits[word(address) / 64] >> (word(address) % 64) & 1 != 0
+    bits[word_index(address) / 64] >> (word_index(address) % 64) & 1 != 0
 }
 
 impl Marker {
     #[inline(always)]
-    fn push(&mut self, compressed: u32) {
-        if compressed != 0 && !is_marked(&self.bits, expand(compressed)) {
-            self.stack.push(compressed);
+    fn push(&mut self, target: Compressed) {
+        if target != Compressed::NULL && !is_marked(&self.bits, target.address()) {
+            self.stack.push(target);
         }
+    }
+
+    fn push_word(&mut self, word: &AtomicUsize) {
+        self.push(Compressed::from_address(word.load(Relaxed)));
     }
 
     #[inline(always)]
     fn mark_words(&mut self, address: usize, size: usize) {
-        let (first, last) = (word(address), word(address + size) - 1);
+        let (first, last) = (word_index(address), word_index(address + size) - 1);
         let (head, tail) = (!0u64 << (first % 64), !0u64 >> (63 - last % 64));
         if first / 64 == last / 64 {
             self.bits[first / 64] |= head & tail;
@@ -92,45 +97,43 @@ impl Marker {
 
     fn drain(&mut self) {
         loop {
-            while let Some(address) = self.stack.pop().map(expand) {
+            while let Some(address) = self.stack.pop().map(Compressed::address) {
                 if is_marked(&self.bits, address) {
                     continue;
                 }
                 // SAFETY: only objects are pushed.
                 let object = unsafe { object_at(address) };
                 let class = object.class();
-                self.mark_words(address, object.size_as(class));
+                self.mark_words(address, object.size());
                 self.keep_owner(class.owner);
-                // SAFETY: the slots are the object's.
-                scan::for_each_reference(object, class, |slot| self.push(unsafe { *slot }));
-                if class.shape as u8 >= Shape::Mirror as u8 {
-                    self.mark_special(object, class);
+                scan::for_each_slot(object, |slot| self.push(slot.peek()));
+                if class.shape.is_special() {
+                    self.mark_special(object);
                 }
             }
             let Some(owner) = self.owners.pop() else { return };
-            owner.roots.lock().iter().for_each(|root| self.slot(root.slot().as_ptr()));
+            owner.roots.lock().iter().for_each(|root| self.push_word(root.word()));
         }
     }
 
-    fn mark_special(&mut self, object: Obj, class: &Class) {
-        match class.shape {
-            Shape::Mirror if object.get::<u32>(MIRROR_CLASS) == 0 => {}
-            Shape::Mirror => self.keep_owner(object.mirrored().owner),
-            Shape::ClassLoader => {
-                // SAFETY: the field holds null or the loader, which lives as long as the object.
-                let loader = unsafe { (object.get::<u64>(LOADER_ADDRESS) as *const Loader).as_ref() };
-                loader.inspect(|loader| self.keep_owner(loader.owner));
+    fn mark_special(&mut self, object: Obj) {
+        if let Some(class) = object.as_mirror() {
+            self.keep_owner(class.owner);
+        } else if let Some(loader) = object.as_loader() {
+            self.keep_owner(loader.owner);
+        } else if let Some(referent) = scan::referent(object) {
+            if references::may_be_cleared(object) {
+                self.discovered.push(object.address());
+            } else {
+                self.push(referent.peek());
             }
-            _ if references::may_be_cleared(object) => self.discovered.push(object.address()),
-            _ => self.push(object.get(references::referent())),
         }
     }
 }
 
 impl RootVisitor for Marker {
-    fn slot(&mut self, slot: *mut usize) {
-        // SAFETY: by the trait's contract.
-        self.push(compress(unsafe { *slot }));
+    fn reference(&mut self, word: &mut usize) {
+        self.push(Compressed::from_address(*word));
     }
 
     fn class(&mut self, class: &'static Class) {
@@ -139,7 +142,7 @@ impl RootVisitor for Marker {
 
     fn code(&mut self, code: &'static CompiledCode) {
         if !code.on_stack.swap(true, Relaxed) {
-            code.constants.iter().for_each(|root| self.slot(root.slot().as_ptr()));
+            code.constants.iter().for_each(|root| self.push_word(root.word()));
             code.classes.iter().for_each(|class| self.keep_owner(class.owner));
         }
     }
@@ -151,7 +154,7 @@ impl Tracer for Marker {
     }
 
     fn keep(&mut self, address: usize) -> usize {
-        self.push(compress(address));
+        self.push(Compressed::from_address(address));
         self.drain();
         address
     }
@@ -163,33 +166,42 @@ impl Tracer for Marker {
 
 struct Compactor {
     bits: Vec<u64>,
-    /// For each word of `bits`: the compressed new address of its first live word.
-    offsets: Vec<u32>,
-    /// Compressed; nothing below it moves.
-    first_gap: u32,
+    /// For each word of `bits`: the new address of its first live word.
+    offsets: Vec<Compressed>,
+    /// Nothing below it moves.
+    first_gap: Compressed,
 }
 
 impl Compactor {
     fn new(bits: Vec<u64>) -> Compactor {
-        let mut next = compress(OLD_SPACE);
-        let offsets = bits.iter().map(|block| (next, next += block.count_ones()).0).collect();
+        let mut offsets = Vec::with_capacity(bits.len());
+        let mut next = Compressed::from_address(OLD_SPACE);
+        for block in &bits {
+            offsets.push(next);
+            next.0 += block.count_ones();
+        }
         let full_blocks = bits.iter().take_while(|&&block| block == !0).count();
-        Compactor { bits, offsets, first_gap: compress(OLD_SPACE + full_blocks * 512) }
+        Compactor { bits, offsets, first_gap: Compressed::from_address(OLD_SPACE + full_blocks * 512) }
     }
 
+    /// A compressed address counts words, as the bitmap does.
     #[inline(always)]
-    fn forward(&self, compressed: u32) -> u32 {
-        if compressed < self.first_gap {
-            return compressed;
+    fn forward(&self, old: Compressed) -> Compressed {
+        if old < self.first_gap {
+            return old;
         }
-        let word = word(expand(compressed));
-        self.offsets[word / 64] + (self.bits[word / 64] & !(!0 << (word % 64))).count_ones()
+        let word = word_index(old.address());
+        Compressed(self.offsets[word / 64].0 + (self.bits[word / 64] & !(!0 << (word % 64))).count_ones())
+    }
+
+    fn forward_address(&self, old: usize) -> usize {
+        self.forward(Compressed::from_address(old)).address()
     }
 
     #[inline(always)]
     fn next_live(&self, address: usize) -> Option<usize> {
-        let mut block = word(address) / 64;
-        let mut bits = self.bits[block] & !0 << (word(address) % 64);
+        let mut block = word_index(address) / 64;
+        let mut bits = self.bits[block] & !0 << (word_index(address) % 64);
         while bits == 0 {
             block += 1;
             bits = *self.bits.get(block)?;
@@ -197,11 +209,11 @@ impl Compactor {
         Some(OLD_SPACE + (block * 64 + bits.trailing_zeros() as usize) * 8)
     }
 
-    fn update_or_clear(&mut self, slot: &AtomicUsize) {
-        match slot.load(Relaxed) {
+    fn update_or_clear(&self, word: &AtomicUsize) {
+        match word.load(Relaxed) {
             0 => {}
-            address if is_marked(&self.bits, address) => self.slot(slot.as_ptr()),
-            _ => slot.store(0, Relaxed),
+            address if is_marked(&self.bits, address) => word.store(self.forward_address(address), Relaxed),
+            _ => word.store(0, Relaxed),
         }
     }
 
@@ -211,14 +223,13 @@ impl Compactor {
         while let Some(address) = self.next_live(end) {
             // SAFETY: a run of marks starts with an object, which nothing has overwritten yet.
             let object = unsafe { object_at(address) };
-            let class = object.class();
-            // SAFETY: the slots are the object's.
-            let update = |slot: *mut u32| unsafe { *slot = self.forward(*slot) };
-            scan::for_each_reference(object, class, update);
-            if scan::is_reference(class) {
-                update(object.slot(references::referent()));
+            // SAFETY: the target will have been moved there by the end, and nothing is young.
+            let update = |slot: Slot| unsafe { slot.poke(self.forward(slot.peek())) };
+            scan::for_each_slot(object, update);
+            if let Some(referent) = scan::referent(object) {
+                update(referent);
             }
-            let size = object.size_as(class);
+            let size = object.size();
             let target = spaces.allocate_old(size);
             if target != address {
                 // SAFETY: what lies below has been moved already.
@@ -230,8 +241,7 @@ impl Compactor {
 }
 
 impl RootVisitor for Compactor {
-    fn slot(&mut self, slot: *mut usize) {
-        // SAFETY: by the trait's contract.
-        unsafe { *slot = expand(self.forward(compress(*slot))) };
+    fn reference(&mut self, word: &mut usize) {
+        *word = self.forward_address(*word);
     }
 }

@@ -5,20 +5,26 @@
 //! on the thread that asked.
 
 mod allocate;
+mod characters;
 mod full;
+mod interned;
 mod nursery;
 pub mod paths;
+pub mod pinning;
 mod policy;
 pub mod references;
 mod scan;
+mod shortage;
 mod spaces;
 pub mod strings;
 mod verify;
 
 pub use allocate::*;
+pub use characters::Characters;
 pub use policy::{
     AFTER_FULL_COLLECTION, Statistics, UNLOAD, check_metaspace, collect, ensure_roots, note_metadata, old_instances,
     reset_peak, statistics,
 };
-pub use scan::for_each_reference;
+pub use scan::for_each_slot;
+pub use shortage::*;
 pub use spaces::{map_ahead, max_size, reserve};

@@ -2,17 +2,18 @@
 //!
 //! A copied object's old class word becomes `FORWARDED`, and its old header the compressed new address.
 
+use super::interned;
 use super::references::{self, Tracer};
-use super::scan::{self, compress, expand, object_at};
+use super::scan::{self, object_at};
 use super::spaces::{self, CARD_SIZE, EDEN_TOP, Spaces};
 use crate::model::layout::*;
-use crate::model::{Class, Global, Obj, Offset, Root, Strength};
-use crate::thread::frames::RootVisitor;
-use crate::thread::safepoint::World;
+use crate::model::{Compressed, Global, Obj, Offset, Root, Slot, Strength};
+use crate::thread::{RootVisitor, World};
 use std::ops::Range;
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 const FORWARDED: u32 = 1;
+const FORWARDING_ADDRESS: Offset = Offset(0);
 
 struct Copier<'a> {
     spaces: &'a mut Spaces,
@@ -25,39 +26,42 @@ struct Copier<'a> {
     discovered: Vec<usize>,
 }
 
-/// Empties the eden. With `promote_all`, it empties the survivor spaces too.
-pub fn collect(world: &World, spaces: &mut Spaces, promote_all: bool) {
+/// Which of the objects that survive go to the old space.
+#[derive(Clone, Copy)]
+pub enum Promotion {
+    /// Those that have survived before, and those for which the survivor space has no room.
+    ByAge,
+    All,
+}
+
+/// Empties the eden.
+pub fn collect(world: &World, spaces: &mut Spaces, promotion: Promotion) {
     let start = SURVIVORS[usize::from(spaces.survivors.start == SURVIVORS[0])];
-    let end = if promote_all { start } else { start + spaces.eden_size / 4 };
+    let end = match promotion {
+        Promotion::ByAge => start + spaces.eden_size / 4,
+        Promotion::All => start,
+    };
     let old_top = spaces.old_top;
     let mut copier =
         Copier { spaces, start, scanned: start, top: start, end, old_scanned: old_top, discovered: vec![] };
-    for thread in world.threads {
-        thread.buffer_top.set(0);
-        thread.buffer_end.set(0);
-        thread.visit_roots(&mut copier);
+    for stack in world.stacks {
+        stack.buffer().clear();
+        stack.visit_roots(&mut copier);
     }
-    let mut visit_roots = |slots: Range<usize>| {
-        for slot in slots.step_by(8) {
-            copier.slot(slot as *mut usize);
-            // SAFETY: the slot is a root's.
-            if (1..OLD_SPACE).contains(unsafe { &*(slot as *const usize) }) {
-                mark_card(slot);
-            }
-        }
-    };
-    Root::used_ranges().into_iter().for_each(|range| for_each_marked_card(range, &mut visit_roots));
-    Global::for_each_young(Strength::Strong, |global| copier.slot(global.slot().as_ptr()));
+    for range in Root::used_ranges() {
+        for_each_marked_card(range, |card| copier.scan_roots(card));
+    }
+    Global::for_each_young(Strength::Strong, |global| copier.update_word(global.word()));
     for_each_marked_card(OLD_SPACE..old_top, |card| copier.scan_card(card));
     copier.drain();
     references::process(&mut copier);
     let mut cleared = 0;
     Global::for_each_young(Strength::Weak, |global| {
-        let target = copier.reached(global.slot().load(Ordering::Relaxed));
-        global.slot().store(target.unwrap_or(0), Ordering::Relaxed);
+        let target = copier.reached(global.word().load(Ordering::Relaxed));
+        global.word().store(target.unwrap_or(0), Ordering::Relaxed);
         cleared += usize::from(target.is_none());
     });
-    super::strings::note_cleared(cleared);
+    interned::note_cleared(cleared);
     spaces.survivors = start..copier.top;
     spaces.old_touched = spaces.old_touched.max(spaces.old_top);
     EDEN_TOP.store(EDEN, Ordering::Relaxed);
@@ -83,70 +87,106 @@ fn for_each_marked_card(range: Range<usize>, mut visit: impl FnMut(Range<usize>)
     }
 }
 
+#[inline(always)]
+fn is_young(address: usize) -> bool {
+    address.wrapping_sub(EDEN) < OLD_SPACE - EDEN
+}
+
+/// Where an object has been copied to, if it has.
+#[inline(always)]
+fn forwarding(object: Obj) -> Option<usize> {
+    // SAFETY: every object has both words.
+    unsafe {
+        (object.read::<u32>(CLASS_OFFSET) == FORWARDED).then(|| Compressed(object.read(FORWARDING_ADDRESS)).address())
+    }
+}
+
 impl Copier<'_> {
     /// Whether `address` is in the eden or the survivor space being emptied.
     #[inline(always)]
     fn is_condemned(&self, address: usize) -> bool {
-        address.wrapping_sub(EDEN) < OLD_SPACE - EDEN && address.wrapping_sub(self.start) >= SURVIVORS[1] - SURVIVORS[0]
+        is_young(address) && address.wrapping_sub(self.start) >= SURVIVORS[1] - SURVIVORS[0]
     }
 
     #[inline(always)]
     fn evacuate(&mut self, address: usize) -> usize {
         // SAFETY: a condemned address is an object's.
         let object = unsafe { object_at(address) };
-        let id: u32 = object.get(CLASS_OFFSET);
-        if id == FORWARDED {
-            return expand(object.get(Offset(0)));
+        if let Some(target) = forwarding(object) {
+            return target;
         }
-        // SAFETY: an object that is not forwarded names its class.
-        let size = object.size_as(unsafe { Class::from_id(id) });
+        let size = object.size();
         let target = if address < SURVIVORS[0] && self.top + size <= self.end {
             self.top += size;
             self.top - size
         } else {
             self.spaces.allocate_old(size)
         };
-        // SAFETY: both blocks have `size` bytes, a multiple of 8, in different spaces.
-        unsafe { copy_words(address as *const u64, target as *mut u64, size / 8) };
-        object.set(Offset(0), compress(target));
-        object.set(CLASS_OFFSET, FORWARDED);
+        // SAFETY: both blocks have `size` bytes, a multiple of 8, in different spaces. From now on only `forwarding`
+        // looks at the original.
+        unsafe {
+            copy_words(address as *const u64, target as *mut u64, size / 8);
+            object.write(FORWARDING_ADDRESS, Compressed::from_address(target).0);
+            object.write(CLASS_OFFSET, FORWARDED);
+        }
         target
     }
 
+    /// Returns what the slot holds afterwards.
     #[inline(always)]
-    fn update<const OLD: bool>(&mut self, slot: *mut u32) {
-        // SAFETY: the slot belongs to an object that is not condemned.
-        let mut address = expand(unsafe { *slot });
-        if self.is_condemned(address) {
-            address = self.evacuate(address);
-            // SAFETY: as above.
-            unsafe { *slot = compress(address) };
+    fn update(&mut self, slot: Slot) -> usize {
+        let address = slot.peek().address();
+        if !self.is_condemned(address) {
+            return address;
         }
-        if OLD && address.wrapping_sub(EDEN) < OLD_SPACE - EDEN {
-            mark_card(slot as usize);
+        let target = self.evacuate(address);
+        // SAFETY: the copy is there, and `update_old` remembers the slots that need it.
+        unsafe { slot.poke(Compressed::from_address(target)) };
+        target
+    }
+
+    /// For a slot that may lie in the old space.
+    #[inline(always)]
+    fn update_old(&mut self, slot: Slot) {
+        if is_young(self.update(slot)) {
+            slot.remember();
         }
+    }
+
+    fn update_word(&mut self, word: &AtomicUsize) {
+        let mut address = word.load(Ordering::Relaxed);
+        self.reference(&mut address);
+        word.store(address, Ordering::Relaxed);
     }
 
     /// Returns the object's size.
     #[inline(always)]
-    fn scan<const OLD: bool>(&mut self, address: usize) -> usize {
+    fn scan<R>(&mut self, address: usize, mut update: impl FnMut(&mut Self, Slot) -> R) -> usize {
         // SAFETY: the scan pointers step from copy to copy.
         let object = unsafe { object_at(address) };
-        let class = object.class();
-        scan::for_each_reference(object, class, |slot| self.update::<OLD>(slot));
-        if scan::is_reference(class) {
-            self.discover(object);
+        scan::for_each_slot(object, |slot| {
+            update(self, slot);
+        });
+        if let Some(referent) = scan::referent(object) {
+            self.discover(object, referent);
         }
-        object.size_as(class)
+        object.size()
     }
 
-    fn discover(&mut self, reference: Obj) {
-        let slot = reference.slot(references::referent());
-        let weak = references::may_be_cleared(reference);
-        if weak && self.is_condemned(expand(reference.get(references::referent()))) {
+    fn discover(&mut self, reference: Obj, referent: Slot) {
+        if references::may_be_cleared(reference) && self.is_condemned(referent.peek().address()) {
             self.discovered.push(reference.address());
         } else {
-            self.update::<true>(slot);
+            self.update_old(referent);
+        }
+    }
+
+    fn scan_roots(&mut self, card: Range<usize>) {
+        for root in card.step_by(8).filter_map(Root::from_address) {
+            self.update_word(root.word());
+            if is_young(root.word().load(Ordering::Relaxed)) {
+                root.remember();
+            }
         }
     }
 
@@ -155,30 +195,21 @@ impl Copier<'_> {
         while address < card.end {
             // SAFETY: the old space is a sequence of objects.
             let object = unsafe { object_at(address) };
-            let class = object.class();
-            for &offset in &class.reference_offsets {
-                if card.contains(&(address + offset as usize)) {
-                    self.update::<true>(object.slot(Offset(offset)));
-                }
+            scan::for_each_slot_in(object, &card, |slot| self.update_old(slot));
+            if let Some(referent) = scan::referent(object).filter(|slot| card.contains(&slot.address())) {
+                self.discover(object, referent);
             }
-            let run = scan::slot_run(object, class);
-            (run.start.max(card.start)..run.end.min(card.end))
-                .step_by(4)
-                .for_each(|slot| self.update::<true>(slot as _));
-            if scan::is_reference(class) && card.contains(&(address + references::referent().0 as usize)) {
-                self.discover(object);
-            }
-            address += object.size_as(class);
+            address += object.size();
         }
     }
 
     fn drain(&mut self) {
         while self.scanned < self.top || self.old_scanned < self.spaces.old_top {
             while self.scanned < self.top {
-                self.scanned += self.scan::<false>(self.scanned);
+                self.scanned += self.scan(self.scanned, Self::update);
             }
             while self.old_scanned < self.spaces.old_top {
-                self.old_scanned += self.scan::<true>(self.old_scanned);
+                self.old_scanned += self.scan(self.old_scanned, Self::update_old);
             }
         }
     }
@@ -201,12 +232,9 @@ unsafe fn copy_words(from: *const u64, to: *mut u64, count: usize) {
 
 impl RootVisitor for Copier<'_> {
     #[inline]
-    fn slot(&mut self, slot: *mut usize) {
-        // SAFETY: by the trait's contract.
-        unsafe {
-            if self.is_condemned(*slot) {
-                *slot = self.evacuate(*slot);
-            }
+    fn reference(&mut self, word: &mut usize) {
+        if self.is_condemned(*word) {
+            *word = self.evacuate(*word);
         }
     }
 }
@@ -217,8 +245,7 @@ impl Tracer for Copier<'_> {
             return Some(address);
         }
         // SAFETY: a referent is an object.
-        let object = unsafe { object_at(address) };
-        (object.get::<u32>(CLASS_OFFSET) == FORWARDED).then(|| expand(object.get(Offset(0))))
+        forwarding(unsafe { object_at(address) })
     }
 
     fn keep(&mut self, address: usize) -> usize {

@@ -1,11 +1,11 @@
 //! Why an object is alive: a shortest chain of strong references from a root.
 
-use super::scan::{self, expand};
-use crate::model::{Global, Obj, Offset, Root, Shape, Strength};
-use crate::thread::frames::RootVisitor;
-use crate::thread::safepoint::World;
+use super::scan;
+use crate::model::{Global, Obj, Offset, Root, Strength};
+use crate::thread::{RootVisitor, Thread, World};
 use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
+use std::collections::hash_map::Entry;
 
 #[derive(Clone, Copy)]
 pub enum Link<'t> {
@@ -18,56 +18,79 @@ pub enum Link<'t> {
     Metadata(Obj<'t>),
 }
 
-struct Slots(Vec<usize>);
+/// Which threads' stacks count as roots.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Stacks {
+    All,
+    None,
+}
 
-impl RootVisitor for Slots {
-    fn slot(&mut self, slot: *mut usize) {
-        // SAFETY: by the trait's contract.
-        self.0.push(unsafe { *slot });
+struct Addresses(Vec<usize>);
+
+impl RootVisitor for Addresses {
+    fn reference(&mut self, word: &mut usize) {
+        self.0.push(*word);
+    }
+}
+
+/// A search in breadth.
+#[derive(Default)]
+struct Search<'w> {
+    /// By the address of each object reached.
+    links: FxHashMap<usize, Link<'w>>,
+    pending: VecDeque<Obj<'w>>,
+}
+
+impl<'w> Search<'w> {
+    fn reach(&mut self, object: Option<Obj<'w>>, link: Link<'w>) {
+        let Some(object) = object else { return };
+        if let Entry::Vacant(entry) = self.links.entry(object.address()) {
+            entry.insert(link);
+            self.pending.push_back(object);
+        }
+    }
+
+    fn drain(&mut self, t: &'w Thread) {
+        while let Some(object) = self.pending.pop_front() {
+            scan::for_each_slot(object, |slot| self.reach(slot.load(), Link::Slot(object, slot.offset_in(object))));
+            if !object.class().owner.permanent {
+                self.reach(t.root(object.class().mirror), Link::Metadata(object));
+            }
+            if let Some(hidden) = object.as_mirror().filter(|class| class.flags.hidden) {
+                for &root in hidden.owner.roots.lock().iter() {
+                    self.reach(t.root(root), Link::Metadata(object));
+                }
+            }
+        }
     }
 }
 
 /// For each target that is reachable, the objects from the root to it, each with what holds it.
-pub fn find<'w>(world: &'w World, targets: &[Obj<'w>], with_stacks: bool) -> Vec<Vec<(Link<'w>, Obj<'w>)>> {
-    // SAFETY: these are the contents of reference slots, and the world is stopped.
-    let at = |address: usize| unsafe { Obj::from_address(address) };
+pub fn find<'w>(world: &World<'w, '_>, targets: &[Obj<'w>], stacks: Stacks) -> Vec<Vec<(Link<'w>, Obj<'w>)>> {
     let t = world.current;
-    let (mut links, mut pending) = (FxHashMap::default(), VecDeque::new());
-    let mut reach = |pending: &mut VecDeque<Obj<'w>>, object: Option<Obj<'w>>, link| {
-        if let Some(object) = object {
-            links.entry(object.address()).or_insert_with(|| (pending.push_back(object), link).1);
-        }
-    };
+    let mut search = Search::default();
     Root::for_each(|root, strength| {
-        reach(&mut pending, t.root(root).filter(|_| strength == Strength::Strong), Link::Global)
+        if strength == Strength::Strong {
+            search.reach(t.root(root), Link::Global);
+        }
     });
-    Global::for_each(Strength::Strong, |global| reach(&mut pending, t.global(global), Link::Global));
-    let threads = || world.threads.iter().filter_map(|thread| Some((thread, t.load(&thread.carrier)?)));
-    threads().for_each(|(_, object)| reach(&mut pending, Some(object), Link::Thread(object)));
+    Global::for_each(Strength::Strong, |global| search.reach(t.global(global), Link::Global));
+    let threads = || world.stacks.iter().filter_map(|stack| Some((stack, t.carrier_of(stack)?)));
+    threads().for_each(|(_, thread)| search.reach(Some(thread), Link::Thread(thread)));
+    search.drain(t);
     // Stacks come last, since a field is the likelier leak.
-    for stacks in [false, true] {
-        for (thread, object) in threads().filter(|_| stacks && with_stacks) {
-            let mut slots = Slots(Vec::new());
-            thread.visit_roots(&mut slots);
-            slots.0.into_iter().for_each(|address| reach(&mut pending, at(address), Link::Thread(object)));
-        }
-        while let Some(object) = pending.pop_front() {
-            let class = object.class();
-            scan::for_each_reference(object, class, |slot| {
-                let link = Link::Slot(object, Offset((slot as usize - object.address()) as u32));
-                // SAFETY: the slot is the object's.
-                reach(&mut pending, at(expand(unsafe { *slot })), link);
-            });
-            if !class.owner.permanent {
-                reach(&mut pending, t.root(class.mirror), Link::Metadata(object));
-            }
-            if class.shape == Shape::Mirror && object.get::<u32>(crate::model::layout::MIRROR_CLASS) != 0 {
-                let owner = object.mirrored().owner;
-                let roots = if object.mirrored().flags.hidden { owner.roots.lock().clone() } else { Vec::new() };
-                roots.into_iter().for_each(|root| reach(&mut pending, t.root(root), Link::Metadata(object)));
+    if stacks == Stacks::All {
+        for (stack, thread) in threads() {
+            let mut addresses = Addresses(Vec::new());
+            stack.visit_roots(&mut addresses);
+            for address in addresses.0 {
+                // SAFETY: it is what a root holds, and the world is stopped.
+                search.reach(unsafe { Obj::from_address(address) }, Link::Thread(thread));
             }
         }
+        search.drain(t);
     }
+    let links = search.links;
     let step = |object: Obj<'w>| Some((*links.get(&object.address())?, object));
     let path = |&target: &Obj<'w>| {
         let holder = |(link, _): &(Link<'w>, Obj<'w>)| match *link {

@@ -1,17 +1,22 @@
 //! When to collect what, and how large the spaces are.
 
-use super::references::SoftReferences;
+use super::nursery::{self, Promotion};
+use super::pinning::when_movable;
+use super::references::{self, SoftReferences};
+use super::shortage::{CLASS_SPACE_FULL, METASPACE_FULL, out_of_memory};
 use super::spaces::{FIRST_FULL_COLLECTION, Spaces, map_nursery, spaces};
-use super::{full, nursery, references, strings, verify};
+use super::{full, interned, verify};
 use crate::arch::memory;
+use crate::installed;
 use crate::model::event::{self, Collection, CollectionCause, Event};
 use crate::model::layout::{EDEN, OLD_SPACE, SURVIVORS};
-use crate::model::{DispatchCache, Root, known, metaspace};
-use crate::thread::safepoint::World;
-use crate::thread::{Result, Thread, installed};
+use crate::model::{Class, DispatchCache, Root, metaspace};
+use crate::options::options;
+use crate::thread::{Handle, Result, Thread, World};
 use parking_lot::Mutex;
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU64, AtomicUsize};
 use std::time::{Duration, Instant};
 
 /// Frees the classes that a full collection has found dead, and returns the bytes of class files still loaded.
@@ -51,7 +56,7 @@ pub fn reset_peak() {
 }
 
 /// The instances of a class that have reached the old space, as all have after a full collection.
-pub fn old_instances(t: &mut Thread, class: &crate::model::Class) -> Vec<crate::thread::Handle> {
+pub fn old_instances<'s>(t: &mut Thread<'s>, class: &Class) -> Vec<Handle<'s>> {
     t.stop_the_world(|world| {
         let top = spaces().old_top;
         // SAFETY: the old space is a sequence of objects.
@@ -71,17 +76,18 @@ pub fn note_metadata(t: &mut Thread, bytes: usize) {
 
 /// Fails unless there are roots for another class or constant, which unloading may free.
 pub fn ensure_roots(t: &mut Thread) -> Result<()> {
-    unload_until(t, || Root::are_scarce().then_some(super::METASPACE_FULL))
+    unload_until(t, || Root::are_scarce().then_some(METASPACE_FULL))
 }
 
 /// Fails if the classes exceed a limit, even after unloading.
 pub fn check_metaspace(t: &mut Thread) -> Result<()> {
     unload_until(t, || {
-        let (usage, options) = (metaspace::usage(), known::options());
+        let usage = metaspace::usage();
+        let options = options();
         if usage.is_nearly_full || options.max_metaspace.is_some_and(|limit| usage.total > limit) {
-            return Some(super::METASPACE_FULL);
+            return Some(METASPACE_FULL);
         }
-        options.max_class_space.is_some_and(|limit| usage.classes > limit).then_some(super::CLASS_SPACE_FULL)
+        options.max_class_space.is_some_and(|limit| usage.classes > limit).then_some(CLASS_SPACE_FULL)
     })
 }
 
@@ -93,7 +99,7 @@ fn unload_until(t: &mut Thread, shortage: fn() -> Option<&'static str>) -> Resul
         }
         when_movable(t, |world| run(world, &mut spaces(), Collection::Full, CollectionCause::Metadata, soft));
     }
-    shortage().map_or(Ok(()), |message| Err(super::out_of_memory(t, message)))
+    shortage().map_or(Ok(()), |message| Err(out_of_memory(t, message)))
 }
 
 /// Does nothing in a JNI critical region.
@@ -101,21 +107,14 @@ pub fn collect(t: &mut Thread, kind: Collection, cause: CollectionCause) {
     when_movable(t, |world| run(world, &mut spaces(), kind, cause, SoftReferences::ClearUnused));
 }
 
-/// Stops the world at a moment when no C code holds an array's address, unless this thread's own does. C code only
-/// stops with one if it has called into the VM from its critical region, which is rare.
-fn when_movable<T>(t: &mut Thread, action: impl Fn(&World) -> T) -> Option<T> {
-    let is_movable = |world: &World| world.threads.iter().all(|thread| thread.critical_regions.get() == 0);
-    while t.critical_regions.get() == 0 {
-        if let Some(result) = t.stop_the_world(|world| is_movable(world).then(|| action(world))) {
-            return Some(result);
-        }
-        t.natively(|| std::thread::sleep(Duration::from_micros(200)));
-    }
-    None
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Generation {
+    Young,
+    Old,
 }
 
 /// Collects until `wanted` more bytes fit, unless another thread has collected since `epoch`. Returns whether they do.
-pub(super) fn make_room(t: &mut Thread, epoch: u64, wanted: usize, in_old_space: bool) -> bool {
+pub(super) fn make_room(t: &mut Thread, epoch: u64, wanted: usize, space: Generation) -> bool {
     let made = when_movable(t, |world| {
         if EPOCH.load(Relaxed) != epoch {
             return true;
@@ -125,12 +124,12 @@ pub(super) fn make_room(t: &mut Thread, epoch: u64, wanted: usize, in_old_space:
         let fits = |spaces: &Spaces| {
             spaces.used() + wanted + spaces.max_size / 50 <= spaces.max_size && spaces.can_map(wanted)
         };
-        let kind = if in_old_space { Collection::Full } else { Collection::Nursery };
+        let kind = if space == Generation::Old { Collection::Full } else { Collection::Nursery };
         run(world, spaces, kind, CollectionCause::AllocationFailure, SoftReferences::ClearUnused);
         if !fits(spaces) {
             run(world, spaces, Collection::Full, CollectionCause::AllocationFailure, SoftReferences::ClearAll);
         }
-        if in_old_space && fits(spaces) {
+        if space == Generation::Old && fits(spaces) {
             spaces.old_threshold = spaces.old_threshold.max(spaces.old_size() + wanted + wanted / 2);
             spaces.old_threshold = spaces.old_threshold.min(spaces.max_size);
         }
@@ -140,20 +139,21 @@ pub(super) fn make_room(t: &mut Thread, epoch: u64, wanted: usize, in_old_space:
 }
 
 fn run(world: &World, spaces: &mut Spaces, mut kind: Collection, cause: CollectionCause, soft: SoftReferences) {
-    let (start, before) = (Instant::now(), spaces.used());
+    let start = Instant::now();
+    let before = spaces.used();
     let mut history = HISTORY.lock().unwrap_or_default();
-    references::prepare(soft, spaces.max_size.saturating_sub(history.after_collection));
+    references::prepare(world, soft, spaces.max_size.saturating_sub(history.after_collection));
     if kind == Collection::Nursery {
-        nursery::collect(world, spaces, false);
+        nursery::collect(world, spaces, Promotion::ByAge);
         size_eden(spaces, &mut history, start);
         if spaces.old_size() > spaces.old_threshold {
             kind = Collection::Full;
         }
     }
     if kind == Collection::Full {
-        nursery::collect(world, spaces, true);
+        nursery::collect(world, spaces, Promotion::All);
         full::collect(world, spaces);
-        strings::sweep();
+        interned::sweep();
         installed::sweep(world);
         let metadata = UNLOAD.get().map_or(0, |unload| unload(world));
         METADATA_ALLOWANCE.store(FIRST_METADATA_LIMIT.max(metadata), Relaxed);
@@ -164,19 +164,22 @@ fn run(world: &World, spaces: &mut Spaces, mut kind: Collection, cause: Collecti
     unsafe { DispatchCache::free_outgrown() };
     spaces.open_eden();
     EPOCH.fetch_add(1, Relaxed);
-    if known::options().stress_gc.is_some() {
-        verify::verify(world, spaces, kind);
+    if options().stress_gc.is_some() {
+        verify::verify(world, spaces, kind, EPOCH.load(Relaxed));
     }
-    references::advance_clock();
+    references::advance_clock(world);
     references::announce();
     let pause = start.elapsed();
     history.collections[kind as usize].0 += 1;
     history.collections[kind as usize].1 += pause;
-    (history.peak, history.after_collection) = (history.peak.max(before), spaces.used());
+    history.peak = history.peak.max(before);
+    history.after_collection = spaces.used();
     history.last_end = Some(Instant::now());
     *HISTORY.lock() = Some(history);
     event::emit(|| Event::Collected { kind, cause, before, after: spaces.used(), capacity: spaces.capacity(), pause });
-    AFTER_FULL_COLLECTION.get().filter(|_| kind == Collection::Full).inspect(|look| look(world));
+    if let Some(look) = AFTER_FULL_COLLECTION.get().filter(|_| kind == Collection::Full) {
+        look(world);
+    }
 }
 
 /// A small eden stays in the cache and in few pages, so it grows only while collecting it takes a real share of time.
@@ -201,7 +204,7 @@ fn size_eden(spaces: &mut Spaces, history: &mut Statistics, start: Instant) {
 
 fn size_old_space(spaces: &mut Spaces, cause: CollectionCause) {
     let live = spaces.old_size();
-    let wanted = (live * 2).max(live + spaces.eden_size).max(FIRST_FULL_COLLECTION).max(known::options().initial_heap);
+    let wanted = (live * 2).max(live + spaces.eden_size).max(FIRST_FULL_COLLECTION).max(options().initial_heap);
     // Near the limit, each full collection waits for half of the room that is left.
     spaces.old_threshold = wanted.min(live + spaces.max_size.saturating_sub(live) / 2);
     let kept = if cause == CollectionCause::Explicit { live } else { spaces.old_threshold.max(live) };

@@ -1,16 +1,14 @@
 //! `java.lang.ref`: what both collections do with the references that they find, and the list handed to the library.
 
-use super::scan::{compress, expand, object_at};
+use super::scan::object_at;
 use crate::arch::futex;
-use crate::field;
-use crate::model::{Obj, Offset, Root, Shape, Strength, known};
-use crate::thread::{Handle, Thread};
+use crate::library::{jdk, reference, soft_reference};
+use crate::model::{Compressed, Obj, Root, Shape, Strength};
+use crate::options::options;
+use crate::thread::{Ref, Thread, World};
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicI64, AtomicU32, Ordering};
 use std::time::Instant;
-
-const REFERENCE: &str = "java/lang/ref/Reference";
-pub const SOFT_REFERENCE: &str = "java/lang/ref/SoftReference";
 
 /// The cleared references, chained through `discovered`.
 static PENDING: LazyLock<Root> = LazyLock::new(|| Root::new(Strength::Strong, None));
@@ -34,46 +32,39 @@ pub fn start_clock() {
 }
 
 /// The mirror of `SoftReference`. Each use of a soft reference copies its `clock`, the end of the last collection.
-fn clock_holder<'t>() -> Option<Obj<'t>> {
-    let mirror = known::loaded_class(SOFT_REFERENCE)?.mirror;
-    // SAFETY: it is called before and after a collection, when roots hold present addresses.
-    unsafe { Obj::from_address(mirror.slot().load(Ordering::Relaxed)) }
+fn clock_holder<'w>(world: &World<'w, '_>) -> Option<Obj<'w>> {
+    world.current.root(soft_reference::CLASS.loaded()?.mirror)
 }
 
 /// Comes before a collection. `free` is the number of bytes that the last one left.
-pub(super) fn prepare(soft: SoftReferences, free: usize) {
+pub(super) fn prepare(world: &World, soft: SoftReferences, free: usize) {
     LazyLock::force(&PENDING);
     let oldest_kept = match soft {
         SoftReferences::ClearAll => i64::MAX,
         SoftReferences::ClearUnused => {
-            let clock: i64 = clock_holder().map_or(0, |holder| holder.get(field!(SOFT_REFERENCE, "clock")));
-            let lifetime = known::options().soft_reference_millis_per_megabyte.saturating_mul(free as u64 >> 20);
+            let clock = clock_holder(world).map_or(0, |holder| holder.get_static(&soft_reference::CLOCK));
+            let lifetime = options().soft_reference_millis_per_megabyte.saturating_mul(free as u64 >> 20);
             clock.saturating_sub_unsigned(lifetime)
         }
     };
     OLDEST_KEPT.store(oldest_kept, Ordering::Relaxed);
 }
 
-pub(super) fn advance_clock() {
-    if let Some(holder) = clock_holder() {
-        holder.set(field!(SOFT_REFERENCE, "clock"), CLOCK_START.elapsed().as_millis() as i64);
+pub(super) fn advance_clock(world: &World) {
+    if let Some(holder) = clock_holder(world) {
+        holder.set_static(&soft_reference::CLOCK, CLOCK_START.elapsed().as_millis() as i64);
     }
 }
 
 /// Whether the collection in progress clears the reference, should nothing else keep its referent.
 pub(super) fn may_be_cleared(reference: Obj) -> bool {
-    let is_unused = || reference.get::<i64>(field!(SOFT_REFERENCE, "timestamp")) < OLDEST_KEPT.load(Ordering::Relaxed);
+    let is_unused = || reference.get(&soft_reference::TIMESTAMP) < OLDEST_KEPT.load(Ordering::Relaxed);
     is_active(reference) && (reference.class().shape != Shape::SoftReference || is_unused())
-}
-
-#[inline(always)]
-pub fn referent() -> Offset {
-    field!(REFERENCE, "referent")
 }
 
 /// A reference that has been through a collection holds its referent strongly, if at all.
 fn is_active(reference: Obj) -> bool {
-    reference.get::<u32>(field!(REFERENCE, "next")) == 0
+    reference.slot(&reference::NEXT).peek() == Compressed::NULL
 }
 
 /// What a collection offers once it has traced the strong references.
@@ -95,44 +86,56 @@ pub(super) fn process(tracer: &mut impl Tracer) {
         remaining.retain(|&address| {
             // SAFETY: the tracer gives present addresses.
             let reference = unsafe { object_at(address) };
-            let (shape, target) = (reference.class().shape, expand(reference.get(referent())));
+            let shape = reference.class().shape;
             if shape as u8 > stage as u8 {
                 return true;
             }
+            let target = referent_of(reference);
             if target == 0 || !is_active(reference) {
                 return false;
             }
             match tracer.reached(target) {
                 Some(now) => set_referent(reference, now),
                 None if shape == Shape::FinalReference => finalizable.push(reference),
-                None => {
-                    reference.set(referent(), 0u32);
-                    enqueue(reference, known::jdk() == 8);
-                }
+                None => clear(reference),
             }
             false
         });
         for reference in finalizable {
             if is_active(reference) {
-                set_referent(reference, tracer.keep(expand(reference.get(referent()))));
-                enqueue(reference, true);
+                set_referent(reference, tracer.keep(referent_of(reference)));
+                deactivate(reference);
+                enqueue(reference);
             }
         }
     }
 }
 
-fn set_referent(reference: Obj, target: usize) {
-    reference.set(referent(), compress(target));
-    crate::model::layout::mark_card(reference.slot::<u32>(referent()) as usize);
+fn referent_of(reference: Obj) -> usize {
+    reference.slot(&reference::REFERENT).peek().address()
 }
 
-fn enqueue(reference: Obj, mark_inactive: bool) {
-    if mark_inactive {
-        reference.set_ref(field!(REFERENCE, "next"), Some(reference));
+fn set_referent(reference: Obj, target: usize) {
+    // SAFETY: the tracer gives present addresses.
+    reference.set_ref(&reference::REFERENT, unsafe { Obj::from_address(target) });
+}
+
+fn clear(reference: Obj) {
+    reference.set_ref(&reference::REFERENT, None);
+    if jdk().deactivates_cleared_references {
+        deactivate(reference);
     }
+    enqueue(reference);
+}
+
+fn deactivate(reference: Obj) {
+    reference.set_ref(&reference::NEXT, Some(reference));
+}
+
+fn enqueue(reference: Obj) {
     // SAFETY: the root has been updated by this collection.
-    let head = unsafe { Obj::from_address(PENDING.slot().load(Ordering::Relaxed)) };
-    reference.set_ref(field!(REFERENCE, "discovered"), head);
+    let head = unsafe { Obj::from_address(PENDING.word().load(Ordering::Relaxed)) };
+    reference.set_ref(&reference::DISCOVERED, head);
     PENDING.set(Some(reference));
 }
 
@@ -158,7 +161,7 @@ pub fn await_pending(t: &mut Thread) {
     }
 }
 
-pub fn take_pending(t: &Thread) -> Option<Handle> {
+pub fn take_pending<'s>(t: &Thread<'s>) -> Ref<'s> {
     let list = t.nullable(t.root(*PENDING));
     PENDING.set(None);
     list

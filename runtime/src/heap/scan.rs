@@ -1,51 +1,70 @@
 //! Finding the references in an object.
 
-use crate::model::layout::*;
-use crate::model::{Class, Obj, Offset, Shape};
+use crate::library;
+use crate::model::layout::{MIRROR_STATIC_REFERENCES, MIRROR_STATICS};
+use crate::model::{Class, Obj, Offset, Shape, Slot};
 use std::ops::Range;
 
 /// The object at `address`, for the collector.
 ///
 /// # Safety
-/// An object lies there, and stays there while the result is used.
+/// An object lies there, and stays there during `'t`.
 #[inline(always)]
-pub(super) unsafe fn object_at(address: usize) -> Obj<'static> {
+pub(super) unsafe fn object_at<'t>(address: usize) -> Obj<'t> {
     // SAFETY: by the contract.
     unsafe { Obj::from_address(address).unwrap_unchecked() }
 }
 
-/// The slots of an array's elements, or of a mirror's statics.
+/// The addresses of the slots of an array's elements, or of a mirror's statics.
 #[inline(always)]
-pub(super) fn slot_run(object: Obj, class: &Class) -> Range<usize> {
-    let (start, count) = match class.shape {
-        Shape::ReferenceArray => (class.instance_size, object.length()),
-        Shape::Mirror => (MIRROR_STATICS, object.get::<u32>(MIRROR_STATIC_REFERENCES) as usize),
-        _ => (0, 0),
+fn slot_run(object: Obj, class: &Class) -> Range<usize> {
+    // SAFETY: an object of each shape has the word that is read.
+    let (start, count) = unsafe {
+        match class.shape {
+            Shape::ReferenceArray => (class.instance_size, object.length_unchecked()),
+            Shape::Mirror => (MIRROR_STATICS, object.read::<u32>(MIRROR_STATIC_REFERENCES) as usize),
+            _ => (0, 0),
+        }
     };
     let start = object.address() + start as usize;
-    start..start + count * 4
+    start..start + count * Slot::SIZE
 }
 
-/// Visits every reference slot but `Reference.referent`.
+/// Visits every slot but `Reference.referent`.
 #[inline(always)]
-pub fn for_each_reference(object: Obj, class: &Class, mut visit: impl FnMut(*mut u32)) {
-    class.reference_offsets.iter().for_each(|&offset| visit(object.slot(Offset(offset))));
+pub fn for_each_slot<'t>(object: Obj<'t>, mut visit: impl FnMut(Slot<'t>)) {
+    let class = object.class();
+    for &offset in &class.reference_offsets {
+        // SAFETY: the class lists its instances' references.
+        visit(unsafe { object.slot_at(Offset(offset)) });
+    }
     if class.shape != Shape::Plain {
-        slot_run(object, class).step_by(4).for_each(|slot| visit(slot as *mut u32));
+        for address in slot_run(object, class).step_by(Slot::SIZE) {
+            // SAFETY: the run is of slots.
+            visit(unsafe { Slot::at(address) });
+        }
     }
 }
 
+/// As `for_each_slot`, for those that lie within these aligned addresses.
 #[inline(always)]
-pub(super) fn is_reference(class: &Class) -> bool {
-    class.shape as u8 >= Shape::SoftReference as u8
+pub(super) fn for_each_slot_in<'t>(object: Obj<'t>, within: &Range<usize>, mut visit: impl FnMut(Slot<'t>)) {
+    let class = object.class();
+    for &offset in &class.reference_offsets {
+        if within.contains(&(object.address() + offset as usize)) {
+            // SAFETY: the class lists its instances' references.
+            visit(unsafe { object.slot_at(Offset(offset)) });
+        }
+    }
+    let run = slot_run(object, class);
+    for address in (run.start.max(within.start)..run.end.min(within.end)).step_by(Slot::SIZE) {
+        // SAFETY: the run is of slots.
+        visit(unsafe { Slot::at(address) });
+    }
 }
 
+/// The slot that `for_each_slot` leaves out, if the object has it.
 #[inline(always)]
-pub(super) fn expand(compressed: u32) -> usize {
-    (compressed as usize) << REFERENCE_SHIFT
-}
-
-#[inline(always)]
-pub(super) fn compress(address: usize) -> u32 {
-    (address >> REFERENCE_SHIFT) as u32
+pub(super) fn referent(object: Obj<'_>) -> Option<Slot<'_>> {
+    object.class().shape.is_reference_object().then(|| object.slot(&library::reference::REFERENT))
 }

@@ -3,7 +3,8 @@
 use crate::arch::limits;
 use crate::arch::memory::{self, Mapping};
 use crate::arch::region::{Region, Taker};
-use crate::model::layout::{self, *};
+use crate::model::layout::*;
+use crate::model::{Compressed, layout};
 use parking_lot::{Mutex, MutexGuard};
 use std::io;
 use std::ops::Range;
@@ -142,21 +143,21 @@ impl Spaces {
         let mut card = address.next_multiple_of(CARD_SIZE);
         while card < self.old_top {
             // SAFETY: the table covers the old space, which has room by the policy's accounting.
-            unsafe { *self.start_entry(card) = (address >> REFERENCE_SHIFT) as u32 };
+            unsafe { *self.start_entry(card) = Compressed::from_address(address) };
             card += CARD_SIZE;
         }
         address
     }
 
     #[inline(always)]
-    fn start_entry(&self, card: usize) -> *mut u32 {
-        self.starts.as_ptr::<u32>().wrapping_add((card - OLD_SPACE) / CARD_SIZE)
+    fn start_entry(&self, card: usize) -> *mut Compressed {
+        self.starts.as_ptr::<Compressed>().wrapping_add((card - OLD_SPACE) / CARD_SIZE)
     }
 
     /// The object that covers the first byte of the card at `card`, which is below the top.
     pub fn object_covering(&self, card: usize) -> usize {
         // SAFETY: `allocate_old` has filled the entry.
-        (unsafe { *self.start_entry(card) } as usize) << REFERENCE_SHIFT
+        unsafe { *self.start_entry(card) }.address()
     }
 }
 

@@ -1,17 +1,17 @@
 //! The handlers of calls. Registers `b` and `c` hold the first two arguments.
 
-use super::machine::{Machine, Step, Stop};
+use super::machine::{Machine, Registers, Step, Stop};
 use crate::arch::Outcome;
-use crate::lifecycle::method_handles;
+use crate::installed::CALL_STEP;
+use crate::invoke::member_names;
 use crate::model::body::{CallSite, bump};
 use crate::model::{Body, Class, Method, Obj, Root};
-use crate::thread::installed::CALL_STEP;
 use crate::thread::{Thread, ThreadState};
 use smallvec::SmallVec;
 use std::sync::atomic::Ordering::{Acquire, Relaxed};
 
 #[inline(always)]
-pub fn site(m: Machine) -> &'static CallSite {
+pub fn site<Holder: Copy>(m: Registers<Holder>) -> &'static CallSite {
     // SAFETY: the cell of an invoke holds the address of its site.
     unsafe { &*(m.op().cell() as *const CallSite) }
 }
@@ -45,16 +45,10 @@ fn pass_arguments(m: Machine) {
     }
 }
 
-/// The register of the last argument.
-pub fn last_argument(m: Machine) -> Option<Obj<'static>> {
-    let site = site(m);
-    m.object(m.body().lists.get((site.list as usize + usize::from(site.argument_count)).wrapping_sub(1))?.0)
-}
-
 #[inline(always)]
 pub fn enter(m: Machine, body: &'static Body) -> Step {
     let due = bump(&body.calls).is_multiple_of(CALL_STEP);
-    if due || m.frame() as usize > m.thread().frame_limit.load(Relaxed) {
+    if due || m.thread().is_past_frame_limit(m.frame()) {
         std::hint::cold_path();
         return m.stop(Stop::Entered);
     }
@@ -159,7 +153,7 @@ pub fn invoke_adapter(m: Machine) -> Step {
     pass_arguments(m);
     if let Some(appendix) = Root::from_address(site.appendix.load(Relaxed) as usize) {
         // SAFETY: as in `pass_arguments`.
-        unsafe { *outgoing(m).add(site.argument_count.into()) = appendix.slot().load(Relaxed) as u64 };
+        unsafe { *outgoing(m).add(site.argument_count.into()) = appendix.word().load(Relaxed) as u64 };
     }
     transfer(m, method(site.method.load(Relaxed)))
 }
@@ -167,7 +161,7 @@ pub fn invoke_adapter(m: Machine) -> Step {
 #[inline(always)]
 pub fn invoke_basic(m: Machine) -> Step {
     bump(&site(m).count);
-    match m.object(m.op().b).and_then(method_handles::basic_target) {
+    match m.object(m.op().b).and_then(member_names::basic_target) {
         Some(target) => call(m, target),
         None => m.stop(Stop::NullPointer),
     }
@@ -180,7 +174,7 @@ pub fn link_to(m: Machine) -> Step {
     pass_arguments(m);
     // SAFETY: the last argument has just been passed, and is a `MemberName`.
     let member = unsafe { Obj::from_address(*outgoing(m).add(usize::from(site(m).argument_count) - 1) as usize) };
-    match member.and_then(method_handles::target) {
+    match member.and_then(member_names::target) {
         Some(target) if target.is_static() || m.object(m.op().b).is_some() => transfer(m, target),
         _ => m.stop(Stop::NullPointer),
     }

@@ -1,23 +1,27 @@
 //! The loop around the handlers, which does what may throw, block or collect.
 
 use super::handlers::{HANDLERS, Opcode};
-use super::machine::{Machine, Step, Stop};
+use super::machine::{Paused, Step, Stop};
 use super::{calls, encode, linking};
 use crate::arch::{self, Outcome};
+use crate::classes::{resolve, select};
+use crate::classfile::CpIndex;
 use crate::code::InvokeKind;
 use crate::heap;
-use crate::lifecycle::foreign::Downcall;
-use crate::lifecycle::{method_handles, resolve, select, throws};
-use crate::model::body::{Dispatch, Op, bump};
-use crate::model::{Class, Method, Obj};
-use crate::thread::installed::{CALL_STEP, COMPILER};
+use crate::installed::{CALL_STEP, COMPILER};
+use crate::invoke::member_names;
+use crate::library::errors;
+use crate::model::body::{Dispatch, FrameHeader, Op, bump};
+use crate::model::{Body, Class, Method, Obj, lookup};
+use crate::services::foreign::Downcall;
+use crate::services::throws;
 use crate::thread::{Handle, Result, Thread, monitor};
 use smallvec::SmallVec;
 use std::sync::atomic::Ordering::{Acquire, Relaxed};
 
 /// What to do once a stop has been dealt with.
 enum Then {
-    Run(Machine),
+    Run(Paused),
     RunAs(Opcode),
     Call(&'static Method),
     /// Compiled code has finished the frame's work.
@@ -26,9 +30,9 @@ enum Then {
 
 /// # Safety
 /// `op` belongs to the thread's innermost interpreter frame.
-pub unsafe fn machine(t: &Thread, op: *const Op) -> Machine {
+pub unsafe fn machine(t: &Thread, op: *const Op) -> Paused {
     // SAFETY: by the contract.
-    unsafe { Machine::new(op, t.frame.get(), t.state(), HANDLERS.as_ptr().cast()) }
+    unsafe { Paused::new(op, t.frame(), t.state(), HANDLERS.as_ptr().cast()) }
 }
 
 /// Runs until the base frame is reached, and leaves that as the thread's innermost.
@@ -37,24 +41,22 @@ pub fn drive(t: &mut Thread, mut step: Step) -> Outcome {
         // SAFETY: a stop saves the frame.
         let m = unsafe { machine(t, step.op()) };
         step = match step.stop() {
-            Stop::Next => run(m),
+            Stop::Next => run(t, m),
             Stop::Done => return Outcome { value: m.get(0), status: 0 },
             Stop::Threw if t.is_freezing() => return freeze(t, m),
             Stop::Threw => match unwind(t, m) {
-                Some(handler) => run(handler),
+                Some(handler) => run(t, handler),
                 None => return Outcome { value: 0, status: Outcome::THREW },
             },
             stop => {
                 m.save_with_operands();
                 match t.scope(|t| serve(t, m, stop)) {
-                    Ok(Then::Run(m)) => run(m),
-                    Ok(Then::RunAs(opcode)) => m.run_as(opcode as u16),
-                    Ok(Then::Call(method)) => calls::call(m, method),
-                    Ok(Then::Leave(outcome)) if outcome.status & Outcome::REBUILT != 0 => {
-                        super::entry::rebuilt(outcome)
-                    }
+                    Ok(Then::Run(m)) => run(t, m),
+                    Ok(Then::RunAs(opcode)) => m.resume(t).run_as(opcode as u16),
+                    Ok(Then::Call(method)) => calls::call(m.resume(t), method),
+                    Ok(Then::Leave(outcome)) if outcome.status & Outcome::REBUILT != 0 => rebuilt(outcome),
                     Ok(Then::Leave(outcome)) if outcome.status & Outcome::UNWINDING != 0 => m.pop().stop(Stop::Threw),
-                    Ok(Then::Leave(outcome)) => m.pop().result(outcome.value),
+                    Ok(Then::Leave(outcome)) => m.pop().resume(t).result(outcome.value),
                     Err(throw) => {
                         t.materialise(throw);
                         // A frame that could not be entered has no handlers.
@@ -67,13 +69,19 @@ pub fn drive(t: &mut Thread, mut step: Step) -> Outcome {
 }
 
 #[inline(always)]
-fn run(m: Machine) -> Step {
-    m.run_as(m.op().opcode.load(Acquire))
+fn run(t: &mut Thread, m: Paused) -> Step {
+    m.resume(t).run_as(m.op().opcode.load(Acquire))
 }
 
-fn freeze(t: &Thread, mut m: Machine) -> Outcome {
+/// Where to carry on once `entry::rebuild` has pushed frames.
+fn rebuilt(outcome: Outcome) -> Step {
+    Step::new(outcome.value as *const Op, if outcome.status & Outcome::THREW != 0 { Stop::Threw } else { Stop::Next })
+}
+
+fn freeze(t: &Thread, mut m: Paused) -> Outcome {
     while !m.is_base() {
-        t.freeze_frame(m.body(), m.body().pc_of(m.op()), |register| m.get(register.0));
+        // SAFETY: those are the frame's registers.
+        unsafe { t.freeze_frame(m.body(), m.body().pc_of(m.op()), |register| m.get(register.0)) };
         m = m.pop();
     }
     m.save();
@@ -81,7 +89,7 @@ fn freeze(t: &Thread, mut m: Machine) -> Outcome {
 }
 
 /// Pops frames until one handles the thread's exception.
-fn unwind(t: &mut Thread, mut m: Machine) -> Option<Machine> {
+fn unwind(t: &mut Thread, mut m: Paused) -> Option<Paused> {
     loop {
         m.save();
         if m.is_base() {
@@ -91,21 +99,8 @@ fn unwind(t: &mut Thread, mut m: Machine) -> Option<Machine> {
         t.poll_if_requested();
         let (body, pc) = (m.body(), m.body().pc_of(m.op()));
         for handler in body.handlers.iter().filter(|handler| handler.start <= pc && pc < handler.end) {
-            let matches = handler.class.is_none_or(|index| {
-                let class = body.definition.resolved.class(index).or_else(|| {
-                    t.scope(|t| {
-                        let exception = t.catch(t.thrown());
-                        let class = resolve::class(t, body.definition, index);
-                        // An error in resolving the class replaces the exception.
-                        let (class, throw) =
-                            class.map_or_else(|throw| (None, throw), |class| (Some(class), t.rethrow(exception)));
-                        t.materialise(throw);
-                        class
-                    })
-                });
-                class.zip(t.load(&t.exception)).is_some_and(|(class, thrown)| thrown.class().is_subtype_of(class))
-            });
-            if matches {
+            let is_caught = |class: &Class, t: &Thread| t.exception().is_some_and(|it| it.class().is_subtype_of(class));
+            if handler.class.is_none_or(|index| caught_class(t, body, index).is_some_and(|class| is_caught(class, t))) {
                 return Some(m.offset(handler.target.0 as isize - pc.0 as isize));
             }
         }
@@ -113,24 +108,56 @@ fn unwind(t: &mut Thread, mut m: Machine) -> Option<Machine> {
     }
 }
 
-fn handle(t: &Thread, m: Machine, register: u16) -> Result<Handle> {
-    t.non_null(t.nullable(m.object(register)))
+/// The class that a handler catches. An error in resolving it replaces the thread's exception.
+fn caught_class(t: &mut Thread, body: &Body, index: CpIndex) -> Option<&'static Class> {
+    body.definition.resolved.class(index).or_else(|| {
+        t.scope(|t| {
+            let exception = t.catch(t.thrown());
+            match resolve::class(t, body.definition, index) {
+                Ok(class) => {
+                    t.set_exception(Some(t.obj(exception)));
+                    Some(class)
+                }
+                Err(throw) => {
+                    t.materialise(throw);
+                    None
+                }
+            }
+        })
+    })
 }
 
-fn serve(t: &mut Thread, m: Machine, stop: Stop) -> Result<Then> {
+fn handle<'s>(t: &Thread<'s>, m: Paused, register: u16) -> Result<Handle<'s>> {
+    t.non_null(t.nullable(m.object(t, register)))
+}
+
+fn last_argument<'t>(t: &'t Thread, m: Paused) -> Option<Obj<'t>> {
+    let site = calls::site(m);
+    m.object(t, m.body().lists.get((site.list as usize + usize::from(site.argument_count)).wrapping_sub(1))?.0)
+}
+
+fn call_foreign(t: &mut Thread, m: Paused) -> Result<u64> {
+    let site = calls::site(m);
+    let downcall = Downcall::of(last_argument(t, m).ok_or_else(|| t.null_pointer())?);
+    let registers = &m.body().lists[site.list as usize..][..usize::from(site.argument_count) - 1];
+    let values: SmallVec<[u64; 16]> = registers.iter().map(|register| m.get(register.0)).collect();
+    bump(&site.count);
+    // SAFETY: the values are fresh, and the library has matched them to the function.
+    Ok(unsafe { downcall.invoke(t, &values) })
+}
+
+fn serve(t: &mut Thread, m: Paused, stop: Stop) -> Result<Then> {
     let (op, body) = (m.op(), m.body());
     match stop {
         Stop::NullPointer => return Err(t.null_pointer()),
         Stop::DivisionByZero => return Err(throws::division_by_zero(t)),
-        Stop::OutOfBounds => return Err(throws::index_out_of_bounds(t, m.c(), m.object(op.b).map_or(0, Obj::length))),
-        Stop::NotOwner => return Err(t.throw_bare("java/lang/IllegalMonitorStateException")),
+        Stop::OutOfBounds => {
+            return Err(throws::index_out_of_bounds(t, m.c(), m.object(t, op.b).map_or(0, Obj::length)));
+        }
+        Stop::NotOwner => return Err(t.throw_bare(&errors::ILLEGAL_MONITOR_STATE)),
         Stop::Link => return linking::link(t, body, body.pc_of(op)).map(Then::RunAs),
         Stop::Call if calls::site(m).dispatch.load(Relaxed) == Dispatch::LinkToNative as u8 => {
-            let (site, entry_point) = (calls::site(m), calls::last_argument(m).ok_or_else(|| t.null_pointer())?);
-            let registers = &body.lists[site.list as usize..][..usize::from(site.argument_count) - 1];
-            let values: SmallVec<[u64; 16]> = registers.iter().map(|register| m.get(register.0)).collect();
-            bump(&site.count);
-            m.set(op.a, Downcall::of(entry_point).invoke(t, &values));
+            m.set(op.a, call_foreign(t, m)?);
         }
         Stop::Call => return select_callee(t, m).map(Then::Call),
         Stop::Entered => return entered(t, m),
@@ -142,7 +169,7 @@ fn serve(t: &mut Thread, m: Machine, stop: Stop) -> Result<Then> {
         Stop::Cast => cast(t, m)?,
         Stop::StoreCheck => {
             let (array, value) = (t.obj(handle(t, m, op.b)?), t.obj(handle(t, m, op.a)?));
-            if !array.class().component.is_some_and(|component| select::is_subtype(value.class(), component)) {
+            if !array.class().component.is_some_and(|component| lookup::is_subtype(value.class(), component)) {
                 return Err(throws::array_store(t, value.class()));
             }
             array.set_element(m.c::<u32>() as usize, Some(value));
@@ -154,12 +181,12 @@ fn serve(t: &mut Thread, m: Machine, stop: Stop) -> Result<Then> {
     Ok(Then::Run(m.offset(1)))
 }
 
-fn class(m: Machine) -> &'static Class {
+fn class(m: Paused) -> &'static Class {
     // SAFETY: linking stored the id.
     unsafe { Class::from_id(m.low()) }
 }
 
-fn allocate(t: &mut Thread, m: Machine) -> Result<Handle> {
+fn allocate<'s>(t: &mut Thread<'s>, m: Paused) -> Result<Handle<'s>> {
     match encode::opcode(m.op()) {
         Opcode::LinkNew | Opcode::New => heap::new_object(t, class(m)),
         Opcode::NewMultiArray => {
@@ -171,9 +198,9 @@ fn allocate(t: &mut Thread, m: Machine) -> Result<Handle> {
     }
 }
 
-fn cast(t: &Thread, m: Machine) -> Result<()> {
+fn cast(t: &Thread, m: Paused) -> Result<()> {
     let actual = t.class_of(handle(t, m, m.op().b)?);
-    let passed = select::is_subtype(actual, class(m));
+    let passed = lookup::is_subtype(actual, class(m));
     let seen = match m.high() {
         seen @ 0..8 => seen | actual.id() | if passed { Op::SEEN_PASSED } else { 0 },
         seen if seen & !7 == actual.id() => seen,
@@ -188,15 +215,15 @@ fn cast(t: &Thread, m: Machine) -> Result<()> {
     Ok(())
 }
 
-fn select_callee(t: &Thread, m: Machine) -> Result<&'static Method> {
+fn select_callee(t: &Thread, m: Paused) -> Result<&'static Method> {
     let site = calls::site(m);
     let linkage = site.linkage().expect("only a linked site is called");
-    let receiver = m.object(m.op().b).ok_or_else(|| t.null_pointer())?.class();
-    if let Some(interface) = linkage.interface.filter(|interface| !select::is_subtype(receiver, interface)) {
+    let receiver = m.object(t, m.op().b).ok_or_else(|| t.null_pointer())?.class();
+    if let Some(interface) = linkage.interface.filter(|interface| !lookup::is_subtype(receiver, interface)) {
         if linking::is_invokespecial(m.body(), m.body().pc_of(m.op())) {
             let message =
                 format!("Receiver class {receiver} must be the current class or a subtype of interface {interface}");
-            return Err(t.throw(resolve::ILLEGAL_ACCESS, message));
+            return Err(t.throw(&errors::ILLEGAL_ACCESS_ERROR, message));
         }
         return Err(select::not_implemented(t, receiver, interface));
     }
@@ -211,15 +238,15 @@ fn select_callee(t: &Thread, m: Machine) -> Result<&'static Method> {
             return Ok(selected);
         }
         Dispatch::Direct => Some(linkage.method),
-        _ => calls::last_argument(m).and_then(method_handles::target),
+        _ => last_argument(t, m).and_then(member_names::target),
     };
     bump(&site.count);
     let resolved = resolved.ok_or_else(|| t.null_pointer())?;
     if linkage.dispatch == Dispatch::Direct { Ok(resolved) } else { select::select(t, receiver, resolved) }
 }
 
-fn entered(t: &mut Thread, m: Machine) -> Result<Then> {
-    if m.frame() as usize > t.frame_limit.load(Relaxed) || arch::stack_pointer() < t.stack_limit.load(Relaxed) {
+fn entered(t: &mut Thread, m: Paused) -> Result<Then> {
+    if t.is_past_frame_limit(m.frame()) || t.is_past_stack_limit() {
         t.limit_reached()?;
     }
     let (body, calls) = (m.body(), m.body().calls.load(Relaxed));
@@ -237,7 +264,7 @@ fn entered(t: &mut Thread, m: Machine) -> Result<Then> {
     Ok(Then::Run(m))
 }
 
-fn looped(t: &mut Thread, m: Machine) -> Then {
+fn looped(t: &mut Thread, m: Paused) -> Then {
     if t.poll_requested() {
         t.poll();
         // The stop stands for no step of iterations, so the loop is no hotter for it.
@@ -246,7 +273,7 @@ fn looped(t: &mut Thread, m: Machine) -> Then {
     let body = m.body();
     bump(&body.back_edges);
     let code = COMPILER.get().and_then(|compiler| compiler.looped(t, body, body.pc_of(m.op())));
-    let Some(code) = code.filter(|_| arch::stack_pointer() > t.stack_limit.load(Relaxed)) else { return Then::Run(m) };
+    let Some(code) = code.filter(|_| !t.is_past_stack_limit()) else { return Then::Run(m) };
     let mut arguments = [0; arch::REGISTER_ARGUMENTS];
     arguments[0] = m.frame() as u64;
     // SAFETY: the code reads the registers before it reaches a safepoint.
@@ -257,7 +284,7 @@ fn looped(t: &mut Thread, m: Machine) -> Then {
 ///
 /// # Safety
 /// As for `arch::call_java`.
-unsafe fn call_in_place(t: &mut Thread, m: Machine, entry: usize, arguments: *const u64, count: usize) -> Outcome {
+unsafe fn call_in_place(t: &mut Thread, m: Paused, entry: usize, arguments: *const u64, count: usize) -> Outcome {
     let (method, caller) = (m.body().method, m.pop());
     caller.save();
     // SAFETY: by the contract.
@@ -266,6 +293,6 @@ unsafe fn call_in_place(t: &mut Thread, m: Machine, entry: usize, arguments: *co
     };
     // Frames pushed meanwhile have overwritten the link to the caller.
     // SAFETY: the header lies just above the caller's frame.
-    unsafe { (*crate::model::body::FrameHeader::of(m.frame())).caller = caller.frame() };
+    unsafe { (*FrameHeader::of(m.frame())).caller = caller.frame() };
     outcome
 }

@@ -1,21 +1,11 @@
 //! Turns register code into the instructions that the handlers run.
 
 use super::handlers::{self, Opcode};
-use super::machine::Machine;
 use crate::classfile::BasicType;
 use crate::code::*;
 use crate::model::body::{CallSite, FrameHeader, Op, SwitchSite};
 use crate::model::{Body, Definition, Method};
 use std::sync::atomic::{AtomicU32, Ordering};
-
-const COMPARISONS: [Comparison; 7] = {
-    use Comparison::*;
-    [Int, Long, Ref, FloatL, FloatG, DoubleL, DoubleG]
-};
-const CONDITIONS: [Condition; 6] = {
-    use Condition::*;
-    [Eq, Ne, Lt, Ge, Gt, Le]
-};
 
 /// The opcode `steps` after `first`, in a family that follows the order of an enum.
 fn nth(first: Opcode, steps: usize) -> Opcode {
@@ -67,24 +57,6 @@ pub fn encode(method: &'static Method, definition: &'static Definition, code: Co
         reference_maps: Default::default(),
         saved_frames: Default::default(),
     }
-}
-
-/// Whether the `IfFar` is taken, and how far it jumps.
-pub fn far_branch(m: Machine) -> (bool, isize) {
-    let lists = &m.body().lists;
-    let entry = &lists[lists.len() - 3 * (usize::from(m.op().c) + 1)..];
-    let (shape, offset) = (usize::from(entry[0].0), (u32::from(entry[1].0) | u32::from(entry[2].0) << 16) as i32);
-    let right: u64 = if shape >> 8 != 0 { i64::from(m.op().b as i16) as u64 } else { m.b() };
-    let floats = |left: f64, right: f64, nan: i32| left.partial_cmp(&right).map_or(nan, |order| order as i32);
-    let order = match COMPARISONS[shape & 15] {
-        Comparison::Int => m.a::<i32>().cmp(&(right as i32)) as i32,
-        Comparison::Long | Comparison::Ref => m.a::<i64>().cmp(&(right as i64)) as i32,
-        Comparison::FloatL => floats(m.a::<f32>().into(), m.b::<f32>().into(), -1),
-        Comparison::FloatG => floats(m.a::<f32>().into(), m.b::<f32>().into(), 1),
-        Comparison::DoubleL => floats(m.a(), m.b(), -1),
-        Comparison::DoubleG => floats(m.a(), m.b(), 1),
-    };
-    (CONDITIONS[shape >> 4 & 15].holds(order), offset as isize)
 }
 
 impl Encoder<'_> {

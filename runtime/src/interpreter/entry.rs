@@ -1,16 +1,15 @@
 //! The ways into the interpreter: a call through a method's entry, and the frames of deoptimised code.
 
 use super::handlers::Opcode;
-use super::machine::{Machine, Step, Stop};
-use super::{calls, driver, encode};
+use super::machine::{Paused, Step, Stop};
+use super::{calls, driver, translate};
 use crate::arch::{self, FramePointer, Outcome};
-use crate::code::{self, TranslateError};
-use crate::lifecycle::{method_handles, select};
-use crate::model::body::{FrameHeader, Op};
-use crate::model::{Body, Method, Obj};
-use crate::thread::continuation::Resumed;
-use crate::thread::frames::Activation;
-use crate::thread::{Result, Thread, ThreadState};
+use crate::classes::select;
+use crate::invoke::member_names;
+use crate::model::body::{FrameHeader, Op, bump};
+use crate::model::{Method, Obj, lookup};
+use crate::thread::frozen::Resumed;
+use crate::thread::{Activation, Thread, ThreadState};
 use smallvec::SmallVec;
 use std::sync::atomic::Ordering;
 
@@ -27,52 +26,24 @@ pub fn entry_address() -> usize {
     interpreter_entry as *const () as usize
 }
 
-/// Translates the method, unless that has been done. It reaches no safepoint.
-#[inline]
-pub fn prepare(t: &Thread, method: &'static Method) -> Result<&'static Body> {
-    method.body().map_or_else(|| translate(t, method), Ok)
-}
-
-#[cold]
-fn translate(t: &Thread, method: &'static Method) -> Result<&'static Body> {
-    let (definition, member) = method.current();
-    let code = code::translate(&definition.file, member).map_err(|error| match error {
-        TranslateError::NoCode => t.throw("java/lang/AbstractMethodError", format!("'{}'", method.external_name())),
-        error => t.throw("java/lang/VerifyError", format!("{method:#}: {error}")),
-    })?;
-    let body = Box::into_raw(Box::new(encode::encode(method, definition, code)));
-    // SAFETY: the method owns the body from now on, unless another thread's came first.
-    unsafe {
-        match method.body.compare_exchange(std::ptr::null_mut(), body, Ordering::AcqRel, Ordering::Acquire) {
-            Ok(_) => {
-                let _guard = crate::model::compiled::dependents();
-                if method.compiled().is_none() {
-                    method.interpreted.store(body, Ordering::Release);
-                }
-                Ok(&*body)
-            }
-            Err(first) => {
-                drop(Box::from_raw(body));
-                Ok(&*first)
-            }
-        }
-    }
-}
-
 /// Pushes a base frame, lets `start` push more, runs them, and pops all.
 #[inline(always)]
-fn run(t: &mut Thread, start: impl FnOnce(Machine) -> Step) -> Outcome {
-    let previous = t.frame.get();
+fn run(t: &mut Thread, start: impl FnOnce(&mut Thread, Paused) -> Step) -> Outcome {
+    let previous = t.frame();
     // SAFETY: the thread's frame is live, and the reserve has room for the base.
     let base = unsafe {
         let registers = (*FrameHeader::of(previous)).body.as_ref().map_or(0, |body| body.registers);
         let frame = previous.add(FrameHeader::frame_words(registers));
         FrameHeader::of(frame).write(FrameHeader { body: std::ptr::null(), caller: previous, op: BASE.as_ptr() });
-        t.frame.set(frame);
+        t.set_frame(frame);
         driver::machine(t, BASE.as_ptr())
     };
-    let outcome = t.activate(&Activation::interpreter(), |t| driver::drive(t, start(base)));
-    t.frame.set(previous);
+    let outcome = t.activate(&Activation::interpreter(), |t| {
+        let first = start(t, base);
+        driver::drive(t, first)
+    });
+    // SAFETY: the frames above it are gone.
+    unsafe { t.set_frame(previous) };
     outcome
 }
 
@@ -95,32 +66,32 @@ extern "C" fn called(
     // They may lie where the new frames go.
     let mut arguments: SmallVec<[u64; 8]> = (0..count).map(argument).collect();
     t.exit_compiled(stub, |t| {
-        if method.is_native() && !method_handles::is_signature_polymorphic(method) {
+        if method.is_native() && !lookup::is_signature_polymorphic(method) {
             // SAFETY: the arguments are fresh.
             return unsafe { t.call_native(method, arguments.as_mut_ptr()) };
         }
         let body = match method.is_native() {
-            true => Err(method_handles::called_reflectively(t, method)),
+            true => Err(member_names::called_reflectively(t, method)),
             false if method.is_abstract() => {
                 // SAFETY: the receiver is fresh, and the caller has checked it for null.
                 let receiver = unsafe { Obj::from_address(arguments[0] as usize) };
                 Err(select::called_abstract(t, receiver.map_or(method.class, Obj::class), method))
             }
-            false => prepare(t, method),
+            false => translate::prepare(t, method),
         };
         let body = match body {
             Ok(body) => body,
             Err(throw) => return t.outcome(Err(throw)),
         };
-        let short = arch::stack_pointer() < t.stack_limit.load(Ordering::Relaxed);
-        run(t, |base| {
+        let short = t.is_past_stack_limit();
+        run(t, |t, base| {
             let m = base.push(body, FrameHeader::frame_words(0) * 8);
             arguments.iter().enumerate().for_each(|(index, &bits)| m.set(index as u16, bits));
             if short || body.calls.load(Ordering::Relaxed) == 0 {
-                crate::model::body::bump(&body.calls);
+                bump(&body.calls);
                 return m.stop(Stop::Entered);
             }
-            calls::enter(m, body)
+            calls::enter(m.resume(t), body)
         })
     })
 }
@@ -137,7 +108,7 @@ pub enum Resumption {
 }
 
 /// Pushes `frames` after the one at `m`, which has this many registers.
-fn push_frames(mut m: Machine, mut registers: u16, frames: &[Resumed], how: Resumption) -> Step {
+fn push_frames(mut m: Paused, mut registers: u16, frames: &[Resumed], how: Resumption) -> Step {
     for Resumed { body, pc, values } in frames {
         m = m.push(body, FrameHeader::frame_words(registers) * 8).offset(pc.0 as isize);
         registers = body.registers;
@@ -149,7 +120,9 @@ fn push_frames(mut m: Machine, mut registers: u16, frames: &[Resumed], how: Resu
         Resumption::Execute => m.stop(Stop::Next),
         Resumption::Threw => m.stop(Stop::Threw),
         Resumption::Completed(result) => {
-            result.inspect(|&bits| m.set(m.op().a, bits));
+            if let Some(bits) = result {
+                m.set(m.op().a, bits);
+            }
             m.offset(1).stop(Stop::Next)
         }
     }
@@ -157,18 +130,14 @@ fn push_frames(mut m: Machine, mut registers: u16, frames: &[Resumed], how: Resu
 
 /// Finishes the work of `frames`, outermost first. No safepoint may have passed since their values were read.
 pub fn resume(t: &mut Thread, frames: &[Resumed], how: Resumption) -> Outcome {
-    run(t, |base| push_frames(base, 0, frames, how))
+    run(t, |_, base| push_frames(base, 0, frames, how))
 }
 
 /// As [`resume`], for code that was entered at a loop: it returns the outcome at once, and the interpreter that
 /// entered it carries on. Otherwise a loop that left its code again and again would deepen the stack each time.
 pub fn rebuild(t: &Thread, frames: &[Resumed], how: Resumption) -> Outcome {
     // SAFETY: the innermost interpreter frame is the caller of the one that the code replaced, and is saved.
-    let caller = unsafe { driver::machine(t, (*FrameHeader::of(t.frame.get())).op) };
+    let caller = unsafe { driver::machine(t, (*FrameHeader::of(t.frame())).op) };
     let step = push_frames(caller, if caller.is_base() { 0 } else { caller.body().registers }, frames, how);
     Outcome { value: step.op() as u64, status: Outcome::REBUILT | u64::from(step.stop() == Stop::Threw) }
-}
-
-pub(super) fn rebuilt(outcome: Outcome) -> Step {
-    Step::new(outcome.value as *const Op, if outcome.status & Outcome::THREW != 0 { Stop::Threw } else { Stop::Next })
 }

@@ -1,14 +1,14 @@
 //! The opcodes and their handlers. Register `a` takes the result, or holds the value stored.
 
-use super::calls;
 use super::machine::{Handler, Machine, Register, Step, Stop};
+use super::{calls, far};
 use crate::classfile::BasicType;
 use crate::heap;
 use crate::model::body::{Op, SwitchSite, bump};
-use crate::model::layout::elements_start;
-use crate::model::{Class, DISPLAY_SIZE, Obj, Offset, Primitive, known};
-use crate::thread::{ThreadState, monitor};
-use std::sync::atomic::{AtomicU32, Ordering, fence};
+use crate::model::layout::{elements_start, size_shift};
+use crate::model::{Class, DISPLAY_SIZE, Obj, Offset, Primitive, Slot, Variable, known};
+use crate::thread::{Thread, ThreadState, monitor};
+use std::sync::atomic::{AtomicU32, Ordering};
 
 macro_rules! handlers {
     (|$m:ident| $($name:ident => $body:expr;)*) => {
@@ -64,7 +64,7 @@ fn order<T: PartialOrd>(left: T, right: T, unordered: i32) -> i32 {
 
 #[inline(always)]
 fn jump(m: Machine, offset: isize, count: &AtomicU32) -> Step {
-    if bump(count) & m.thread().loop_mask.load(Ordering::Relaxed) == 0 && offset <= 0 {
+    if bump(count) & m.thread().loop_mask() == 0 && offset <= 0 {
         std::hint::cold_path();
         return m.offset(offset).stop(Stop::Looped);
     }
@@ -100,7 +100,7 @@ fn test_not<T: Register>(m: Machine, fails: impl FnOnce(&T, &T) -> bool) -> Step
 
 /// An `If` whose target is too far for `c`, which counts instead to its description in the body's lists.
 fn far_branch(m: Machine) -> Step {
-    let (taken, offset) = super::encode::far_branch(m);
+    let (taken, offset) = far::outcome(m);
     if taken {
         return jump(m, offset, &m.op().low);
     }
@@ -117,41 +117,54 @@ fn switch(m: Machine, case: impl FnOnce(&SwitchSite, i32) -> usize) -> Step {
     jump(m, *offset as isize, count)
 }
 
+/// `then` gets the array, and the address of its element of this type.
 #[inline(always)]
-fn element(m: Machine, ty: BasicType, then: impl FnOnce(Obj<'static>, *mut u8) -> Step) -> Step {
-    let (array, index) = (non_null!(m.b), m.c::<u32>() as usize);
-    if index >= array.length() {
+fn element<'t>(m: Machine<'t>, ty: BasicType, then: impl FnOnce(Obj<'t>, usize) -> Step) -> Step {
+    let array = non_null!(m.b);
+    let index = m.c::<u32>() as usize;
+    if index >= length(array) {
         return m.stop(Stop::OutOfBounds);
     }
-    then(
-        array,
-        array.slot::<u8>(Offset(elements_start(ty))).wrapping_add(index << crate::model::layout::size_shift(ty)),
-    )
+    then(array, array.address() + elements_start(ty) as usize + (index << size_shift(ty)))
+}
+
+#[inline(always)]
+fn length(array: Obj) -> usize {
+    // SAFETY: verification vouches for the operand.
+    unsafe { array.length_unchecked() }
 }
 
 #[inline(always)]
 fn load<T: Primitive + Register>(m: Machine) -> Step {
     // SAFETY: the index has been checked.
-    element(m, T::TYPE, |_, slot| m.result(unsafe { slot.cast::<T>().read_volatile() }))
+    element(m, T::TYPE, |_, address| m.result(unsafe { (address as *const T).read_volatile() }))
 }
 
 #[inline(always)]
 fn store<T: Primitive + Register>(m: Machine, convert: impl FnOnce(Obj, T) -> T) -> Step {
-    element(m, T::TYPE, |array, slot| {
+    element(m, T::TYPE, |array, address| {
         // SAFETY: the index has been checked.
-        unsafe { slot.cast::<T>().write_volatile(convert(array, m.a())) };
+        unsafe { (address as *mut T).write_volatile(convert(array, m.a())) };
         m.next()
     })
 }
 
 #[inline(always)]
+fn load_reference(m: Machine) -> Step {
+    // SAFETY: the index has been checked.
+    element(m, BasicType::Reference, |_, address| m.reference_result(unsafe { Slot::at(address) }.load()))
+}
+
+#[inline(always)]
 fn store_reference(m: Machine) -> Step {
-    element(m, BasicType::Reference, |array, _| {
-        let component = array.class().component;
-        if m.object(m.op().a).zip(component).is_some_and(|(value, of)| known_subtype(value.class(), of) != Some(true)) {
+    element(m, BasicType::Reference, |array, address| {
+        let value = m.object(m.op().a);
+        if value.zip(array.class().component).is_some_and(|(value, of)| known_subtype(value.class(), of) != Some(true))
+        {
             return m.stop(Stop::StoreCheck);
         }
-        array.set_element(m.c::<u32>() as usize, m.object(m.op().a));
+        // SAFETY: the index has been checked.
+        unsafe { Slot::at(address) }.store(value);
         m.next()
     })
 }
@@ -190,38 +203,47 @@ fn class(m: Machine) -> &'static Class {
 }
 
 #[inline(always)]
-fn root(address: u32) -> Option<Obj<'static>> {
+fn root(address: u32) -> u64 {
     // SAFETY: linking stored the address of a root.
-    Register::from_bits(unsafe { (address as usize as *const u64).read_volatile() })
+    unsafe { (address as usize as *const u64).read_volatile() }
 }
 
 #[inline(always)]
-fn statics(m: Machine) -> Obj<'static> {
-    // SAFETY: a live class has a mirror.
-    unsafe { root(m.high()).unwrap_unchecked() }
+fn statics(m: Machine<'_>) -> Obj<'_> {
+    // SAFETY: the root is that of a live class's mirror.
+    unsafe { Obj::from_address(root(m.high()) as usize).unwrap_unchecked() }
 }
 
 #[inline(always)]
 fn get<T: Primitive + Register>(m: Machine, object: Obj) -> Step {
-    m.result(object.get::<T>(Offset(m.low())))
+    // SAFETY: linking stored the offset of a field of this type, and verification vouches for the object.
+    m.result(unsafe { object.read::<T>(Offset(m.low())) })
 }
 
 #[inline(always)]
 fn put<T: Primitive + Register>(m: Machine, object: Obj) -> Step {
-    object.set::<T>(Offset(m.low()), m.a());
+    // SAFETY: as in `get`.
+    unsafe { object.write::<T>(Offset(m.low()), m.a()) };
     m.next()
+}
+
+#[inline(always)]
+fn slot<'t>(m: Machine, object: Obj<'t>) -> Slot<'t> {
+    // SAFETY: as in `get`.
+    unsafe { object.slot_at(Offset(m.low())) }
 }
 
 #[inline(always)]
 fn put_reference(m: Machine, object: Obj) -> Step {
-    object.set_ref(Offset(m.low()), m.object(m.op().a));
+    slot(m, object).store(m.object(m.op().a));
     m.next()
 }
 
+/// A field whose type has this code.
 #[inline(always)]
-fn basic_type(code: u32) -> BasicType {
-    // SAFETY: encoding stored a `BasicType`.
-    unsafe { std::mem::transmute(code as u8) }
+fn variable<'t>(m: Machine, object: Obj<'t>, code: u32) -> Variable<'t> {
+    // SAFETY: as in `get`. Encoding stored the code of the field's type.
+    unsafe { object.variable_at(Offset(m.low()), BasicType::from_code(code as u8).unwrap_unchecked()) }
 }
 
 #[inline(always)]
@@ -231,21 +253,25 @@ fn math(m: Machine) -> Step {
     m.result(routine(m.b(), m.c()))
 }
 
-/// Any field, ordered as a volatile one must be.
 #[inline(always)]
-fn get_any(m: Machine, object: Obj, ty: u32) -> Step {
-    m.result(object.get_volatile(Offset(m.low()), basic_type(ty)))
+fn put_any(m: Machine, field: Variable) -> Step {
+    // SAFETY: the value is fresh from a register.
+    unsafe { field.set_bits(m.a()) };
+    m.next()
 }
 
 #[inline(always)]
-fn put_any(m: Machine, object: Obj, ty: u32, volatile: bool) -> Step {
-    fence(Ordering::Release);
+fn put_volatile(m: Machine, field: Variable) -> Step {
     // SAFETY: the value is fresh from a register.
-    unsafe { object.set_bits(Offset(m.low()), basic_type(ty), m.a()) };
-    if volatile {
-        fence(Ordering::SeqCst);
-    }
+    unsafe { field.set_volatile_bits(m.a()) };
     m.next()
+}
+
+#[inline(always)]
+fn new_array(m: Machine) -> Step {
+    let t = m.thread();
+    // SAFETY: linking stored the id of an array class.
+    allocated(m, unsafe { heap::try_new_array(&t, class(m), m.b()) })
 }
 
 #[inline(always)]
@@ -254,7 +280,7 @@ fn allocated(m: Machine, object: Option<Obj>) -> Step {
 }
 
 #[inline(always)]
-fn leave(m: Machine, go_on: impl FnOnce(Machine) -> Step) -> Step {
+fn leave<'t>(m: Machine<'t>, go_on: impl FnOnce(Machine<'t>) -> Step) -> Step {
     // A deep recursion may do all its work on the way out. The driver polls, and runs the return again.
     if m.thread().poll_requested() {
         std::hint::cold_path();
@@ -398,12 +424,14 @@ handlers! { |m|
         leave(m, Machine::next)
     };
     Throw => {
-        m.thread().exception.set(non_null!(m.a).address());
+        m.thread().set_exception(Some(non_null!(m.a)));
         m.stop(Stop::Threw)
     };
     Catch => {
         bump(&m.op().low);
-        m.result(m.thread().exception.take() as u64)
+        let exception = Obj::bits(m.thread().exception());
+        m.thread().set_exception(None);
+        m.result(exception)
     };
 
     LoadByte => load::<i8>(m);
@@ -411,13 +439,13 @@ handlers! { |m|
     LoadShort => load::<i16>(m);
     Load32 => load::<u32>(m);
     Load64 => load::<u64>(m);
-    LoadReference => element(m, BasicType::Reference, |array, _| m.result(array.element(m.c::<u32>() as usize)));
+    LoadReference => load_reference(m);
     StoreByte => store(m, |array, value: u8| if array.class().name[1] == b'Z' { value & 1 } else { value });
     Store16 => store(m, |_, value: u16| value);
     Store32 => store(m, |_, value: u32| value);
     Store64 => store(m, |_, value: u64| value);
     StoreReference => store_reference(m);
-    ArrayLength => m.result(non_null!(m.b).length() as u32);
+    ArrayLength => m.result(length(non_null!(m.b)) as u32);
 
     LinkGetField => m.stop(Stop::Link);
     LinkPutField => m.stop(Stop::Link);
@@ -440,25 +468,25 @@ handlers! { |m|
     GetShort => get::<i16>(m, non_null!(m.b));
     Get32 => get::<u32>(m, non_null!(m.b));
     Get64 => get::<u64>(m, non_null!(m.b));
-    GetReference => m.result(non_null!(m.b).get_ref(Offset(m.low())));
-    GetVolatile => get_any(m, non_null!(m.b), m.high());
+    GetReference => m.reference_result(slot(m, non_null!(m.b)).load());
+    GetVolatile => m.result(variable(m, non_null!(m.b), m.high()).volatile_bits());
     Put32 => put::<u32>(m, non_null!(m.b));
     Put64 => put::<u64>(m, non_null!(m.b));
     PutReference => put_reference(m, non_null!(m.b));
-    PutAny => put_any(m, non_null!(m.b), m.high(), false);
-    PutVolatile => put_any(m, non_null!(m.b), m.high(), true);
+    PutAny => put_any(m, variable(m, non_null!(m.b), m.high()));
+    PutVolatile => put_volatile(m, variable(m, non_null!(m.b), m.high()));
     GetStaticByte => get::<i8>(m, statics(m));
     GetStatic32 => get::<u32>(m, statics(m));
     GetStatic64 => get::<u64>(m, statics(m));
-    GetStaticReference => m.result(statics(m).get_ref(Offset(m.low())));
-    GetStaticAny => get_any(m, statics(m), m.op().b.into());
+    GetStaticReference => m.reference_result(slot(m, statics(m)).load());
+    GetStaticAny => m.result(variable(m, statics(m), m.op().b.into()).volatile_bits());
     PutStatic32 => put::<u32>(m, statics(m));
     PutStatic64 => put::<u64>(m, statics(m));
-    PutStaticAny => put_any(m, statics(m), m.op().b.into(), false);
-    PutStaticVolatile => put_any(m, statics(m), m.op().b.into(), true);
+    PutStaticAny => put_any(m, variable(m, statics(m), m.op().b.into()));
+    PutStaticVolatile => put_volatile(m, variable(m, statics(m), m.op().b.into()));
 
-    New => allocated(m, heap::try_allocate(&m.thread(), class(m), class(m).instance_size as usize));
-    NewArray => allocated(m, heap::try_allocate_array(&m.thread(), class(m), m.b()));
+    New => allocated(m, heap::try_new_object(&m.thread(), class(m)));
+    NewArray => new_array(m);
     NewMultiArray => m.stop(Stop::Allocate);
     CheckCast => match m.object(m.op().b).map(|object| is_instance(m, object)) {
         Some(Some(true)) => m.next(),
@@ -473,7 +501,7 @@ handlers! { |m|
 
     MonitorEnter => if monitor::try_enter(&m.thread(), non_null!(m.a)) { m.next() } else { m.stop(Stop::Lock) };
     MonitorExit => if unlock(m.thread().state(), non_null!(m.a)) { m.next() } else { m.stop(Stop::NotOwner) };
-    BeginLocking => m.result(m.thread().lock_stack().len() as u32);
+    BeginLocking => m.result(m.thread().stack().lock_count() as u32);
     EndLocking => if end_locking(m.thread().state(), m.a()) { m.next() } else { m.stop(Stop::NotOwner) };
     RegisterFinalizer => if non_null!(m.a).class().flags.has_finalizer { m.stop(Stop::Finalizer) } else { m.next() };
 
@@ -503,13 +531,13 @@ handlers! { |m|
 #[inline(never)]
 fn unlock(thread: &'static ThreadState, object: Obj) -> bool {
     // SAFETY: the handler's thread is running.
-    monitor::exit(&unsafe { crate::thread::Thread::from_state(thread) }, object)
+    monitor::exit(&unsafe { Thread::from_state(thread) }, object)
 }
 
 #[inline(never)]
 fn end_locking(thread: &'static ThreadState, depth: u32) -> bool {
     // SAFETY: the handler's thread is running.
-    monitor::unwind(&unsafe { crate::thread::Thread::from_state(thread) }, depth as usize)
+    monitor::unwind(&unsafe { Thread::from_state(thread) }, depth as usize)
 }
 
 /// The id of the class of arrays of a primitive type.

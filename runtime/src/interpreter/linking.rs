@@ -1,21 +1,25 @@
 //! Resolves an instruction on its first execution, and swaps in a quicker opcode.
 
-use super::encode;
 use super::handlers::Opcode;
+use super::{encode, translate};
+use crate::classes::derive::arrays;
+use crate::classes::initialise::initialise;
+use crate::classes::resolve::{self, foresee};
 use crate::classfile::{BasicType, CpIndex, mutf8, opcode};
 use crate::code::{InvokeKind, Pc};
-use crate::lifecycle::resolve::{self, ILLEGAL_ACCESS, INCOMPATIBLE};
-use crate::lifecycle::{arrays, call_site, constant, foresee, initialise};
+use crate::invoke::{call_site, constant};
+use crate::library::{self, KnownMethod, errors, jdk};
 use crate::model::body::Dispatch;
 use crate::model::{Body, Class, Field, Method, Owner, altered, known};
-use crate::thread::safepoint::World;
-use crate::thread::{Result, Thread};
+use crate::thread::{Result, Thread, World};
 use std::sync::atomic::Ordering::{Relaxed, Release};
 
 /// Returns the opcode to run now. It is kept unless a class is still being initialised, so that other threads block.
 pub fn link(t: &mut Thread, body: &'static Body, pc: Pc) -> Result<Opcode> {
     let (quick, needed) = resolve_site(t, body, pc)?;
-    needed.map_or(Ok(()), |class| initialise(t, class))?;
+    if let Some(class) = needed {
+        initialise(t, class)?;
+    }
     quicken(body, pc, (quick, needed));
     Ok(quick)
 }
@@ -34,8 +38,13 @@ pub fn link_ahead(t: &mut Thread, body: &'static Body, pc: Pc) -> bool {
         LinkVirtual | LinkSpecial | LinkStatic | LinkInterface => foresee::method(t, from, body.call_site(pc).index),
         _ => false,
     };
-    is_foreseen
-        && resolve_site(t, body, pc).map_err(|throw| t.discard(throw)).map(|site| quicken(body, pc, site)).is_ok()
+    if !is_foreseen {
+        return false;
+    }
+    let resolved = resolve_site(t, body, pc);
+    let Some(site) = t.ok_or_discard(resolved) else { return false };
+    quicken(body, pc, site);
+    true
 }
 
 /// Linking leaves no trace of this, since only an error's text depends on it.
@@ -84,12 +93,13 @@ fn resolve_site(t: &mut Thread, body: &'static Body, pc: Pc) -> Result<(Opcode, 
         LinkNew => {
             let class = resolve::class(t, from, index)?;
             if class.is_abstract() {
-                return Err(t.throw("java/lang/InstantiationError", class.to_string()));
+                return Err(t.throw(&errors::INSTANTIATION_ERROR, class.to_string()));
             }
             if class == known::classes().class {
-                return Err(t.throw(ILLEGAL_ACCESS, class.to_string()));
+                return Err(t.throw(&errors::ILLEGAL_ACCESS_ERROR, class.to_string()));
             }
-            with_class(New, needed.insert(class))
+            needed = Some(class);
+            with_class(New, class)
         }
         LinkNewArray => {
             let component = resolve::class(t, from, index)?;
@@ -99,16 +109,21 @@ fn resolve_site(t: &mut Thread, body: &'static Body, pc: Pc) -> Result<(Opcode, 
         LinkCheckCast => with_class(CheckCast, resolve::class(t, from, index)?),
         LinkInstanceOf => with_class(InstanceOf, resolve::class(t, from, index)?),
         unlinked @ (LinkVirtual | LinkSpecial | LinkStatic | LinkInterface | LinkDynamic) => {
-            use InvokeKind::*;
-            let kind = [Virtual, Special, Static, Interface, Dynamic][unlinked as usize - LinkVirtual as usize];
+            let kind = match unlinked {
+                LinkVirtual => InvokeKind::Virtual,
+                LinkSpecial => InvokeKind::Special,
+                LinkStatic => InvokeKind::Static,
+                LinkInterface => InvokeKind::Interface,
+                _ => InvokeKind::Dynamic,
+            };
             let linkage = call_site::link(t, body, pc, kind)?;
             needed = (linkage.dispatch == Dispatch::Static).then_some(linkage.method.class);
             match linkage.dispatch {
-                Dispatch::Static if is_stock(linkage.method, b"java/lang/Math", b"sqrt") => InvokeSqrt,
+                Dispatch::Static if is_stock(linkage.method, &library::math::SQRT) => InvokeSqrt,
                 Dispatch::Static => InvokeStatic,
                 Dispatch::Direct if linkage.interface.is_some() => InvokeSlowly,
-                Dispatch::Direct if is_stock(linkage.method, b"java/lang/Object", b"<init>") => {
-                    super::prepare(t, linkage.method)?;
+                Dispatch::Direct if is_stock(linkage.method, &library::object::CONSTRUCTOR) => {
+                    translate::prepare(t, linkage.method)?;
                     InvokeObjectConstructor
                 }
                 Dispatch::Direct => InvokeDirect,
@@ -128,8 +143,8 @@ fn resolve_site(t: &mut Thread, body: &'static Body, pc: Pc) -> Result<(Opcode, 
 }
 
 /// Whether it is this library method, with the code that a shortcut stands for.
-fn is_stock(method: &Method, class: &[u8], name: &[u8]) -> bool {
-    method.name() == name && *method.class.name == *class && !altered::contains(method)
+fn is_stock(method: &Method, known: &KnownMethod) -> bool {
+    method.is_named_as(known) && !altered::contains(method)
 }
 
 /// Makes real calls of the sites that take a shortcut past a method which an agent has changed.
@@ -157,7 +172,7 @@ fn check_field(t: &Thread, body: &Body, index: CpIndex, field: &Field, opcode: O
     let is_static = matches!(opcode, Opcode::LinkGetStatic | Opcode::LinkPutStatic);
     let kind = if is_static { "static" } else { "non-static" };
     if field.is_static() != is_static {
-        return Err(t.throw(INCOMPATIBLE, format!("Expected {kind} field {}", name())));
+        return Err(t.throw(&errors::INCOMPATIBLE_CLASS_CHANGE, format!("Expected {kind} field {}", name())));
     }
     if !field.is_final() || !matches!(opcode, Opcode::LinkPutField | Opcode::LinkPutStatic) {
         return Ok(());
@@ -170,11 +185,13 @@ fn check_field(t: &Thread, body: &Body, index: CpIndex, field: &Field, opcode: O
     } else {
         return Ok(());
     };
-    if known::jdk() == 8 {
-        return Err(t.throw_bare(ILLEGAL_ACCESS));
+    if jdk().has_terse_errors {
+        return Err(t.throw_bare(&errors::ILLEGAL_ACCESS_ERROR));
     }
-    Err(t
-        .throw(ILLEGAL_ACCESS, format!("Update to {kind} final field {} attempted from a different {culprit}", name())))
+    Err(t.throw(
+        &errors::ILLEGAL_ACCESS_ERROR,
+        format!("Update to {kind} final field {} attempted from a different {culprit}", name()),
+    ))
 }
 
 fn field_opcode(field: &Field, unlinked: Opcode) -> Opcode {

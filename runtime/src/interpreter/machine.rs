@@ -3,6 +3,8 @@
 use crate::model::body::{FrameHeader, Op};
 use crate::model::{Body, Obj};
 use crate::thread::{Thread, ThreadState};
+use std::marker::PhantomData;
+use std::ops::Deref;
 use std::sync::atomic::Ordering;
 
 /// Why a handler went back to the driver.
@@ -64,11 +66,31 @@ pub type Handler = unsafe extern "C" fn(*const Op, *mut u64, &'static ThreadStat
 /// Invariant: `op` is an instruction of the body of the live frame `frame`, the innermost one of the running thread.
 /// Verification, or trust in the JDK, vouches for the types in its registers.
 #[derive(Clone, Copy)]
-pub struct Machine {
+pub struct Registers<Holder> {
     op: *const Op,
     frame: *mut u64,
     thread: &'static ThreadState,
     table: *const usize,
+    holder: PhantomData<Holder>,
+}
+
+/// A frame as a handler has it. Its objects last for `'t`: a handler reaches no safepoint until it hands over, which is
+/// the last that it does.
+pub type Machine<'t> = Registers<Obj<'t>>;
+
+/// A frame as the driver has it, across safepoints. Its objects borrow the thread.
+pub type Paused = Registers<()>;
+
+/// What a handler has of its thread, which cannot reach a safepoint.
+pub struct Running<'t>(Thread<'t>);
+
+impl<'t> Deref for Running<'t> {
+    type Target = Thread<'t>;
+
+    #[inline(always)]
+    fn deref(&self) -> &Thread<'t> {
+        &self.0
+    }
 }
 
 /// A type that a register can hold.
@@ -106,25 +128,12 @@ registers! {
     f64: f64::from_bits, f64::to_bits;
 }
 
-impl Register for Option<Obj<'static>> {
-    #[inline(always)]
-    fn from_bits(bits: u64) -> Self {
-        // SAFETY: handlers reach no safepoint, and the driver moves objects to handles before it does.
-        unsafe { Obj::from_address(bits as usize) }
-    }
-
-    #[inline(always)]
-    fn to_bits(self) -> u64 {
-        Obj::bits(self)
-    }
-}
-
-impl Machine {
+impl<Holder: Copy> Registers<Holder> {
     /// # Safety
     /// See the invariant; `table` is the table of handlers.
     #[inline(always)]
-    pub unsafe fn new(op: *const Op, frame: *mut u64, thread: &'static ThreadState, table: *const usize) -> Machine {
-        Machine { op, frame, thread, table }
+    pub unsafe fn new(op: *const Op, frame: *mut u64, thread: &'static ThreadState, table: *const usize) -> Self {
+        Registers { op, frame, thread, table, holder: PhantomData }
     }
 
     #[inline(always)]
@@ -136,12 +145,6 @@ impl Machine {
     #[inline(always)]
     pub fn frame(self) -> *mut u64 {
         self.frame
-    }
-
-    #[inline(always)]
-    pub fn thread(self) -> Thread {
-        // SAFETY: by the invariant.
-        unsafe { Thread::from_state(self.thread) }
     }
 
     #[inline(always)]
@@ -160,11 +163,6 @@ impl Machine {
     pub fn set<T: Register>(self, register: u16, value: T) {
         // SAFETY: as in `get`.
         unsafe { *self.frame.add(register.into()) = value.to_bits() }
-    }
-
-    #[inline(always)]
-    pub fn object(self, register: u16) -> Option<Obj<'static>> {
-        self.get(register)
     }
 
     #[inline(always)]
@@ -194,8 +192,85 @@ impl Machine {
 
     /// Moves within the body.
     #[inline(always)]
-    pub fn offset(self, instructions: isize) -> Machine {
-        Machine { op: self.op.wrapping_offset(instructions), ..self }
+    pub fn offset(self, instructions: isize) -> Self {
+        Registers { op: self.op.wrapping_offset(instructions), ..self }
+    }
+
+    #[inline(always)]
+    fn publish_frame(self) {
+        // SAFETY: by the invariant.
+        unsafe { Thread::from_state(self.thread).set_frame(self.frame) }
+    }
+
+    #[inline(always)]
+    pub fn stop(self, stop: Stop) -> Step {
+        self.publish_frame();
+        Step::new(self.op, stop)
+    }
+
+    /// Lets the stack walker see where the frame is. The instruction must not read its operands after a safepoint,
+    /// since the collector only visits what outlives it.
+    #[inline(always)]
+    pub fn save(self) {
+        self.publish_frame();
+        // SAFETY: by the invariant.
+        unsafe { (*FrameHeader::of(self.frame)).op = self.op };
+    }
+
+    /// As `save`, for an instruction that still needs its operands. It saves again if it goes on to call or throw.
+    pub fn save_with_operands(self) {
+        self.publish_frame();
+        // SAFETY: by the invariant.
+        unsafe { (*FrameHeader::of(self.frame)).op = self.op.map_addr(|address| address | FrameHeader::BEFORE) };
+    }
+
+    /// Pushes a frame `size` bytes on, whose arguments the caller has written or is about to.
+    #[inline(always)]
+    pub fn push(self, body: &'static Body, size: usize) -> Self {
+        let frame = self.frame.wrapping_byte_add(size);
+        // SAFETY: the reserve beyond the limit has room for any one frame.
+        unsafe {
+            (*FrameHeader::of(self.frame)).op = self.op;
+            (*FrameHeader::of(frame)).body = body;
+            (*FrameHeader::of(frame)).caller = self.frame;
+        }
+        Registers { op: body.ops.as_ptr(), frame, ..self }
+    }
+
+    /// The caller, at its call.
+    #[inline(always)]
+    pub fn pop(self) -> Self {
+        // SAFETY: every frame with a body has a caller, whose instruction is saved.
+        unsafe {
+            let frame = (*FrameHeader::of(self.frame)).caller;
+            Registers { op: (*FrameHeader::of(frame)).op, frame, ..self }
+        }
+    }
+
+    /// Whether this is the frame that a run of interpreted calls returns to.
+    pub fn is_base(self) -> bool {
+        // SAFETY: by the invariant.
+        unsafe { (*FrameHeader::of(self.frame)).body.is_null() }
+    }
+}
+
+impl<'t> Machine<'t> {
+    #[inline(always)]
+    pub fn thread(self) -> Running<'t> {
+        // SAFETY: by the invariant.
+        Running(unsafe { Thread::from_state(self.thread) })
+    }
+
+    #[inline(always)]
+    pub fn object(self, register: u16) -> Option<Obj<'t>> {
+        // SAFETY: by the invariant, the register holds a reference.
+        unsafe { Obj::from_address(self.get::<u64>(register) as usize) }
+    }
+
+    /// As `result`.
+    #[inline(always)]
+    pub fn reference_result(self, object: Option<Obj>) -> Step {
+        self.result(Obj::bits(object))
     }
 
     /// Writes register `a`, and goes on.
@@ -224,55 +299,17 @@ impl Machine {
         // SAFETY: the table has a handler for each opcode.
         unsafe { (*self.table.cast::<Handler>().add(opcode.into()))(self.op, self.frame, self.thread, self.table) }
     }
+}
 
+impl Paused {
+    /// For the handlers, which may reach a safepoint.
     #[inline(always)]
-    pub fn stop(self, stop: Stop) -> Step {
-        self.thread.frame.set(self.frame);
-        Step::new(self.op, stop)
+    pub fn resume<'t>(self, _: &'t mut Thread) -> Machine<'t> {
+        Registers { op: self.op, frame: self.frame, thread: self.thread, table: self.table, holder: PhantomData }
     }
 
-    /// Lets the stack walker see where the frame is. The instruction must not read its operands after a safepoint,
-    /// since the collector only visits what outlives it.
-    #[inline(always)]
-    pub fn save(self) {
-        self.thread.frame.set(self.frame);
-        // SAFETY: by the invariant.
-        unsafe { (*FrameHeader::of(self.frame)).op = self.op };
-    }
-
-    /// As `save`, for an instruction that still needs its operands. It saves again if it goes on to call or throw.
-    pub fn save_with_operands(self) {
-        self.thread.frame.set(self.frame);
-        // SAFETY: by the invariant.
-        unsafe { (*FrameHeader::of(self.frame)).op = self.op.map_addr(|address| address | FrameHeader::BEFORE) };
-    }
-
-    /// Pushes a frame `size` bytes on, whose arguments the caller has written or is about to.
-    #[inline(always)]
-    pub fn push(self, body: &'static Body, size: usize) -> Machine {
-        let frame = self.frame.wrapping_byte_add(size);
-        // SAFETY: the reserve beyond the limit has room for any one frame.
-        unsafe {
-            (*FrameHeader::of(self.frame)).op = self.op;
-            (*FrameHeader::of(frame)).body = body;
-            (*FrameHeader::of(frame)).caller = self.frame;
-        }
-        Machine { op: body.ops.as_ptr(), frame, ..self }
-    }
-
-    /// The caller, at its call.
-    #[inline(always)]
-    pub fn pop(self) -> Machine {
-        // SAFETY: every frame with a body has a caller, whose instruction is saved.
-        unsafe {
-            let frame = (*FrameHeader::of(self.frame)).caller;
-            Machine { op: (*FrameHeader::of(frame)).op, frame, ..self }
-        }
-    }
-
-    /// Whether this is the frame that a run of interpreted calls returns to.
-    pub fn is_base(self) -> bool {
-        // SAFETY: by the invariant.
-        unsafe { (*FrameHeader::of(self.frame)).body.is_null() }
+    pub fn object<'t>(self, _: &'t Thread, register: u16) -> Option<Obj<'t>> {
+        // SAFETY: by the invariant, the register holds a reference.
+        unsafe { Obj::from_address(self.get::<u64>(register) as usize) }
     }
 }

@@ -8,11 +8,14 @@ mod calls;
 mod driver;
 mod encode;
 mod entry;
+mod far;
 mod handlers;
 mod linking;
 mod machine;
 mod profile;
+mod translate;
 
-pub use entry::{Resumption, entry_address, prepare, rebuild, resume};
+pub use entry::{Resumption, entry_address, rebuild, resume};
 pub use linking::{drop_altered_shortcuts, link_ahead};
 pub use profile::Profile;
+pub use translate::prepare;

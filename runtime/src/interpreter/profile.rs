@@ -4,12 +4,12 @@ use super::encode;
 use super::handlers::Opcode;
 use crate::cache::Key;
 use crate::code::Pc;
-use crate::lifecycle::select;
 use crate::model::body::{CallSite, Dispatch, Op};
-use crate::model::{Body, keys};
+use crate::model::{Body, keys, lookup};
 use crate::thread::Thread;
 use serde::{Deserialize, Serialize};
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
 
 /// Counts are halved, so that the latest run weighs most, but what has happened once is never forgotten.
 #[derive(Serialize, Deserialize)]
@@ -89,7 +89,7 @@ fn receiver_counter(site: &CallSite, key: Key) -> Option<&AtomicU32> {
     let fits = matches!(linkage.dispatch, Dispatch::Virtual | Dispatch::Interface)
         && class.is_subtype_of(linkage.method.class)
         && linkage.interface.is_none_or(|interface| class.is_subtype_of(interface));
-    let selected = fits.then(|| select::try_select(class, linkage.method).ok())??;
+    let selected = fits.then(|| lookup::selected(class, linkage.method).ok())??;
     let entry = u64::from(class.id()) | u64::from(selected.id()) << 32;
     let holds = |slot: &std::sync::atomic::AtomicU64| {
         slot.compare_exchange(0, entry, Relaxed, Relaxed).err().is_none_or(|now| now == entry)

@@ -1,33 +1,31 @@
 //! Bringing the class library up, in the order that it expects.
 
-use super::{crash, natives, snapshot};
+use super::{crash, home, natives, snapshot};
+use crate::classes::change::unload;
+use crate::classes::load::{self, hooks};
+use crate::classes::namespace::boot_path;
 use crate::heap::{self, references};
-use crate::jni::{self, library::Library};
-use crate::lifecycle::{arrays, boot_path, library, threads, throws, unload};
-use crate::model::{known, places};
-use crate::thread::{self, Result, Thread, call, monitor};
-use crate::{arch, cache, field, interpreter};
-use std::path::PathBuf;
+use crate::invoke::spin::saved_forms;
+use crate::jni::library::Library;
+use crate::library::{self, jdk, reference, system, unsafe_constants};
+use crate::model::places;
+use crate::options::options;
+use crate::services::{java_threads, throws};
+use crate::thread::monitor::{self, Notify};
+use crate::thread::{self, Registered, Result, Thread, call};
+use crate::{arch, cache, interpreter, jni, upcalls};
 use std::sync::LazyLock;
-use std::time::Instant;
-
-const SYSTEM: &str = "java/lang/System";
-
-pub static STARTED: LazyLock<Instant> = LazyLock::new(Instant::now);
-
-pub fn library_folder() -> PathBuf {
-    let lib = known::options().java_home.join("lib");
-    if known::jdk() == 8 { lib.join(if cfg!(target_arch = "x86_64") { "amd64" } else { "aarch64" }) } else { lib }
-}
 
 /// All that needs no Java thread.
 pub fn prepare() -> std::result::Result<(), String> {
-    LazyLock::force(&STARTED);
+    LazyLock::force(&home::STARTED);
     arch::memory::tune_allocator();
-    let options = known::options();
+    let options = options();
     heap::reserve(options.max_heap, options.initial_heap)
         .map_err(|error| format!("could not reserve {} KB for the heap: {error}", options.max_heap >> 10))?;
-    cache::program().inspect(|entry| places::set_aside(entry));
+    if let Some(entry) = cache::program() {
+        places::set_aside(entry);
+    }
     boot_path::open()?;
     call::INTERPRETER_ENTRY.get_or_init(interpreter::entry_address);
     call::BIND_NATIVE.get_or_init(|| |t, method| natives::find(method).map_or_else(|| jni::call::bind(t, method), Ok));
@@ -38,92 +36,110 @@ pub fn prepare() -> std::result::Result<(), String> {
         }
     });
     heap::UNLOAD.get_or_init(|| unload::unload);
+    hooks::DIVERT.get_or_init(|| saved_forms::divert);
     jni::install();
-    if known::jdk() == 8 {
-        Library::open(&library_folder().join("libverify.so"))?;
+    if jdk().links_to_libverify {
+        Library::open(&home::library_folder().join("libverify.so"))?;
     }
-    let libjava = Library::open(&library_folder().join("libjava.so"))
-        .map_err(|error| format!("cannot load the JDK's libjava (rjit supports JDK 8, 17, 21 and 25): {error}"))?;
+    let libjava = Library::open(&home::library_folder().join("libjava.so"))
+        .map_err(|error| format!("cannot load the JDK's libjava: {error}"))?;
     jni::call::LIBJAVA.get_or_init(|| libjava);
     Ok(())
 }
 
-/// Returns false if the library has reported a failure itself.
-pub fn initialise_library(t: &mut Thread) -> Result<bool> {
-    arrays::load_essentials(t)?;
-    for name in ["java/lang/String", SYSTEM, "java/lang/Class", "java/lang/ThreadGroup"] {
-        library::class(t, name)?;
+/// How booting has ended, short of an exception.
+#[derive(PartialEq, Eq)]
+pub enum Booted {
+    Ready,
+    /// The library has reported the failure itself.
+    Failed,
+}
+
+pub fn initialise_library(t: &mut Thread) -> Result<Booted> {
+    load::load_essentials(t)?;
+    for class in [&library::string::CLASS, &system::CLASS, &library::class::CLASS, &library::thread_group::CLASS] {
+        upcalls::class(t, class)?;
     }
-    threads::attach_main(t)?;
-    if known::jdk() > 8 {
-        library::class(t, "java/lang/Module")?;
+    java_threads::attach_main(t)?;
+    if jdk().has_modules {
+        upcalls::class(t, &library::module::CLASS)?;
+    }
+    if unsafe_constants::CLASS.exists() {
         describe_machine(t)?;
     }
-    library::class(t, "java/lang/reflect/Method")?;
+    upcalls::class(t, &library::method::CLASS)?;
     throws::prepare(t)?;
     references::start_clock();
-    library::class(t, references::SOFT_REFERENCE)?;
-    library::class(t, "java/lang/ref/Finalizer")?;
-    if known::jdk() == 8 {
-        library::call_static(t, SYSTEM, "initializeSystemClass", "()V", &[])?;
-        arch::os_thread::spawn("rjit references", threads::machine_stack_size(0), hand_over_references)
-            .map_err(|_| threads::cannot_start(t))?;
-        return library::call_static(
-            t,
-            "java/lang/ClassLoader",
-            "getSystemClassLoader",
-            "()Ljava/lang/ClassLoader;",
-            &[],
-        )
-        .map(|_| true);
-    }
-    library::call_static(t, SYSTEM, "initPhase1", "()V", &[])?;
-    if known::jdk() >= 21 {
-        // Reflection runs on method handles here, and their classes only initialise in this order.
-        for name in ["MethodHandle", "MemberName", "MethodHandleNatives"] {
-            library::class(t, &format!("java/lang/invoke/{name}"))?;
+    upcalls::class(t, &library::soft_reference::CLASS)?;
+    upcalls::class(t, &library::finalizer::CLASS)?;
+    if jdk().has_modules { run_phases(t) } else { initialise_system_class(t) }
+}
+
+fn initialise_system_class(t: &mut Thread) -> Result<Booted> {
+    upcalls::call_static(t, &system::INITIALIZE_SYSTEM_CLASS, &[])?;
+    arch::os_thread::spawn("rjit references", java_threads::machine_stack_size(0), hand_over_references)
+        .map_err(|_| java_threads::cannot_start(t))?;
+    upcalls::system_class_loader(t)?;
+    Ok(Booted::Ready)
+}
+
+fn run_phases(t: &mut Thread) -> Result<Booted> {
+    upcalls::call_static(t, &system::INIT_PHASE_1, &[])?;
+    if jdk().reflects_through_handles {
+        // Their classes only initialise in this order.
+        for class in
+            [&library::method_handle::CLASS, &library::member_name::CLASS, &library::method_handle_natives::CLASS]
+        {
+            upcalls::class(t, class)?;
         }
     }
     let entry = snapshot::entry();
-    let restored = entry.as_ref().map_or(Ok(false), |entry| t.scope(|t| snapshot::restore(t, entry)))?;
-    if library::call_static(t, SYSTEM, "initPhase2", "(ZZ)I", &[false.into(), false.into()])?.bits(t) != 0 {
-        return Ok(false);
+    let is_restored = entry.as_ref().map_or(Ok(false), |entry| t.scope(|t| snapshot::restore(t, entry)))?;
+    let [print_to_stderr, print_stack_trace] = [false.into(); 2];
+    if upcalls::call_static(t, &system::INIT_PHASE_2, &[print_to_stderr, print_stack_trace])?.bits(t) != 0 {
+        return Ok(Booted::Failed);
     }
-    entry.filter(|_| !restored).and_then(|entry| snapshot::save(t, &entry));
+    if let Some(entry) = entry.filter(|_| !is_restored) {
+        snapshot::save(t, &entry);
+    }
     // The program's identity hashes must not depend on how many were drawn for the modules.
     t.seed_hashes(u32::MAX);
-    library::call_static(t, SYSTEM, "initPhase3", "()V", &[]).map(|_| true)
+    upcalls::call_static(t, &system::INIT_PHASE_3, &[])?;
+    Ok(Booted::Ready)
 }
 
 fn describe_machine(t: &mut Thread) -> Result<()> {
-    const CONSTANTS: &str = "jdk/internal/misc/UnsafeConstants";
-    let class = library::class(t, CONSTANTS)?;
+    let class = upcalls::class(t, &unsafe_constants::CLASS)?;
     let statics = t.mirror_obj(class);
-    statics.set(field!(CONSTANTS, "ADDRESS_SIZE0"), size_of::<usize>() as i32);
-    statics.set(field!(CONSTANTS, "PAGE_SIZE"), arch::memory::page_size() as i32);
-    statics.set(field!(CONSTANTS, "UNALIGNED_ACCESS"), 1u8);
+    statics.set_static(&unsafe_constants::ADDRESS_SIZE, size_of::<usize>() as i32);
+    statics.set_static(&unsafe_constants::PAGE_SIZE, arch::memory::page_size() as i32);
+    statics.set_static(&unsafe_constants::UNALIGNED_ACCESS, true);
     Ok(())
 }
 
 /// JDK 8 expects cleared references in a static field, under a lock that a collection cannot take.
 fn hand_over_references() {
-    const REFERENCE: &str = "java/lang/ref/Reference";
-    let Ok(state) = thread::ThreadState::register(thread::default_stack_size(), None) else { return };
-    let (mut t, class) = (Thread::attach(state), known::loaded_class(REFERENCE).expect("loaded with Finalizer"));
+    let Ok(registered) = Registered::new(options().stack_size, None) else { return };
+    let mut attached = registered.attach();
     loop {
-        references::await_pending(&mut t);
-        let handed = t.scope(|t| {
-            let lock = t.non_null(t.field(t.mirror(class), field!(REFERENCE, "lock")))?;
-            monitor::synchronized(t, lock, |t| {
-                let (statics, next) = (t.mirror_obj(class), field!(REFERENCE, "discovered"));
-                let first = t.get(references::take_pending(t));
-                if let Some(last) = std::iter::successors(first, |reference| reference.get_ref(next)).last() {
-                    last.set_ref(next, statics.get_ref(field!(REFERENCE, "pending")));
-                    statics.set_ref(field!(REFERENCE, "pending"), first);
-                }
-                monitor::notify(t, t.obj(lock), true)
-            })
+        attached.scope(|t| {
+            references::await_pending(t);
+            let handed = hand_over_pending(t);
+            t.ok_or_discard(handed);
         });
-        handed.unwrap_or_else(|throw| t.discard(throw));
     }
+}
+
+fn hand_over_pending(t: &mut Thread) -> Result<()> {
+    let class = reference::CLASS.loaded().expect("loaded with Finalizer");
+    let lock = t.non_null(t.nullable(t.mirror_obj(class).static_slot(&reference::LOCK).load()))?;
+    monitor::synchronized(t, lock, |t| {
+        let pending = t.mirror_obj(class).static_slot(&reference::PENDING);
+        let first = t.get(references::take_pending(t));
+        if let Some(last) = std::iter::successors(first, |it| it.get_ref(&reference::DISCOVERED)).last() {
+            last.set_ref(&reference::DISCOVERED, pending.load());
+            pending.store(first);
+        }
+        monitor::notify(t, t.obj(lock), Notify::All)
+    })
 }

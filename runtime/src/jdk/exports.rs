@@ -4,15 +4,15 @@
 //! C. Their names must still resolve for the libraries to load.
 
 use super::natives::system;
-use super::{boot, properties};
+use super::{home, properties};
 use crate::arch::control_group::ControlGroups;
 use crate::arch::float_mode;
 use crate::classfile::mutf8;
 use crate::jni::library::Library;
-use crate::jni::{self, Env, Ref, Text, enter};
-use crate::lifecycle::library;
-use crate::model::known;
-use crate::thread::ThreadState;
+use crate::jni::{self, Env, JObject, Text, enter};
+use crate::library::{self, errors, jdk};
+use crate::options::options;
+use crate::upcalls;
 use std::ffi::{CString, OsStr};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
@@ -21,27 +21,32 @@ use std::path::Path;
 extern "C" fn JVM_LoadLibrary(path: Text, throw: bool) -> Option<Library> {
     let path = Path::new(OsStr::from_bytes(path.bytes()?));
     // A library that is built with -ffast-math sets the floating-point mode as it loads. Later JDKs undo that for C too.
-    let opened = if known::jdk() >= 25 { float_mode::preserved(|| Library::open(path)) } else { Library::open(path) };
+    let opened = if jdk().keeps_float_mode_on_load {
+        float_mode::preserved(|| Library::open(path))
+    } else {
+        Library::open(path)
+    };
     let failure = match opened {
         Ok(library) => return Some(library),
         Err(failure) => failure,
     };
-    // JDK 8 passes no second argument.
-    if let Some(env) = ThreadState::current().filter(|_| known::jdk() == 8 || throw) {
-        enter::<()>(env, |t| Err(t.throw("java/lang/UnsatisfiedLinkError", format!("{}: {failure}", path.display()))));
+    if let Some(env) = Env::current().filter(|_| jdk().always_throws_on_load || throw) {
+        enter::<()>(env, |t| Err(t.throw(&errors::UNSATISFIED_LINK, format!("{}: {failure}", path.display()))));
     }
     None
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn JVM_LoadZipLibrary() -> Option<Library> {
-    Library::open(&boot::library_folder().join("libzip.so")).ok()
+    Library::open(&home::library_folder().join("libzip.so")).ok()
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn JVM_UnloadLibrary(library: Option<Library>) {
-    // SAFETY: the class library unloads a library once its loader is dead.
-    library.inspect(|library| unsafe { library.close() });
+    if let Some(library) = library {
+        // SAFETY: the class library unloads a library once its loader is dead.
+        unsafe { library.close() };
+    }
 }
 
 #[unsafe(no_mangle)]
@@ -62,22 +67,22 @@ extern "C" fn JVM_IsStaticallyLinked() -> bool {
 
 #[unsafe(no_mangle)]
 extern "C" fn JVM_GetInterfaceVersion() -> i32 {
-    4
+    jdk().jvm_interface
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn JVM_IsUseContainerSupport() -> bool {
-    !known::options().ignore_control_groups
+    !options().ignore_control_groups
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn JVM_IsContainerized() -> bool {
-    !known::options().ignore_control_groups && ControlGroups::of_this_process().suggest_container()
+    !options().ignore_control_groups && ControlGroups::of_this_process().suggest_container()
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn JVM_ActiveProcessorCount() -> i32 {
-    known::options().processors as i32
+    options().processors as i32
 }
 
 #[unsafe(no_mangle)]
@@ -91,12 +96,11 @@ extern "C" fn JVM_NanoTime() -> i64 {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn JVM_InitProperties(env: Env, table: Ref) -> Ref {
+extern "C" fn JVM_InitProperties(env: Env, table: JObject) -> JObject {
     enter(env, |t| {
-        let put = ("java/util/Hashtable", "put", "(Ljava/lang/Object;Ljava/lang/Object;)Ljava/lang/Object;");
         for (key, value) in properties::all() {
             let pair = [properties::platform_string(t, &key)?.into(), properties::platform_string(t, &value)?.into()];
-            library::call(t, t.non_null(table)?, put, &pair)?;
+            upcalls::call_virtual(t, t.non_null(table)?, &library::hashtable::PUT, &pair)?;
         }
         Ok(table)
     })
@@ -106,7 +110,7 @@ extern "C" fn JVM_InitProperties(env: Env, table: Ref) -> Ref {
 #[unsafe(no_mangle)]
 extern "C" fn JVM_GetManagement() -> *const extern "C" fn() -> usize {
     extern "C" fn version() -> usize {
-        if known::jdk() == 8 { 0x2001_0203 } else { 0x2004_0000 }
+        jdk().management_interface
     }
     extern "C" fn other() -> usize {
         unsupported(b"this part of the management interface")
@@ -122,11 +126,11 @@ extern "C" fn JVM_GetManagement() -> *const extern "C" fn() -> usize {
 /// Throws if it can, since the caller returns to Java; otherwise nothing can go on.
 fn unsupported(name: &[u8]) -> usize {
     let message = format!("rjit does not support {}", mutf8::to_string(name));
-    let Some(env) = ThreadState::current() else {
+    let Some(env) = Env::current() else {
         eprintln!("{message}");
         std::process::exit(1);
     };
-    enter(env, |t| Err(t.throw("java/lang/UnsupportedOperationException", message)))
+    enter(env, |t| Err(t.throw(&errors::UNSUPPORTED_OPERATION, message)))
 }
 
 macro_rules! unsupported {
@@ -160,7 +164,8 @@ unsupported! {
     GetClassDeclaredFields GetClassDeclaredMethods GetClassFieldsCount GetClassFileVersion GetClassInterfaces
     GetClassMethodsCount GetClassModifiers GetClassName GetClassNameUTF GetClassSignature GetClassSigners
     GetClassTypeAnnotations GetComponentType GetDeclaredClasses GetDeclaringClass GetEnclosingMethodInfo
-    GetExtendedNPEMessage GetFieldIxModifiers GetFieldTypeAnnotations GetInheritedAccessControlContext     GetMethodIxArgsSize GetMethodIxByteCode GetMethodIxByteCodeLength GetMethodIxExceptionIndexes
+    GetExtendedNPEMessage GetFieldIxModifiers GetFieldTypeAnnotations GetInheritedAccessControlContext
+    GetMethodIxArgsSize GetMethodIxByteCode GetMethodIxByteCodeLength GetMethodIxExceptionIndexes
     GetMethodIxExceptionTableEntry GetMethodIxExceptionTableLength GetMethodIxExceptionsCount GetMethodIxLocalsCount
     GetMethodIxMaxStack GetMethodIxModifiers GetMethodIxNameUTF GetMethodIxSignatureUTF GetMethodParameters
     GetMethodTypeAnnotations GetNanoTimeAdjustment GetNestHost GetNestMembers GetNextThreadIdOffset

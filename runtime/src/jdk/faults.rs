@@ -95,7 +95,8 @@ extern "C" fn handle(signal: c_int, info: *mut libc::siginfo_t, context: *mut c_
 /// Returns whether the program, through `Unsafe`, has touched a page that its file no longer has.
 fn survive_lost_page(registers: &mut libc::ucontext_t) -> bool {
     let Some(thread) = ThreadState::current().filter(|thread| thread.is_running()) else { return false };
-    if thread.recovery.abandon(registers) {
+    // SAFETY: the handler runs on the thread that met the fault.
+    if unsafe { thread.recovery() }.abandon(registers) {
         return true;
     }
     // SAFETY: compiled code can be read.

@@ -1,75 +1,99 @@
 //! The main thread: boots, runs the program's `main`, and shuts down as `java` does.
 
-use super::boot;
-use crate::classfile::mutf8;
-use crate::field;
+use super::agents;
+use super::boot::{self, Booted};
+use crate::classes::derive::Request;
+use crate::classes::initialise::initialise;
+use crate::classes::namespace::loaders;
+use crate::classes::{describe, load};
+use crate::classfile::BasicType;
 use crate::heap::{self, strings};
-use crate::lifecycle::define::{self, Request};
-use crate::lifecycle::{backtrace, initialise, library, load, reflection, threads};
-use crate::model::{Class, Source, known};
-use crate::options::{Console, Launch, Query};
-use crate::thread::{self, Handle, Result, Thread, ThreadState, Value};
+use crate::library::{self, errors, launcher_helper};
+use crate::model::{Class, Obj, Source, lookup};
+use crate::options::{Console, Launch, Query, options};
+use crate::services::{backtrace, exit, java_threads, reflection};
+use crate::thread::{Attached, Handle, Ref, Registered, Result, Thread, Throw, Value};
+use crate::upcalls;
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
-const HELPER: &str = "sun/launcher/LauncherHelper";
-
 /// The main thread with the library initialised, unless a failure has been reported.
-pub fn boot() -> Option<Thread> {
-    let state = ThreadState::register(thread::default_stack_size(), None);
-    let state = state.inspect_err(|error| eprintln!("rjit: cannot map the main thread's stack: {error}")).ok()?;
-    let mut t = Thread::attach(state);
-    let booted = t.scope(boot::initialise_library).map_err(|throw| report_boot_failure(&mut t, throw));
-    (booted == Ok(true)).then_some(t)
+pub fn boot() -> Option<Attached> {
+    let mut main = match Registered::new(options().stack_size, None) {
+        Ok(registered) => registered.attach(),
+        Err(error) => {
+            eprintln!("rjit: cannot map the main thread's stack: {error}");
+            return None;
+        }
+    };
+    let booted = main.scope(|t| {
+        boot::initialise_library(t).unwrap_or_else(|throw| {
+            report_boot_failure(t, throw);
+            Booted::Failed
+        })
+    });
+    (booted == Booted::Ready).then_some(main)
 }
 
 /// Returns the exit status, unless the program exits by itself.
 pub fn run() -> i32 {
-    let Some(mut t) = boot() else { return 1 };
-    let failed = t.scope(launch).map_err(|throw| t.materialise(throw)).is_err();
-    threads::end(t);
-    if let Some(mut t) = threads::await_last_non_daemon("DestroyJavaVM") {
-        library::call_static(&mut t, "java/lang/Shutdown", "shutdown", "()V", &[])
-            .map_or_else(|throw| t.discard(throw), drop);
-        t.become_native();
+    let Some(mut main) = boot() else { return 1 };
+    let status = main.scope(|t| match launch(t) {
+        Ok(()) => 0,
+        Err(throw) => {
+            t.materialise(throw);
+            1
+        }
+    });
+    java_threads::end(main);
+    if let Some(mut last) = java_threads::await_last_non_daemon("DestroyJavaVM") {
+        last.scope(|t| {
+            let shut_down = upcalls::call_static(t, &library::shutdown::SHUTDOWN, &[]);
+            t.ok_or_discard(shut_down);
+        });
+        last.leave_native();
     }
-    failed.into()
+    status
 }
 
 /// Prints without the library, which may be too broken for that.
-fn report_boot_failure(t: &mut Thread, throw: thread::Throw) {
-    const THROWABLE: &str = "java/lang/Throwable";
+fn report_boot_failure(t: &mut Thread, throw: Throw) {
+    const MOST_CAUSES: usize = 8;
     println!("Error occurred during initialization of VM");
     let first = t.catch(throw);
-    let cause = |&exception: &_| {
-        crate::model::Obj::get_ref(exception, field!(THROWABLE, "cause")).filter(|&cause| cause != exception)
-    };
-    for (index, exception) in std::iter::successors(Some(t.obj(first)), cause).take(8).enumerate() {
-        let message = exception.get_ref(field!(THROWABLE, "detailMessage")).map(strings::to_rust);
-        let message = message.map(|message| format!(": {message}")).unwrap_or_default();
-        println!("{}{}{message}", if index == 0 { "" } else { "Caused by: " }, exception.class());
-        for frame in backtrace::frames(exception.get_ref(backtrace::field())) {
+    let chain = std::iter::successors(Some(t.obj(first)), |&exception| {
+        exception.get_ref(&library::throwable::CAUSE).filter(|&cause| cause != exception)
+    });
+    for (index, exception) in chain.take(MOST_CAUSES).enumerate() {
+        println!("{}{}", if index == 0 { "" } else { "Caused by: " }, describe::throwable(exception));
+        for frame in backtrace::frames(backtrace::of(exception)) {
             println!("\tat {}({})", frame.method, backtrace::place(&frame));
         }
     }
 }
 
-fn platform_string(t: &mut Thread, text: &OsStr) -> Result<Option<Handle>> {
+/// What the launcher's methods take to say where their messages go.
+const TO_STDERR: bool = true;
+
+/// Decodes an argument as `java`'s launcher does.
+fn argument_string<'s>(t: &mut Thread<'s>, text: &OsStr) -> Result<Ref<'s>> {
     if text.is_ascii() {
         return strings::from_mutf8(t, text.as_bytes()).map(Some);
     }
     let bytes = heap::array_from(t, text.as_bytes())?;
-    Ok(library::call_static(t, HELPER, "makePlatformString", "(Z[B)Ljava/lang/String;", &[true.into(), bytes.into()])?
-        .reference())
+    Ok(upcalls::call_static(t, &launcher_helper::MAKE_PLATFORM_STRING, &[TO_STDERR.into(), bytes.into()])?.reference())
 }
 
 fn launch(t: &mut Thread) -> Result<()> {
-    let options = known::options();
-    if !answer_queries(t)? {
+    let options = options();
+    for query in &options.queries {
+        answer(t, query)?;
+    }
+    if options.queries.iter().any(|query| matches!(query, Query::ListModules | Query::DescribeModule(_))) {
         return Ok(());
     }
-    super::agents::start(t);
+    agents::start(t);
     let (mode, what) = match &options.launch {
         Launch::Nothing => return Ok(()),
         Launch::Class(name) => (1, name),
@@ -77,76 +101,91 @@ fn launch(t: &mut Thread) -> Result<()> {
         Launch::Module(name) => (3, name),
         Launch::Source(entry) => (4, entry),
     };
-    options.main_class_file.as_deref().map_or(Ok(()), |path| define_main_class(t, path))?;
-    let arguments = [true.into(), mode.into(), platform_string(t, what)?.into()];
-    let main =
-        library::call_static(t, HELPER, "checkAndLoadMain", "(ZILjava/lang/String;)Ljava/lang/Class;", &arguments)?;
+    if let Some(path) = &options.main_class_file {
+        define_main_class(t, path)?;
+    }
+    let arguments = [TO_STDERR.into(), mode.into(), argument_string(t, what)?.into()];
+    let main = upcalls::call_static(t, &launcher_helper::CHECK_AND_LOAD_MAIN, &arguments)?;
     let main = t.mirrored(t.non_null(main.reference())?);
-    let arguments = library::array_of(t, "java/lang/String", &options.arguments, |t, text| platform_string(t, text))?;
+    let arguments =
+        upcalls::make_array(t, &library::string::CLASS, &options.arguments, |t, it| argument_string(t, it))?;
     if options.dry_run { Ok(()) } else { call_main(t, main, arguments) }
 }
 
+/// The form of `main` that the launcher has found (JLS §12.1.4).
+struct MainForm {
+    is_static: bool,
+    takes_arguments: bool,
+}
+
+impl MainForm {
+    fn found_by(helper: Obj) -> MainForm {
+        if launcher_helper::MAIN_TYPE.exists() {
+            let bits = helper.get_static(&launcher_helper::MAIN_TYPE);
+            MainForm { is_static: bits & 1 == 0, takes_arguments: bits & 2 == 0 }
+        } else if launcher_helper::IS_STATIC_MAIN.exists() {
+            MainForm {
+                is_static: helper.get_static(&launcher_helper::IS_STATIC_MAIN),
+                takes_arguments: !helper.get_static(&launcher_helper::NO_ARG_MAIN),
+            }
+        } else {
+            MainForm { is_static: true, takes_arguments: true }
+        }
+    }
+}
+
 fn call_main(t: &mut Thread, class: &'static Class, arguments: Handle) -> Result<()> {
-    let helper = library::class(t, HELPER)?;
-    let helper = t.mirror_obj(helper);
-    let (is_static, takes_arguments) = match known::jdk() {
-        ..21 => (true, true),
-        21 => {
-            let form: i32 = helper.get(field!(HELPER, "mainType"));
-            (form & 1 == 0, form & 2 == 0)
-        }
-        _ => {
-            (helper.get::<u8>(field!(HELPER, "isStaticMain")) != 0, helper.get::<u8>(field!(HELPER, "noArgMain")) == 0)
-        }
-    };
+    let helper = upcalls::class(t, &launcher_helper::CLASS)?;
+    let form = MainForm::found_by(t.mirror_obj(helper));
     initialise(t, class)?;
     let mut values: Vec<Value> = Vec::new();
-    if !is_static {
+    if !form.is_static {
         let receiver = reflection::instantiate(t, class)?;
-        library::run_constructor(t, receiver, "()V", &[])?;
+        upcalls::run_constructor(t, receiver, "()V", &[])?;
         values.push(receiver.into());
     }
-    values.extend(takes_arguments.then_some(Value::from(arguments)));
-    let main = library::method(t, class, "main", if takes_arguments { "([Ljava/lang/String;)V" } else { "()V" })?;
-    t.call(main, &values).map(drop)
+    if form.takes_arguments {
+        values.push(arguments.into());
+    }
+    let descriptor: &[u8] = if form.takes_arguments { b"([Ljava/lang/String;)V" } else { b"()V" };
+    let missing = || describe::no_such_method(t, class, b"main", descriptor);
+    t.call(lookup::method(class, b"main", descriptor).ok_or_else(missing)?, &values).map(drop)
 }
 
 /// Defines a class whose file is not where the class path would look for it.
 fn define_main_class(t: &mut Thread, path: &Path) -> Result<()> {
     let bytes =
-        std::fs::read(path).map_err(|error| t.throw("java/io/IOException", format!("{}: {error}", path.display())))?;
-    let loader =
-        library::call_static(t, "java/lang/ClassLoader", "getSystemClassLoader", "()Ljava/lang/ClassLoader;", &[])?;
+        std::fs::read(path).map_err(|error| t.throw(&errors::IO_EXCEPTION, format!("{}: {error}", path.display())))?;
+    let loader = upcalls::system_class_loader(t)?;
     let source = Source::Named(path.to_string_lossy().into());
-    let request = Request { source, ..Request::new(load::loader_of(t, loader.reference())) };
-    define::define(t, bytes.into(), request).map(drop)
+    let request = Request { source, ..Request::new(loaders::loader_of(t, loader)) };
+    load::define(t, bytes.into(), &request).map(drop)
 }
 
-/// Returns whether the program should still run.
-fn answer_queries(t: &mut Thread) -> Result<bool> {
-    let options = known::options();
-    for query in &options.queries {
-        let text = |t: &mut Thread, text: &str| strings::from_mutf8(t, &mutf8::from_str(text)).map(Value::from);
-        let (name, arguments) = match query {
-            Query::ShowSettings { option, sizes } => {
-                let sizes = sizes.map(|size| (size as i64).into());
-                ("showSettings", [&[true.into(), text(t, option)?], &sizes[..], &[true.into()]].concat())
-            }
-            Query::ShowResolvedModules => ("showResolvedModules", vec![]),
-            Query::ListModules => ("listModules", vec![]),
-            Query::DescribeModule(module) => ("describeModule", vec![text(t, module)?]),
-            Query::Usage(usage) => {
-                Console::Stderr.print(usage);
-                super::halt(1)
-            }
-        };
-        let helper = library::class(t, HELPER)?;
-        if let Some(method) = helper.methods.all().iter().find(|method| method.name() == name.as_bytes()) {
-            let answer = t.call(method, &arguments[..usize::from(method.argument_count)])?;
-            if method.result == crate::classfile::BasicType::Boolean && answer.bits(t) == 0 {
-                super::halt(1);
-            }
+fn answer(t: &mut Thread, query: &Query) -> Result<()> {
+    let (method, arguments): (_, Vec<Value>) = match query {
+        Query::ShowSettings { option, sizes } => {
+            let option = strings::from_rust(t, option)?;
+            let sizes = sizes.map(|size| (size as i64).into());
+            // Only JDK 8 takes the last, which says that this is a server VM.
+            (&launcher_helper::SHOW_SETTINGS, [&[TO_STDERR.into(), option.into()], &sizes[..], &[true.into()]].concat())
+        }
+        Query::ShowResolvedModules => (&launcher_helper::SHOW_RESOLVED_MODULES, vec![]),
+        Query::ListModules => (&launcher_helper::LIST_MODULES, vec![]),
+        Query::DescribeModule(module) => {
+            (&launcher_helper::DESCRIBE_MODULE, vec![strings::from_rust(t, module)?.into()])
+        }
+        Query::Usage(usage) => {
+            Console::Stderr.print(usage);
+            exit::halt(1)
+        }
+    };
+    if method.exists() {
+        let method = upcalls::method(t, method)?;
+        let answer = t.call(method, &arguments[..usize::from(method.argument_count)])?;
+        if method.result == BasicType::Boolean && answer.bits(t) == 0 {
+            exit::halt(1);
         }
     }
-    Ok(!options.queries.iter().any(|query| matches!(query, Query::ListModules | Query::DescribeModule(_))))
+    Ok(())
 }

@@ -1,12 +1,14 @@
 //! The system properties that the VM provides.
 
-use super::boot;
+use super::home;
+use crate::classes::namespace::boot_path;
 use crate::heap::strings;
+use crate::installed::COMPILER;
+use crate::jni::JObject;
 use crate::jni::call::LIBJAVA;
-use crate::lifecycle::boot_path;
-use crate::model::known;
-use crate::thread::installed::COMPILER;
-use crate::thread::{Handle, Result, Thread, ThreadState};
+use crate::library::jdk;
+use crate::options::options;
+use crate::thread::{Ref, Result, Thread, ThreadState};
 use std::ffi::{CString, OsStr, OsString, c_char};
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
@@ -20,21 +22,21 @@ fn is_fixed(key: &OsStr) -> bool {
     let key = key.to_str().unwrap_or_default();
     matches!(key, "java.vm.name" | "java.vm.vendor" | "java.vm.version" | "java.vm.info" | "sun.management.compiler")
         || matches!(key.strip_prefix("java.vm.specification."), Some("name" | "vendor" | "version"))
-        || key == "jdk.debug" && known::jdk() > 8
+        || key == "jdk.debug" && jdk().has_modules
 }
 
 /// Whether the JDK is a package of Debian or a relative. JDK 8's version does not say, but they add a file to it.
 fn is_from_debian() -> bool {
-    let version = &known::options().jdk_version;
+    let version = &options().jdk_version;
     ["Debian", "Ubuntu", "Raspbian"].iter().any(|name| version.contains(name))
-        || boot::library_folder().join("jvm.cfg-default").exists()
+        || home::library_folder().join("jvm.cfg-default").exists()
 }
 
 /// Debian's builds of the JDK look for JNI code where its packages keep that, in folders named for the machine.
 fn system_libraries() -> impl Iterator<Item = PathBuf> {
     let mut extensions = PathBuf::from("/usr/java/packages/lib");
-    if known::jdk() == 8 {
-        extensions.extend(boot::library_folder().file_name());
+    if !jdk().has_modules {
+        extensions.extend(home::library_folder().file_name());
     }
     let machine = format!("{}-linux-gnu", std::env::consts::ARCH);
     let distribution = match is_from_debian() {
@@ -52,24 +54,26 @@ fn system_libraries() -> impl Iterator<Item = PathBuf> {
 
 /// Those of the command line come last, and so win.
 pub fn all() -> Vec<(OsString, OsString)> {
-    let (options, jdk) = (known::options(), known::jdk());
+    let options = options();
     let user_libraries = std::env::var_os("LD_LIBRARY_PATH").map(PathBuf::from);
     let mut properties: Vec<(&str, OsString)> = vec![
         ("java.vm.specification.name", "Java Virtual Machine Specification".into()),
         ("java.vm.specification.vendor", "Oracle Corporation".into()),
-        ("java.vm.specification.version", if jdk == 8 { "1.8".into() } else { jdk.to_string().into() }),
+        ("java.vm.specification.version", jdk().specification_version.into()),
         ("java.vm.name", "rjit 64-Bit Server VM".into()),
         ("java.vm.vendor", "The rjit project".into()),
         ("java.vm.version", env!("CARGO_PKG_VERSION").into()),
         ("java.vm.info", if COMPILER.get().is_some() { "mixed mode" } else { "interpreted mode" }.into()),
         ("java.home", options.java_home.clone().into()),
-        ("sun.boot.library.path", boot::library_folder().into()),
+        ("sun.boot.library.path", home::library_folder().into()),
         ("java.library.path", joined(user_libraries.into_iter().chain(system_libraries()))),
     ];
     properties.push(("java.class.path", OsString::new()));
-    properties.extend(COMPILER.get().map(|_| ("sun.management.compiler", "rjit Cranelift Compiler".into())));
+    if COMPILER.get().is_some() {
+        properties.push(("sun.management.compiler", "rjit Cranelift Compiler".into()));
+    }
     let appended = options.boot_class_path_append.iter().cloned();
-    if jdk == 8 {
+    if !jdk().has_modules {
         let extensions = [options.java_home.join("lib/ext"), "/usr/java/packages/lib/ext".into()];
         properties.push(("java.ext.dirs", joined(extensions)));
         properties.push(("java.endorsed.dirs", options.java_home.join("lib/endorsed").into()));
@@ -79,21 +83,24 @@ pub fn all() -> Vec<(OsString, OsString)> {
         ));
     } else {
         properties.push(("jdk.debug", "release".into()));
-        properties.extend((appended.len() > 0).then(|| ("jdk.boot.class.path.append", joined(appended))));
+        if appended.len() > 0 {
+            properties.push(("jdk.boot.class.path.append", joined(appended)));
+        }
     }
     let own = properties.into_iter().map(|(key, value)| (key.into(), value));
     own.chain(options.properties.iter().filter(|(key, _)| !is_fixed(key)).cloned()).collect()
 }
 
 /// Decodes text from the command line or the environment, as the library has been told to.
-pub fn platform_string(t: &mut Thread, text: &OsStr) -> Result<Option<Handle>> {
-    type Decode = extern "C" fn(&ThreadState, *const c_char) -> Option<Handle>;
+pub fn platform_string<'s>(t: &mut Thread<'s>, text: &OsStr) -> Result<Ref<'s>> {
+    type Decode = extern "C" fn(&ThreadState, *const c_char) -> JObject;
     let decode = LIBJAVA.get().and_then(|libjava| libjava.find(c"JNU_NewStringPlatform"));
     let (Some(decode), Ok(text)) = (decode.filter(|_| !text.is_ascii()), CString::new(text.as_bytes())) else {
         return strings::from_rust(t, &text.to_string_lossy()).map(Some);
     };
     // SAFETY: that is the function's signature in every JDK.
-    let (decode, env) = (unsafe { std::mem::transmute::<usize, Decode>(decode) }, t.state());
+    let decode = unsafe { std::mem::transmute::<usize, Decode>(decode) };
+    let env = t.state();
     let string = t.natively(|| decode(env, text.as_ptr()));
     t.check_exception().map(|()| string)
 }

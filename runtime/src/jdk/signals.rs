@@ -2,11 +2,16 @@
 
 use crate::arch::futex;
 use crate::arch::signal::{self, Action};
-use crate::lifecycle::{library, threads};
-use crate::model::known;
+use crate::classes::describe;
+use crate::library::{self, errors};
+use crate::options::options;
+use crate::services::java_threads::{self, Role};
 use crate::thread::{Result, Thread};
+use crate::tooling::thread_dump;
+use crate::upcalls;
 use libc::c_int;
-use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::SeqCst;
 
 /// What `Signal.handle0` takes and gives for the VM's own handler, beside `SIG_DFL` and `SIG_IGN`.
 const JAVA_HANDLER: i64 = 2;
@@ -39,7 +44,7 @@ pub fn name(signal: c_int) -> &'static str {
 
 /// Under `-Xrs`, and for a process that was started with `nohup` or the like.
 fn is_left_alone(signal: c_int) -> bool {
-    SHUTDOWN.contains(&signal) && (known::options().reduce_signals || Action::of(signal).address() == libc::SIG_IGN)
+    SHUTDOWN.contains(&signal) && (options().reduce_signals || Action::of(signal).address() == libc::SIG_IGN)
 }
 
 /// Lets the shutdown signals through, which the parent may have had blocked. It comes before any thread is started.
@@ -54,7 +59,7 @@ pub fn register(signal: i32, handler: i64) -> i64 {
         return -1;
     }
     if is_left_alone(signal) {
-        return if known::options().reduce_signals { -1 } else { libc::SIG_IGN as i64 };
+        return if options().reduce_signals { -1 } else { libc::SIG_IGN as i64 };
     }
     let (ours, earlier) = (note as *const () as usize, Action::of(signal).address());
     let action = Action::plain(if handler == JAVA_HANDLER { ours } else { handler as usize });
@@ -73,7 +78,7 @@ pub fn raise(signal: i32) {
 }
 
 pub fn dispatch() -> ! {
-    if !known::options().reduce_signals {
+    if !options().reduce_signals {
         // SAFETY: the handler only touches atomics.
         unsafe { Action::plain(note as *const () as usize).install(libc::SIGQUIT) };
         signal::unblock(&[libc::SIGQUIT]);
@@ -91,28 +96,27 @@ pub fn dispatch() -> ! {
 }
 
 fn deliver(signal: c_int, count: u32) {
-    let Some(mut t) = threads::attach(Some("Signal Dispatcher"), None, true) else {
-        return warn_of_loss(signal, "java.lang.OutOfMemoryError");
+    let Some(mut attached) = java_threads::attach(Some("Signal Dispatcher"), None, Role::Daemon) else {
+        return warn_of_loss(signal, &describe::dotted(errors::OUT_OF_MEMORY.name().as_bytes()));
     };
     for _ in 0..count {
-        t.scope(|t| {
+        attached.scope(|t| {
             if let Err(throw) = act_on(t, signal) {
                 let exception = t.catch(throw);
                 warn_of_loss(signal, &t.class_of(exception).to_string());
             }
         });
     }
-    threads::end(t);
+    java_threads::end(attached);
 }
 
 fn act_on(t: &mut Thread, signal: c_int) -> Result<()> {
     if signal == libc::SIGQUIT {
-        let dump = super::thread_dump::text(t);
-        t.natively(|| known::options().console.print(&dump));
+        let dump = thread_dump::text(t);
+        t.natively(|| options().console.print(&dump));
         return Ok(());
     }
-    let class = if known::jdk() == 8 { "sun/misc/Signal" } else { "jdk/internal/misc/Signal" };
-    library::call_static(t, class, "dispatch", "(I)V", &[signal.into()]).map(drop)
+    upcalls::call_static(t, &library::signal::DISPATCH, &[signal.into()]).map(drop)
 }
 
 fn warn_of_loss(signal: c_int, exception: &str) {

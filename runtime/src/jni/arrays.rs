@@ -1,14 +1,18 @@
 //! The JNI functions for arrays.
 
+use super::boundary::{Buffer, Env, JObject, Out, enter, running, strong};
 use super::general::{class, new_array, region};
-use super::{Buffer, Env, Out, Ref, Table, enter, slots, strong};
+use super::table::{Table, slots};
+use crate::classes::derive::arrays;
+use crate::classes::initialise::initialise;
 use crate::classfile::BasicType;
-use crate::lifecycle::{arrays, initialise, throws};
-use crate::model::{Obj, Offset, Primitive, known};
+use crate::heap::pinning;
+use crate::library::errors;
+use crate::model::{Obj, Primitive, known};
+use crate::services::throws;
 use crate::thread::slices::Direction;
 use crate::thread::{Handle, Result, Thread};
 
-const OUT_OF_BOUNDS: &str = "java/lang/ArrayIndexOutOfBoundsException";
 const COMMIT: i32 = 1;
 const ABORT: i32 = 2;
 
@@ -28,7 +32,7 @@ pub(super) fn fill(table: &mut Table) {
     slots!(table, 176, new::<i8>, new::<u16>, new::<i16>, new::<i32>, new::<i64>, new::<f32>, new::<f64>);
 }
 
-fn array(t: &Thread, array: Ref) -> Result<Obj<'_>> {
+fn array<'t>(t: &'t Thread, array: JObject) -> Result<Obj<'t>> {
     Ok(t.obj(t.non_null(array)?))
 }
 
@@ -51,19 +55,19 @@ fn write<T: Primitive>(t: &mut Thread, array: Handle, start: usize, from: &[T]) 
     });
 }
 
-extern "C" fn get_length(env: Env, object: Ref) -> i32 {
+extern "C" fn get_length(env: Env, object: JObject) -> i32 {
     enter(env, |t| Ok(array(t, object)?.length() as i32))
 }
 
-extern "C" fn new<T: Primitive>(env: Env, length: i32) -> Ref {
+extern "C" fn new<T: Primitive>(env: Env, length: i32) -> JObject {
     enter(env, |t| new_array(t, known::array_class(T::TYPE), length).map(Some))
 }
 
-extern "C" fn new_boolean_array(env: Env, length: i32) -> Ref {
+extern "C" fn new_boolean_array(env: Env, length: i32) -> JObject {
     enter(env, |t| new_array(t, known::array_class(BasicType::Boolean), length).map(Some))
 }
 
-extern "C" fn new_object_array(env: Env, length: i32, mirror: Ref, initial: Ref) -> Ref {
+extern "C" fn new_object_array(env: Env, length: i32, mirror: JObject, initial: JObject) -> JObject {
     enter(env, |t| {
         let component = class(t, mirror)?;
         initialise(t, component)?;
@@ -79,14 +83,14 @@ extern "C" fn new_object_array(env: Env, length: i32, mirror: Ref, initial: Ref)
     })
 }
 
-extern "C" fn get_element(env: Env, object: Ref, index: i32) -> Ref {
+extern "C" fn get_element(env: Env, object: JObject, index: i32) -> JObject {
     enter(env, |t| {
         let array = array(t, object)?;
         Ok(t.nullable(array.element(checked_index(t, array, index)?)))
     })
 }
 
-extern "C" fn set_element(env: Env, object: Ref, index: i32, value: Ref) {
+extern "C" fn set_element(env: Env, object: JObject, index: i32, value: JObject) {
     enter(env, |t| {
         let (array, value) = (array(t, object)?, t.get(value));
         let index = checked_index(t, array, index)?;
@@ -98,7 +102,7 @@ extern "C" fn set_element(env: Env, object: Ref, index: i32, value: Ref) {
     });
 }
 
-extern "C" fn get_elements<T: Primitive>(env: Env, object: Ref, is_copy: Out<u8>) -> usize {
+extern "C" fn get_elements<T: Primitive>(env: Env, object: JObject, is_copy: Out<u8>) -> usize {
     is_copy.set(1);
     enter(env, |t| {
         let array = strong(t, object)?;
@@ -109,7 +113,7 @@ extern "C" fn get_elements<T: Primitive>(env: Env, object: Ref, is_copy: Out<u8>
     })
 }
 
-extern "C" fn release_elements<T: Primitive>(env: Env, object: Ref, copy: Buffer<T>, mode: i32) {
+extern "C" fn release_elements<T: Primitive>(env: Env, object: JObject, copy: Buffer<T>, mode: i32) {
     if mode != ABORT {
         enter(env, |t| {
             let array = strong(t, object)?;
@@ -122,46 +126,33 @@ extern "C" fn release_elements<T: Primitive>(env: Env, object: Ref, copy: Buffer
     }
 }
 
-extern "C" fn get_region<T: Primitive>(env: Env, object: Ref, start: i32, count: i32, to: Buffer<T>) {
+extern "C" fn get_region<T: Primitive>(env: Env, object: JObject, start: i32, count: i32, to: Buffer<T>) {
     enter(env, |t| {
         let array = strong(t, object)?;
-        let range = region(t, OUT_OF_BOUNDS, start, count, t.obj(array).length())?;
+        let range = region(t, &errors::ARRAY_INDEX_OUT_OF_BOUNDS, start, count, t.obj(array).length())?;
         read(t, array, range.start, to.slice(range.len()));
         Ok(())
     });
 }
 
-extern "C" fn set_region<T: Primitive>(env: Env, object: Ref, start: i32, count: i32, from: Buffer<T>) {
+extern "C" fn set_region<T: Primitive>(env: Env, object: JObject, start: i32, count: i32, from: Buffer<T>) {
     enter(env, |t| {
         let array = strong(t, object)?;
-        let range = region(t, OUT_OF_BOUNDS, start, count, t.obj(array).length())?;
+        let range = region(t, &errors::ARRAY_INDEX_OUT_OF_BOUNDS, start, count, t.obj(array).length())?;
         write(t, array, range.start, from.slice(range.len()));
         Ok(())
     });
 }
 
-/// No collection runs until the release. The thread stays running, so that one which is asked for waits just that long.
-extern "C" fn get_critical(env: Env, object: Ref, is_copy: Out<u8>) -> usize {
+extern "C" fn get_critical(env: Env, object: JObject, is_copy: Out<u8>) -> usize {
     is_copy.set(0);
-    if !env.is_running() {
-        env.become_running();
-    }
-    let address = enter(env, |t| {
-        let array = array(t, object)?;
-        t.critical_regions.set(t.critical_regions.get() + 1);
-        Ok(array.slot::<u8>(Offset(array.class().instance_size)) as usize)
-    });
-    leave_critical(env);
-    address
+    enter(env, |t| {
+        let array = strong(t, object)?;
+        pinning::pin(t);
+        Ok(t.obj(array).address() + t.class_of(array).instance_size as usize)
+    })
 }
 
-extern "C" fn release_critical(env: Env, _: Ref, _: usize, _: i32) {
-    super::running(env, |t| t.critical_regions.set(t.critical_regions.get().saturating_sub(1)));
-    leave_critical(env);
-}
-
-fn leave_critical(env: Env) {
-    if env.critical_regions.get() == 0 && env.is_running() {
-        env.become_native();
-    }
+extern "C" fn release_critical(env: Env, _: JObject, _: usize, _: i32) {
+    running(env, |t| pinning::unpin(t));
 }

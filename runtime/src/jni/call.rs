@@ -4,11 +4,13 @@ use super::library::Library;
 use super::mangle;
 use crate::arch::c::Call;
 use crate::arch::float_mode::{self, Callee};
+use crate::classes::namespace::loaders;
 use crate::classfile::BasicType;
 use crate::heap::strings;
-use crate::lifecycle::{library, load};
-use crate::model::{Method, Obj, known};
+use crate::library::{self, errors, jdk};
+use crate::model::{Method, Obj};
 use crate::thread::{Arguments, Handle, NativeFn, Result, Thread, Value};
+use crate::upcalls;
 use std::ffi::CString;
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering;
@@ -26,8 +28,8 @@ pub fn bind(t: &mut Thread, method: &'static Method) -> Result<NativeFn> {
             return Ok(call);
         }
     }
-    let message = if known::jdk() == 8 { format!("{method:#}") } else { format!("'{}'", method.external_name()) };
-    Err(t.throw("java/lang/UnsatisfiedLinkError", message))
+    let message = if jdk().has_terse_errors { format!("{method:#}") } else { format!("'{}'", method.external_name()) };
+    Err(t.throw(&errors::UNSATISFIED_LINK, message))
 }
 
 fn look_up(t: &mut Thread, method: &Method, name: &str) -> Result<Option<usize>> {
@@ -35,15 +37,15 @@ fn look_up(t: &mut Thread, method: &Method, name: &str) -> Result<Option<usize>>
     if let Some(address) = method.class.loader.is_bootstrap().then(in_libjava).flatten() {
         return Ok(Some(address));
     }
-    let (loader, name) = (load::object_of(t, method.class.loader).into(), strings::from_rust(t, name)?.into());
-    let (descriptor, arguments): (_, Vec<Value>) = if known::jdk() >= 25 {
+    let loader = loaders::object_of(t, method.class.loader).into();
+    let name = strings::from_rust(t, name)?.into();
+    let arguments: Vec<Value> = if jdk().passes_method_to_find_native {
         let java_name = strings::from_mutf8(t, method.name())?;
-        let arguments = vec![loader, t.mirror(method.class).into(), name, java_name.into()];
-        ("(Ljava/lang/ClassLoader;Ljava/lang/Class;Ljava/lang/String;Ljava/lang/String;)J", arguments)
+        vec![loader, t.mirror(method.class).into(), name, java_name.into()]
     } else {
-        ("(Ljava/lang/ClassLoader;Ljava/lang/String;)J", vec![loader, name])
+        vec![loader, name]
     };
-    let address = library::call_static(t, "java/lang/ClassLoader", "findNative", descriptor, &arguments)?.bits(t);
+    let address = upcalls::call_static(t, &library::class_loader::FIND_NATIVE, &arguments)?.bits(t);
     Ok(Some(address as usize).filter(|&address| address != 0))
 }
 
@@ -66,15 +68,8 @@ fn call(t: &mut Thread, method: &'static Method, arguments: Arguments) -> Result
         0 => return bind(t, method)?(t, method, arguments),
         function => function,
     };
-    t.c_frame(|t| {
-        t.become_native();
-        // SAFETY: the library promises a function of this signature under this name.
-        float_mode::call_c(callee, || unsafe { call.invoke(function) });
-        // It may have left a critical region open.
-        if !t.is_running() {
-            t.become_running();
-        }
-    });
+    // SAFETY: the library promises a function of this signature under this name.
+    t.c_frame(|t| t.natively(|| float_mode::call_c(callee, || unsafe { call.invoke(function) })));
     t.check_exception()?;
     let bits = call.registers.integers[0];
     Ok(match method.result {

@@ -1,11 +1,13 @@
 //! The invocation interface: the `JavaVM`, through which C code attaches its own threads.
 
-use super::{Out, Ref, Status, Table, Text, slots};
+use super::boundary::{JObject, Out, Status, Text};
+use super::table::{Table, slots};
 use crate::arch::float_mode;
 use crate::classfile::mutf8;
-use crate::lifecycle::threads;
-use crate::model::known;
-use crate::thread::{self, Thread, ThreadState};
+use crate::library::jdk;
+use crate::services::exit;
+use crate::services::java_threads::{self, Role};
+use crate::thread::{Attached, Thread, ThreadState};
 use std::sync::LazyLock;
 
 const DETACHED: Status = Status(-2);
@@ -21,17 +23,8 @@ pub fn java_vm() -> usize {
     std::ptr::from_ref::<usize>(&JAVA_VM) as usize
 }
 
-pub fn newest_version() -> i32 {
-    match known::jdk() {
-        8 => 0x1_0008,
-        17 => 10 << 16,
-        21 => 21 << 16,
-        _ => 24 << 16,
-    }
-}
-
 pub fn is_supported(version: i32) -> bool {
-    version <= newest_version()
+    version <= jdk().jni_version
         && matches!((version >> 16, version & 0xffff), (1, 1 | 2 | 4 | 6 | 8) | (9 | 10 | 19..=21 | 24, 0))
 }
 
@@ -44,44 +37,43 @@ extern "C" fn destroy(_: usize) -> Status {
 struct AttachArguments {
     version: i32,
     name: Text,
-    group: Ref,
+    group: JObject,
 }
 
 extern "C" fn attach<const DAEMON: bool>(vm: usize, env: Out<usize>, arguments: Option<&AttachArguments>) -> Status {
-    if thread::is_vm_gone() {
+    if exit::is_vm_gone() {
         return Status(-1);
     }
     if ThreadState::current().is_none() {
         let arguments = arguments.filter(|arguments| is_supported(arguments.version));
         let name = arguments.and_then(|arguments| arguments.name.bytes()).map(mutf8::to_string);
         let group = arguments.and_then(|arguments| arguments.group);
-        match float_mode::called_from_c(|| threads::attach(name.as_deref(), group, DAEMON)) {
-            Some(t) => t.become_native(),
-            None => return Status(-1),
-        }
+        let role = if DAEMON { Role::Daemon } else { Role::User };
+        let Some(attached) = float_mode::called_from_c(|| java_threads::attach(name.as_deref(), group, role)) else {
+            return Status(-1);
+        };
+        attached.leave_native();
     }
-    get_env(vm, env, newest_version())
+    get_env(vm, env, jdk().jni_version)
 }
 
 extern "C" fn detach(_: usize) -> Status {
     let Some(state) = ThreadState::current() else { return Status(0) };
     // A destructor may be waiting to join this thread.
-    if thread::is_vm_gone() || state.is_held_for_exit() {
+    if exit::is_vm_gone() || state.is_held_for_exit() {
         return Status(-1);
     }
-    if super::running(state, |t| t.physical_frames().next().is_some()) {
+    // SAFETY: the state is this thread's.
+    if state.is_running() || unsafe { Thread::running_for_c(state, |t| t.has_frames()) } {
         return Status(-1);
     }
-    if !state.is_running() {
-        state.become_running();
-    }
-    // SAFETY: the state is this thread's, and is running.
-    float_mode::called_from_c(|| threads::end(unsafe { Thread::from_state(state) }));
+    // SAFETY: it is native, and has no frames.
+    float_mode::called_from_c(|| java_threads::end(unsafe { Attached::resume(state) }));
     Status(0)
 }
 
 extern "C" fn get_env(_: usize, env: Out<usize>, version: i32) -> Status {
-    let (address, status) = match ThreadState::current().filter(|_| !thread::is_vm_gone()) {
+    let (address, status) = match ThreadState::current().filter(|_| !exit::is_vm_gone()) {
         None => (0, DETACHED),
         Some(_) if !is_supported(version) => (0, WRONG_VERSION),
         Some(state) => (std::ptr::from_ref(state) as usize, Status(0)),

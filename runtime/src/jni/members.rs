@@ -1,35 +1,39 @@
 //! The JNI functions for fields and methods. An id is the member's address.
 
+use super::boundary::{Buffer, Env, JObject, Returned, Text, enter, strong};
 use super::general::class;
-use super::{Buffer, Env, Ref, Returned, Table, Text, enter, slots, strong};
+use super::table::{Table, slots};
 use crate::arch::c::{VaList, variadic};
+use crate::classes::change::static_finals;
+use crate::classes::initialise::initialise;
+use crate::classes::select;
 use crate::classfile::{BasicType, mutf8};
-use crate::lifecycle::{initialise, reflection, resolve, select, static_finals};
-use crate::model::{Field, Method, Obj};
+use crate::library::{errors, jdk};
+use crate::model::{Field, Method, Variable, lookup};
+use crate::services::reflection;
 use crate::thread::call::JavaType;
 use crate::thread::{Result, Thread, Value};
 use smallvec::SmallVec;
-use std::sync::atomic::{Ordering, fence};
 
 /// A type that C code gets from a field or a call.
-trait Typed: Returned + JavaType {
-    fn from_value(t: &Thread, value: Value) -> Self;
+trait Typed: Returned + JavaType<'static> {
+    fn from_value(t: &Thread, value: Value<'static>) -> Self;
 }
 
 macro_rules! typed {
     ($($type:ty),*) => {$(
         impl Typed for $type {
-            fn from_value(t: &Thread, value: Value) -> Self {
+            fn from_value(t: &Thread, value: Value<'static>) -> Self {
                 // SAFETY: the slot holds a primitive.
-                unsafe { Self::from_slot(&value.bits(t)) }.unwrap_or(Self::ON_FAILURE)
+                unsafe { Self::from_word(&value.bits(t)) }.unwrap_or(Self::ON_FAILURE)
             }
         }
     )*};
 }
 typed!((), u8, i8, u16, i16, i32, i64, f32, f64);
 
-impl Typed for Ref {
-    fn from_value(_: &Thread, value: Value) -> Self {
+impl Typed for JObject {
+    fn from_value(_: &Thread, value: Value<'static>) -> Self {
         value.reference()
     }
 }
@@ -61,7 +65,12 @@ impl Source for Buffer<u64> {
     }
 }
 
-fn invoke<R: Typed>(t: &mut Thread, method: &'static Method, receiver: Ref, mut source: impl Source) -> Result<R> {
+fn invoke<R: Typed>(
+    t: &mut Thread<'static>,
+    method: &'static Method,
+    receiver: JObject,
+    mut source: impl Source,
+) -> Result<R> {
     let mut values: SmallVec<[Value; 8]> = receiver.into_iter().map(Value::from).collect();
     for ty in method.argument_types().skip(values.len()) {
         let bits = source.next(ty);
@@ -72,7 +81,7 @@ fn invoke<R: Typed>(t: &mut Thread, method: &'static Method, receiver: Ref, mut 
             BasicType::Short => (bits as i16).into(),
             BasicType::Int | BasicType::Float => (bits as i32).into(),
             // SAFETY: the argument is a `jobject`.
-            BasicType::Reference => Value::Ref(unsafe { std::mem::transmute::<u64, Ref>(bits) }),
+            BasicType::Reference => Value::Ref(unsafe { std::mem::transmute::<u64, JObject>(bits) }),
             _ => Value::Bits(bits),
         });
     }
@@ -80,7 +89,7 @@ fn invoke<R: Typed>(t: &mut Thread, method: &'static Method, receiver: Ref, mut 
     Ok(R::from_value(t, result))
 }
 
-extern "C" fn call_virtual<R: Typed, S: Source>(env: Env, object: Ref, method: &'static Method, source: S) -> R {
+extern "C" fn call_virtual<R: Typed, S: Source>(env: Env, object: JObject, method: &'static Method, source: S) -> R {
     enter(env, |t| {
         let object = strong(t, object)?;
         let selected = select::select(t, t.class_of(object), method)?;
@@ -88,69 +97,75 @@ extern "C" fn call_virtual<R: Typed, S: Source>(env: Env, object: Ref, method: &
     })
 }
 
-extern "C" fn call_exact<R: Typed, S: Source>(env: Env, object: Ref, _: Ref, method: &'static Method, source: S) -> R {
+extern "C" fn call_exact<R: Typed, S: Source>(
+    env: Env,
+    object: JObject,
+    _: JObject,
+    method: &'static Method,
+    source: S,
+) -> R {
     enter(env, |t| invoke(t, method, Some(strong(t, object)?), source))
 }
 
-extern "C" fn call_static<R: Typed, S: Source>(env: Env, _: Ref, method: &'static Method, source: S) -> R {
+extern "C" fn call_static<R: Typed, S: Source>(env: Env, _: JObject, method: &'static Method, source: S) -> R {
     enter(env, |t| invoke(t, method, None, source))
 }
 
-extern "C" fn new_object<S: Source>(env: Env, mirror: Ref, constructor: &'static Method, source: S) -> Ref {
+extern "C" fn new_object<S: Source>(env: Env, mirror: JObject, constructor: &'static Method, source: S) -> JObject {
     enter(env, |t| {
         let object = Some(reflection::instantiate(t, class(t, mirror)?)?);
         invoke::<()>(t, constructor, object, source).map(|()| object)
     })
 }
 
-extern "C" fn get_method_id<const STATIC: bool>(env: Env, mirror: Ref, name: Text, descriptor: Text) -> usize {
+extern "C" fn get_method_id<const STATIC: bool>(env: Env, mirror: JObject, name: Text, descriptor: Text) -> usize {
     enter(env, |t| {
         let (class, name, descriptor) =
             (class(t, mirror)?, name.bytes().unwrap_or(b"<init>"), descriptor.bytes().unwrap_or_default());
         initialise(t, class)?;
         let fits =
             |method: &&Method| method.is_static() == STATIC && (!name.starts_with(b"<") || method.class == class);
-        let method = resolve::look_up_method(class, name, descriptor).filter(fits).ok_or_else(|| {
+        let method = lookup::method(class, name, descriptor).filter(fits).ok_or_else(|| {
             let [class, name, descriptor] = [&class.descriptor(), name, descriptor].map(mutf8::to_string);
             let message = format!("{}{class}.{name}{descriptor}", if STATIC { "static " } else { "" });
-            t.throw("java/lang/NoSuchMethodError", if crate::model::known::jdk() >= 21 { message } else { name })
+            t.throw(&errors::NO_SUCH_METHOD, if jdk().explains_missing_jni_methods { message } else { name })
         })?;
         Ok(method.id() as usize)
     })
 }
 
-extern "C" fn get_field_id<const STATIC: bool>(env: Env, mirror: Ref, name: Text, descriptor: Text) -> usize {
+extern "C" fn get_field_id<const STATIC: bool>(env: Env, mirror: JObject, name: Text, descriptor: Text) -> usize {
     enter(env, |t| {
         let (class, name) = (class(t, mirror)?, name.bytes().unwrap_or_default());
         initialise(t, class)?;
-        let field = resolve::look_up_field(class, name, descriptor.bytes().unwrap_or_default());
+        let field = lookup::field(class, name, descriptor.bytes().unwrap_or_default());
         let field = field.filter(|field| field.is_static() == STATIC);
-        let field = field.ok_or_else(|| t.throw("java/lang/NoSuchFieldError", mutf8::to_string(name)))?;
+        let field = field.ok_or_else(|| t.throw(&errors::NO_SUCH_FIELD, mutf8::to_string(name)))?;
         Ok(std::ptr::from_ref(field) as usize)
     })
 }
 
-fn holder<'t>(t: &'t Thread, object: Ref, field: &Field) -> Result<Obj<'t>> {
-    if field.is_static() { Ok(t.mirror_obj(field.class)) } else { Ok(t.obj(t.non_null(object)?)) }
+fn variable<'t>(t: &'t Thread, object: JObject, field: &Field) -> Result<Variable<'t>> {
+    let holder = if field.is_static() { t.mirror_obj(field.class) } else { t.obj(t.non_null(object)?) };
+    // SAFETY: C code passes an object that has the field. Some pass one of another class with the same layout.
+    Ok(unsafe { holder.variable_at(field.offset, field.ty) })
 }
 
-extern "C" fn get_field<T: Typed>(env: Env, object: Ref, field: &'static Field) -> T {
+extern "C" fn get_field<T: Typed>(env: Env, object: JObject, field: &'static Field) -> T {
     enter(env, |t| {
-        let bits = holder(t, object, field)?.get_volatile(field.offset, field.ty);
+        let bits = variable(t, object, field)?.volatile_bits();
         // SAFETY: the value is fresh.
         Ok(T::from_value(t, unsafe { Value::from_bits(t, field.ty, bits) }))
     })
 }
 
-extern "C" fn set_field<T: Typed>(env: Env, object: Ref, field: &'static Field, value: T) {
+extern "C" fn set_field<T: Typed>(env: Env, object: JObject, field: &'static Field, value: T) {
     enter(env, |t| {
         static_finals::expose(t, field);
-        fence(Ordering::Release);
+        let variable = variable(t, object, field)?;
+        let bits = value.into_value().bits(t);
         // SAFETY: the value is fresh, and C code uses the function of the field's type.
-        unsafe { holder(t, object, field)?.set_bits(field.offset, field.ty, value.into_value().bits(t)) };
-        if field.is_volatile() {
-            fence(Ordering::SeqCst);
-        }
+        unsafe { if field.is_volatile() { variable.set_volatile_bits(bits) } else { variable.set_bits(bits) } };
         Ok(())
     });
 }
@@ -178,5 +193,5 @@ pub(super) fn fill(table: &mut Table) {
             }
         })*};
     }
-    families!(0 Ref, 1 u8, 2 i8, 3 u16, 4 i16, 5 i32, 6 i64, 7 f32, 8 f64, 9 ());
+    families!(0 JObject, 1 u8, 2 i8, 3 u16, 4 i16, 5 i32, 6 i64, 7 f32, 8 f64, 9 ());
 }

@@ -16,12 +16,13 @@
 //! Counters are updated without synchronisation, and wrap.
 
 use super::compiled::CompiledCode;
-use super::{Class, Definition, Field, LinkFailure, Method, Root};
+use super::{Class, Definition, Field, LinkFailure, Method, Root, by_address};
 use crate::classfile::{Bci, CpIndex};
 use crate::code::{self, Code, Handler, Pc, ReferenceMaps, Reg, Stage};
 use parking_lot::Mutex;
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64, Ordering::*};
+use std::sync::atomic::Ordering::*;
+use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64};
 
 #[repr(C, align(16))]
 pub struct Op {
@@ -218,7 +219,7 @@ pub struct SavedFrame {
     pub references: Box<[Reg]>,
 }
 
-super::identity!(Body);
+by_address!(Body);
 
 impl Body {
     /// Translates the method again.
@@ -357,7 +358,7 @@ impl FrameHeader {
     pub const BEFORE: usize = 1;
 
     /// Where a frame of `body` is.
-    pub fn place(&self, body: &Body) -> (Pc, Stage) {
+    pub fn position(&self, body: &Body) -> (Pc, Stage) {
         let stage = if self.op.addr() & Self::BEFORE == 0 { Stage::During } else { Stage::Before };
         (body.pc_of(self.op.map_addr(|address| address & !Self::BEFORE)), stage)
     }

@@ -2,10 +2,11 @@
 
 use super::{
     Body, DispatchCache, Field, LinkFailure, Loader, Method, MethodTable, Module, Owner, Redefinition, ResolvedPool,
-    Root,
+    Root, by_address,
 };
 use crate::cache::Key;
 use crate::classfile::{BasicType, ClassFile, CpIndex, access, mutf8, opcode};
+use crate::library::jdk;
 use parking_lot::Mutex;
 use std::borrow::Cow;
 use std::fmt;
@@ -29,6 +30,20 @@ pub enum Shape {
     WeakReference,
     FinalReference,
     PhantomReference,
+}
+
+impl Shape {
+    /// Whether the class is one of `java.lang.ref`'s, or a subclass.
+    #[inline(always)]
+    pub fn is_reference_object(self) -> bool {
+        matches!(self, Shape::SoftReference | Shape::WeakReference | Shape::FinalReference | Shape::PhantomReference)
+    }
+
+    /// Whether an instance means more to the VM than its fields and elements.
+    #[inline(always)]
+    pub fn is_special(self) -> bool {
+        !matches!(self, Shape::Plain | Shape::PrimitiveArray | Shape::ReferenceArray)
+    }
 }
 
 /// JVMS §5.4 and §5.5.
@@ -94,6 +109,15 @@ pub struct Definition {
     pub bytes: Cow<'static, [u8]>,
 }
 
+impl Definition {
+    /// Whether the name denotes the class itself wherever its pool has it. A hidden class is only its `this_class` entry,
+    /// unless it is an anonymous one or the VM wrote it.
+    pub fn is_own_name(&self, name: &[u8]) -> bool {
+        let flags = self.class.flags;
+        name == self.file.name && (!flags.hidden || flags.generated || jdk().has_anonymous_classes)
+    }
+}
+
 /// A class lies in the metaspace, followed by its vtable of method ids. Its id is its address.
 #[repr(C)]
 pub struct Class {
@@ -148,7 +172,7 @@ pub struct Class {
     pub charge: super::metaspace::Charge,
 }
 
-super::identity!(Class);
+by_address!(Class);
 
 impl Class {
     pub const VTABLE_OFFSET: usize = size_of::<Class>();
@@ -172,8 +196,8 @@ impl Class {
 
     #[inline(always)]
     pub fn state(&self) -> ClassState {
-        // SAFETY: only `set_state` writes the field.
-        unsafe { std::mem::transmute(self.state.load(Ordering::Acquire)) }
+        use ClassState::*;
+        [Loaded, Linked, BeingInitialised, Erroneous, Initialised][usize::from(self.state.load(Ordering::Acquire))]
     }
 
     pub fn set_state(&self, state: ClassState) {
@@ -182,7 +206,7 @@ impl Class {
 
     #[inline(always)]
     pub fn is_initialised(&self) -> bool {
-        self.state() == ClassState::Initialised
+        self.state.load(Ordering::Acquire) == ClassState::Initialised as u8
     }
 
     #[inline(always)]
@@ -303,6 +327,11 @@ impl Class {
     pub fn bodies(&self) -> impl Iterator<Item = &Body> {
         let obsolete = self.definition.iter().flat_map(|first| first.redefinitions()).flat_map(|next| &next.obsolete);
         self.methods.all().iter().filter_map(|method| method.body()).chain(obsolete.map(|body| &**body))
+    }
+
+    /// For a class that has a class file.
+    pub fn first_definition(&'static self) -> &'static Definition {
+        self.definition.as_ref().expect("only classes with a class file have methods and a constant pool")
     }
 
     /// The class file that it was first defined from.

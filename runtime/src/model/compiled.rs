@@ -1,6 +1,6 @@
 //! Compiled code as plain data, and the registry that finds it by address and by assumption.
 
-use super::{Body, Class, Method, Root};
+use super::{Body, Class, Method, Root, by_address};
 use crate::code::Pc;
 use parking_lot::{Mutex, MutexGuard, RwLock};
 use rustc_hash::FxHashMap;
@@ -8,7 +8,7 @@ use std::any::Any;
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::LazyLock;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::AtomicBool;
 
 /// Something true when the code was compiled, which a later event may make false.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -45,23 +45,6 @@ impl Assumption {
             Self::SoleConcrete { of, .. } => Subject::Class(of.id()),
             Self::Unexposed(field) => Subject::Field(field.class.id(), field.index),
             Self::CallSiteTarget { hash, .. } => Subject::CallSite(hash),
-        }
-    }
-
-    /// Only for a running thread, or with the world stopped.
-    pub fn holds(&self) -> bool {
-        match *self {
-            Self::NoOverride(method) => !method.overridden.load(Ordering::Acquire),
-            Self::Current(body) => body.method.body() == Some(body),
-            Self::Unaltered(method) => !super::altered::contains(method),
-            Self::SoleConcrete { of, concrete } => of.sole_concrete_subtype() == Some(concrete),
-            Self::Unexposed(field) => !field.exposed.load(Ordering::Acquire),
-            Self::CallSiteTarget { site, target, .. } => {
-                // SAFETY: no collection runs, by the contract.
-                let [site, target] =
-                    [site, target].map(|root| unsafe { super::Obj::from_address(root.slot().load(Ordering::Acquire)) });
-                site.is_some_and(|site| site.get_ref(crate::field!("java/lang/invoke/CallSite", "target")) == target)
-            }
         }
     }
 }
@@ -113,7 +96,7 @@ pub struct CompiledCode {
     pub on_stack: AtomicBool,
 }
 
-super::identity!(CompiledCode);
+by_address!(CompiledCode);
 
 impl CompiledCode {
     pub fn safepoint(&self, return_address: usize) -> &Safepoint {

@@ -65,7 +65,9 @@ impl DispatchCache {
                 slot(larger, entry as u32).store(entry, Ordering::Relaxed);
             }
             self.0.store(larger, Ordering::Release);
-            outgrown.extend((length > 1).then_some(table));
+            if length > 1 {
+                outgrown.push(table);
+            }
             table = larger;
         }
     }

@@ -1,7 +1,8 @@
 //! Fields.
 
-use super::{Class, Offset};
+use super::{Class, Offset, by_address};
 use crate::classfile::{BasicType, Member, access, mutf8};
+use crate::library;
 use std::fmt;
 use std::sync::atomic::AtomicBool;
 
@@ -21,9 +22,21 @@ pub struct Field {
     pub injected: bool,
     /// It is static and final, but the program may write to it.
     pub exposed: AtomicBool,
+    pub placement: Placement,
 }
 
-super::identity!(Field);
+/// Proof that the objects of a field's class have it at its offset. Each field has its own.
+pub struct Placement(());
+
+impl Placement {
+    /// # Safety
+    /// That holds for the field which gets this, and nothing changes its class, type or offset.
+    pub unsafe fn vouch() -> Placement {
+        Placement(())
+    }
+}
+
+by_address!(Field);
 
 impl Field {
     pub fn is_static(&self) -> bool {
@@ -40,7 +53,8 @@ impl Field {
 
     /// Whether not even reflection may change it.
     pub fn is_trusted_final(&self) -> bool {
-        let in_record = self.class.superclass.is_some_and(|superclass| *superclass.name == *b"java/lang/Record");
+        let in_record =
+            self.class.superclass.is_some_and(|superclass| library::record::CLASS.id() == Some(superclass.id()));
         self.is_final() && (self.is_static() || self.class.flags.hidden || in_record)
     }
 

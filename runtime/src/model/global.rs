@@ -3,29 +3,29 @@
 //! object. So the young ones can be listed, and a nursery collection visits no others.
 
 use super::layout::OLD_SPACE;
-use super::slots::Slots;
+use super::words::Words;
 use super::{Obj, Strength};
 use parking_lot::Mutex;
 use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-/// The address of a slot that holds an object's address, or 0 once a collection has cleared a weak one.
+/// The address of a word that holds an object's address, or 0 once a collection has cleared a weak one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Global(NonZeroUsize);
 
 #[derive(Clone, Copy, Default)]
 struct State {
-    /// `None` for a free slot.
+    /// `None` for a free word.
     strength: Option<Strength>,
     /// Whether `Table::young` has it.
     is_listed: bool,
 }
 
 struct Table {
-    slots: Slots,
+    words: Words,
     states: Vec<State>,
     free: Vec<usize>,
-    /// The slots that may refer to the nursery.
+    /// The words that may refer to the nursery.
     young: Vec<usize>,
 }
 
@@ -36,15 +36,15 @@ static OF_VM: Mutex<Table> = Mutex::new(Table::new());
 
 impl Table {
     const fn new() -> Table {
-        Table { slots: Slots::new(), states: Vec::new(), free: Vec::new(), young: Vec::new() }
+        Table { words: Words::new(), states: Vec::new(), free: Vec::new(), young: Vec::new() }
     }
 
     fn global(&mut self, index: usize) -> Global {
-        Global(NonZeroUsize::new(self.slots.at(index) as usize).expect("a slot has an address"))
+        Global(NonZeroUsize::new(self.words.at(index) as usize).expect("a word has an address"))
     }
 
     fn in_use(&self, address: usize) -> Option<(usize, Strength)> {
-        let index = self.slots.index_of(address)?;
+        let index = self.words.index_of(address)?;
         Some((index, self.states.get(index)?.strength?))
     }
 
@@ -60,13 +60,13 @@ impl Table {
             self.young.push(index);
         }
         let global = self.global(index);
-        global.slot().store(object.address(), Ordering::Release);
+        global.word().store(object.address(), Ordering::Release);
         global
     }
 
     fn remove(&mut self, address: usize) {
         if let Some((index, _)) = self.in_use(address) {
-            self.global(index).slot().store(0, Ordering::Relaxed);
+            self.global(index).word().store(0, Ordering::Relaxed);
             self.states[index].strength = None;
             self.free.push(index);
         }
@@ -88,7 +88,7 @@ impl Table {
             if state.strength == Some(strength) {
                 visit(global);
             }
-            state.is_listed = (1..OLD_SPACE).contains(&global.slot().load(Ordering::Relaxed));
+            state.is_listed = (1..OLD_SPACE).contains(&global.word().load(Ordering::Relaxed));
             state.is_listed
         });
         self.young = young;
@@ -125,13 +125,13 @@ impl Global {
     }
 
     #[inline(always)]
-    pub fn slot(self) -> &'static AtomicUsize {
+    pub fn word(self) -> &'static AtomicUsize {
         // SAFETY: the table never shrinks.
         unsafe { AtomicUsize::from_ptr(self.0.get() as *mut usize) }
     }
 
     pub fn is_cleared(self) -> bool {
-        self.slot().load(Ordering::Relaxed) == 0
+        self.word().load(Ordering::Relaxed) == 0
     }
 
     /// Visits the globals of this strength. `visit` must not make or free one.

@@ -1,92 +1,82 @@
-//! What the VM knows of the class library: its version, the fields that it reads, and those that it adds.
+//! Ties the entries of the library's tables to the classes that have been loaded.
 
-use super::{Class, Loader, Offset};
+use super::{Class, DISPLAY_SIZE, Field, Method, Obj};
 use crate::classfile::BasicType;
-use crate::options::Options;
+use crate::library::{self, Binding, FieldEntry, FieldKind, KnownClass, KnownMethod, jdk};
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicU16, AtomicU32, Ordering};
 
-static JDK: AtomicU16 = AtomicU16::new(0);
-static OPTIONS: OnceLock<Options> = OnceLock::new();
-
-/// Called once, before anything is loaded.
-pub fn configure(jdk: u16, options: Options) {
-    JDK.store(jdk, Ordering::Relaxed);
-    OPTIONS.get_or_init(|| options);
-}
-
-/// The feature version of the class library: 8, 17, 21 or 25.
-#[inline]
-pub fn jdk() -> u16 {
-    JDK.load(Ordering::Relaxed)
-}
-
-pub fn options() -> &'static Options {
-    OPTIONS.get_or_init(Options::default)
-}
-
-/// The fields that the VM adds to a bootstrap class, unless it declares them. They are laid out first, in order.
-pub fn injected_fields(class: &[u8]) -> &'static [(&'static str, &'static str)] {
-    const OBJECT: &str = "Ljava/lang/Object;";
-    match class {
-        b"java/lang/Class" => {
-            &[("vmclass", "I"), ("vmsize", "I"), ("vmstatics", "I"), ("protectionDomain", OBJECT), ("signers", OBJECT)]
-        }
-        b"java/lang/ClassLoader" => &[("vmloader", "J")],
-        b"java/lang/Module" => &[("vmmodule", "J")],
-        b"java/lang/Thread" => &[("interrupted", "Z")],
-        b"java/lang/VirtualThread" => &[("queued", "Z")],
-        b"java/lang/StackFrameInfo" => &[("version", "I")],
-        b"jdk/internal/vm/StackChunk" => &[("words", OBJECT), ("references", OBJECT)],
-        b"java/lang/invoke/MemberName" if jdk() == 8 => &[("vmindex", "I"), ("vmtarget", "I"), ("vmholder", OBJECT)],
-        b"java/lang/invoke/MemberName" => &[("vmindex", "I"), ("vmtarget", "I")],
-        b"java/lang/invoke/ResolvedMethodName" => &[("vmtarget", "I"), ("vmholder", OBJECT)],
-        _ => &[],
-    }
-}
-
-/// A field of a bootstrap class, found by name on first use. The class must be loaded by then.
-pub struct KnownField {
-    class: &'static str,
-    name: &'static str,
-    offset: AtomicU32,
-}
-
-impl KnownField {
-    pub const fn new(class: &'static str, name: &'static str) -> KnownField {
-        KnownField { class, name, offset: AtomicU32::new(0) }
-    }
-
-    #[inline(always)]
-    pub fn offset(&self) -> Offset {
-        match self.offset.load(Ordering::Relaxed) {
-            0 => self.find(),
-            offset => Offset(offset),
+/// For a class of the bootstrap loader, before any other thread can find it. A field that is not as the table says stays
+/// unbound, and its first use names it.
+pub fn bind(class: &'static Class) {
+    let Some(known) = library::class_named(&class.name) else { return };
+    for entry in known.fields {
+        if let Some(binding) = find_field(class, entry).and_then(binding_of) {
+            // SAFETY: the field is the class's, and has the entry's kind and type.
+            unsafe { entry.bind(binding) };
         }
     }
+    // SAFETY: the class has that name.
+    unsafe { known.bind(class.id()) };
+}
 
-    #[cold]
-    fn find(&self) -> Offset {
-        let fields = loaded_class(self.class).map_or(&[][..], |class| &class.fields);
-        let Some(field) = fields.iter().find(|field| field.name == self.name.as_bytes()) else {
-            panic!("this JDK has no field {}.{}", self.class, self.name)
-        };
-        self.offset.store(field.offset.0, Ordering::Relaxed);
-        field.offset
+fn find_field(class: &'static Class, entry: &FieldEntry) -> Option<&'static Field> {
+    let ty = BasicType::from_descriptor(entry.descriptor_in(jdk())?.as_bytes()[0]);
+    let field = class.fields.iter().find(|field| field.name == entry.name.as_bytes())?;
+    (field.ty == ty && field.is_static() == (entry.kind == FieldKind::Static)).then_some(field)
+}
+
+fn binding_of(field: &Field) -> Option<Binding> {
+    let Class { depth, .. } = *field.class;
+    let is_checkable = field.is_static() || usize::from(depth) < DISPLAY_SIZE;
+    is_checkable.then_some(Binding { holder: field.class.id(), depth, offset: field.offset.0.try_into().ok()? })
+}
+
+impl KnownClass {
+    #[inline]
+    pub fn loaded(&self) -> Option<&'static Class> {
+        // SAFETY: the bootstrap loader's classes stay.
+        self.id().map(|id| unsafe { Class::from_id(id) })
     }
 }
 
-/// The offset of a field of a loaded bootstrap class: `field!("java/lang/String", "value")`.
-#[macro_export]
-macro_rules! field {
-    ($class:expr, $name:expr) => {{
-        static KNOWN_FIELD: $crate::model::known::KnownField = $crate::model::known::KnownField::new($class, $name);
-        KNOWN_FIELD.offset()
-    }};
+impl KnownMethod {
+    /// The method, if its class is loaded and declares it.
+    pub fn loaded(&self) -> Option<&'static Method> {
+        self.class.loaded()?.declared_method(self.name.as_bytes(), self.descriptor().as_bytes())
+    }
 }
 
-pub fn loaded_class(name: &str) -> Option<&'static Class> {
-    Loader::bootstrap().find_loaded(name.as_bytes())
+impl Class {
+    #[inline]
+    pub fn is(&self, known: &KnownClass) -> bool {
+        known.id() == Some(self.id())
+    }
+
+    /// Whether this is the class or a subtype.
+    #[inline]
+    pub fn is_a(&self, known: &KnownClass) -> bool {
+        known.loaded().is_some_and(|class| self.is_subtype_of(class))
+    }
+}
+
+impl Method {
+    /// Whether this is the method or an overload of it.
+    #[inline]
+    pub fn is_named_as(&self, known: &KnownMethod) -> bool {
+        self.class.is(known.class) && self.name() == known.name.as_bytes()
+    }
+}
+
+impl Field {
+    pub fn is(&self, known: &FieldEntry) -> bool {
+        self.class.is(known.class) && self.name == known.name.as_bytes()
+    }
+}
+
+impl Obj<'_> {
+    pub fn is_instance(self, known: &KnownClass) -> bool {
+        self.class().is_a(known)
+    }
 }
 
 /// The classes that exist before any Java code runs.

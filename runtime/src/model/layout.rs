@@ -18,6 +18,8 @@ use std::ops::Range;
 pub const CARD_TABLE: usize = 0x0400_0000;
 pub const CARD_SHIFT: u32 = 9;
 pub const ROOTS: Range<usize> = 0x0800_0000..0x1000_0000;
+/// How many of the first roots are kept for saved code.
+pub(super) const FIXED_ROOTS: usize = 1 << 19;
 pub const METASPACE: Range<usize> = 0x1000_0000..0x4000_0000;
 pub const EDEN: usize = 0x4000_0000;
 pub const SURVIVORS: [usize; 2] = [0x6000_0000, 0x7000_0000];
@@ -61,30 +63,13 @@ pub const fn elements_start(element: BasicType) -> u32 {
     }
 }
 
-/// Notes that the reference slot at `address` may point into the nursery.
-#[inline(always)]
-pub fn mark_card(address: usize) {
-    // SAFETY: slots lie below `ADDRESS_LIMIT`, all of which the table covers.
-    unsafe { ((CARD_TABLE + (address >> CARD_SHIFT)) as *mut u8).write_volatile(1) }
-}
-
-/// Marks the cards of all the slots in `range`.
-#[inline]
-pub fn mark_cards(range: Range<usize>) {
-    if range.start >= OLD_SPACE && !range.is_empty() {
-        let (first, last) = (range.start >> CARD_SHIFT, (range.end - 1) >> CARD_SHIFT);
-        // SAFETY: as in `mark_card`.
-        unsafe { ((CARD_TABLE + first) as *mut u8).write_bytes(1, last - first + 1) }
-    }
-}
-
 /// Maps the card table as far as it serves addresses below `end`, and prepares the roots and the metaspace.
 pub fn reserve(end: usize) -> std::io::Result<()> {
     let cards = Region::new(Taker::Metadata, CARD_TABLE..ROOTS.start);
     cards.reserve(ROOTS.start)?;
     cards.cover(CARD_TABLE + end.div_ceil(1 << CARD_SHIFT))?;
     ROOT_MEMORY.reserve(ROOTS.end)?;
-    ROOT_MEMORY.cover(ROOTS.start + 8 * super::root::FIXED_SLOTS + 8)?;
+    ROOT_MEMORY.cover(ROOTS.start + 8 * FIXED_ROOTS + 8)?;
     METASPACE_MEMORY.reserve(METASPACE.end)?;
     METASPACE_MEMORY.cover(METASPACE.start + 1)
 }

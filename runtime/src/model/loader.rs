@@ -1,6 +1,6 @@
 //! Class loaders, and the owners by which metadata is unloaded.
 
-use super::{Class, Module, Obj, Package, Root, Strength};
+use super::{Class, Module, Obj, Package, Root, Strength, by_address};
 use parking_lot::{Mutex, RwLock};
 use rustc_hash::FxHashMap;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -22,13 +22,21 @@ pub struct Owner {
     pub loader: OnceLock<&'static Loader>,
 }
 
-super::identity!(Owner);
+by_address!(Owner);
 
 static OWNERS: Mutex<Vec<&'static Owner>> = Mutex::new(Vec::new());
 
 impl Owner {
-    /// A mortal owner must be reachable, through a mirror or a loader's object, by the next safepoint.
-    pub fn new(permanent: bool) -> &'static Owner {
+    pub fn permanent() -> &'static Owner {
+        Owner::new(true)
+    }
+
+    /// It must be reachable, through a mirror or a loader's object, by the next safepoint.
+    pub fn mortal() -> &'static Owner {
+        Owner::new(false)
+    }
+
+    fn new(permanent: bool) -> &'static Owner {
         let (classes, listed, roots) = Default::default();
         let owner = Owner { permanent, marked: false.into(), classes, listed, roots, loader: OnceLock::new() };
         let owner = Box::leak(Box::new(owner));
@@ -87,9 +95,9 @@ pub struct Loader {
     pub unnamed_module: Module,
 }
 
-super::identity!(Loader);
+by_address!(Loader);
 
-static BOOTSTRAP: LazyLock<Loader> = LazyLock::new(|| Loader::new(Owner::new(true), None, "'bootstrap'".into()));
+static BOOTSTRAP: LazyLock<Loader> = LazyLock::new(|| Loader::new(Owner::permanent(), None, "'bootstrap'".into()));
 
 impl Loader {
     pub fn new(owner: &'static Owner, object: Option<Root>, name_and_id: String) -> Loader {

@@ -1,10 +1,11 @@
 //! Memory below 1 GiB for classes, methods and their dispatch tables, and the account that the limits are held against.
 
+use super::FreeList;
 use super::layout::{METASPACE, METASPACE_MEMORY};
 use parking_lot::Mutex;
-use std::collections::BTreeMap;
 use std::ops::Range;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 /// A gap smaller than this is given up as soon as a block does not fit in it.
 const USEFUL_GAP: usize = 1024;
@@ -15,22 +16,23 @@ const USUAL_CLASS: usize = 256 << 10;
 struct Space {
     top: usize,
     used: usize,
-    free: BTreeMap<usize, Vec<usize>>,
+    free: FreeList,
     /// Between the blocks that are set aside, the lowest last.
     gaps: Vec<Range<usize>>,
 }
 
 static SPACE: Mutex<Space> =
-    Mutex::new(Space { top: METASPACE.start, used: 0, free: BTreeMap::new(), gaps: Vec::new() });
+    Mutex::new(Space { top: METASPACE.start, used: 0, free: FreeList::new(), gaps: Vec::new() });
 
-/// Few distinct sizes, so that freed blocks find takers.
 fn block_size(size: usize) -> usize {
-    size.max(1).next_multiple_of((size.next_power_of_two() / 16).max(16))
+    FreeList::block_size(size, 16)
 }
 
 impl Space {
     fn take_unused(&mut self, size: usize) -> Option<usize> {
-        while self.gaps.pop_if(|gap| size <= USEFUL_GAP && gap.len() < size).is_some() {}
+        while size <= USEFUL_GAP && self.gaps.last().is_some_and(|gap| gap.len() < size) {
+            self.gaps.pop();
+        }
         let start = match self.gaps.last_mut() {
             Some(gap) if gap.len() >= size => &mut gap.start,
             _ if METASPACE_MEMORY.cover(self.top + size).is_ok() => &mut self.top,
@@ -45,7 +47,7 @@ impl Space {
 pub fn allocate(size: usize) -> Option<usize> {
     let size = block_size(size);
     let mut space = SPACE.lock();
-    let address = if let Some(address) = space.free.get_mut(&size).and_then(Vec::pop) {
+    let address = if let Some(address) = space.free.take(size) {
         // SAFETY: the block was given up by `free`.
         unsafe { (address as *mut u8).write_bytes(0, size) };
         address
@@ -87,7 +89,7 @@ pub unsafe fn free(address: usize, size: usize) {
     let size = block_size(size);
     let mut space = SPACE.lock();
     space.used -= size;
-    space.free.entry(size).or_default().push(address);
+    space.free.add(address, size);
 }
 
 static CLASS_BYTES: AtomicUsize = AtomicUsize::new(0);

@@ -1,49 +1,42 @@
 //! Methods, and a class's table of them.
 
 use super::compiled::CompiledCode;
-use super::{Body, Class, Definition, metaspace};
+use super::{Body, Class, Definition, by_address, metaspace};
 use crate::classfile::{BasicType, Member, access, descriptor, mutf8};
+use crate::library::{self, Annotation};
 use std::fmt;
 use std::hash::Hasher;
 use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU8, AtomicUsize, Ordering};
 
-/// What the JDK's annotations tell the VM about a method.
-#[derive(Clone, Copy, Debug)]
-pub struct MethodFlags(u8);
+bitflags::bitflags! {
+    /// What the JDK's annotations tell the VM about a method.
+    #[derive(Clone, Copy, Debug)]
+    pub struct MethodFlags: u8 {
+        const FORCE_INLINE = 1;
+        const DONT_INLINE = 2;
+        /// Left out of stack traces.
+        const HIDDEN = 4;
+        const CALLER_SENSITIVE = 8;
+        /// A lambda form, which is never a caller.
+        const COMPILED_LAMBDA_FORM = 16;
+        const RESERVED_STACK_ACCESS = 32;
+        const CHANGES_CURRENT_THREAD = 64;
+        /// The annotations have been read.
+        const DECODED = 128;
+    }
+}
 
 impl MethodFlags {
-    pub const FORCE_INLINE: u8 = 1;
-    pub const DONT_INLINE: u8 = 2;
-    /// Left out of stack traces.
-    pub const HIDDEN: u8 = 4;
-    pub const CALLER_SENSITIVE: u8 = 8;
-    /// A lambda form, which is never a caller.
-    pub const COMPILED_LAMBDA_FORM: u8 = 16;
-    pub const RESERVED_STACK_ACCESS: u8 = 32;
-    pub const CHANGES_CURRENT_THREAD: u8 = 64;
-    const DECODED: u8 = 128;
-
-    pub fn has(self, flag: u8) -> bool {
-        self.0 & flag != 0
-    }
-
-    fn of_annotation(descriptor: &[u8]) -> u8 {
-        const PACKAGES: [&[u8]; 5] = [
-            b"Ljdk/internal/vm/annotation/",
-            b"Ljdk/internal/reflect/",
-            b"Ljava/lang/invoke/",
-            b"Lsun/reflect/",
-            b"Ljdk/internal/misc/",
-        ];
-        match PACKAGES.iter().find_map(|package| descriptor.strip_prefix(*package)).unwrap_or_default() {
-            b"ForceInline;" => Self::FORCE_INLINE,
-            b"DontInline;" => Self::DONT_INLINE,
-            b"Hidden;" | b"LambdaForm$Hidden;" => Self::HIDDEN,
-            b"CallerSensitive;" => Self::CALLER_SENSITIVE,
-            b"LambdaForm$Compiled;" => Self::COMPILED_LAMBDA_FORM,
-            b"ReservedStackAccess;" => Self::RESERVED_STACK_ACCESS,
-            b"ChangesCurrentThread;" => Self::CHANGES_CURRENT_THREAD,
-            _ => 0,
+    fn of_annotation(descriptor: &[u8]) -> MethodFlags {
+        match Annotation::of_descriptor(descriptor) {
+            Some(Annotation::ForceInline) => Self::FORCE_INLINE,
+            Some(Annotation::DontInline) => Self::DONT_INLINE,
+            Some(Annotation::Hidden) => Self::HIDDEN,
+            Some(Annotation::CallerSensitive) => Self::CALLER_SENSITIVE,
+            Some(Annotation::CompiledLambdaForm) => Self::COMPILED_LAMBDA_FORM,
+            Some(Annotation::ReservedStackAccess) => Self::RESERVED_STACK_ACCESS,
+            Some(Annotation::ChangesCurrentThread) => Self::CHANGES_CURRENT_THREAD,
+            Some(Annotation::Stable) | None => Self::empty(),
         }
     }
 }
@@ -78,7 +71,7 @@ pub struct Method {
     annotations: AtomicU8,
 }
 
-super::identity!(Method);
+by_address!(Method);
 
 impl Method {
     pub const NO_VTABLE_INDEX: u32 = u32::MAX;
@@ -135,7 +128,7 @@ impl Method {
     }
 
     pub fn definition(&self) -> &'static Definition {
-        self.class.definition.as_ref().expect("only classes with a class file have methods")
+        self.class.first_definition()
     }
 
     /// The class file that new calls take their code from, and the method in it.
@@ -187,7 +180,8 @@ impl Method {
 
     /// The security manager reads this method's arguments from its frame, so it is neither compiled nor inlined.
     pub fn stays_interpreted(&self) -> bool {
-        self.name() == b"executePrivileged" && *self.class.name == *b"java/security/AccessController"
+        let known = &library::access_controller::EXECUTE_PRIVILEGED;
+        known.class.id() == Some(self.class.id()) && self.name() == known.name.as_bytes()
     }
 
     /// The types of the receiver, if any, and the parameters.
@@ -214,19 +208,20 @@ impl Method {
     pub fn flags(&self) -> MethodFlags {
         match self.annotations.load(Ordering::Relaxed) {
             0 => self.decode_flags(),
-            flags => MethodFlags(flags),
+            bits => MethodFlags::from_bits_retain(bits),
         }
     }
 
     #[cold]
     fn decode_flags(&self) -> MethodFlags {
-        let mut flags = MethodFlags::DECODED | if self.class.flags.hidden { MethodFlags::HIDDEN } else { 0 };
+        let mut flags = MethodFlags::DECODED;
+        flags.set(MethodFlags::HIDDEN, self.class.flags.hidden);
         if self.class.flags.privileged {
             let annotations = self.member.annotation_types(&self.definition().file.pool);
-            flags = annotations.fold(flags, |flags, annotation| flags | MethodFlags::of_annotation(annotation));
+            flags.extend(annotations.map(MethodFlags::of_annotation));
         }
-        self.annotations.store(flags, Ordering::Relaxed);
-        MethodFlags(flags)
+        self.annotations.store(flags.bits(), Ordering::Relaxed);
+        flags
     }
 
     /// As error messages name it: `int java.lang.String.indexOf(int, int)`.

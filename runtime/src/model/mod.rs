@@ -10,48 +10,35 @@ pub mod compiled;
 mod dispatch;
 pub mod event;
 mod field;
+mod free_list;
 mod global;
+mod identity;
 pub mod keys;
 pub mod known;
 pub mod layout;
 mod loader;
+pub mod lookup;
 pub mod metaspace;
 mod method;
 mod module;
-mod object;
+mod objects;
 pub mod places;
 mod pool;
 mod redefinition;
 mod root;
-pub mod slots;
+pub mod words;
 
 pub use body::Body;
 pub use class::{Class, ClassFlags, ClassState, DISPLAY_SIZE, Definition, Initialisation, Shape, Source};
 pub use dispatch::DispatchCache;
-pub use field::Field;
+pub use field::{Field, Placement};
+pub use free_list::FreeList;
 pub use global::Global;
+pub(crate) use identity::by_address;
 pub use loader::{Loader, Owner};
 pub use method::{Method, MethodFlags, MethodTable};
 pub use module::{Exports, Module, ModuleId, Package};
-pub use object::{Obj, Offset, Primitive};
+pub use objects::{Compressed, Obj, Offset, Plain, Primitive, Slot, Variable};
 pub use pool::{LinkFailure, ResolvedPool};
 pub use redefinition::Redefinition;
 pub use root::{Root, Strength};
-
-/// Makes a metadata type compare and hash by address.
-macro_rules! identity {
-    ($type:ty) => {
-        impl PartialEq for $type {
-            fn eq(&self, other: &Self) -> bool {
-                std::ptr::eq(self, other)
-            }
-        }
-        impl Eq for $type {}
-        impl std::hash::Hash for $type {
-            fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
-                std::ptr::hash(self, state);
-            }
-        }
-    };
-}
-pub(crate) use identity;

@@ -1,6 +1,6 @@
 //! Run-time modules (JVMS §5.3.6).
 
-use super::Root;
+use super::{Root, by_address};
 use parking_lot::Mutex;
 use rustc_hash::FxHashSet;
 use std::sync::OnceLock;
@@ -24,7 +24,7 @@ pub struct Module {
     pub reads_all_unnamed: AtomicBool,
 }
 
-super::identity!(Module);
+by_address!(Module);
 
 impl Module {
     pub fn new(name: Option<String>, object: Root) -> Module {

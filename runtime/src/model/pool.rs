@@ -87,7 +87,9 @@ impl ResolvedPool {
     pub fn set_failure(&self, pool: &ConstantPool, index: CpIndex, failure: LinkFailure) -> bool {
         let mut failures = self.failures.lock();
         let first = self.set(pool, index, FAILED);
-        failures.extend(first.then_some((index, failure)));
+        if first {
+            failures.push((index, failure));
+        }
         first
     }
 }

@@ -1,13 +1,14 @@
-//! Slots outside the heap that hold references for metadata and compiled code, at 32-bit addresses.
+//! Words outside the heap that hold references for metadata and compiled code, at 32-bit addresses.
 //!
 //! The card table covers them, so a nursery collection visits only those that were written lately. It treats them all
 //! as strong.
 //!
-//! The first slots are *fixed*: each is handed out once, for a constant of code that may be saved, and is kept for that
+//! The first words are *fixed*: each is handed out once, for a constant of code that may be saved, and is kept for that
 //! code in later runs.
 
 use super::Obj;
-use super::layout::{ROOT_MEMORY, ROOTS, mark_card};
+use super::layout::{FIXED_ROOTS, ROOT_MEMORY, ROOTS};
+use super::objects::barrier;
 use parking_lot::Mutex;
 use std::num::NonZeroU32;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -20,17 +21,16 @@ pub enum Strength {
     Weak,
 }
 
-/// The address of a slot that holds an object's full address, or 0.
+/// The address of a word that holds an object's full address, or 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(transparent)]
 pub struct Root(NonZeroU32);
 
-pub(super) const FIXED_SLOTS: usize = 1 << 19;
 /// Kept for the roots that are made where nothing may fail. Each of those follows a test of `Root::are_scarce`, or
 /// belongs to compiled code.
 const RESERVE: usize = 1 << 20;
 
-/// A strength is `None` for a free slot.
+/// A strength is `None` for a free word.
 struct Table {
     fixed: Vec<Option<Strength>>,
     strengths: Vec<Option<Strength>>,
@@ -41,7 +41,7 @@ static TABLE: Mutex<Table> = Mutex::new(Table { fixed: Vec::new(), strengths: Ve
 
 impl Table {
     fn strength(&mut self, root: Root) -> Option<&mut Option<Strength>> {
-        match root.index().checked_sub(FIXED_SLOTS) {
+        match root.index().checked_sub(FIXED_ROOTS) {
             Some(index) => self.strengths.get_mut(index),
             None => self.fixed.get_mut(root.index()),
         }
@@ -53,14 +53,14 @@ impl Root {
         let mut table = TABLE.lock();
         let root = table.free.pop().unwrap_or_else(|| {
             table.strengths.push(None);
-            Root::at(FIXED_SLOTS + table.strengths.len() - 1)
+            Root::at(FIXED_ROOTS + table.strengths.len() - 1)
         });
         assert!(ROOTS.contains(&root.address()), "classes and constants are refused before the reserve is used up");
         // As for any other small allocation that the system refuses.
         if ROOT_MEMORY.cover(root.address() + 8).is_err() {
             std::alloc::handle_alloc_error(std::alloc::Layout::new::<usize>());
         }
-        table.strengths[root.index() - FIXED_SLOTS] = Some(strength);
+        table.strengths[root.index() - FIXED_ROOTS] = Some(strength);
         root.set(object);
         root
     }
@@ -68,20 +68,20 @@ impl Root {
     /// Whether no more classes or constants should be given one.
     pub fn are_scarce() -> bool {
         let table = TABLE.lock();
-        let in_use = FIXED_SLOTS + table.strengths.len() - table.free.len();
+        let in_use = FIXED_ROOTS + table.strengths.len() - table.free.len();
         in_use + RESERVE >= ROOTS.len() / 8 || ROOT_MEMORY.cover(Root::at(in_use + RESERVE / 16).address()).is_err()
     }
 
-    /// A weak root in a fixed slot that no run has used, unless there is none left.
+    /// A weak root in a fixed word that no run has used, unless there is none left.
     pub fn new_fixed(object: Obj) -> Option<Root> {
         let mut table = TABLE.lock();
-        let root = (table.fixed.len() < FIXED_SLOTS).then(|| Root::at(table.fixed.len()))?;
+        let root = (table.fixed.len() < FIXED_ROOTS).then(|| Root::at(table.fixed.len()))?;
         table.fixed.push(Some(Strength::Weak));
         root.set(Some(object));
         Some(root)
     }
 
-    /// Makes a fixed slot a weak root again, unless it is in use.
+    /// Makes a fixed word a weak root again, unless it is in use.
     pub fn claim(self, object: Obj) -> Option<Root> {
         *TABLE.lock().fixed.get_mut(self.index()).filter(|strength| strength.is_none())? = Some(Strength::Weak);
         self.set(Some(object));
@@ -92,9 +92,13 @@ impl Root {
         TABLE.lock().fixed.len()
     }
 
-    /// Keeps the fixed slots that earlier runs have used, unless that would leave few.
+    /// Keeps the fixed words that earlier runs have used, unless that would leave few.
     pub fn set_aside(count: usize) -> bool {
-        (count < FIXED_SLOTS / 8 * 7).then(|| TABLE.lock().fixed.resize(count, None)).is_some()
+        let leaves_enough = count < FIXED_ROOTS / 8 * 7;
+        if leaves_enough {
+            TABLE.lock().fixed.resize(count, None);
+        }
+        leaves_enough
     }
 
     fn at(index: usize) -> Root {
@@ -108,7 +112,7 @@ impl Root {
     /// The root at `address`, if that is one.
     #[inline(always)]
     pub fn from_address(address: usize) -> Option<Root> {
-        NonZeroU32::new(address as u32).filter(|_| ROOTS.contains(&address)).map(Root)
+        NonZeroU32::new(address as u32).filter(|_| ROOTS.contains(&address) && address.is_multiple_of(8)).map(Root)
     }
 
     #[inline(always)]
@@ -117,39 +121,48 @@ impl Root {
     }
 
     #[inline(always)]
-    pub fn slot(self) -> &'static AtomicUsize {
+    pub fn word(self) -> &'static AtomicUsize {
         // SAFETY: the table's memory is never unmapped.
         unsafe { AtomicUsize::from_ptr(self.address() as *mut usize) }
     }
 
     pub fn set(self, object: Option<Obj>) {
-        self.slot().store(Obj::bits(object) as usize, Ordering::Release);
-        mark_card(self.address());
+        self.word().store(Obj::bits(object) as usize, Ordering::Release);
+        self.remember();
+    }
+
+    /// Makes the next nursery collection visit it.
+    #[inline]
+    pub fn remember(self) {
+        // SAFETY: it is a root.
+        unsafe { barrier::after_store(self.address()) }
     }
 
     pub fn is_null(self) -> bool {
-        self.slot().load(Ordering::Relaxed) == 0
+        self.word().load(Ordering::Relaxed) == 0
     }
 
     pub fn free(self) {
         let mut table = TABLE.lock();
         if table.strength(self).and_then(Option::take).is_some() {
-            self.slot().store(0, Ordering::Relaxed);
-            table.free.extend((self.index() >= FIXED_SLOTS).then_some(self));
+            self.word().store(0, Ordering::Relaxed);
+            if self.index() >= FIXED_ROOTS {
+                table.free.push(self);
+            }
         }
     }
 
-    /// The addresses of all slots ever used.
+    /// The addresses of all words ever used.
     pub fn used_ranges() -> [std::ops::Range<usize>; 2] {
         let table = TABLE.lock();
-        [(0, table.fixed.len()), (FIXED_SLOTS, table.strengths.len())]
+        [(0, table.fixed.len()), (FIXED_ROOTS, table.strengths.len())]
             .map(|(first, count)| Root::at(first).address()..Root::at(first + count).address())
     }
 
     /// Visits the roots in use. `visit` must not make or free one.
     pub fn for_each(mut visit: impl FnMut(Root, Strength)) {
         let table = TABLE.lock();
-        for (index, strength) in (0..).zip(&table.fixed).chain((FIXED_SLOTS..).zip(&table.strengths)) {
+        for (index, strength) in (0..).zip(&table.fixed).chain((FIXED_ROOTS..).zip(&table.strengths)) {
             if let Some(strength) = *strength {
                 visit(Root::at(index), strength);
             }

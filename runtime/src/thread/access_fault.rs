@@ -3,8 +3,11 @@
 //! The VM's own accesses throw it at once. Compiled code cannot throw at an access, so it runs on to its next poll or
 //! call, and the error comes from the first call that begins after the fault. No output can come between.
 
-use super::{Result, Thread, ThreadState, Throw};
-use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use super::state::{Thread, ThreadState};
+use super::throw::{Result, Throw};
+use crate::arch::fault::Recovery;
+use crate::library::errors;
+use std::sync::atomic::Ordering::Relaxed;
 
 impl ThreadState {
     /// For the handler of a fault in compiled code.
@@ -17,19 +20,16 @@ impl ThreadState {
         self.access_fault.load(Relaxed)
     }
 
-    /// Makes the next call, and the next poll of compiled code, take its slow path.
-    pub(super) fn interrupt_calls(&self) {
-        self.stack_limit.store(usize::MAX, SeqCst);
-        self.frame_limit.store(0, SeqCst);
-    }
-
-    #[inline(always)]
-    pub(super) fn are_calls_interrupted(&self) -> bool {
-        self.stack_limit.load(Relaxed) == usize::MAX
+    /// For the handler of a fault, on the thread that met it.
+    ///
+    /// # Safety
+    /// It is the calling thread.
+    pub unsafe fn recovery(&self) -> &Recovery {
+        &self.recovery
     }
 }
 
-impl Thread {
+impl Thread<'_> {
     /// Runs an access to memory that may lie in a mapped file.
     ///
     /// # Safety
@@ -50,6 +50,6 @@ impl Thread {
     }
 
     fn throw_access_fault(&self) -> Throw {
-        self.throw("java/lang/InternalError", "a fault occurred in an unsafe memory access operation")
+        self.throw(&errors::INTERNAL_ERROR, "a fault occurred in an unsafe memory access operation")
     }
 }

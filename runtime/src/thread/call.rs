@@ -1,24 +1,28 @@
 //! Calls between Rust and Java.
 
-use super::frames::Activation;
-use super::{Handle, Result, Thread, monitor};
+use super::activation::Activation;
+use super::handle::{Handle, Ref};
+use super::monitor;
+use super::state::Thread;
+use super::throw::Result;
 use crate::arch::{self, Outcome};
 use crate::classfile::BasicType;
 use crate::model::{Method, Obj};
 use smallvec::SmallVec;
+use std::marker::PhantomData;
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering;
 
 /// An argument or result that survives a safepoint.
 #[derive(Clone, Copy, Debug)]
-pub enum Value {
+pub enum Value<'s> {
     /// A primitive as a register holds it: an `int` or `float` is zero-extended.
     Bits(u64),
-    Ref(Option<Handle>),
+    Ref(Ref<'s>),
 }
 
-impl Value {
-    pub const NULL: Value = Value::Ref(None);
+impl<'s> Value<'s> {
+    pub const NULL: Value<'s> = Value::Ref(None);
 
     pub fn bits(self, t: &Thread) -> u64 {
         match self {
@@ -39,7 +43,7 @@ impl Value {
         }
     }
 
-    pub fn reference(self) -> Option<Handle> {
+    pub fn reference(self) -> Ref<'s> {
         match self {
             Value::Bits(_) => None,
             Value::Ref(handle) => handle,
@@ -48,33 +52,33 @@ impl Value {
 
     /// # Safety
     /// For a reference, `bits` is 0 or an object's present address.
-    pub unsafe fn from_bits(t: &Thread, ty: BasicType, bits: u64) -> Value {
+    pub unsafe fn from_bits(t: &Thread<'s>, ty: BasicType, bits: u64) -> Value<'s> {
         // SAFETY: by the contract.
         if ty == BasicType::Reference { Value::Ref(unsafe { t.local_from_bits(bits) }) } else { Value::Bits(bits) }
     }
 }
 
 /// A type that Rust code passes to Java and takes from it.
-pub trait JavaType: Copy {
-    fn into_value(self) -> Value;
+pub trait JavaType<'s>: Copy {
+    fn into_value(self) -> Value<'s>;
 
     /// # Safety
-    /// `slot` holds a value of this type, and the collector updates it if that is a reference.
-    unsafe fn from_slot(slot: *const u64) -> Option<Self>;
+    /// `word` holds a value of this type, and the collector updates it if that is a reference.
+    unsafe fn from_word(word: *const u64) -> Option<Self>;
 }
 
 macro_rules! primitive_types {
     ($($type:ty: $to:expr, $from:expr;)*) => {$(
-        impl JavaType for $type {
+        impl<'s> JavaType<'s> for $type {
             #[inline(always)]
-            fn into_value(self) -> Value {
+            fn into_value(self) -> Value<'s> {
                 Value::Bits($to(self))
             }
 
             #[inline(always)]
-            unsafe fn from_slot(slot: *const u64) -> Option<Self> {
+            unsafe fn from_word(word: *const u64) -> Option<Self> {
                 // SAFETY: by the contract.
-                Some($from(unsafe { *slot }))
+                Some($from(unsafe { *word }))
             }
         }
     )*};
@@ -93,49 +97,49 @@ primitive_types! {
     f64: f64::to_bits, f64::from_bits;
 }
 
-impl JavaType for Option<Handle> {
+impl<'s> JavaType<'s> for Ref<'s> {
     #[inline(always)]
-    fn into_value(self) -> Value {
+    fn into_value(self) -> Value<'s> {
         Value::Ref(self)
     }
 
     #[inline(always)]
-    unsafe fn from_slot(slot: *const u64) -> Option<Self> {
+    unsafe fn from_word(word: *const u64) -> Option<Self> {
         // SAFETY: by the contract.
-        Some(unsafe { Handle::of_slot(slot) })
+        Some(unsafe { Handle::from_word(word) })
     }
 }
 
-impl JavaType for Handle {
+impl<'s> JavaType<'s> for Handle<'s> {
     #[inline(always)]
-    fn into_value(self) -> Value {
+    fn into_value(self) -> Value<'s> {
         Value::Ref(Some(self))
     }
 
     #[inline(always)]
-    unsafe fn from_slot(slot: *const u64) -> Option<Self> {
+    unsafe fn from_word(word: *const u64) -> Option<Self> {
         // SAFETY: by the contract.
-        unsafe { Handle::of_slot(slot) }
+        unsafe { (*word != 0).then(|| Handle::of_word(word.cast())) }
     }
 }
 
-impl<T: JavaType> From<T> for Value {
+impl<'s, T: JavaType<'s>> From<T> for Value<'s> {
     #[inline(always)]
-    fn from(value: T) -> Value {
+    fn from(value: T) -> Value<'s> {
         value.into_value()
     }
 }
 
 /// The arguments of a native method, receiver first. The collector updates them in place.
 #[derive(Clone, Copy)]
-pub struct Arguments(*mut u64);
+pub struct Arguments<'s>(*mut u64, PhantomData<Handle<'s>>);
 
-impl Arguments {
+impl<'s> Arguments<'s> {
     /// The argument, which the caller knows to be a `T`; `None` if that is `Handle` and it is null.
     #[inline(always)]
-    pub fn get<T: JavaType>(self, index: usize) -> Option<T> {
-        // SAFETY: natives are bound by descriptor, and the activation exposes the slots to the collector.
-        unsafe { T::from_slot(self.0.add(index)) }
+    pub fn get<T: JavaType<'s>>(self, index: usize) -> Option<T> {
+        // SAFETY: natives are bound by descriptor, and the activation exposes the words to the collector.
+        unsafe { T::from_word(self.0.add(index)) }
     }
 
     #[inline(always)]
@@ -158,9 +162,9 @@ pub fn interpreter_entry() -> usize {
     *INTERPRETER_ENTRY.get().expect("boot installs the entry first")
 }
 
-impl Thread {
+impl<'s> Thread<'s> {
     /// Runs exactly `method`, whose class needs no initialising.
-    pub fn call(&mut self, method: &'static Method, arguments: &[Value]) -> Result<Value> {
+    pub fn call(&mut self, method: &'static Method, arguments: &[Value]) -> Result<Value<'s>> {
         debug_assert_eq!(arguments.len(), usize::from(method.argument_count), "{method:?}");
         self.check_stack()?;
         let mut bits: SmallVec<[u64; 8]> = arguments.iter().map(|argument| argument.bits(self)).collect();
@@ -180,7 +184,8 @@ impl Thread {
     /// As for [`arch::call_java`], with arguments that suit the method.
     #[inline(always)]
     pub unsafe fn call_entry(&mut self, method: &'static Method, arguments: *const u64, count: usize) -> Outcome {
-        let (entry, thread) = (method.entry.load(Ordering::Acquire), std::ptr::from_ref(self.0) as usize);
+        let entry = method.entry.load(Ordering::Acquire);
+        let thread = std::ptr::from_ref(self.state()) as usize;
         // SAFETY: by the contract.
         unsafe { arch::call_java(entry, method.id() as usize, arguments, count, thread) }
     }
@@ -194,7 +199,7 @@ impl Thread {
         let activation = Activation::native(method, arguments);
         self.activate(&activation, |t| {
             t.scope(|t| {
-                let result = run_native(t, method, Arguments(arguments));
+                let result = run_native(t, method, Arguments(arguments, PhantomData));
                 t.outcome(result)
             })
         })

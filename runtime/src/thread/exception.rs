@@ -1,46 +1,59 @@
 //! The exception that a thread is throwing.
 
-use super::{Handle, Thread};
+use super::handle::{Handle, Ref};
+use super::state::Thread;
+use super::throw::{Making, Pending, Result, Throw};
+use crate::library::{KnownClass, errors};
 use crate::model::Obj;
 use std::sync::OnceLock;
 
-/// Says that the thread holds an exception.
-#[derive(Debug)]
-#[must_use]
-pub struct Throw(());
+/// Makes a pending exception, with its cause. Boot installs it.
+pub static MATERIALISE: OnceLock<fn(&mut Thread, Pending, Ref)> = OnceLock::new();
 
-pub type Result<T> = std::result::Result<T, Throw>;
+impl<'s> Thread<'s> {
+    /// The exception object, or while that is pending its cause.
+    #[inline(always)]
+    pub fn exception(&self) -> Option<Obj<'_>> {
+        self.exception.get(self)
+    }
 
-/// An exception that has been decided on but not made, since making it runs Java code.
-pub struct Pending {
-    pub class: &'static str,
-    pub message: Option<String>,
-}
+    #[inline(always)]
+    pub fn set_exception(&self, exception: Option<Obj>) {
+        self.exception.set(exception);
+    }
 
-/// Makes a pending exception, with the one that the thread holds, if any, as its cause. Boot installs it.
-pub static MATERIALISE: OnceLock<fn(&mut Thread, Pending, Option<Handle>)> = OnceLock::new();
-
-impl Thread {
     #[cold]
-    pub fn throw(&self, class: &'static str, message: impl Into<String>) -> Throw {
+    pub fn throw(&self, class: &KnownClass, message: impl Into<String>) -> Throw {
         self.throw_caused(class, Some(message.into()), None)
     }
 
     #[cold]
-    pub fn throw_bare(&self, class: &'static str) -> Throw {
+    pub fn throw_bare(&self, class: &KnownClass) -> Throw {
         self.throw_caused(class, None, None)
     }
 
     #[cold]
-    pub fn throw_caused(&self, class: &'static str, message: Option<String>, cause: Option<Handle>) -> Throw {
-        self.exception.set(Obj::bits(self.get(cause)) as usize);
-        self.pending.replace(Some(Pending { class, message }));
+    pub fn throw_caused(&self, class: &KnownClass, message: Option<String>, cause: Ref) -> Throw {
+        let making = message.map_or(Making::Bare, Making::WithMessage);
+        self.throw_pending(Pending { class: class.name(), making }, cause)
+    }
+
+    /// For a class whose constructor takes the cause.
+    #[cold]
+    pub fn throw_wrapping(&self, class: &KnownClass, cause: Handle) -> Throw {
+        self.throw_pending(Pending { class: class.name(), making: Making::Wrapping }, Some(cause))
+    }
+
+    #[cold]
+    pub fn throw_pending(&self, pending: Pending, cause: Ref) -> Throw {
+        self.set_exception(self.get(cause));
+        self.pending.replace(Some(pending));
         Throw(())
     }
 
     pub fn throw_object(&self, exception: Obj) -> Throw {
         self.pending.take();
-        self.exception.set(exception.address());
+        self.set_exception(Some(exception));
         Throw(())
     }
 
@@ -49,19 +62,19 @@ impl Thread {
     }
 
     pub fn null_pointer(&self) -> Throw {
-        self.throw_bare("java/lang/NullPointerException")
+        self.throw_bare(&errors::NULL_POINTER)
     }
 
     /// The handle, or a `NullPointerException`.
     #[inline]
-    pub fn non_null(&self, handle: Option<Handle>) -> Result<Handle> {
+    pub fn non_null<'h>(&self, handle: Ref<'h>) -> Result<Handle<'h>> {
         handle.filter(|_| self.get(handle).is_some()).ok_or_else(|| self.null_pointer())
     }
 
     /// Fails if Java or C code has left an exception.
     #[inline]
     pub fn check_exception(&self) -> Result<()> {
-        if self.exception.get() == 0 { Ok(()) } else { Err(Throw(())) }
+        if self.has_exception() { Err(Throw(())) } else { Ok(()) }
     }
 
     /// The token for an exception that a status or C code has reported.
@@ -70,29 +83,40 @@ impl Thread {
         Throw(())
     }
 
-    /// Makes sure that `exception` holds the object.
+    /// Makes sure that the thread holds the exception object.
     #[inline]
     pub fn materialise(&mut self, _: Throw) {
         if let Some(pending) = self.pending.take() {
             self.scope(|t| {
-                let cause = t.nullable(t.load(&t.exception));
-                t.exception.set(0);
+                let cause = t.nullable(t.exception());
+                t.set_exception(None);
                 MATERIALISE.get().expect("boot installs the hook first")(t, pending, cause);
             });
         }
     }
 
     /// Takes the exception out of the thread.
-    pub fn catch(&mut self, throw: Throw) -> Handle {
+    pub fn catch(&mut self, throw: Throw) -> Handle<'s> {
         self.materialise(throw);
-        let exception = self.local(self.load(&self.exception).expect("a throw has an exception"));
-        self.exception.set(0);
+        let exception = self.local(self.exception().expect("a throw has an exception"));
+        self.set_exception(None);
         exception
     }
 
     /// Drops the exception, without making it.
     pub fn discard(&self, _: Throw) {
         self.pending.take();
-        self.exception.set(0);
+        self.set_exception(None);
+    }
+
+    /// The value, or none with the exception dropped.
+    pub fn ok_or_discard<T>(&self, result: Result<T>) -> Option<T> {
+        match result {
+            Ok(value) => Some(value),
+            Err(throw) => {
+                self.discard(throw);
+                None
+            }
+        }
     }
 }

@@ -1,55 +1,33 @@
 //! The one walker of a thread's stack.
 //!
-//! Each entry into the interpreter or a native method, and each exit from compiled code, pushes an [`Activation`].
-//! Interpreter frames are chained through their headers, and compiled ones through their frame pointers.
+//! Interpreter frames are chained through their headers, compiled ones through their frame pointers, and runs of either
+//! through activations.
 
-use super::{Thread, ThreadState};
+use super::activation::{Activation, Kind};
+use super::lock_stack::REPEATED;
+use super::roots::RootVisitor;
+use super::state::{Stack, Thread};
 use crate::arch::{FramePointer, Outcome};
 use crate::classfile::{BasicType, Bci};
 use crate::code::Pc;
 use crate::model::body::FrameHeader;
 use crate::model::compiled::{self, CompiledCode};
-use crate::model::{Body, Class, Definition, Method};
+use crate::model::{Body, Definition, Method};
 use std::cell::Cell;
+use std::sync::atomic::Ordering::Relaxed;
 
-pub struct Activation {
-    previous: Cell<*const Activation>,
-    kind: Kind,
-}
+impl<'s> Thread<'s> {
+    /// Those of `Thread.currentThread`, from the innermost outwards.
+    pub fn frames(&self) -> impl Iterator<Item = Frame> {
+        self.stack().frames()
+    }
 
-enum Kind {
-    Interpreter,
-    /// Compiled code called the stub that owns this frame.
-    Exit {
-        stub: FramePointer,
-        invalidated: Cell<bool>,
-    },
-    Native {
-        method: &'static Method,
-        arguments: *mut u64,
-    },
-}
-
-impl Activation {
-    #[inline(always)]
-    fn new(kind: Kind) -> Activation {
-        Activation { previous: Cell::default(), kind }
+    pub fn has_frames(&self) -> bool {
+        self.stack().physical_frames().next().is_some()
     }
 
     #[inline(always)]
-    pub fn interpreter() -> Activation {
-        Activation::new(Kind::Interpreter)
-    }
-
-    #[inline(always)]
-    pub(super) fn native(method: &'static Method, arguments: *mut u64) -> Activation {
-        Activation::new(Kind::Native { method, arguments })
-    }
-}
-
-impl Thread {
-    #[inline(always)]
-    pub fn activate<T>(&mut self, activation: &Activation, action: impl FnOnce(&mut Thread) -> T) -> T {
+    pub fn activate<T>(&mut self, activation: &Activation, action: impl FnOnce(&mut Thread<'s>) -> T) -> T {
         activation.previous.set(self.activation.replace(activation));
         let result = action(self);
         self.activation.set(activation.previous.get());
@@ -58,7 +36,7 @@ impl Thread {
 
     /// Runs `action` on behalf of the compiled code that called `stub`, and reports if that code was invalidated.
     #[inline(always)]
-    pub fn exit_compiled(&mut self, stub: FramePointer, action: impl FnOnce(&mut Thread) -> Outcome) -> Outcome {
+    pub fn exit_compiled(&mut self, stub: FramePointer, action: impl FnOnce(&mut Thread<'s>) -> Outcome) -> Outcome {
         let activation = Activation::new(Kind::Exit { stub, invalidated: Cell::new(false) });
         let mut outcome = self.activate(&activation, action);
         if matches!(&activation.kind, Kind::Exit { invalidated, .. } if invalidated.get()) {
@@ -79,9 +57,9 @@ pub struct CompiledFrame<'a> {
     pub code: &'static CompiledCode,
     pub return_address: usize,
     /// The frame that will return to this one.
-    pub(super) callee: FramePointer,
+    callee: FramePointer,
     /// Present if the callee is an exit stub.
-    pub(super) invalidated: Option<&'a Cell<bool>>,
+    invalidated: Option<&'a Cell<bool>>,
 }
 
 impl CompiledFrame<'_> {
@@ -119,24 +97,16 @@ impl Frame {
 
 /// Where a frame with bytecode is.
 #[derive(Clone, Copy)]
-struct Place {
+struct Position {
     body: &'static Body,
     pc: Pc,
     is_compiled: bool,
 }
 
-/// What a stack keeps alive.
-pub trait RootVisitor {
-    /// `slot` holds an address or 0.
-    fn slot(&mut self, slot: *mut usize);
-    fn class(&mut self, _class: &'static Class) {}
-    fn code(&mut self, _code: &'static CompiledCode) {}
-}
-
-/// The methods of this block are for the thread itself, or for whoever has stopped the world.
-impl ThreadState {
-    pub fn physical_frames(&self) -> impl Iterator<Item = PhysicalFrame<'_>> {
-        let (mut activation, mut registers) = (self.activation.get(), self.frame.get());
+impl<'t> Stack<'t> {
+    pub fn physical_frames(self) -> impl Iterator<Item = PhysicalFrame<'t>> {
+        let mut activation = self.activation.get();
+        let mut registers = self.frame.get();
         let mut callee: Option<FramePointer> = None;
         // SAFETY: activations, frame headers and frame pointers are live while the thread stays where it is.
         std::iter::from_fn(move || unsafe {
@@ -153,7 +123,7 @@ impl ThreadState {
                     Kind::Exit { stub, invalidated } => {
                         let invalidated = callee.is_none().then_some(invalidated);
                         let from = callee.take().unwrap_or(*stub);
-                        let return_address = super::installed::return_address(self, from);
+                        let return_address = self.return_address(from);
                         if let Some(code) = compiled::code_at(return_address) {
                             callee = Some(from.caller());
                             let frame = CompiledFrame { code, return_address, callee: from, invalidated };
@@ -171,39 +141,63 @@ impl ThreadState {
     }
 
     /// Those of `Thread.currentThread`, from the innermost outwards.
-    pub fn frames(&self) -> impl Iterator<Item = Frame> {
-        let boundary = self.entry.get().and_then(|entry| entry.boundary);
-        self.places().map(|(frame, _)| frame).take_while(move |frame| Some(frame.method) != boundary)
+    pub fn frames(self) -> impl Iterator<Item = Frame> {
+        let boundary = self.entrance.get().and_then(|entrance| entrance.boundary);
+        self.positions().map(|(frame, _)| frame).take_while(move |frame| Some(frame.method) != boundary)
     }
 
     /// Without those of a virtual thread that it carries.
-    pub fn carrier_frames(&self) -> impl Iterator<Item = Frame> {
-        let boundary = self.entry.get().and_then(|entry| entry.boundary);
-        self.places().map(|(frame, _)| frame).skip_while(move |frame| boundary.is_some_and(|it| it != frame.method))
+    pub fn carrier_frames(self) -> impl Iterator<Item = Frame> {
+        let boundary = self.entrance.get().and_then(|entrance| entrance.boundary);
+        self.positions().map(|(frame, _)| frame).skip_while(move |frame| boundary.is_some_and(|it| it != frame.method))
     }
 
     /// Sends the innermost frame to the interpreter if it is compiled, so that it reads memory anew.
-    pub fn leave_compiled_code(&self) {
-        if let Some(PhysicalFrame::Compiled(frame)) = self.physical_frames().next() {
-            frame.invalidated.inspect(|flag| flag.set(true));
+    pub fn leave_compiled_code(self) {
+        if let Some(PhysicalFrame::Compiled(CompiledFrame { invalidated: Some(flag), .. })) =
+            self.physical_frames().next()
+        {
+            flag.set(true);
+        }
+    }
+
+    /// Makes each frame of invalidated code learn of that when its call returns.
+    pub fn mark_invalidated_frames(self) {
+        for frame in self.physical_frames() {
+            let PhysicalFrame::Compiled(frame) = frame else { continue };
+            if !frame.code.invalidated.load(Relaxed) {
+                continue;
+            }
+            match frame.invalidated {
+                Some(flag) => flag.set(true),
+                // SAFETY: the walker has found the frame, and that compiled code called it.
+                None => unsafe { self.patch_return(frame.callee) },
+            }
         }
     }
 
     /// With the number of entries that each has on the lock stack.
-    pub fn frames_with_locks(&self) -> impl Iterator<Item = (Frame, usize)> {
-        self.places().map(|(frame, place)| match place {
-            Some(Place { body, pc, .. }) => (frame, body.code().locks_held(pc)),
-            None => (frame, frame.method.is_synchronized().into()),
+    pub fn frames_with_locks(self) -> impl Iterator<Item = (Frame, usize)> {
+        let mut unclaimed = self.lock_count();
+        self.positions().map(move |(frame, position)| {
+            let held = match position {
+                // Counting translates the method again.
+                _ if unclaimed == 0 => 0,
+                Some(Position { body, pc, .. }) => body.code().locks_held(pc),
+                None => frame.method.is_synchronized().into(),
+            };
+            unclaimed = unclaimed.saturating_sub(held);
+            (frame, held)
         })
     }
 
     /// With whether each runs as compiled code.
-    pub fn frames_with_tier(&self) -> impl Iterator<Item = (Frame, bool)> {
-        self.places().map(|(frame, place)| (frame, place.is_some_and(|place| place.is_compiled)))
+    pub fn frames_with_tier(self) -> impl Iterator<Item = (Frame, bool)> {
+        self.positions().map(|(frame, position)| (frame, position.is_some_and(|position| position.is_compiled)))
     }
 
-    fn places(&self) -> impl Iterator<Item = (Frame, Option<Place>)> {
-        let found = |body, pc, is_compiled| Some((Frame::at(body, pc), Some(Place { body, pc, is_compiled })));
+    fn positions(self) -> impl Iterator<Item = (Frame, Option<Position>)> {
+        let found = |body, pc, is_compiled| Some((Frame::at(body, pc), Some(Position { body, pc, is_compiled })));
         let mut physical = self.physical_frames();
         let mut inlined: Option<(&CompiledCode, u32)> = None;
         std::iter::from_fn(move || {
@@ -217,7 +211,7 @@ impl ThreadState {
                 match physical.next()? {
                     PhysicalFrame::Interpreted { body, registers } => {
                         // SAFETY: the frame is live.
-                        let (pc, _) = unsafe { &*FrameHeader::of(registers) }.place(body);
+                        let (pc, _) = unsafe { &*FrameHeader::of(registers) }.position(body);
                         return found(body, pc, false);
                     }
                     PhysicalFrame::Native { method, .. } => return Some((Frame::native(method), None)),
@@ -229,40 +223,54 @@ impl ThreadState {
         })
     }
 
-    pub fn visit_roots(&self, visitor: &mut impl RootVisitor) {
-        for cell in [&self.exception, &self.object, &self.carrier, &self.scoped_value_cache, &self.blocker] {
-            visitor.slot(cell.as_ptr());
+    pub fn visit_roots(self, visitor: &mut impl RootVisitor) {
+        for held in [&self.exception, &self.mounted, &self.carrier, &self.scoped_value_cache, &self.blocker] {
+            let mut address = held.address();
+            visitor.reference(&mut address);
+            held.0.store(address, Relaxed);
         }
         self.locals.visit(visitor);
-        self.jni_locks.borrow_mut().iter_mut().for_each(|slot| visitor.slot(slot));
-        self.frozen.borrow_mut().references.iter_mut().for_each(|slot| visitor.slot(slot));
-        for entry in self.lock_stack() {
-            let mut address = entry.get() & !1;
-            visitor.slot(&mut address);
-            entry.set(address | entry.get() & 1);
+        self.jni_locks.borrow_mut().iter_mut().for_each(|word| visitor.reference(word));
+        self.frozen.borrow_mut().references.iter_mut().for_each(|word| visitor.reference(word));
+        for entry in self.lock_entries() {
+            let mut address = entry.get() & !REPEATED;
+            visitor.reference(&mut address);
+            entry.set(address | entry.get() & REPEATED);
         }
         for frame in self.physical_frames() {
-            match frame {
+            // SAFETY: the frame is live, and its thread stands still.
+            unsafe { frame.visit_roots(visitor) };
+        }
+    }
+}
+
+impl PhysicalFrame<'_> {
+    /// # Safety
+    /// The walker has found it, and it has not changed since.
+    unsafe fn visit_roots(&self, visitor: &mut impl RootVisitor) {
+        // SAFETY: by the contract, the maps name words of the frame that hold references.
+        unsafe {
+            match *self {
                 PhysicalFrame::Interpreted { body, registers } => {
                     visitor.class(body.method.class);
-                    // SAFETY: the frame is live.
-                    let (pc, stage) = unsafe { &*FrameHeader::of(registers) }.place(body);
+                    let (pc, stage) = (*FrameHeader::of(registers)).position(body);
                     for register in body.reference_maps().at(pc, stage) {
-                        visitor.slot(registers.wrapping_add(register.index()).cast());
+                        visitor.reference(&mut *registers.add(register.index()).cast());
                     }
                 }
                 PhysicalFrame::Native { method, arguments } => {
                     visitor.class(method.class);
-                    for (index, _) in method.argument_types().enumerate().filter(|(_, ty)| *ty == BasicType::Reference)
-                    {
-                        visitor.slot(arguments.wrapping_add(index).cast());
+                    for (index, ty) in method.argument_types().enumerate() {
+                        if ty == BasicType::Reference {
+                            visitor.reference(&mut *arguments.add(index).cast());
+                        }
                     }
                 }
-                PhysicalFrame::Compiled(frame) => {
+                PhysicalFrame::Compiled(ref frame) => {
                     visitor.code(frame.code);
                     let slots = &frame.code.safepoint(frame.return_address).references;
                     for &offset in &frame.code.reference_slots[slots.start as usize..slots.end as usize] {
-                        visitor.slot(frame.pointer().0.wrapping_byte_offset(offset as isize));
+                        visitor.reference(&mut *frame.pointer().0.wrapping_byte_offset(offset as isize));
                     }
                 }
             }

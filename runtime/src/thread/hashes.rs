@@ -1,10 +1,11 @@
 //! Identity hashes. Each Java thread draws from a sequence of its own, and the VM from another,
 //! so a `HashMap` of plain objects seldom changes its order with the compiler's timing or the cache's contents.
 
-use super::{Thread, ThreadState};
+use super::state::{Thread, ThreadState};
+use crate::model::Obj;
 use crate::model::layout::HASH_SHIFT;
-use crate::model::{Obj, Shape};
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
 use xxhash_rust::xxh3::xxh3_64;
 
 fn spread(number: u32) -> u32 {
@@ -13,7 +14,7 @@ fn spread(number: u32) -> u32 {
 
 /// Who first hashes one of the library's classes depends on what the cache has spared it.
 fn by_name(object: Obj) -> Option<u32> {
-    let class = (object.class().shape == Shape::Mirror).then(|| object.mirrored())?;
+    let class = object.as_mirror()?;
     (class.loader.is_bootstrap() && !class.flags.hidden).then(|| xxh3_64(&class.name) as u32 | 1)
 }
 
@@ -30,9 +31,11 @@ fn hash_or(object: Obj, mut draw: impl FnMut() -> u32) -> u32 {
 impl ThreadState {
     pub(super) fn start_hashes(&self) {
         static THREADS: AtomicU32 = AtomicU32::new(1);
-        self.seed_hashes(THREADS.fetch_add(1, Relaxed));
+        self.hash_seed.set(spread(THREADS.fetch_add(1, Relaxed)) | 1);
     }
+}
 
+impl<'s> Thread<'s> {
     /// Restarts the sequence.
     pub fn seed_hashes(&self, seed: u32) {
         self.hash_seed.set(spread(seed) | 1);
@@ -50,11 +53,9 @@ impl ThreadState {
             seed
         })
     }
-}
 
-impl Thread {
     /// Runs work that a later run may skip, and leaves the sequence where it was.
-    pub fn with_other_hashes<T>(&mut self, work: impl FnOnce(&mut Thread) -> T) -> T {
+    pub fn with_other_hashes<T>(&mut self, work: impl FnOnce(&mut Thread<'s>) -> T) -> T {
         let seed = self.hash_seed.get();
         self.seed_hashes(seed);
         let result = work(self);

@@ -1,8 +1,10 @@
 //! Calls from compiled code into Rust. The stub's first argument is the helper, and up to five follow.
 
-use super::{Handle, Result, Thread, ThreadState};
+use super::handle::Ref;
+use super::state::{Thread, ThreadState};
+use super::throw::Result;
 use crate::arch::{self, FramePointer, Outcome};
-use crate::model::{Class, Obj};
+use crate::model::{Class, by_address};
 
 /// A function that compiled code calls.
 pub struct Helper {
@@ -10,9 +12,9 @@ pub struct Helper {
     pub function: fn(&mut Thread, Operands) -> Result<Outcome>,
 }
 
-crate::model::identity!(Helper);
+by_address!(Helper);
 
-/// What compiled code passed. A helper knows the types, and reads references before it reaches a safepoint.
+/// What compiled code passed.
 #[derive(Clone, Copy)]
 pub struct Operands {
     registers: *const u64,
@@ -32,19 +34,19 @@ impl Operands {
         self.bits(index) as i32
     }
 
+    /// # Safety
+    /// The operand is a reference, and the helper has reached no safepoint yet.
     #[inline]
-    pub fn object(self, _: &Thread, index: usize) -> Option<Obj<'_>> {
-        // SAFETY: see the type's documentation.
-        unsafe { Obj::from_address(self.bits(index) as usize) }
+    pub unsafe fn reference<'s>(self, t: &Thread<'s>, index: usize) -> Ref<'s> {
+        // SAFETY: by the contract.
+        unsafe { t.local_from_bits(self.bits(index)) }
     }
 
-    pub fn handle(self, t: &Thread, index: usize) -> Result<Handle> {
-        t.non_null(t.nullable(self.object(t, index)))
-    }
-
+    /// # Safety
+    /// The operand is a class's id.
     #[inline]
-    pub fn class(self, index: usize) -> &'static Class {
-        // SAFETY: see the type's documentation.
+    pub unsafe fn class(self, index: usize) -> &'static Class {
+        // SAFETY: by the contract.
         unsafe { Class::from_id(self.bits(index) as u32) }
     }
 }

@@ -3,56 +3,44 @@
 //! An object's header only says that it is locked; the owner knows from its own lock stack. Threads that wait are in
 //! `queues`, so there is nothing to inflate or deflate.
 
-use super::continuation::Reason;
+use super::frozen::Suspension;
+use super::handle::Handle;
+use super::java_thread::Status;
+use super::lock_stack::REPEATED;
 use super::park::{self, INTERRUPT, MONITOR};
-use super::queues::{self, VIRTUAL_THREAD, VirtualState, Waiter, take_first};
-use super::{Handle, Result, Status, Thread, ThreadState};
-use crate::field;
+use super::queues::{self, VirtualState, Waiter, take_first};
+use super::state::Thread;
+use super::throw::{Result, Throw};
+use crate::library::{self, errors, jdk};
 use crate::model::Obj;
 use crate::model::layout::{HASH_SHIFT, LOCKED, PARKED};
-use std::cell::Cell;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::time::Duration;
 
-/// Marks an entry of the lock stack whose removal does not release the lock.
-pub const REPEATED: usize = 1;
+/// How often a thread tries for a lock before it queues. It spins twice as long after each attempt.
+const ATTEMPTS: u32 = 7;
 
-impl ThreadState {
-    pub fn lock_stack(&self) -> &[Cell<usize>] {
-        let (start, top) = (self.lock_start.get(), self.lock_top.get());
-        // SAFETY: these words are the thread's own.
-        unsafe { std::slice::from_raw_parts(start as *const Cell<usize>, (top - start) / 8) }
-    }
+/// Which of an object's waiters are notified.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Notify {
+    One,
+    All,
+}
 
-    /// Also true while it waits on the object.
-    pub fn holds_lock(&self, object: Obj) -> bool {
-        self.lock_stack().iter().rev().any(|entry| entry.get() & !REPEATED == object.address())
-            || self.jni_locks.borrow().contains(&object.address())
-    }
-
-    #[inline(always)]
-    pub fn push_lock(&self, entry: usize) {
-        // SAFETY: callers have checked `lock_end`.
-        unsafe { *(self.lock_top.get() as *mut usize) = entry };
-        self.lock_top.set(self.lock_top.get() + 8);
-    }
-
-    #[inline(always)]
-    fn top_lock(&self) -> usize {
-        // SAFETY: a zero word lies below the first entry.
-        unsafe { *((self.lock_top.get() - 8) as *const usize) }
-    }
+#[inline(always)]
+pub fn is_locked(object: Obj) -> bool {
+    object.header().load(Relaxed) & LOCKED != 0
 }
 
 #[inline(always)]
 fn try_acquire(object: Obj) -> bool {
-    object.header().load(Relaxed) & LOCKED == 0 && object.header().fetch_or(LOCKED, Acquire) & LOCKED == 0
+    !is_locked(object) && object.header().fetch_or(LOCKED, Acquire) & LOCKED == 0
 }
 
 /// Locks the object if that needs no waiting.
 #[inline(always)]
 pub fn try_enter(t: &Thread, object: Obj) -> bool {
-    if t.lock_top.get() == t.lock_end.get() {
+    if t.is_lock_stack_full() {
         return false;
     }
     if try_acquire(object) {
@@ -66,22 +54,29 @@ pub fn try_enter(t: &Thread, object: Obj) -> bool {
 }
 
 pub fn enter(t: &mut Thread, object: Handle) -> Result<()> {
-    if t.lock_top.get() == t.lock_end.get() {
-        return Err(t.throw_bare("java/lang/StackOverflowError"));
+    if t.is_lock_stack_full() {
+        return Err(t.throw_bare(&errors::STACK_OVERFLOW));
     }
-    let repeated = !try_acquire(t.obj(object)) && (t.holds_lock(t.obj(object)) || !acquire(t, object));
-    t.push_lock(t.obj(object).address() | usize::from(repeated));
+    let mut entry_bits = 0;
+    if !try_acquire(t.obj(object)) {
+        if t.stack().holds_lock(t.obj(object)) {
+            entry_bits = REPEATED;
+        } else {
+            acquire(t, object);
+        }
+    }
+    t.push_lock(t.obj(object).address() | entry_bits);
     Ok(())
 }
 
 /// `monitorenter`, at which a virtual thread may give up its carrier.
 pub fn enter_or_unmount(t: &mut Thread, object: Handle) -> Result<()> {
     let target = t.obj(object);
-    if t.lock_top.get() == t.lock_end.get() || t.holds_lock(target) || !t.can_unmount() {
+    if t.is_lock_stack_full() || t.stack().holds_lock(target) || !t.can_unmount() {
         return enter(t, object);
     }
     if !acquire_or_unmount(t, target) {
-        return Err(t.freeze(Reason::MonitorEnter, Some(target)));
+        return Err(t.freeze(Suspension::MonitorEnter, Some(target)));
     }
     t.push_lock(target.address());
     Ok(())
@@ -90,7 +85,7 @@ pub fn enter_or_unmount(t: &mut Thread, object: Handle) -> Result<()> {
 /// Takes the lock, or else queues the waiter and gives false.
 fn acquire_or_queue(object: Obj, waiter: impl FnOnce() -> Waiter) -> bool {
     loop {
-        for spins in 0..7 {
+        for spins in 0..ATTEMPTS {
             if try_acquire(object) {
                 return true;
             }
@@ -106,7 +101,7 @@ fn acquire_or_queue(object: Obj, waiter: impl FnOnce() -> Waiter) -> bool {
 }
 
 fn platform_waiter(t: &Thread, object: Obj) -> Waiter {
-    t.blocker.set(object.address());
+    t.blocker.set(Some(object));
     Waiter::Platform(t.state())
 }
 
@@ -119,15 +114,17 @@ fn acquire_or_unmount(t: &Thread, object: Obj) -> bool {
     acquire_or_queue(object, || virtual_waiter(t, object, VirtualState::Blocking))
 }
 
-/// Waits for the lock. Always gives true.
-fn acquire(t: &mut Thread, object: Handle) -> bool {
-    while !acquire_or_queue(t.obj(object), || platform_waiter(t, t.obj(object))) {
+/// Waits for the lock.
+fn acquire(t: &mut Thread, object: Handle) {
+    loop {
+        if acquire_or_queue(t.obj(object), || platform_waiter(t, t.obj(object))) {
+            return;
+        }
         t.set_status(Status::Blocked);
         t.await_signal(MONITOR, None);
-        t.blocker.set(0);
+        t.blocker.set(None);
         t.set_status(Status::Runnable);
     }
-    true
 }
 
 /// For a virtual thread that has unmounted at this monitor. Without the lock, it stays unmounted.
@@ -145,7 +142,7 @@ pub fn reacquire(t: &mut Thread, object: Handle) {
 
 /// How `wait` ends for a virtual thread that has its lock again.
 pub fn end_wait(t: &Thread) -> Result<()> {
-    if t.current().get::<u8>(field!(VIRTUAL_THREAD, "notified")) == 0 { t.check_interrupt(None) } else { Ok(()) }
+    if !t.current().get(&library::virtual_thread::NOTIFIED) { t.check_interrupt(None) } else { Ok(()) }
 }
 
 #[inline(always)]
@@ -176,7 +173,7 @@ pub fn exit(t: &Thread, object: Obj) -> bool {
     if top & !REPEATED != object.address() {
         return exit_out_of_order(t, object);
     }
-    t.lock_top.set(t.lock_top.get() - 8);
+    t.pop_locks(1);
     if top & REPEATED == 0 {
         release(t, object);
     }
@@ -185,28 +182,33 @@ pub fn exit(t: &Thread, object: Obj) -> bool {
 
 #[cold]
 fn exit_out_of_order(t: &Thread, object: Obj) -> bool {
-    let stack = t.lock_stack();
+    let stack = t.stack().lock_entries();
     let Some(index) = stack.iter().rposition(|entry| entry.get() & !REPEATED == object.address()) else { return false };
     stack[index..].windows(2).for_each(|pair| pair[0].swap(&pair[1]));
     exit(t, object)
 }
 
-pub fn not_owner(t: &Thread) -> super::Throw {
-    let message = (crate::model::known::jdk() > 8).then(|| "current thread is not owner".into());
-    t.throw_caused("java/lang/IllegalMonitorStateException", message, None)
+pub fn not_owner(t: &Thread) -> Throw {
+    let message = (jdk().explains_monitor_state).then(|| "current thread is not owner".into());
+    t.throw_caused(&errors::ILLEGAL_MONITOR_STATE, message, None)
 }
 
 /// Releases the locks above `depth`, and returns whether the thread held exactly that many.
 pub fn unwind(t: &Thread, depth: usize) -> bool {
-    let balanced = t.lock_stack().len() == depth;
-    while t.lock_stack().len() > depth {
-        // SAFETY: an entry is an object's address.
-        unsafe { Obj::from_address(t.top_lock() & !REPEATED) }.inspect(|&object| _ = exit(t, object));
+    let balanced = t.stack().lock_count() == depth;
+    while t.stack().lock_count() > depth
+        && let Some(object) = t.stack().locked_objects().next()
+    {
+        exit(t, object);
     }
     balanced
 }
 
-pub fn synchronized<T>(t: &mut Thread, object: Handle, action: impl FnOnce(&mut Thread) -> Result<T>) -> Result<T> {
+pub fn synchronized<'s, T>(
+    t: &mut Thread<'s>,
+    object: Handle,
+    action: impl FnOnce(&mut Thread<'s>) -> Result<T>,
+) -> Result<T> {
     enter(t, object)?;
     let result = action(t);
     exit(t, t.obj(object));
@@ -215,11 +217,13 @@ pub fn synchronized<T>(t: &mut Thread, object: Handle, action: impl FnOnce(&mut 
 
 /// JNI's `MonitorEnter`. Such a lock outlives frames, so it takes the ownership from any entry of the lock stack.
 pub fn enter_from_jni(t: &mut Thread, object: Handle) {
-    if !t.holds_lock(t.obj(object)) {
+    if !t.stack().holds_lock(t.obj(object)) {
         acquire(t, object);
     }
     let address = t.obj(object).address();
-    t.lock_stack().iter().filter(|entry| entry.get() == address).for_each(|entry| entry.set(address | REPEATED));
+    for entry in t.stack().lock_entries().iter().filter(|entry| entry.get() == address) {
+        entry.set(address | REPEATED);
+    }
     t.jni_locks.borrow_mut().push(address);
 }
 
@@ -228,7 +232,7 @@ pub fn exit_from_jni(t: &Thread, object: Obj) -> bool {
     let Some(index) = locks.iter().rposition(|&address| address == object.address()) else { return false };
     locks.remove(index);
     if !locks.contains(&object.address()) {
-        match t.lock_stack().iter().find(|entry| entry.get() & !REPEATED == object.address()) {
+        match t.stack().lock_entries().iter().find(|entry| entry.get() & !REPEATED == object.address()) {
             Some(entry) => entry.set(object.address()),
             None => release(t, object),
         }
@@ -238,15 +242,15 @@ pub fn exit_from_jni(t: &Thread, object: Obj) -> bool {
 
 /// Releases what JNI code left locked when its thread ends.
 pub fn exit_all_from_jni(t: &Thread) {
-    // SAFETY: an entry is an object's address.
-    while let Some(object) = { t.jni_locks.borrow().last().and_then(|&address| unsafe { Obj::from_address(address) }) }
-    {
+    let addresses = t.jni_locks.borrow().clone();
+    // SAFETY: an entry is an object's address, and no safepoint passes.
+    for object in addresses.into_iter().rev().filter_map(|address| unsafe { Obj::from_address(address) }) {
         exit_from_jni(t, object);
     }
 }
 
 pub fn wait(t: &mut Thread, object: Handle, timeout: Option<Duration>) -> Result<()> {
-    if !t.holds_lock(t.obj(object)) {
+    if !t.stack().holds_lock(t.obj(object)) {
         return Err(not_owner(t));
     }
     t.check_interrupt(None)?;
@@ -271,25 +275,25 @@ pub fn wait(t: &mut Thread, object: Handle, timeout: Option<Duration>) -> Result
             break true;
         }
     };
-    t.blocker.set(0);
+    t.blocker.set(None);
     acquire(t, object);
     t.set_status(Status::Runnable);
     // A notification is never lost to an interrupt (JLS §17.2.4).
     if notified { Ok(()) } else { t.check_interrupt(None) }
 }
 
-fn wait_unmounted(t: &Thread, object: Obj, timeout: Option<Duration>) -> super::Throw {
-    t.current().set(field!(VIRTUAL_THREAD, "notified"), 0u8);
-    t.current().set(field!(VIRTUAL_THREAD, "timeout"), timeout.unwrap_or_default().as_millis() as i64);
+fn wait_unmounted(t: &Thread, object: Obj, timeout: Option<Duration>) -> Throw {
+    t.current().set(&library::virtual_thread::NOTIFIED, false);
+    t.current().set(&library::virtual_thread::TIMEOUT, timeout.unwrap_or_default().as_millis() as i64);
     let state = if timeout.is_some() { VirtualState::TimedWaiting } else { VirtualState::Waiting };
     queues::of(object).waiting.push_back(virtual_waiter(t, object, state));
     release(t, object);
-    t.freeze(Reason::Wait, Some(object))
+    t.freeze(Suspension::Wait, Some(object))
 }
 
 /// Moves waiters to the queue for the lock, so that they wake only when they can have it.
-pub fn notify(t: &Thread, object: Obj, all: bool) -> Result<()> {
-    if !t.holds_lock(object) {
+pub fn notify(t: &Thread, object: Obj, whom: Notify) -> Result<()> {
+    if !t.stack().holds_lock(object) {
         return Err(not_owner(t));
     }
     // Waiting gives an object a hash.
@@ -301,7 +305,7 @@ pub fn notify(t: &Thread, object: Obj, all: bool) -> Result<()> {
         waiter.notified(t);
         object.header().fetch_or(PARKED, Relaxed);
         queues.entering.push_back(waiter);
-        if !all {
+        if whom == Notify::One {
             break;
         }
     }

@@ -1,9 +1,10 @@
 //! Sleeping, parking and interruption. A thread sleeps on its own word of signals.
 
-use super::{Result, Status, Thread, ThreadState};
+use super::java_thread::Status;
+use super::state::{Thread, ThreadState};
+use super::throw::Result;
 use crate::arch::futex;
-use crate::field;
-use crate::model::Obj;
+use crate::library::{self, errors};
 use std::sync::atomic::{Ordering, fence};
 use std::time::{Duration, Instant};
 
@@ -29,22 +30,16 @@ impl ThreadState {
     pub fn interrupt(&self) {
         self.signal(PERMIT | INTERRUPT);
     }
-
-    /// The thread behind a `java.lang.Thread`, while that is alive.
-    pub fn of(thread: Obj) -> Option<&'static ThreadState> {
-        // SAFETY: the field holds null or a state, and states are never freed.
-        unsafe { (thread.get::<u64>(field!("java/lang/Thread", "eetop")) as *const ThreadState).as_ref() }
-    }
 }
 
 pub(super) fn deadline(timeout: Option<Duration>) -> Option<Instant> {
     Instant::now().checked_add(timeout?)
 }
 
-impl Thread {
+impl Thread<'_> {
     /// Sleeps until one of `wanted` arrives, which it takes and returns, or until the deadline, and then gives 0.
     pub(super) fn await_signal(&mut self, wanted: u32, deadline: Option<Instant>) -> u32 {
-        let signals = &self.0.signals;
+        let signals = &self.state().signals;
         self.natively(|| {
             loop {
                 let seen = signals.load(Ordering::SeqCst);
@@ -61,28 +56,32 @@ impl Thread {
     }
 
     pub fn set_status(&self, status: Status) {
-        match status {
-            Status::Runnable | Status::Terminated => {}
-            Status::Blocked => _ = self.times_blocked.fetch_add(1, Ordering::Relaxed),
-            _ => _ = self.times_waited.fetch_add(1, Ordering::Relaxed),
+        let count = match status {
+            Status::New | Status::Runnable | Status::Terminated => None,
+            Status::Blocked => Some(&self.times_blocked),
+            _ => Some(&self.times_waited),
+        };
+        if let Some(count) = count {
+            count.fetch_add(1, Ordering::Relaxed);
         }
-        status.set(self.load(&self.carrier));
+        status.set(self.carrier());
     }
 
     pub fn is_interrupted(&self) -> bool {
         fence(Ordering::SeqCst);
-        self.load(&self.carrier).is_some_and(|thread| thread.get::<u8>(field!("java/lang/Thread", "interrupted")) != 0)
+        self.carrier().is_some_and(|thread| thread.get(&library::thread::INTERRUPTED))
     }
 
     /// Clears the interrupt status, and throws if it was set.
     pub(super) fn check_interrupt(&self, message: Option<&str>) -> Result<()> {
-        let Some(thread) = self.load(&self.carrier).filter(|_| self.is_interrupted()) else { return Ok(()) };
-        thread.set(field!("java/lang/Thread", "interrupted"), 0u8);
-        Err(self.throw_caused("java/lang/InterruptedException", message.map(String::from), None))
+        let Some(thread) = self.carrier().filter(|_| self.is_interrupted()) else { return Ok(()) };
+        thread.set(&library::thread::INTERRUPTED, false);
+        Err(self.throw_caused(&errors::INTERRUPTED, message.map(String::from), None))
     }
 
     pub fn park(&mut self, timeout: Option<Duration>) {
-        if self.signals.fetch_and(!PERMIT, Ordering::SeqCst) & PERMIT != 0 || self.is_interrupted() {
+        let had_permit = self.signals.fetch_and(!PERMIT, Ordering::SeqCst) & PERMIT != 0;
+        if had_permit || self.is_interrupted() {
             return;
         }
         self.set_status(if timeout.is_some() { Status::TimedParked } else { Status::Parked });
@@ -93,7 +92,12 @@ impl Thread {
     pub fn sleep(&mut self, duration: Duration) -> Result<()> {
         let deadline = deadline(Some(duration));
         self.set_status(Status::Sleeping);
-        while !self.is_interrupted() && self.await_signal(INTERRUPT, deadline) != 0 {}
+        while !self.is_interrupted() {
+            let signals = self.await_signal(INTERRUPT, deadline);
+            if signals == 0 {
+                break;
+            }
+        }
         self.set_status(Status::Runnable);
         self.check_interrupt(Some("sleep interrupted"))
     }

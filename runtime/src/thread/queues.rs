@@ -1,17 +1,18 @@
 //! The threads that wait for a monitor or on one, in a table by identity hash. Its locks are only taken by running
 //! threads, and never held across a safepoint.
 
+use super::handle::Handle;
+use super::java_thread::Status;
 use super::park::MONITOR;
-use super::{Status, Thread, ThreadState};
+use super::state::{Thread, ThreadState};
 use crate::arch::futex;
-use crate::field;
+use crate::library;
 use crate::model::{Global, Obj, Root, Strength};
 use parking_lot::{Mutex, MutexGuard};
 use std::collections::VecDeque;
 use std::sync::LazyLock;
-use std::sync::atomic::{AtomicU32, Ordering::SeqCst, fence};
-
-pub const VIRTUAL_THREAD: &str = "java/lang/VirtualThread";
+use std::sync::atomic::Ordering::SeqCst;
+use std::sync::atomic::{AtomicU32, fence};
 
 /// The states of a `VirtualThread` that the VM sets or reads.
 #[derive(Clone, Copy)]
@@ -27,12 +28,7 @@ pub enum VirtualState {
 
 impl VirtualState {
     pub fn set(self, thread: Obj) {
-        Self::cell(thread).store(self as u32, SeqCst);
-    }
-
-    fn cell(thread: Obj<'_>) -> &AtomicU32 {
-        // SAFETY: the field is an `int`.
-        unsafe { AtomicU32::from_ptr(thread.slot(field!(VIRTUAL_THREAD, "state"))) }
+        thread.atomic(&library::virtual_thread::STATE).store(self as i32, SeqCst);
     }
 }
 
@@ -45,17 +41,16 @@ pub enum Waiter {
 
 impl Waiter {
     pub fn unmounting(thread: Obj, monitor: Obj) -> Waiter {
-        thread.set(field!(VIRTUAL_THREAD, "queued"), 1u8);
+        thread.set(&library::virtual_thread::QUEUED, true);
         let [thread, monitor] = [thread, monitor].map(|object| Global::new(Strength::Strong, object));
         Waiter::Virtual { thread, monitor }
     }
 
     pub fn wants(&self, object: Obj) -> bool {
-        object.address()
-            == match self {
-                Waiter::Platform(thread) => thread.blocker.get(),
-                Waiter::Virtual { monitor, .. } => monitor.slot().load(SeqCst),
-            }
+        match self {
+            Waiter::Platform(thread) => thread.is_blocked_on(object),
+            Waiter::Virtual { monitor, .. } => monitor.word().load(SeqCst) == object.address(),
+        }
     }
 
     fn virtual_thread<'t>(&self, t: &'t Thread) -> Option<Obj<'t>> {
@@ -65,21 +60,21 @@ impl Waiter {
     /// It moves from waiting on the monitor to waiting for it.
     pub fn notified(&self, t: &Thread) {
         if let Waiter::Platform(thread) = self {
-            Status::Blocked.set(t.load(&thread.carrier));
+            Status::Blocked.set(t.carrier_of(thread));
         } else if let Some(thread) = self.virtual_thread(t) {
-            thread.set(field!(VIRTUAL_THREAD, "notified"), 1u8);
+            thread.set(&library::virtual_thread::NOTIFIED, true);
             fence(SeqCst);
             // In any other state, the thread looks at the flag itself.
-            let waits = |state| state == VirtualState::Wait as u32 || state == VirtualState::TimedWait as u32;
-            let block = |state| waits(state).then_some(VirtualState::Blocked as u32);
-            VirtualState::cell(thread).fetch_update(SeqCst, SeqCst, block).ok();
+            let waits = |state| state == VirtualState::Wait as i32 || state == VirtualState::TimedWait as i32;
+            let block = |state| waits(state).then_some(VirtualState::Blocked as i32);
+            thread.atomic(&library::virtual_thread::STATE).fetch_update(SeqCst, SeqCst, block).ok();
         }
     }
 
     /// For one that has been taken off its queue, whose lock is still held. Gives the virtual thread.
     fn leave<'t>(self, t: &'t Thread) -> Option<Obj<'t>> {
         let object = self.virtual_thread(t)?;
-        object.set(field!(VIRTUAL_THREAD, "queued"), 0u8);
+        object.set(&library::virtual_thread::QUEUED, false);
         if let Waiter::Virtual { thread, monitor } = self {
             thread.free();
             monitor.free();
@@ -117,10 +112,12 @@ pub fn take_first(queue: &mut VecDeque<Waiter>, wanted: impl Fn(&Waiter) -> bool
 impl Queues {
     /// For a virtual thread that runs again, which a timeout or an interrupt may have brought about.
     pub fn withdraw(&mut self, t: &Thread, thread: Obj) {
-        if thread.get::<u8>(field!(VIRTUAL_THREAD, "queued")) != 0 {
+        if thread.get(&library::virtual_thread::QUEUED) {
             let mut queues = [&mut self.waiting, &mut self.entering].into_iter();
             let waiter = queues.find_map(|queue| take_first(queue, |waiter| waiter.virtual_thread(t) == Some(thread)));
-            waiter.map(|waiter| waiter.leave(t));
+            if let Some(waiter) = waiter {
+                waiter.leave(t);
+            }
         }
     }
 }
@@ -130,11 +127,11 @@ static UNBLOCKED: LazyLock<Mutex<Root>> = LazyLock::new(|| Mutex::new(Root::new(
 static UNBLOCKINGS: AtomicU32 = AtomicU32::new(0);
 
 fn unblock(t: &Thread, thread: Obj) {
-    let (head, is_listed) = (UNBLOCKED.lock(), field!(VIRTUAL_THREAD, "onWaitingList"));
+    let head = UNBLOCKED.lock();
     fence(SeqCst);
-    if thread.get::<u8>(is_listed) == 0 {
-        thread.set(is_listed, 1u8);
-        thread.set_ref(field!(VIRTUAL_THREAD, "next"), t.root(*head));
+    if !thread.get(&library::virtual_thread::ON_WAITING_LIST) {
+        thread.set(&library::virtual_thread::ON_WAITING_LIST, true);
+        thread.set_ref(&library::virtual_thread::NEXT, t.root(*head));
         head.set(Some(thread));
         drop(head);
         UNBLOCKINGS.fetch_add(1, SeqCst);
@@ -143,9 +140,10 @@ fn unblock(t: &Thread, thread: Obj) {
 }
 
 /// Waits until the list has a thread.
-pub fn take_unblocked(t: &mut Thread) -> super::Handle {
+pub fn take_unblocked<'s>(t: &mut Thread<'s>) -> Handle<'s> {
     loop {
-        let (seen, head) = (UNBLOCKINGS.load(SeqCst), UNBLOCKED.lock());
+        let seen = UNBLOCKINGS.load(SeqCst);
+        let head = UNBLOCKED.lock();
         if let Some(first) = t.nullable(t.root(*head)) {
             head.set(None);
             return first;

@@ -4,15 +4,15 @@
 //! finds them again in the frames. Here those calls may use the stack's reserve instead, so they do not fail.
 
 use super::frames::Frame;
+use crate::library;
 
 /// More than unbinding has on the stack at once.
 const UNBINDING_DEPTH: usize = 8;
 
 /// Whether the innermost frames are binding or unbinding, as opposed to running the scope's operation.
 pub(super) fn is_changing_bindings(frames: impl Iterator<Item = Frame>) -> bool {
-    let is_in = |frame: &Frame, class: &[u8]| *frame.method.class.name == *class;
     frames
         .take(UNBINDING_DEPTH)
-        .take_while(|frame| !is_in(frame, b"jdk/internal/vm/ScopedValueContainer"))
-        .any(|frame| frame.method.name() == b"runWith" && is_in(&frame, b"java/lang/ScopedValue$Carrier"))
+        .take_while(|frame| !frame.method.class.is(&library::scoped_value_container::CLASS))
+        .any(|frame| frame.method.is_named_as(&library::scoped_value_carrier::RUN_WITH))
 }

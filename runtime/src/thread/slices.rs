@@ -21,7 +21,7 @@ impl Direction {
     }
 }
 
-impl Thread {
+impl Thread<'_> {
     /// Gives `work` all of `0..count` in ranges, with a poll between them. Objects may have moved from one to the next.
     /// `item_size` is a power of two, so that a range of bytes splits no element.
     #[inline]

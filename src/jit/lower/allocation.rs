@@ -4,12 +4,12 @@ use super::lowering::Lowering;
 use super::memory::REORDERS_STORES;
 use crate::jit::helpers;
 use crate::jit::ir::*;
+use cranelift_codegen::ir as clif;
+use cranelift_codegen::ir::InstBuilder;
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::{self as clif, InstBuilder};
 use rjit_runtime::model::Class;
 use rjit_runtime::model::layout::{ARRAY_LENGTH, CLASS_OFFSET};
-use rjit_runtime::thread::ThreadState;
-use std::mem::offset_of;
+use rjit_runtime::thread::offsets;
 
 impl Lowering<'_> {
     pub fn allocate(&mut self, value: Value, class: &'static Class) -> clif::Value {
@@ -25,12 +25,11 @@ impl Lowering<'_> {
                     this.b.ins().band_imm_s(padded, -8)
                 }
             };
-            let [object, end] = [offset_of!(ThreadState, buffer_top), offset_of!(ThreadState, buffer_end)]
-                .map(|field| this.thread_field(field));
+            let [object, end] = [offsets::BUFFER_TOP, offsets::BUFFER_END].map(|field| this.thread_field(field));
             let top = this.b.ins().iadd(object, size);
             let fits = this.b.ins().icmp(IntCC::UnsignedLessThanOrEqual, top, end);
             this.unless(fits, slow, &[]);
-            this.set_thread_field(offset_of!(ThreadState, buffer_top), top);
+            this.set_thread_field(offsets::BUFFER_TOP, top);
             let id = this.int(id);
             this.b.ins().store(this.regions.heap, id, object, CLASS_OFFSET.0 as i32);
             if let Some(length) = length {
@@ -48,7 +47,7 @@ impl Lowering<'_> {
                 if length.is_some() { &helpers::NEW_ARRAY } else { &helpers::NEW },
                 &operands,
             );
-            let object = this.thread_field(offset_of!(ThreadState, cold_value));
+            let object = this.thread_field(offsets::COLD_VALUE);
             let made = this.b.ins().icmp_imm_u(IntCC::NotEqual, object, 0);
             let valid = this.b.ins().icmp_imm_u(IntCC::Equal, status, 0);
             let fine = this.b.ins().band(made, valid);

@@ -4,13 +4,14 @@ use super::lowering::{CallRecord, Lowering, java_signature, machine_type};
 use crate::jit::exits::{CallResult, ExitMode};
 use crate::jit::ir::*;
 use crate::jit::passes::Invalidation;
+use cranelift_codegen::ir as clif;
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::{self as clif, AbiParam, InstBuilder, SourceLoc, types};
+use cranelift_codegen::ir::{AbiParam, InstBuilder, SourceLoc, types};
 use cranelift_codegen::isa::CallConv;
 use rjit_runtime::arch::Outcome;
 use rjit_runtime::model::Method;
-use rjit_runtime::thread::ThreadState;
 use rjit_runtime::thread::helper::{self, Helper};
+use rjit_runtime::thread::offsets;
 use std::mem::offset_of;
 
 impl Lowering<'_> {
@@ -37,9 +38,9 @@ impl Lowering<'_> {
     }
 
     pub fn take_exception(&mut self) -> clif::Value {
-        let exception = self.thread_field(offset_of!(ThreadState, exception));
+        let exception = self.thread_field(offsets::EXCEPTION);
         let none = self.word(0);
-        self.set_thread_field(offset_of!(ThreadState, exception), none);
+        self.set_thread_field(offsets::EXCEPTION, none);
         exception
     }
 
@@ -93,7 +94,7 @@ impl Lowering<'_> {
 
     /// The executable lies elsewhere in each run, so the code holds only distances within it.
     pub fn in_executable(&mut self, address: usize) -> clif::Value {
-        let stub = self.thread_field(offset_of!(ThreadState, stub));
+        let stub = self.thread_field(offsets::STUB);
         self.b.ins().iadd_imm_s(stub, address.wrapping_sub(helper::stub_address()) as i64)
     }
 

@@ -4,13 +4,14 @@ use super::lowering::Lowering;
 use super::memory::stored_type;
 use crate::jit::helpers;
 use crate::jit::ir::*;
+use cranelift_codegen::ir as clif;
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::{self as clif, InstBuilder, types};
+use cranelift_codegen::ir::{InstBuilder, types};
 use rjit_runtime::classfile::BasicType;
 use rjit_runtime::model::layout::CLASS_OFFSET;
 use rjit_runtime::model::{Class, DISPLAY_SIZE, DispatchCache, known};
-use rjit_runtime::thread::ThreadState;
 use rjit_runtime::thread::helper::Helper;
+use rjit_runtime::thread::offsets;
 use std::mem::offset_of;
 
 impl Lowering<'_> {
@@ -63,7 +64,7 @@ impl Lowering<'_> {
     fn ask(&mut self, helper: &'static Helper, ids: [clif::Value; 2]) -> clif::Value {
         let operands = ids.map(|id| self.b.ins().uextend(types::I64, id));
         self.call_preserving(helper, &operands);
-        let answer = self.thread_field(offset_of!(ThreadState, cold_value));
+        let answer = self.thread_field(offsets::COLD_VALUE);
         self.decode(answer, Type::Int)
     }
 

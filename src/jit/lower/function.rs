@@ -5,11 +5,11 @@ use super::lowering::{Emitted, Lowering, Regions, Settings, java_signature, mach
 use crate::jit::exits::{Area, ExitMode, Tables};
 use crate::jit::ir::cfg::Cfg;
 use crate::jit::ir::*;
-use cranelift_codegen::ir::{self as clif, InstBuilder, MemFlagsData, StackSlotData, StackSlotKind};
+use cranelift_codegen::ir as clif;
+use cranelift_codegen::ir::{InstBuilder, MemFlagsData, StackSlotData, StackSlotKind};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Switch};
-use rjit_runtime::thread::ThreadState;
+use rjit_runtime::thread::offsets;
 use rustc_hash::FxHashMap;
-use std::mem::offset_of;
 
 /// An arm that runs less often than this, next to the other, goes out of line.
 const COLD: f32 = 0.03;
@@ -137,7 +137,7 @@ impl Lowering<'_> {
             }
             End::Throw(exception) => {
                 let exception = self.value(exception);
-                self.set_thread_field(offset_of!(ThreadState, exception), exception);
+                self.set_thread_field(offsets::EXCEPTION, exception);
                 self.return_exception();
             }
             End::Exit { state, speculation, exception } => {

@@ -4,29 +4,29 @@ use super::lowering::Lowering;
 use crate::jit::exits::{CallResult, ExitMode};
 use crate::jit::helpers;
 use crate::jit::ir::*;
+use cranelift_codegen::ir as clif;
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::{self as clif, AtomicRmwOp, InstBuilder, types};
+use cranelift_codegen::ir::{AtomicRmwOp, InstBuilder, types};
 use rjit_runtime::model::layout::{LOCKED, PARKED};
-use rjit_runtime::thread::{ThreadState, monitor};
-use std::mem::offset_of;
+use rjit_runtime::thread::{REPEATED, offsets};
 
 impl Lowering<'_> {
     fn top_lock(&mut self) -> (clif::Value, clif::Value, clif::Value) {
-        let top = self.thread_field(offset_of!(ThreadState, lock_top));
+        let top = self.thread_field(offsets::LOCK_TOP);
         let entry = self.b.ins().load(types::I64, self.regions.thread, top, -8);
-        (top, entry, self.b.ins().band_imm_s(entry, !(monitor::REPEATED as i64)))
+        (top, entry, self.b.ins().band_imm_s(entry, !(REPEATED as i64)))
     }
 
     pub fn monitor_enter(&mut self, value: Value) -> Option<clif::Value> {
         let object = self.value(self.graph[value].args[0]);
         let fast = |this: &mut Self, slow| {
             let (top, _, locked) = this.top_lock();
-            let end = this.thread_field(offset_of!(ThreadState, lock_end));
+            let end = this.thread_field(offsets::LOCK_END);
             let has_room = this.b.ins().icmp(IntCC::NotEqual, top, end);
             let is_new = this.b.ins().icmp(IntCC::NotEqual, locked, object);
             this.unless(has_room, slow, &[]);
             let push = this.new_block();
-            let repeated = this.b.ins().iadd_imm_u(object, monitor::REPEATED as i64);
+            let repeated = this.b.ins().iadd_imm_u(object, REPEATED as i64);
             this.unless(is_new, push, &[repeated]);
             let header = this.b.ins().load(types::I32, this.regions.heap, object, 0);
             let free = this.b.ins().band_imm_u(header, i64::from(!LOCKED));
@@ -39,7 +39,7 @@ impl Lowering<'_> {
             let entry = this.b.append_block_param(push, types::I64);
             let next = this.b.ins().iadd_imm_u(top, 8);
             this.b.ins().store(this.regions.thread, entry, top, 0);
-            this.set_thread_field(offset_of!(ThreadState, lock_top), next);
+            this.set_thread_field(offsets::LOCK_TOP, next);
             None
         };
         self.with_slow_path(fast, |this| {
@@ -57,7 +57,7 @@ impl Lowering<'_> {
         self.exit_unless(in_order, value, None);
         let below = self.b.ins().iadd_imm_s(top, -8);
         let done = self.new_block();
-        self.set_thread_field(offset_of!(ThreadState, lock_top), below);
+        self.set_thread_field(offsets::LOCK_TOP, below);
         let is_last = self.b.ins().icmp(IntCC::Equal, entry, object);
         self.unless(is_last, done, &[]);
         let fast = |this: &mut Self, slow| {

@@ -3,12 +3,13 @@
 use super::lowering::{Lowering, machine_type};
 use crate::jit::ir::*;
 use crate::jit::{helpers, routines};
-use cranelift_codegen::ir::{self as clif, InstBuilder, types};
+use cranelift_codegen::ir as clif;
+use cranelift_codegen::ir::{InstBuilder, types};
 use rjit_runtime::classfile::BasicType;
-use rjit_runtime::lifecycle::method_handles;
+use rjit_runtime::library;
 use rjit_runtime::model::layout::{ARRAY_LENGTH, HASH_SHIFT, MIRROR_CLASS};
 use rjit_runtime::model::{Class, ClassFlags, Offset};
-use rjit_runtime::thread::ThreadState;
+use rjit_runtime::thread::offsets;
 use std::mem::offset_of;
 
 impl Lowering<'_> {
@@ -53,8 +54,8 @@ impl Lowering<'_> {
                 let id = self.method_id(method.in_vm());
                 self.on(args, |this, [class]| this.probe(class, id, &helpers::SELECT_SLOWLY))
             }
-            Op::MemberTarget => self.word_of(args[0], method_handles::target_offset()),
-            Op::CurrentThread => self.thread_field(offset_of!(ThreadState, object)),
+            Op::MemberTarget => self.word_of(args[0], library::member_name::VM_TARGET.entry().offset()),
+            Op::CurrentThread => self.thread_field(offsets::MOUNTED),
             Op::IdentityHash => {
                 let header = self.word_of(args[0], Offset(0));
                 self.b.ins().ushr_imm_u(header, i64::from(HASH_SHIFT))

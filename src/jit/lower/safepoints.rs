@@ -6,13 +6,13 @@ use crate::jit::exits::Area;
 use crate::jit::helpers;
 use crate::jit::ir::*;
 use crate::jit::passes::Invalidation;
+use cranelift_codegen::ir as clif;
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::{self as clif, InstBuilder, types};
+use cranelift_codegen::ir::{InstBuilder, types};
 use rjit_runtime::arch::Outcome;
 use rjit_runtime::model::compiled::{NO_SCOPE, Scope};
-use rjit_runtime::thread::ThreadState;
 use rjit_runtime::thread::helper::Helper;
-use std::mem::offset_of;
+use rjit_runtime::thread::offsets;
 
 impl Lowering<'_> {
     fn scope(&mut self, state: Option<StateId>) -> u32 {
@@ -61,13 +61,13 @@ impl Lowering<'_> {
         operands: &[clif::Value],
     ) -> clif::Value {
         self.around_safepoint(safepoint, |this, record| this.call_preserving_with(helper, operands, Some(record)));
-        self.thread_field(offset_of!(ThreadState, cold_status))
+        self.thread_field(offsets::COLD_STATUS)
     }
 
     pub fn poll(&mut self, value: Value) -> Option<clif::Value> {
         let is_entry = self.graph[value].op == Op::CheckStack;
         let fast = |this: &mut Self, slow| {
-            let limit = this.thread_field(offset_of!(ThreadState, stack_limit));
+            let limit = this.thread_field(offsets::STACK_LIMIT);
             let fine = if is_entry {
                 let pointer = this.b.ins().get_stack_pointer(types::I64);
                 this.b.ins().icmp(IntCC::UnsignedGreaterThan, pointer, limit)

@@ -2,26 +2,27 @@
 
 use crate::jit::vm::premises::{BodyRef, ClassRef, MemberRef, ObjectRef, Origin, Premise, Premises, first_method};
 use cranelift_entity::EntityRef;
-use rjit_runtime::classfile::CpIndex;
+use rjit_runtime::classes::resolve::foresee;
+use rjit_runtime::classfile::{BasicType, CpIndex};
 use rjit_runtime::code::Pc;
 use rjit_runtime::interpreter;
-use rjit_runtime::lifecycle::{foresee, method_handles};
+use rjit_runtime::invoke::member_names;
 use rjit_runtime::model::compiled::Assumption;
-use rjit_runtime::model::{Body, Class, ClassState, Method, Obj, Offset, Root, keys};
-use rjit_runtime::thread::{Handle, Thread};
+use rjit_runtime::model::{Body, Class, ClassState, Method, Obj, Offset, Root, Variable, keys};
+use rjit_runtime::thread::{Handle, Ref, Thread};
 use std::sync::atomic::Ordering::Acquire;
 
 /// What the premises' names stand for in this run.
 #[derive(Default)]
-pub struct Bindings {
+pub struct Bindings<'s> {
     pub classes: Vec<&'static Class>,
     pub bodies: Vec<&'static Body>,
-    pub objects: Vec<(Root, Handle)>,
+    pub objects: Vec<(Root, Handle<'s>)>,
     pub assumptions: Vec<Assumption>,
 }
 
 /// Gives none unless every premise holds now. It may link sites that the interpreter has not reached yet.
-pub fn check(t: &mut Thread, premises: &Premises) -> Option<Bindings> {
+pub fn check<'s>(t: &mut Thread<'s>, premises: &Premises) -> Option<Bindings<'s>> {
     let classes = premises.classes.iter().map(|&key| keys::find(key)).collect::<Option<_>>()?;
     let mut bindings = Bindings { classes, ..Bindings::default() };
     for &(method, _) in &premises.bodies {
@@ -40,7 +41,7 @@ pub fn check(t: &mut Thread, premises: &Premises) -> Option<Bindings> {
     Some(bindings)
 }
 
-impl Bindings {
+impl<'s> Bindings<'s> {
     fn class(&self, class: ClassRef) -> &'static Class {
         self.classes[class.index()]
     }
@@ -55,7 +56,7 @@ impl Bindings {
         is_linked.then_some(body)
     }
 
-    fn bound(&self, object: ObjectRef) -> Option<(Root, Handle)> {
+    fn bound(&self, object: ObjectRef) -> Option<(Root, Handle<'s>)> {
         self.objects.iter().copied().rfind(|(root, _)| ObjectRef::of(*root) == object)
     }
 
@@ -64,12 +65,14 @@ impl Bindings {
     }
 
     /// An earlier premise has fixed the object's class, but perhaps not an array's length.
-    fn holder<'t>(&self, t: &'t Thread, object: ObjectRef, offset: Offset) -> Option<Obj<'t>> {
-        self.object(t, object).filter(|object| (offset.0 as usize) < object.size())
+    fn variable<'t>(&self, t: &'t Thread, object: ObjectRef, offset: Offset, ty: BasicType) -> Option<Variable<'t>> {
+        let holder = self.object(t, object).filter(|object| (offset.0 as usize) < object.size())?;
+        // SAFETY: the compiler read such a value there, in an object of this class.
+        Some(unsafe { holder.variable_at(offset, ty) })
     }
 
     /// Gives none unless the origin exists in this run, and holds what the name stands for.
-    fn find(&mut self, t: &mut Thread, origin: Origin, name: ObjectRef) -> Option<()> {
+    fn find(&mut self, t: &mut Thread<'s>, origin: Origin, name: ObjectRef) -> Option<()> {
         let object = match origin {
             Origin::Mirror(class) => t.root(self.class(class).mirror),
             Origin::Ldc(body, pc) => {
@@ -80,13 +83,13 @@ impl Bindings {
                 let root = self.linked(t, body, pc)?.call_site(pc).linkage()?.appendix?;
                 t.root(root)
             }
-            Origin::Slot(holder, offset) => self.holder(t, holder, offset)?.get_ref(offset),
+            Origin::Slot(holder, offset) => self.variable(t, holder, offset, BasicType::Reference)?.reference(),
         };
         let is_bound = self.bind(t, name, t.nullable(object));
         is_bound.then_some(())
     }
 
-    fn bind(&mut self, t: &Thread, name: ObjectRef, found: Option<Handle>) -> bool {
+    fn bind(&mut self, t: &Thread<'s>, name: ObjectRef, found: Ref<'s>) -> bool {
         let Some(found) = found else { return name == ObjectRef::NULL };
         if let Some((_, known)) = self.bound(name) {
             return t.obj(known) == t.obj(found);
@@ -104,7 +107,7 @@ impl Bindings {
     }
 
     /// Gives none unless the premise holds. It binds the object or takes on the assumption that the premise names.
-    fn establish(&mut self, t: &mut Thread, premise: Premise) -> Option<()> {
+    fn establish(&mut self, t: &mut Thread<'s>, premise: Premise) -> Option<()> {
         let holds = match premise {
             Premise::Initialised(class) => self.class(class).is_initialised(),
             Premise::NotInitialised(class) => !self.class(class).is_initialised(),
@@ -135,12 +138,12 @@ impl Bindings {
                     && mirrored.is_none_or(|class| object.mirrored() == self.class(class))
             }
             Premise::Length(array, length) => self.object(t, array)?.length() == length as usize,
-            Premise::Number(object, offset, ty, bits) => self.holder(t, object, offset)?.get_bits(offset, ty) == bits,
+            Premise::Number(object, offset, ty, bits) => self.variable(t, object, offset, ty)?.bits() == bits,
             Premise::BasicTarget(handle, method) => {
-                method_handles::basic_target(self.object(t, handle)?)? == self.method(method)
+                member_names::basic_target(self.object(t, handle)?)? == self.method(method)
             }
             Premise::MemberTarget(member, method) => {
-                method_handles::target(self.object(t, member)?)? == self.method(method)
+                member_names::target(self.object(t, member)?)? == self.method(method)
             }
             Premise::Bound(method) => self.method(method).native_code.load(Acquire) != 0,
             Premise::NoOverride(method) => self.assume(Assumption::NoOverride(self.method(method))),

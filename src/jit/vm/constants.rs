@@ -5,11 +5,11 @@ use super::premises::{ObjectRef, Origin, Premise, Recorder};
 use super::queries::Vm;
 use rjit_runtime::classfile::BasicType;
 use rjit_runtime::code::Kind;
-use rjit_runtime::field;
-use rjit_runtime::lifecycle::method_handles;
+use rjit_runtime::invoke::member_names;
+use rjit_runtime::library::{self, KnownClass};
 use rjit_runtime::model::compiled::Assumption;
 use rjit_runtime::model::{Obj, Offset, Root, Shape, Strength};
-use rjit_runtime::thread::Handle;
+use rjit_runtime::thread::Ref;
 use std::sync::atomic::Ordering::Relaxed;
 
 /// The offsets of later elements might not fit in 32 bits.
@@ -30,11 +30,7 @@ pub enum Finality {
 }
 
 impl Vm<'_> {
-    pub(super) fn constant(
-        &mut self,
-        object: Option<Handle>,
-        origin: impl FnOnce(&mut Recorder) -> Origin,
-    ) -> Option<Constant> {
+    pub(super) fn constant(&mut self, object: Ref, origin: impl FnOnce(&mut Recorder) -> Origin) -> Option<Constant> {
         let Some(object) = self.t.get(object) else {
             self.record.found(origin, None);
             return None;
@@ -108,7 +104,7 @@ impl Vm<'_> {
             || field.is_constant_in_constants()
             || field.is_stable()
                 && (!field.is_static() || self.is_initialised(field.holder()))
-                && (field.0.is_final() || self.object(holder).get_bits(offset, ty) != 0);
+                && (field.0.is_final() || self.object(holder).field(field.0).bits() != 0);
         if is_fixed { self.value_at(holder, offset, ty, Some(field)) } else { None }
     }
 
@@ -120,16 +116,18 @@ impl Vm<'_> {
             return None;
         }
         let offset = Offset(class.instance_size + ((index as u32) << class.element_shift));
-        if object.get_bits(offset, ty) == 0 { None } else { self.value_at(array, offset, ty, None) }
+        if object.component(index).bits() == 0 { None } else { self.value_at(array, offset, ty, None) }
     }
 
     fn value_at(&mut self, holder: Constant, offset: Offset, ty: BasicType, field: Option<Field>) -> Option<Known> {
         let name = ObjectRef::of(holder.root);
+        // SAFETY: both callers have checked that the constant has this field or element.
+        let variable = unsafe { self.object(holder).variable_at(offset, ty) };
         if ty == BasicType::Reference {
-            let object = self.t.nullable(self.object(holder).get_ref(offset));
+            let object = self.t.nullable(variable.reference());
             return Some(Known::Object(self.constant(object, |_| Origin::Slot(name, offset))));
         }
-        let bits = self.object(holder).get_bits(offset, ty);
+        let bits = variable.bits();
         if !self.record.may_fold(field.map(Field::in_vm), bits) {
             return None;
         }
@@ -146,29 +144,29 @@ impl Vm<'_> {
 
     /// The method that `invokeBasic` runs for a method handle. If its form is replaced, the new one does the same.
     pub fn basic_target(&mut self, handle: Constant) -> Option<Method> {
-        if !is_instance(handle, "java/lang/invoke/MethodHandle") {
+        if !is_instance(handle, &library::method_handle::CLASS) {
             return None;
         }
-        let target = method_handles::basic_target(self.object(handle))?;
+        let target = member_names::basic_target(self.object(handle))?;
         self.record.note(|names| Premise::BasicTarget(ObjectRef::of(handle.root), names.method(target)));
         Some(self.hold_method(target))
     }
 
     /// The method of a resolved `MemberName`.
     pub fn member_target(&mut self, member: Constant) -> Option<Method> {
-        if !is_instance(member, method_handles::MEMBER_NAME) {
+        if !is_instance(member, &library::member_name::CLASS) {
             return None;
         }
-        let target = method_handles::target(self.object(member))?;
+        let target = member_names::target(self.object(member))?;
         self.record.note(|names| Premise::MemberTarget(ObjectRef::of(member.root), names.method(target)));
         Some(self.hold_method(target))
     }
 
     /// The present target of a `CallSite`. Changing it invalidates the code.
     pub fn call_site_target(&mut self, site: Constant) -> Option<Constant> {
-        const CALL_SITE: &str = "java/lang/invoke/CallSite";
-        let offset = is_instance(site, CALL_SITE).then(|| field!(CALL_SITE, "target"))?;
-        let object = self.t.nullable(self.object(site).get_ref(offset));
+        let offset =
+            is_instance(site, &library::call_site::CLASS).then(|| library::call_site::TARGET.entry().offset())?;
+        let object = self.t.nullable(self.object(site).get_ref(&library::call_site::TARGET));
         let target = self.constant(object, |_| Origin::Slot(ObjectRef::of(site.root), offset))?;
         let hash = self.object(site).hash_for_vm();
         self.assume(Assumption::CallSiteTarget { hash, site: site.root, target: target.root });
@@ -177,6 +175,6 @@ impl Vm<'_> {
 }
 
 /// A constant can have any class in code that no run reaches, so it is checked before it is read.
-fn is_instance(constant: Constant, library_class: &str) -> bool {
-    constant.class.0.ancestry().any(|class| Class(class).library_name() == Some(library_class))
+fn is_instance(constant: Constant, class: &KnownClass) -> bool {
+    constant.class.0.is_a(class)
 }

@@ -5,9 +5,10 @@
 
 use rjit_runtime::classfile::{BasicType, Bci, descriptor, mutf8};
 use rjit_runtime::code::{Code, Pc};
-use rjit_runtime::lifecycle::{boxing, reflection, select};
 use rjit_runtime::model::layout::ROOTS;
-use rjit_runtime::model::{self, MethodFlags, Root, Shape, known};
+use rjit_runtime::model::{self, MethodFlags, Root, Shape, known, lookup};
+use rjit_runtime::services::reflection;
+use rjit_runtime::upcalls::boxing;
 use serde::{Deserialize, Serialize};
 use std::cell::Cell;
 use std::fmt;
@@ -121,7 +122,7 @@ impl Class {
 
     /// The method that a call of `method` runs on an instance, unless it throws (JVMS §5.4.6).
     pub fn select(self, method: Method) -> Option<Method> {
-        select::try_select(self.0, method.0).ok().map(Method)
+        lookup::selected(self.0, method.0).ok().map(Method)
     }
 
     pub fn field(self, name: &str) -> Option<Field> {
@@ -177,19 +178,19 @@ impl Method {
 
     pub fn forbids_inlining(self) -> bool {
         use MethodFlags as Flags;
-        self.0.flags().has(Flags::DONT_INLINE | Flags::RESERVED_STACK_ACCESS | Flags::CHANGES_CURRENT_THREAD)
+        self.0.flags().contains(Flags::DONT_INLINE | Flags::RESERVED_STACK_ACCESS | Flags::CHANGES_CURRENT_THREAD)
     }
 
     pub fn forces_inlining(self) -> bool {
-        self.0.flags().has(MethodFlags::FORCE_INLINE)
+        self.0.flags().contains(MethodFlags::FORCE_INLINE)
     }
 
     pub fn is_lambda_form(self) -> bool {
-        self.0.flags().has(MethodFlags::COMPILED_LAMBDA_FORM)
+        self.0.flags().contains(MethodFlags::COMPILED_LAMBDA_FORM)
     }
 
     pub fn changes_current_thread(self) -> bool {
-        self.0.flags().has(MethodFlags::CHANGES_CURRENT_THREAD)
+        self.0.flags().contains(MethodFlags::CHANGES_CURRENT_THREAD)
     }
 
     /// The bytes of its machine code, which only steer inlining.

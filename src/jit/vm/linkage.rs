@@ -5,9 +5,8 @@ use super::handles::{Body, Class, Field, Method, Position};
 use super::premises::{Origin, Premise, Recorder};
 use super::queries::Vm;
 use rjit_runtime::classfile::{BasicType, CpIndex, descriptor};
-use rjit_runtime::lifecycle::load;
 use rjit_runtime::model::compiled::Assumption;
-use rjit_runtime::model::known;
+use rjit_runtime::model::{Loader, lookup};
 use std::sync::atomic::Ordering::{Acquire, Relaxed};
 
 pub use rjit_runtime::model::body::Dispatch;
@@ -75,7 +74,7 @@ impl Vm<'_> {
 
     /// The loaded class that a descriptor of `from` names.
     pub fn declared_class(&mut self, from: Class, descriptor: &[u8]) -> Option<Class> {
-        let class = load::loaded_descriptor(from.0.loader, descriptor).filter(|class| !class.is_primitive())?;
+        let class = lookup::descriptor(from.0.loader, descriptor).filter(|class| !class.is_primitive())?;
         // An interface proves nothing about a value, so no code can rely on which one it is.
         let element = class.element_class();
         if element != from.0 && !element.is_primitive() && !element.is_interface() {
@@ -86,7 +85,7 @@ impl Vm<'_> {
 
     /// As `declared_class`, for a guess that the code checks.
     pub fn likely_class(&self, from: Class, descriptor: &[u8]) -> Option<Class> {
-        load::loaded_descriptor(from.0.loader, descriptor).map(|class| self.hold(class))
+        lookup::descriptor(from.0.loader, descriptor).map(|class| self.hold(class))
     }
 
     /// The class of arrays of this one, if it exists. In any run it can only be that.
@@ -96,7 +95,7 @@ impl Vm<'_> {
 
     /// A field of a class of the library that is loaded. The JDK is part of the cache's key.
     pub fn library_field(&self, class: &str, name: &str) -> Option<Field> {
-        Class(known::loaded_class(class)?).field(name)
+        Class(Loader::bootstrap().find_loaded(class.as_bytes())?).field(name)
     }
 
     /// Whether a native method has its C function.

@@ -9,10 +9,10 @@ use cranelift_entity::entity_impl;
 use rjit_runtime::cache::{Entry, Key};
 use rjit_runtime::classfile::BasicType;
 use rjit_runtime::code::Pc;
-use rjit_runtime::lifecycle::boxing;
 use rjit_runtime::model::body::Linkage;
 use rjit_runtime::model::compiled::Assumption;
 use rjit_runtime::model::{Body, Class, Field, Method, Obj, Offset, Root, Shape, known};
+use rjit_runtime::upcalls::boxing;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 

@@ -4,9 +4,11 @@ use super::handles::{Body, Class, Method};
 use super::premises::Recorder;
 use super::profiles;
 use rjit_runtime::cache::Entry;
+use rjit_runtime::library::jdk;
 use rjit_runtime::model::compiled::Assumption;
 use rjit_runtime::model::event::{self, Inlining};
-use rjit_runtime::model::{self, Root, known};
+use rjit_runtime::model::{self, Root};
+use rjit_runtime::options::options;
 use rjit_runtime::thread::Thread;
 use rustc_hash::FxHashMap;
 
@@ -39,7 +41,7 @@ impl Drop for Dependencies {
 
 /// The thread's local handles keep what it has given alive, so their scope must outlast the compilation.
 pub struct Vm<'t> {
-    pub(super) t: &'t mut Thread,
+    pub(super) t: Thread<'t>,
     cache: Option<&'t Entry>,
     pub(super) record: Recorder,
     pub(super) dependencies: Dependencies,
@@ -51,7 +53,7 @@ impl<'t> Vm<'t> {
     pub fn new(t: &'t mut Thread, cache: Option<&'t Entry>) -> Vm<'t> {
         let record = Recorder::new(cache);
         let dependencies = Dependencies::default();
-        Vm { t, cache, record, dependencies, roots: FxHashMap::default() }
+        Vm { t: t.lend(), cache, record, dependencies, roots: FxHashMap::default() }
     }
 
     pub fn finish(self) -> (Dependencies, Recorder) {
@@ -74,7 +76,7 @@ impl<'t> Vm<'t> {
 
     /// The feature version of the class library, which is part of the cache's key.
     pub fn jdk(&self) -> u16 {
-        known::jdk()
+        jdk().feature
     }
 
     /// The code that a call of the method runs now, if it has ever run. Relying on it takes `enter`.
@@ -85,7 +87,7 @@ impl<'t> Vm<'t> {
     /// Adds the profile of earlier runs to that of this one.
     pub fn complete_profile(&self, body: Body) {
         if let Some(cache) = self.cache {
-            profiles::restore(self.t, cache, body.0);
+            profiles::restore(&self.t, cache, body.0);
         }
     }
 
@@ -93,14 +95,14 @@ impl<'t> Vm<'t> {
     pub fn enter(&mut self, body: Body, depth: usize) {
         self.keep(body.0.method.class);
         self.record.enter(body.0, depth);
-        if !known::options().agents.is_empty() {
+        if !options().agents.is_empty() {
             self.assume(Assumption::Current(body.0));
         }
     }
 
     /// Whether the compiler may rely on what it knows of a library method, rather than on its code.
     pub fn is_unaltered(&mut self, method: Method) -> bool {
-        if known::options().agents.is_empty() || method.is_native() || !method.0.class.loader.is_bootstrap() {
+        if options().agents.is_empty() || method.is_native() || !method.0.class.loader.is_bootstrap() {
             return true;
         }
         let assumption = Assumption::Unaltered(method.0);

@@ -1,8 +1,9 @@
 //! Handles by name, for the text of a graph.
 
 use super::handles::{Body, Class, Field, Method};
+use rjit_runtime::classes::link::link;
+use rjit_runtime::classes::load;
 use rjit_runtime::interpreter;
-use rjit_runtime::lifecycle::{link, load};
 use rjit_runtime::model::{self, Loader};
 use rjit_runtime::thread::Thread;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};

@@ -3,12 +3,11 @@
 use super::explanations::explain;
 use crate::tools::inspect;
 use parking_lot::Mutex;
-use rjit_runtime::lifecycle::backtrace;
 use rjit_runtime::model::{Class, ClassState, Obj};
+use rjit_runtime::services::backtrace;
+use rjit_runtime::thread::frames::Frame;
 use rjit_runtime::thread::{Status, Thread};
-use rjit_runtime::thread_field;
 use std::collections::BTreeMap;
-use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 /// How long an initialiser may block with others waiting for it before that is worth a word.
@@ -49,7 +48,7 @@ pub fn ended(t: &Thread, class: &Class, failure: Option<Obj>) {
         let mut lines =
             vec![format!("Its static initialiser failed earlier, on thread \"{}\", with", inspect::thread_name(t))];
         for cause in inspect::causes(failure) {
-            let frames = backtrace::frames(cause.get_ref(backtrace::field()));
+            let frames = backtrace::frames(backtrace::of(cause));
             lines.push(format!("  {}", inspect::describe_throwable(cause)));
             if let Some(frame) = inspect::culprit(frames.into_iter()) {
                 lines.push(format!("    at {}", inspect::location(&frame)));
@@ -68,7 +67,7 @@ pub fn erroneous(class: &Class) {
 
 pub fn awaited(t: &Thread, class: &'static Class, initialiser: u64) {
     let place = inspect::culprit(t.frames()).map(|frame| inspect::location(&frame)).unwrap_or_default();
-    let id = t.id.load(Relaxed);
+    let id = t.id();
     let mut waits = WAITS.lock();
     let wait = Wait { thread: inspect::thread_name(t), class, place, initialiser, since: Instant::now() };
     let since =
@@ -100,17 +99,16 @@ pub fn look_for_stuck_threads(t: &mut Thread) {
     }
     for wait in waits.values().filter(|wait| wait.since.elapsed() > PATIENCE && !waits.contains_key(&wait.initialiser))
     {
-        t.stop_the_world(|world| {
-            let initialiser = world.threads.iter().find(|thread| thread.id.load(Relaxed) == wait.initialiser)?;
-            let object = world.current.load(&initialiser.carrier)?;
-            let status: i32 = thread_field!(object, "threadStatus").map(|(holder, offset)| holder.get(offset))?;
-            let is_within = initialiser.frames().any(|frame| frame.method.name() == b"<clinit>");
-            let is_stuck =
-                [Status::Waiting, Status::Parked, Status::Blocked].iter().any(|&stuck| stuck as i32 == status);
+        t.with_threads(|threads| {
+            let initialiser = threads.iter().find(|thread| thread.id() == wait.initialiser)?;
+            let frames: Vec<Frame> = threads.handshake(initialiser, |stack| stack.frames().collect())?;
+            let object = threads.current.carrier_of(initialiser)?;
+            let is_within = frames.iter().any(|frame| frame.method.name() == b"<clinit>");
+            let is_stuck = matches!(Status::of(object), Status::Waiting | Status::Parked | Status::Blocked);
             if !is_within || !is_stuck {
                 return None;
             }
-            let place = inspect::location(&inspect::culprit(initialiser.frames())?);
+            let place = inspect::location(&inspect::culprit(frames.into_iter())?);
             explain(format!("probable deadlock in the initialisation of {}", wait.class), || {
                 vec![
                     wait.describe(&inspect::text(object, "name").unwrap_or_default()),

@@ -6,7 +6,7 @@ use parking_lot::Mutex;
 use rjit_runtime::classfile::mutf8;
 use rjit_runtime::heap::paths::{self, Link};
 use rjit_runtime::model::{ModuleId, Obj, Shape, layout};
-use rjit_runtime::thread::safepoint::World;
+use rjit_runtime::thread::World;
 
 /// A program that leaks many loaders leaks them in few ways.
 const MOST_EXPLAINED: usize = 10;
@@ -30,8 +30,8 @@ pub fn search(world: &World, moment: Moment) {
         return;
     }
     // What a stack holds at exit is no leak.
-    let stacks_count = moment != Moment::Exit;
-    for path in paths::find(world, &targets, stacks_count).into_iter().take(MOST_EXPLAINED) {
+    let stacks = if moment == Moment::Exit { paths::Stacks::None } else { paths::Stacks::All };
+    for path in paths::find(world, &targets, stacks).into_iter().take(MOST_EXPLAINED) {
         let Some(loader) = closed.iter().find(|loader| loader.object(t) == path.last().map(|(_, last)| *last)) else {
             continue;
         };

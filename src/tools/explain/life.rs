@@ -4,10 +4,10 @@ use super::explanations::say;
 use super::missing;
 use crate::tools::{background, inspect, loaders};
 use rjit_runtime::classfile::opcode;
+use rjit_runtime::installed::COMPILER;
 use rjit_runtime::model::event::{self, Event};
 use rjit_runtime::model::{Class, Method, Owner};
 use rjit_runtime::thread::Thread;
-use rjit_runtime::thread::installed::COMPILER;
 
 /// This listener must come before the one that forgets the search for a class once it is loaded.
 pub fn follow(classes: Vec<String>) {
@@ -60,7 +60,7 @@ pub fn follow(classes: Vec<String>) {
 }
 
 fn loading(t: &Thread, class: &Class) -> Vec<String> {
-    let asker = match (t.loading.borrow().last(), inspect::culprit(t.frames())) {
+    let asker = match (t.loading().borrow().last(), inspect::culprit(t.frames())) {
         (Some((_, subtype)), _) => format!("as a supertype of {}", crate::tools::text::dotted(subtype)),
         (None, Some(frame)) => format!("at {}", inspect::location(&frame)),
         (None, None) => "while the VM started".into(),

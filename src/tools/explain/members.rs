@@ -4,8 +4,7 @@ use super::explanations::explain;
 use crate::tools::sources::{self, Place};
 use crate::tools::{inspect, loaders};
 use rjit_runtime::classfile::{descriptor as types, mutf8};
-use rjit_runtime::lifecycle::resolve;
-use rjit_runtime::model::{Class, Method};
+use rjit_runtime::model::{Class, Method, lookup};
 use rjit_runtime::thread::Thread;
 
 /// Those of the loaders and their parents, in the order of delegation.
@@ -47,14 +46,12 @@ fn remedy(
 pub fn unresolved(t: &Thread, from: &Class, class: &'static Class, name: &[u8], descriptor: &[u8]) {
     let title = if descriptor.starts_with(b"(") {
         // Constructors are not inherited.
-        if resolve::look_up_method(class, name, descriptor)
-            .is_some_and(|found| name != b"<init>" || found.class == class)
-        {
+        if lookup::method(class, name, descriptor).is_some_and(|found| name != b"<init>" || found.class == class) {
             return;
         }
         format!("NoSuchMethodError for {}", Method::external_name_of(class, name, descriptor))
     } else {
-        if resolve::look_up_field(class, name, descriptor).is_some() {
+        if lookup::field(class, name, descriptor).is_some() {
             return;
         }
         format!("NoSuchFieldError for {} {class}.{}", types::external(descriptor), mutf8::to_string(name))

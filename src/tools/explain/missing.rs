@@ -7,10 +7,11 @@ use crate::tools::loaders::{self, Seen};
 use crate::tools::sources::Place;
 use crate::tools::text::dotted;
 use parking_lot::Mutex;
-use rjit_runtime::lifecycle::backtrace;
+use rjit_runtime::library::{self, errors};
 use rjit_runtime::model::{Loader, Obj, Root, Strength};
-use rjit_runtime::thread::Thread;
+use rjit_runtime::services::backtrace;
 use rjit_runtime::thread::frames::Frame;
+use rjit_runtime::thread::{Stack, Thread};
 use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
 use std::sync::{Arc, LazyLock};
@@ -65,15 +66,15 @@ pub fn path(name: &[u8]) -> Vec<Arc<Seen>> {
 }
 
 fn is_failure(throwable: Obj) -> bool {
-    matches!(&*throwable.class().name, b"java/lang/ClassNotFoundException" | b"java/lang/NoClassDefFoundError")
+    throwable.class().is(&errors::CLASS_NOT_FOUND) || throwable.class().is(&errors::NO_CLASS_DEF_FOUND)
 }
 
 fn is_launcher(frame: Frame) -> bool {
-    frame.method.class.name.ends_with(b"/LauncherHelper")
+    frame.method.class.is(&library::launcher_helper::CLASS)
 }
 
-pub fn is_launcher_giving_up(thread: &rjit_runtime::thread::ThreadState) -> bool {
-    thread.frames().any(|frame| frame.method.name() == b"abort" && is_launcher(frame))
+pub fn is_launcher_giving_up(stack: Stack) -> bool {
+    stack.frames().any(|frame| frame.method.name() == b"abort" && is_launcher(frame))
 }
 
 pub fn made(t: &Thread, throwable: Obj) {
@@ -87,13 +88,13 @@ pub fn made(t: &Thread, throwable: Obj) {
         let oldest = state.failures.pop_front().expect("there are too many");
         oldest.free();
     }
-    if t.frames().last().is_some_and(is_launcher) && !is_launcher_giving_up(t) {
+    if t.frames().last().is_some_and(is_launcher) && !is_launcher_giving_up(t.stack()) {
         state.in_launcher.get_or_insert_with(|| Root::new(Strength::Strong, None)).set(Some(throwable));
     }
 }
 
 pub fn read(t: &Thread, trace: Obj) {
-    let owns = |throwable: &Obj| throwable.get_ref(backtrace::field()) == Some(trace);
+    let owns = |throwable: &Obj| backtrace::of(*throwable) == Some(trace);
     let throwable = STATE.lock().failures.iter().filter_map(|&root| t.root(root)).find(owns);
     if let Some(throwable) = throwable {
         surfaced(throwable);
@@ -109,7 +110,7 @@ pub fn surfaced(throwable: Obj) {
             name = wanted;
             wrong_name = Some(found.into());
         }
-        let frames = backtrace::frames(failure.get_ref(backtrace::field()));
+        let frames = backtrace::frames(backtrace::of(failure));
         let place = inspect::culprit(frames.into_iter()).map(|frame| inspect::location(&frame));
         STATE.lock().surfaced.push(Surfaced { name: name.into(), place, wrong_name, at: Instant::now() });
     }

@@ -27,7 +27,7 @@ pub fn start(audience: Audience, classes: Vec<String>) {
     event::subscribe(|event| match *event {
         Event::Exit { .. } => background::once(|t| {
             t.stop_the_world(|world| {
-                if world.threads.iter().any(|thread| missing::is_launcher_giving_up(thread)) {
+                if world.stacks.iter().any(|&stack| missing::is_launcher_giving_up(stack)) {
                     missing::launcher_gave_up(world.current);
                 }
                 missing::explain_surfaced(world.current, Duration::ZERO);

@@ -6,7 +6,6 @@ use rjit_runtime::thread::{Thread, ThreadState};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 /// Of each kind. A long run keeps its first ones.
@@ -76,7 +75,7 @@ impl Record {
 
     pub fn note(&mut self, event: &Event) {
         let end = self.start.elapsed();
-        let thread = || ThreadState::current().map_or(0, |thread| thread.id.load(Relaxed));
+        let thread = || ThreadState::current().map_or(0, |thread| thread.id());
         match *event {
             Event::ClassLoaded { class } if let Some(loader) = Thread::observe(|t| loaders::seen(t, class.loader)) => {
                 keep(

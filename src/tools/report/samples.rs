@@ -2,7 +2,7 @@
 
 use parking_lot::Mutex;
 use rjit_runtime::model::Method;
-use rjit_runtime::thread::Thread;
+use rjit_runtime::thread::{Stack, Thread};
 use rustc_hash::FxHashMap;
 use std::time::Duration;
 
@@ -40,16 +40,14 @@ pub struct Samples {
 }
 
 pub fn take(t: &mut Thread, samples: &Mutex<Samples>) {
-    let busy: Vec<_> =
-        t.with_threads(|_, threads| threads.iter().copied().filter(|thread| thread.is_running()).collect());
-    if busy.len() > 1 {
-        t.stop_the_world(|world| {
-            let mut samples = samples.lock();
-            for thread in world.threads.iter().filter(|thread| busy.contains(thread)) {
-                samples.add(thread);
-            }
-        });
-    }
+    let sampler = t.state();
+    t.with_threads(|threads| {
+        // The others wait, or are in C code.
+        let busy: Vec<_> = threads.iter().filter(|&thread| thread != sampler && thread.is_running()).collect();
+        for thread in busy {
+            threads.handshake(thread, |stack| samples.lock().add(stack));
+        }
+    });
 }
 
 impl Samples {
@@ -69,7 +67,7 @@ impl Samples {
         name
     }
 
-    fn add(&mut self, thread: &rjit_runtime::thread::ThreadState) {
+    fn add(&mut self, thread: Stack) {
         let mut stack = Vec::new();
         for (frame, compiled) in thread.frames_with_tier() {
             let name = self.name_of(frame.method);

@@ -14,9 +14,11 @@ use super::sources::{self, Place};
 use super::text::{Format, dotted, printable};
 use finding::{Finding, duplicate, format_error};
 use indicatif::ProgressBar;
+use rjit_runtime::classes::link::{link, verification};
+use rjit_runtime::classes::load;
 use rjit_runtime::classfile::{CpIndex, mutf8};
-use rjit_runtime::lifecycle::{link, load, verification};
-use rjit_runtime::model::{Class, Definition, Loader, Source, known};
+use rjit_runtime::library::jdk;
+use rjit_runtime::model::{Class, Definition, Loader, Source};
 use rjit_runtime::thread::{Result, Thread};
 use serde::Serialize;
 use std::borrow::Cow;
@@ -129,7 +131,7 @@ impl Checker<'_> {
             return None;
         }
         let bytes: &'static [u8] = bytes.into_owned().leak();
-        let file = match sources::parse(bytes, known::jdk()) {
+        let file = match sources::parse(bytes, jdk().feature) {
             Ok(file) => file,
             Err(error) => {
                 self.findings.push(Finding::new(

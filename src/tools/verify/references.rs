@@ -1,12 +1,13 @@
 //! The fourth stage of verification: resolves what a class's instructions name, as running them would.
 
+use rjit_runtime::classes::{load, resolve};
 use rjit_runtime::classfile::opcode::{
-    ANEWARRAY, CHECKCAST, GETSTATIC, INSTANCEOF, INVOKEINTERFACE, INVOKESTATIC, INVOKEVIRTUAL, LDC, LDC_W, LDC2_W,
-    MULTIANEWARRAY, NEW, PUTFIELD, PUTSTATIC,
+    self, ANEWARRAY, CHECKCAST, GETSTATIC, INSTANCEOF, INVOKEINTERFACE, INVOKESTATIC, INVOKEVIRTUAL, LDC, LDC_W,
+    LDC2_W, MULTIANEWARRAY, NEW, PUTFIELD, PUTSTATIC,
 };
-use rjit_runtime::classfile::{Constant, CpIndex, MemberRef, descriptor, mutf8, opcode};
+use rjit_runtime::classfile::{Constant, CpIndex, MemberRef, descriptor, mutf8};
 use rjit_runtime::code::InvokeKind;
-use rjit_runtime::lifecycle::{load, resolve};
+use rjit_runtime::library::errors;
 use rjit_runtime::model::Definition;
 use rjit_runtime::thread::{Result, Thread};
 use std::collections::BTreeMap;
@@ -58,7 +59,7 @@ pub fn check(t: &mut Thread, from: &'static Definition, index: CpIndex, opcode: 
         let wants_static = matches!(opcode, GETSTATIC | PUTSTATIC | INVOKESTATIC);
         if (GETSTATIC..=INVOKEINTERFACE).contains(&opcode) && is_static != wants_static {
             let expected = if wants_static { "static" } else { "non-static" };
-            return Err(t.throw(resolve::INCOMPATIBLE, format!("Expected {expected} {member}")));
+            return Err(t.throw(&errors::INCOMPATIBLE_CLASS_CHANGE, format!("Expected {expected} {member}")));
         }
         Ok(())
     };
@@ -68,20 +69,20 @@ pub fn check(t: &mut Thread, from: &'static Definition, index: CpIndex, opcode: 
             && declared.any(|own| (own.name, own.descriptor) == (member.name, member.descriptor))
     };
     // A file that stands in for one of the JDK's may have members that the loaded class lacks.
-    if !std::ptr::eq(from, resolve::definition(from.class)) && from.file.pool.member(index).is_some_and(is_own) {
+    if !std::ptr::eq(from, from.class.first_definition()) && from.file.pool.member(index).is_some_and(is_own) {
         return Ok(());
     }
     match from.file.pool.get(index) {
         Constant::Class(_) => match resolve::class(t, from, index)? {
             class if opcode == NEW && class.is_abstract() => {
-                Err(t.throw("java/lang/InstantiationError", class.to_string()))
+                Err(t.throw(&errors::INSTANTIATION_ERROR, class.to_string()))
             }
             _ => Ok(()),
         },
         Constant::Field(_) => match resolve::field(t, from, index)? {
             field if matches!(opcode, PUTSTATIC | PUTFIELD) && field.is_final() && field.class != from.class => Err(t
                 .throw(
-                    resolve::ILLEGAL_ACCESS,
+                    &errors::ILLEGAL_ACCESS_ERROR,
                     format!("Update to final field {field} attempted from a different class"),
                 )),
             field => kind(t, field.is_static(), format!("field {field}")),

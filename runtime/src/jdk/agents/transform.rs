@@ -1,14 +1,17 @@
 //! Showing class files to the agents' transformers, as classes load and when they are redefined.
 
-use super::{Agent, INSTRUMENTATION, Transformers};
+use super::agent::{self, Agent, Transformers};
+use crate::classes::change::redefine;
+use crate::classes::derive::Request;
+use crate::classes::load::hooks::Transformed;
+use crate::classes::namespace::{loaders, modules};
 use crate::classfile::{self, ParseOptions};
 use crate::heap::{self, strings};
-use crate::interpreter;
-use crate::jni::Ref;
-use crate::lifecycle::define::{Request, Transformed};
-use crate::lifecycle::{library, load, modules, redefine, resolve};
-use crate::model::{Class, altered, known};
-use crate::thread::{Handle, Result, Thread, Value};
+use crate::invoke::spin;
+use crate::library::{self, errors, jdk};
+use crate::model::{Class, altered};
+use crate::thread::{Handle, Ref, Result, Thread, Value};
+use crate::{interpreter, upcalls};
 use std::borrow::Cow;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -17,7 +20,7 @@ const BOTH: &[Transformers] = &[Transformers::Ordinary, Transformers::Retransfor
 pub(super) fn on_load(t: &mut Thread, request: &Request, bytes: Cow<'static, [u8]>) -> Result<Transformed> {
     let (transformed, original) = transform(t, request, None, bytes, BOTH);
     if let Some(original) = original.filter(|_| request.loader.is_bootstrap()) {
-        let options = ParseOptions { name: None, jdk: known::jdk(), preview: true, trusted: false };
+        let options = ParseOptions { name: None, jdk: jdk().feature, preview: true, trusted: false };
         // Defining the class reports a malformed file.
         if let [Ok(old), Ok(new)] = [&original, &transformed.bytes].map(|bytes| classfile::parse(bytes, &options)) {
             altered::note(&old, &new);
@@ -29,16 +32,15 @@ pub(super) fn on_load(t: &mut Thread, request: &Request, bytes: Cow<'static, [u8
 /// Replaces all the classes or none. A class without new bytes is retransformed.
 pub fn redefine(t: &mut Thread, classes: Vec<(Handle, Option<Vec<u8>>)>) -> Result<()> {
     if !classes.iter().all(|(mirror, _)| redefine::is_modifiable(t.mirrored(*mirror))) {
-        let error = library::construct(t, "java/lang/instrument/UnmodifiableClassException", "()V", &[])?;
-        return Err(t.rethrow(error));
+        return Err(t.throw_bare(&errors::UNMODIFIABLE_CLASS));
     }
     let mut definitions = Vec::new();
     for (mirror, bytes) in classes {
         let class = t.mirrored(mirror);
-        let latest = resolve::definition(class).latest();
+        let latest = class.first_definition().latest();
         let rounds = if bytes.is_some() { BOTH } else { &[Transformers::Retransforming] };
         let bytes = bytes.unwrap_or_else(|| latest.untransformed.as_deref().unwrap_or(&latest.bytes).to_vec());
-        let protection_domain = t.field(mirror, crate::field!("java/lang/Class", "protectionDomain"));
+        let protection_domain = t.field(mirror, &library::class::PROTECTION_DOMAIN);
         let request = Request { name: Some(&class.name), protection_domain, ..Request::new(class.loader) };
         let (transformed, _) = transform(t, &request, Some(mirror), bytes.into(), rounds);
         definitions.push(redefine::prepare(t, class, transformed)?);
@@ -46,6 +48,7 @@ pub fn redefine(t: &mut Thread, classes: Vec<(Handle, Option<Vec<u8>>)>) -> Resu
     t.stop_the_world(|world| {
         let earlier = altered::count();
         redefine::install(world, definitions);
+        spin::drop_altered_builders(world);
         if altered::count() != earlier {
             interpreter::drop_altered_shortcuts(world);
         }
@@ -63,7 +66,7 @@ fn transform(
 ) -> (Transformed, Option<Cow<'static, [u8]>>) {
     let (mut current, mut original) = (Transformed { bytes, untransformed: None }, None);
     for &kind in rounds {
-        for agent in super::all() {
+        for agent in agent::all() {
             let Some(changed) = agent.offer(t, kind, request, redefined, &current.bytes) else { continue };
             let before = std::mem::replace(&mut current.bytes, changed.into());
             if kind == Transformers::Retransforming && current.untransformed.is_none() {
@@ -86,7 +89,7 @@ impl Agent {
         bytes: &[u8],
     ) -> Option<Vec<u8>> {
         let instrumentation = Handle::of_root(*self.instrumentation.get()?);
-        let thread = t.id.load(Relaxed);
+        let thread = t.id();
         if !self.has_transformers[kind as usize].load(Relaxed) || self.transforming.lock().contains(&thread) {
             return None;
         }
@@ -94,7 +97,7 @@ impl Agent {
         let result = t.scope(|t| call_transformers(t, instrumentation, kind, request, redefined, bytes));
         self.transforming.lock().retain(|&other| other != thread);
         // A failure means no change, as a transformer's own exception does.
-        result.map_err(|throw| t.discard(throw)).ok()?
+        t.ok_or_discard(result)?
     }
 }
 
@@ -109,22 +112,18 @@ fn call_transformers(
     let module = modules::of_package(request.loader, Class::package_of(request.name.unwrap_or_default()));
     let is_named = module.name.is_some();
     let name = request.name.map(|name| strings::from_mutf8(t, name)).transpose()?;
-    let (module, loader) = (t.nullable(t.root(module.object)), load::object_of(t, request.loader));
+    let (module, loader) = (t.nullable(t.root(module.object)), loaders::object_of(t, request.loader));
     let bytes = Some(heap::array_from(t, bytes)?);
     let mut arguments = [loader, name, redefined, request.protection_domain, bytes].map(Value::from).to_vec();
     arguments.push((kind == Transformers::Retransforming).into());
-    let mut descriptor =
-        "(Ljava/lang/ClassLoader;Ljava/lang/String;Ljava/lang/Class;Ljava/security/ProtectionDomain;[BZ)[B".to_owned();
-    if known::jdk() > 8 {
+    if jdk().has_modules {
         arguments.insert(0, module.into());
-        descriptor.insert_str(1, "Ljava/lang/Module;");
     }
-    let result = library::call(t, instrumentation, (INSTRUMENTATION, "transform", &descriptor), &arguments)?;
+    let result = upcalls::call_virtual(t, instrumentation, &library::instrumentation::TRANSFORM, &arguments)?;
     let changed = t.get(result.reference()).map(|array| array.as_slice().to_vec()).filter(|bytes| !bytes.is_empty());
-    if known::jdk() > 8 && changed.is_some() && is_named {
+    if jdk().has_modules && changed.is_some() && is_named {
         // The new code may call the agent's.
-        let descriptor = "(Ljava/lang/Module;)V";
-        library::call_static(t, "jdk/internal/module/Modules", "transformedByAgent", descriptor, &[module.into()])?;
+        upcalls::call_static(t, &library::modules::TRANSFORMED_BY_AGENT, &[module.into()])?;
     }
     Ok(changed)
 }

@@ -1,16 +1,17 @@
 //! The operator's shell commands for a failure: `-XX:OnError` and `-XX:OnOutOfMemoryError`.
 
-use crate::model::known;
+use crate::library::jdk;
+use crate::options::options;
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::process::Command;
 
 /// Runs each of the commands, which semicolons separate, and waits for it.
 pub fn run(flag: &str, commands: &OsStr) {
-    let console = known::options().console;
+    let console = options().console;
     console.print(&format!("# -XX:{flag}=\"{}\"\n", commands.display()));
     // A line break, which also joins the values of a repeated flag, is the shell's to read before JDK 25.
-    let separates = |&byte: &u8| byte == b';' || byte == b'\n' && known::jdk() >= 25;
+    let separates = |&byte: &u8| byte == b';' || byte == b'\n' && jdk().splits_commands_at_newlines;
     let each = commands.as_bytes().split(separates).map(<[u8]>::trim_ascii_start);
     for command in each.filter(|command| !command.is_empty()) {
         let command = with_process_id(OsStr::from_bytes(command));

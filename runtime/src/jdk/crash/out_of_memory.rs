@@ -1,10 +1,12 @@
 //! What the operator has asked for when the heap or the metaspace runs out.
 
 use super::commands;
+use super::report::report;
 use crate::heap;
-use crate::lifecycle::throws::OUT_OF_MEMORY;
-use crate::model::known;
-use crate::thread::{self, Pending, Thread};
+use crate::library::errors;
+use crate::options::options;
+use crate::services::exit;
+use crate::thread::{Pending, Thread};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 /// A lack of threads or of C memory does not count, and neither does an error that Java code makes.
@@ -13,9 +15,10 @@ const CAUSES: [&str; 4] = [heap::HEAP_FULL, heap::ARRAY_TOO_LONG, heap::METASPAC
 /// Looks at an exception that the VM is about to throw.
 pub fn notice(t: &mut Thread, pending: &Pending) {
     static COMMANDS_RAN: AtomicBool = AtomicBool::new(false);
-    let cause = pending.message.as_deref().filter(|cause| pending.class == OUT_OF_MEMORY && CAUSES.contains(cause));
+    let cause =
+        pending.message().filter(|cause| pending.class == errors::OUT_OF_MEMORY.name() && CAUSES.contains(cause));
     let Some(cause) = cause else { return };
-    let (actions, console) = (&known::options().on_out_of_memory, known::options().console);
+    let (actions, console) = (&options().on_out_of_memory, options().console);
     if actions.commands.is_empty() && !actions.crash && !actions.exit {
         return;
     }
@@ -35,10 +38,10 @@ pub fn notice(t: &mut Thread, pending: &Pending) {
     }
     if actions.crash {
         console.print(&format!("Aborting due to java.lang.OutOfMemoryError: {cause}\n"));
-        super::report(&format!("OutOfMemory encountered: {cause}"), None);
+        report(&format!("OutOfMemory encountered: {cause}"), None);
     }
     if actions.exit {
         console.print(&format!("Terminating due to java.lang.OutOfMemoryError: {cause}\n"));
-        thread::halt(3);
+        exit::halt(3);
     }
 }

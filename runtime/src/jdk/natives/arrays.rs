@@ -1,18 +1,15 @@
 //! `java.lang.reflect.Array` and `System.arraycopy`.
 
-use super::native;
+use super::binding::native;
 use super::reflect::illegal;
-use crate::arch::{self, copy::Unit};
+use crate::classes::derive::arrays;
 use crate::classfile::{BasicType, descriptor};
 use crate::heap;
-use crate::jni::Ref;
-use crate::lifecycle::{arrays, boxing, select};
-use crate::model::layout::mark_cards;
-use crate::model::{Class, Method, Obj, Offset, Shape, known};
+use crate::library::{KnownClass, errors, jdk};
+use crate::model::{Class, Method, Obj, Shape, Variable, lookup};
 use crate::thread::slices::{Direction, SLICE_BYTES};
-use crate::thread::{Arguments, Handle, NativeFn, Result, Thread, Throw, Value};
-
-const OUT_OF_BOUNDS: &str = "java/lang/ArrayIndexOutOfBoundsException";
+use crate::thread::{Arguments, Handle, NativeFn, Ref, Result, Thread, Throw, Value};
+use crate::upcalls::boxing;
 
 pub fn find(name: &str) -> Option<NativeFn> {
     Some(match name {
@@ -32,7 +29,7 @@ fn component(t: &Thread, array: Handle) -> Result<&'static Class> {
     t.class_of(array).component.ok_or_else(|| illegal(t, "Argument is not an array"))
 }
 
-fn new_array(t: &mut Thread, component: Handle, lengths: &[i32]) -> Result<Handle> {
+fn new_array<'s>(t: &mut Thread<'s>, component: Handle, lengths: &[i32]) -> Result<Handle<'s>> {
     let component = t.mirrored(component);
     lengths.iter().try_for_each(|&length| heap::array_length(t, length).map(drop))?;
     if lengths.is_empty() || lengths.len() > descriptor::MAX_DIMENSIONS {
@@ -41,33 +38,37 @@ fn new_array(t: &mut Thread, component: Handle, lengths: &[i32]) -> Result<Handl
     if component.basic_type == BasicType::Void
         || descriptor::dimensions(&component.name) + lengths.len() > descriptor::MAX_DIMENSIONS
     {
-        return Err(t.throw_bare("java/lang/IllegalArgumentException"));
+        return Err(t.throw_bare(&errors::ILLEGAL_ARGUMENT));
     }
     let class = lengths.iter().try_fold(component, |class, _| arrays::array_of(t, class))?;
     heap::new_multi_array(t, class, lengths)
 }
 
-/// The element that the first two arguments name, as an object that it is the field at offset 0 of would have it.
-fn element<'t>(t: &'t Thread, arguments: Arguments, primitive: bool) -> Result<(Obj<'t>, usize, &'static Class)> {
+/// Which arrays a method of `Array` takes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Takes {
+    Any,
+    Primitives,
+}
+
+impl Takes {
+    fn for_value(ty: BasicType) -> Takes {
+        if ty == BasicType::Reference { Takes::Any } else { Takes::Primitives }
+    }
+}
+
+/// The component that the first two arguments name, and its type.
+fn element<'t>(t: &'t Thread, arguments: Arguments, takes: Takes) -> Result<(Variable<'t>, &'static Class)> {
     let array = t.non_null(arguments.get(0))?;
-    let (component, index) = (component(t, array)?, arguments.bits(1) as u32 as usize);
-    if primitive && !component.is_primitive() {
+    let component = component(t, array)?;
+    let index = arguments.bits(1) as u32 as usize;
+    if takes == Takes::Primitives && !component.is_primitive() {
         return Err(illegal(t, "Argument is not an array of primitive type"));
     }
     if index >= t.obj(array).length() {
-        return Err(t.throw_bare(OUT_OF_BOUNDS));
+        return Err(t.throw_bare(&errors::ARRAY_INDEX_OUT_OF_BOUNDS));
     }
-    Ok((t.obj(array), index, component))
-}
-
-fn element_address(array: Obj, index: usize) -> usize {
-    array.address() + array.class().instance_size as usize + (index << array.class().element_shift)
-}
-
-/// An element may lie beyond what an `Offset` reaches, so it is seen as a field of something nearer.
-fn as_field(array: Obj, index: usize) -> (Obj, Offset) {
-    // SAFETY: only the field at offset 0 is used, which is the element.
-    (unsafe { Obj::from_address(element_address(array, index)) }.unwrap_or(array), Offset(0))
+    Ok((t.obj(array).component(index), component))
 }
 
 fn mismatch(t: &Thread) -> Throw {
@@ -75,9 +76,9 @@ fn mismatch(t: &Thread) -> Throw {
 }
 
 fn get(t: &mut Thread, method: &'static Method, arguments: Arguments) -> Result<u64> {
-    let (array, index, component) = element(t, arguments, method.result != BasicType::Reference)?;
-    let ((holder, offset), ty) = (as_field(array, index), component.basic_type);
-    let bits = holder.get_bits(offset, ty);
+    let (variable, component) = element(t, arguments, Takes::for_value(method.result))?;
+    let bits = variable.bits();
+    let ty = component.basic_type;
     match method.result {
         BasicType::Reference if ty == BasicType::Reference => Ok(bits),
         BasicType::Reference => Ok(Value::from(boxing::wrap(t, ty, Value::Bits(bits))?).bits(t)),
@@ -87,21 +88,20 @@ fn get(t: &mut Thread, method: &'static Method, arguments: Arguments) -> Result<
 
 fn set(t: &mut Thread, method: &'static Method, arguments: Arguments) -> Result<u64> {
     let given = method.argument_types().last().unwrap_or(BasicType::Reference);
-    let (array, index, component) = element(t, arguments, given != BasicType::Reference)?;
+    let (variable, component) = element(t, arguments, Takes::for_value(given))?;
     let bits = match (given, component.basic_type) {
         (BasicType::Reference, ty) => match (t.get(arguments.get::<Ref>(2).flatten()), ty) {
             (Some(value), BasicType::Reference) if !value.class().is_subtype_of(component) => {
                 return Err(illegal(t, "array element type mismatch"));
             }
             (value, BasicType::Reference) => Some(Obj::bits(value)),
-            (None, _) => return Err(t.throw_bare("java/lang/IllegalArgumentException")),
+            (None, _) => return Err(t.throw_bare(&errors::ILLEGAL_ARGUMENT)),
             (Some(wrapper), _) => boxing::unwrap(wrapper, ty),
         },
         (given, ty) => boxing::widen(arguments.bits(2), given, ty),
     };
-    let (holder, offset) = as_field(array, index);
     // SAFETY: the value is fresh, and of the element's type.
-    unsafe { holder.set_bits(offset, component.basic_type, bits.ok_or_else(|| mismatch(t))?) };
+    unsafe { variable.set_bits(bits.ok_or_else(|| mismatch(t))?) };
     Ok(0)
 }
 
@@ -118,19 +118,6 @@ fn needs_no_checks(source: &Class, target: &Class) -> bool {
     target.is_array() && (source == target || source.is_subtype_of(target))
 }
 
-/// # Safety
-/// Both ranges are valid, and `needs_no_checks` holds.
-#[inline(always)]
-unsafe fn move_elements(from: Obj, start: usize, to: Obj, at: usize, count: usize) {
-    let (destination, bytes) = (element_address(to, at), count << from.class().element_shift);
-    let unit = Unit::of_shift(from.class().element_shift);
-    // SAFETY: by the contract.
-    unsafe { arch::copy::copy(element_address(from, start) as *const u8, destination as *mut u8, bytes, unit) };
-    if from.class().shape == Shape::ReferenceArray {
-        mark_cards(destination..destination + bytes);
-    }
-}
-
 /// Copies if the ranges are valid, no element needs a check, and it is no more than a slice. It reaches no safepoint.
 #[inline(always)]
 pub fn try_copy(from: Obj, start: i32, to: Obj, at: i32, count: i32) -> bool {
@@ -141,7 +128,7 @@ pub fn try_copy(from: Obj, start: i32, to: Obj, at: i32, count: i32) -> bool {
         return false;
     }
     // SAFETY: that has just been checked.
-    unsafe { move_elements(from, start as usize, to, at as usize, count as usize) };
+    unsafe { from.copy_components(start as usize, to, at as usize, count as usize) };
     true
 }
 
@@ -163,7 +150,7 @@ pub fn copy(t: &mut Thread, from: Handle, start: i32, to: Handle, at: i32, count
     let direction = if t.obj(from) == t.obj(to) { Direction::of_copy(start, at, count) } else { Direction::Ascending };
     t.in_slices(count, 1 << source.element_shift, direction, |t, part| {
         // SAFETY: the part lies within the ranges that were checked.
-        unsafe { move_elements(t.obj(from), start + part.start, t.obj(to), at + part.start, part.len()) };
+        unsafe { t.obj(from).copy_components(start + part.start, t.obj(to), at + part.start, part.len()) };
     });
     Ok(())
 }
@@ -174,7 +161,7 @@ fn copy_with_checks(t: &mut Thread, from: Handle, start: usize, to: Handle, at: 
     let component = target.component.expect("the target is an array");
     for index in 0..count {
         let element = t.obj(from).element(start + index);
-        if element.is_some_and(|element| !select::is_subtype(element.class(), component)) {
+        if element.is_some_and(|element| !lookup::is_subtype(element.class(), component)) {
             return Err(refuse_element(t, source, target));
         }
         t.obj(to).set_element(at + index, element);
@@ -183,8 +170,8 @@ fn copy_with_checks(t: &mut Thread, from: Handle, start: usize, to: Handle, at: 
     Ok(())
 }
 
-fn copy_failure(t: &Thread, class: &'static str, reason: String) -> Throw {
-    t.throw_caused(class, (known::jdk() > 8).then(|| format!("arraycopy: {reason}")), None)
+fn copy_failure(t: &Thread, class: &KnownClass, reason: String) -> Throw {
+    t.throw_caused(class, (!jdk().has_terse_errors).then(|| format!("arraycopy: {reason}")), None)
 }
 
 #[cold]
@@ -196,12 +183,12 @@ fn refuse_element(t: &Thread, source: &Class, target: &Class) -> Throw {
         ),
         false => format!("type mismatch: can not copy {from}[] into {to}[]"),
     };
-    copy_failure(t, "java/lang/ArrayStoreException", reason)
+    copy_failure(t, &errors::ARRAY_STORE, reason)
 }
 
 #[cold]
 fn refuse_copy(t: &Thread, from: Obj, start: i32, to: Obj, at: i32, count: i32) -> Throw {
-    let store = |reason| copy_failure(t, "java/lang/ArrayStoreException", reason);
+    let store = |reason| copy_failure(t, &errors::ARRAY_STORE, reason);
     let kind = |array: Obj| {
         array
             .class()
@@ -220,9 +207,15 @@ fn refuse_copy(t: &Thread, from: Obj, start: i32, to: Obj, at: i32, count: i32) 
     let (what, index, array) = match () {
         _ if start < 0 => ("source", start.into(), from),
         _ if at < 0 => ("destination", at.into(), to),
-        _ if count < 0 => return copy_failure(t, OUT_OF_BOUNDS, format!("length {count} is negative")),
+        _ if count < 0 => {
+            return copy_failure(t, &errors::ARRAY_INDEX_OUT_OF_BOUNDS, format!("length {count} is negative"));
+        }
         _ if end(start) > from.length() as i64 => ("last source", end(start), from),
         _ => ("last destination", end(at), to),
     };
-    copy_failure(t, OUT_OF_BOUNDS, format!("{what} index {index} out of bounds for {kind}[{}]", array.length()))
+    copy_failure(
+        t,
+        &errors::ARRAY_INDEX_OUT_OF_BOUNDS,
+        format!("{what} index {index} out of bounds for {kind}[{}]", array.length()),
+    )
 }

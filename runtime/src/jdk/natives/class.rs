@@ -1,17 +1,19 @@
 //! `java.lang.Class`.
 
-use super::{constant_pool, loading, native};
-use crate::classfile::{Annotations, ClassFile, CpIndex, InnerClass, access as flags, mutf8};
-use crate::heap::strings;
-use crate::jni::Ref;
-use crate::lifecycle::reflection::{self, annotations, optional_string, shown_definition};
-use crate::lifecycle::{access, library, link, mirror, resolve, select};
-use crate::model::{Class, Method, known};
-use crate::options::Assertions;
-use crate::thread::{Handle, NativeFn, Result, Thread};
-use crate::{field, set_fields};
-
-const CLASS: &str = "java/lang/Class";
+use super::binding::native;
+use super::{constant_pool, loading};
+use crate::classes::derive::mirror;
+use crate::classes::describe;
+use crate::classes::link::link;
+use crate::classes::resolve::{self, nests};
+use crate::classfile::{Annotations, ClassFile, CpIndex, InnerClass, access as flags};
+use crate::heap::{self, strings};
+use crate::library::{self, KnownClass, errors, jdk};
+use crate::model::{Class, Method, known, lookup};
+use crate::options::{Assertions, options};
+use crate::services::reflection::{self, annotations, optional_string, shown_definition};
+use crate::thread::{Handle, NativeFn, Ref, Result, Thread};
+use crate::upcalls;
 
 /// As `native!`, with the receiver as the class that it mirrors.
 macro_rules! query {
@@ -35,7 +37,7 @@ pub fn find(name: &str) -> Option<NativeFn> {
         }),
         "isInstance" => query!(|t, class, object: Ref| t
             .get(object)
-            .is_some_and(|object| select::is_subtype(object.class(), class))),
+            .is_some_and(|object| lookup::is_subtype(object.class(), class))),
         "isAssignableFrom" => query!(|t, class, other: Handle| t.mirrored(other).is_subtype_of(class)),
         "isInterface" => query!(|_, class| class.is_interface()),
         "isArray" => query!(|_, class| class.is_array()),
@@ -48,18 +50,18 @@ pub fn find(name: &str) -> Option<NativeFn> {
         "getClassFileVersion0" => query!(|_, class| {
             class
                 .file()
-                .map_or(44 + i32::from(known::jdk()), |file| i32::from(file.minor) << 16 | i32::from(file.major))
+                .map_or(44 + i32::from(jdk().feature), |file| i32::from(file.minor) << 16 | i32::from(file.major))
         }),
         "getSuperclass" => {
             query!(|t, class| class.superclass.filter(|_| !class.is_interface()).map(|class| t.mirror(class)))
         }
         "getComponentType" => query!(|t, class| class.component.map(|class| t.mirror(class))),
-        "getInterfaces0" => query!(|t, class| library::class_array(t, &class.interfaces)?),
-        "getProtectionDomain0" => native!(|t, this: Handle| t.field(this, field!(CLASS, "protectionDomain"))),
+        "getInterfaces0" => query!(|t, class| upcalls::class_array(t, &class.interfaces)?),
+        "getProtectionDomain0" => native!(|t, this: Handle| t.field(this, &library::class::PROTECTION_DOMAIN)),
         "getSigners" => native!(|t, this: Handle| {
-            t.field(this, field!(CLASS, "signers")).map(|signers| crate::heap::clone(t, signers)).transpose()?
+            t.field(this, &library::class::SIGNERS).map(|signers| heap::clone(t, signers)).transpose()?
         }),
-        "setSigners" => native!(|t, this: Handle, signers: Ref| t.set_field(this, field!(CLASS, "signers"), signers)),
+        "setSigners" => native!(|t, this: Handle, signers: Ref| t.set_field(this, &library::class::SIGNERS, signers)),
         "getGenericSignature0" => {
             query!(|t, class| optional_string(t, shown_file(class).and_then(|file| file.signature()))?)
         }
@@ -72,17 +74,17 @@ pub fn find(name: &str) -> Option<NativeFn> {
                 .fields
                 .iter()
                 .filter(|field| !field.injected && (!public_only || field.access & flags::PUBLIC != 0));
-            library::array_of(t, reflection::FIELD, shown.collect::<Vec<_>>(), |t, field| {
+            upcalls::make_array(t, &library::field::CLASS, shown.collect::<Vec<_>>(), |t, field| {
                 reflection::reflect_field(t, field).map(Some)
             })?
         }),
         "getDeclaredMethods0" => query!(|t, class, public_only: bool| {
-            executables(t, class, reflection::METHOD, |method| {
+            executables(t, class, &library::method::CLASS, |method| {
                 !method.name().starts_with(b"<") && (!public_only || method.is_public())
             })?
         }),
         "getDeclaredConstructors0" => query!(|t, class, public_only: bool| {
-            executables(t, class, reflection::CONSTRUCTOR, |method| {
+            executables(t, class, &library::constructor::CLASS, |method| {
                 method.is_constructor() && (!public_only || method.is_public())
             })?
         }),
@@ -91,19 +93,21 @@ pub fn find(name: &str) -> Option<NativeFn> {
         "getSimpleBinaryName0" => query!(|t, class| interned(t, own_entry(class).and_then(|entry| entry.name))?),
         "getEnclosingMethod0" => query!(|t, class| enclosing_method(t, class)?),
         "getRecordComponents0" => query!(|t, class| record_components(t, class)?),
-        "getNestHost0" => query!(|t, class| access::nest_host(t, class).map(|host| t.mirror(host))?),
+        "getNestHost0" => query!(|t, class| nests::nest_host(t, class).map(|host| t.mirror(host))?),
         "getNestMembers0" => query!(|t, class| {
-            let host = access::nest_host(t, class)?;
+            let host = nests::nest_host(t, class)?;
             let mut members = vec![host];
             for member in resolvable(t, host, host.file().map(|file| file.nest_members()).unwrap_or_default())? {
-                members.extend((access::nest_host(t, member)? == host).then_some(member));
+                if nests::nest_host(t, member)? == host {
+                    members.push(member);
+                }
             }
-            library::class_array(t, &members)?
+            upcalls::class_array(t, &members)?
         }),
         "getPermittedSubclasses0" => query!(|t, class| {
             let permitted = class.file().and_then(|file| file.permitted_subclasses());
             permitted
-                .map(|indexes| resolvable(t, class, indexes).and_then(|classes| library::class_array(t, &classes)))
+                .map(|indexes| resolvable(t, class, indexes).and_then(|classes| upcalls::class_array(t, &classes)))
                 .transpose()?
         }),
         "desiredAssertionStatus0" => query!(|_, class| wants_assertions(class)),
@@ -116,16 +120,16 @@ pub fn access_flags(class: &Class) -> u16 {
 }
 
 /// `Class.getName`, which the mirror keeps.
-pub fn name(t: &mut Thread, class: &Class) -> Result<Handle> {
-    if let Some(name) = t.field(t.mirror(class), field!(CLASS, "name")) {
+pub fn name<'s>(t: &mut Thread<'s>, class: &Class) -> Result<Handle<'s>> {
+    if let Some(name) = t.field(t.mirror(class), &library::class::NAME) {
         return Ok(name);
     }
     let name = strings::intern_mutf8(t, &class.binary_name())?;
-    t.set_field(t.mirror(class), field!(CLASS, "name"), name);
+    t.set_field(t.mirror(class), &library::class::NAME, name);
     Ok(name)
 }
 
-fn interned(t: &mut Thread, text: Option<&[u8]>) -> Result<Ref> {
+pub fn interned<'s>(t: &mut Thread<'s>, text: Option<&[u8]>) -> Result<Ref<'s>> {
     text.map(|text| strings::intern_mutf8(t, text)).transpose()
 }
 
@@ -133,32 +137,26 @@ fn shown_file(class: &'static Class) -> Option<&'static ClassFile<'static>> {
     shown_definition(class).map(|definition| &definition.file)
 }
 
-fn class_annotations(t: &mut Thread, class: &'static Class, kind: Annotations) -> Result<Ref> {
+fn class_annotations<'s>(t: &mut Thread<'s>, class: &'static Class, kind: Annotations) -> Result<Ref<'s>> {
     shown_definition(class).map_or(Ok(None), |from| annotations(t, from, from.file.attributes, kind))
 }
 
-fn executables(
-    t: &mut Thread,
+fn executables<'s>(
+    t: &mut Thread<'s>,
     class: &'static Class,
-    element: &str,
+    element: &KnownClass,
     shown: impl Fn(&&Method) -> bool,
-) -> Result<Handle> {
+) -> Result<Handle<'s>> {
     link(t, class)?;
     let methods: Vec<&Method> = class.methods.all().iter().filter(shown).collect();
-    library::array_of(t, element, methods, |t, method| reflection::reflect_method(t, method).map(Some))
+    upcalls::make_array(t, element, methods, |t, method| reflection::reflect_method(t, method).map(Some))
 }
 
 /// The classes among these that can be resolved.
 fn resolvable(t: &mut Thread, from: &'static Class, indexes: Vec<CpIndex>) -> Result<Vec<&'static Class>> {
     let mut classes = Vec::new();
     for index in indexes {
-        match resolve::class(t, resolve::definition(from), index).map_err(|throw| t.catch(throw)) {
-            Ok(class) => classes.push(class),
-            Err(error) if library::is_instance(t, error, "java/lang/VirtualMachineError") => {
-                return Err(t.rethrow(error));
-            }
-            Err(_) => {}
-        }
+        classes.extend(resolve::class_if_resolvable(t, from.first_definition(), index)?);
     }
     Ok(classes)
 }
@@ -175,55 +173,59 @@ fn check_membership(t: &Thread, outer: &'static Class, inner: &Class) -> Result<
         };
         file.inner_classes().iter().any(|entry| names(Some(entry.inner), inner) && names(entry.outer, outer))
     };
-    let disagreement =
-        || t.throw(resolve::INCOMPATIBLE, format!("{outer} and {inner} disagree on InnerClasses attribute"));
+    let disagreement = || {
+        t.throw(&errors::INCOMPATIBLE_CLASS_CHANGE, format!("{outer} and {inner} disagree on InnerClasses attribute"))
+    };
     shown_file(outer).filter(|file| lists(file)).map(drop).ok_or_else(disagreement)
 }
 
 fn declaring_class(t: &mut Thread, class: &'static Class) -> Result<Option<&'static Class>> {
     let Some(index) = own_entry(class).and_then(|entry| entry.outer) else { return Ok(None) };
-    let outer = resolve::class(t, resolve::definition(class).latest(), index)?;
+    let outer = resolve::class(t, class.first_definition().latest(), index)?;
     check_membership(t, outer, class).map(|()| Some(outer))
 }
 
-fn member_classes(t: &mut Thread, class: &'static Class) -> Result<Handle> {
+fn member_classes<'s>(t: &mut Thread<'s>, class: &'static Class) -> Result<Handle<'s>> {
     let mut members = Vec::new();
     if let Some(file) = shown_file(class) {
         let is_member =
             |entry: &InnerClass| entry.outer.and_then(|outer| file.pool.class_name(outer)) == Some(&class.name);
         for entry in file.inner_classes().into_iter().filter(is_member) {
-            members.push(resolve::class(t, resolve::definition(class).latest(), entry.inner)?);
+            members.push(resolve::class(t, class.first_definition().latest(), entry.inner)?);
         }
     }
-    library::class_array(t, &members)
+    upcalls::class_array(t, &members)
 }
 
-fn enclosing_method(t: &mut Thread, class: &'static Class) -> Result<Ref> {
+fn enclosing_method<'s>(t: &mut Thread<'s>, class: &'static Class) -> Result<Ref<'s>> {
     let Some(enclosing) = shown_file(class).and_then(|file| file.enclosing_method()) else { return Ok(None) };
     let (outer, (name, descriptor)) =
-        (resolve::class(t, resolve::definition(class).latest(), enclosing.class)?, enclosing.method.unzip());
+        (resolve::class(t, class.first_definition().latest(), enclosing.class)?, enclosing.method.unzip());
     let parts = [Some(t.mirror(outer)), optional_string(t, name)?, optional_string(t, descriptor)?];
-    library::array_of(t, "java/lang/Object", parts, |_, part| Ok(part)).map(Some)
+    upcalls::array_of(t, &library::object::CLASS, parts).map(Some)
 }
 
-fn record_components(t: &mut Thread, class: &'static Class) -> Result<Ref> {
-    const COMPONENT: &str = "java/lang/reflect/RecordComponent";
+fn record_components<'s>(t: &mut Thread<'s>, class: &'static Class) -> Result<Ref<'s>> {
     let Some((from, components)) = shown_definition(class).and_then(|it| Some((it, it.file.record_components()?)))
     else {
         return Ok(None);
     };
-    let array = library::array_of(t, COMPONENT, components, |t, component| {
+    let array = upcalls::make_array(t, &library::record_component::CLASS, components, |t, component| {
         let accessor = class.declared_method(component.name, &[b"()", component.descriptor].concat());
-        let object = library::allocate(t, COMPONENT)?;
-        set_fields!(t, object: COMPONENT, {
-            clazz: t.mirror(class),
-            name: strings::intern_mutf8(t, component.name)?,
-            type: reflection::mirror_of_descriptor(t, class, component.descriptor)?,
-            accessor: accessor.map(|method| reflection::reflect_method(t, method)).transpose()?,
-            signature: interned(t, component.signature(&from.file.pool))?,
-            annotations: annotations(t, from, component.attributes, Annotations::Declaration)?,
-            typeAnnotations: annotations(t, from, component.attributes, Annotations::Types)?,
-        });
+        let object = upcalls::allocate(t, &library::record_component::CLASS)?;
+        t.set_field(object, &library::record_component::HOLDER, t.mirror(class));
+        let name = strings::intern_mutf8(t, component.name)?;
+        t.set_field(object, &library::record_component::NAME, name);
+        let ty = reflection::mirror_of_descriptor(t, class, component.descriptor)?;
+        t.set_field(object, &library::record_component::TYPE, ty);
+        let accessor = accessor.map(|method| reflection::reflect_method(t, method)).transpose()?;
+        t.set_field(object, &library::record_component::ACCESSOR, accessor);
+        let signature = interned(t, component.signature(&from.file.pool))?;
+        t.set_field(object, &library::record_component::SIGNATURE, signature);
+        let declared = annotations(t, from, component.attributes, Annotations::Declaration)?;
+        t.set_field(object, &library::record_component::ANNOTATIONS, declared);
+        let type_annotations = annotations(t, from, component.attributes, Annotations::Types)?;
+        t.set_field(object, &library::record_component::TYPE_ANNOTATIONS, type_annotations);
         Ok(Some(object))
     });
     array.map(Some)
@@ -231,11 +233,11 @@ fn record_components(t: &mut Thread, class: &'static Class) -> Result<Ref> {
 
 /// An option for the class beats one for its innermost package, which beats the default. Later options win.
 fn wants_assertions(class: &Class) -> bool {
-    let (name, package) = (class.to_string(), mutf8::to_string(class.package()).replace('/', "."));
+    let (name, package) = (class.to_string(), describe::dotted(class.package()));
     let within = |outer: &str| {
         package.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || !outer.is_empty() && rest.starts_with('.'))
     };
-    let ranked = known::options().assertions.iter().filter_map(|option| match option {
+    let ranked = options().assertions.iter().filter_map(|option| match option {
         Assertions::Class(named, on) if *named == name => Some((usize::MAX, *on)),
         Assertions::Package(named, on) if within(named) => Some((named.len() + 1, *on)),
         Assertions::System(on) if class.loader.is_bootstrap() => Some((0, *on)),

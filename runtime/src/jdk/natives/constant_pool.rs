@@ -1,47 +1,45 @@
 //! The reflective `ConstantPool`, through which the library reads annotations.
 
-use super::native;
+use super::binding::native;
+use crate::classes::resolve::{self, foresee};
 use crate::classfile::{Constant, ConstantPool, CpIndex, MemberRef};
 use crate::heap::strings;
-use crate::jni::Ref;
-use crate::lifecycle::{foresee, library, reflection, resolve};
-use crate::model::{Class, known};
-use crate::thread::{Handle, NativeFn, Result, Thread};
+use crate::library::{self, errors};
+use crate::model::{Class, lookup};
+use crate::services::reflection;
+use crate::thread::{Handle, NativeFn, Ref, Result, Thread};
+use crate::upcalls;
 
-pub fn reflect(t: &mut Thread, class: &Class) -> Result<Handle> {
-    let pool = library::allocate(
-        t,
-        if known::jdk() == 8 { "sun/reflect/ConstantPool" } else { "jdk/internal/reflect/ConstantPool" },
-    )?;
-    let holder = t.class_of(pool).fields.iter().find(|field| field.name == b"constantPoolOop");
-    holder.inspect(|holder| t.set_field(pool, holder.offset, t.mirror(class)));
+pub fn reflect<'s>(t: &mut Thread<'s>, class: &Class) -> Result<Handle<'s>> {
+    let pool = upcalls::allocate(t, &library::constant_pool::CLASS)?;
+    t.set_field(pool, &library::constant_pool::HOLDER, t.mirror(class));
     Ok(pool)
 }
 
 fn pool(class: &'static Class) -> &'static ConstantPool<'static> {
-    &resolve::definition(class).file.pool
+    &class.first_definition().file.pool
 }
 
-fn texts(t: &mut Thread, texts: &[&[u8]]) -> Result<Handle> {
-    library::array_of(t, "java/lang/String", texts, |t, text| strings::from_mutf8(t, text).map(Some))
+fn texts<'s>(t: &mut Thread<'s>, texts: &[&[u8]]) -> Result<Handle<'s>> {
+    upcalls::make_array(t, &library::string::CLASS, texts, |t, text| strings::from_mutf8(t, text).map(Some))
 }
 
 /// The class that an entry names, if no loader need be asked. An array class counts once it is resolved.
 fn if_loaded(t: &Thread, from: &'static Class, index: CpIndex) -> Option<&'static Class> {
-    let from = resolve::definition(from);
+    let from = from.first_definition();
     from.resolved.class(index).or_else(|| foresee::class(t, from, index).filter(|class| !class.is_array()))
 }
 
 /// No access is checked, and no method is inherited.
-fn method(t: &mut Thread, class: &'static Class, member: MemberRef) -> Result<Handle> {
-    let missing = || t.throw("java/lang/RuntimeException", "Unable to look up method in target class");
+fn method<'s>(t: &mut Thread<'s>, class: &'static Class, member: MemberRef) -> Result<Handle<'s>> {
+    let missing = || t.throw(&errors::RUNTIME_EXCEPTION, "Unable to look up method in target class");
     let method = class.declared_method(member.name, member.descriptor).ok_or_else(missing)?;
     reflection::reflect_method(t, method)
 }
 
-fn field(t: &mut Thread, class: &'static Class, member: MemberRef) -> Result<Handle> {
-    let missing = || t.throw("java/lang/RuntimeException", "Unable to look up field in target class");
-    let field = resolve::look_up_field(class, member.name, member.descriptor).ok_or_else(missing)?;
+fn field<'s>(t: &mut Thread<'s>, class: &'static Class, member: MemberRef) -> Result<Handle<'s>> {
+    let missing = || t.throw(&errors::RUNTIME_EXCEPTION, "Unable to look up field in target class");
+    let field = lookup::field(class, member.name, member.descriptor).ok_or_else(missing)?;
     reflection::reflect_field(t, field)
 }
 
@@ -51,8 +49,8 @@ macro_rules! entry {
         native!(|t, _: Ref, mirror: Handle, index: i32| {
             let class = t.mirrored(mirror);
             let index = u16::try_from(index).ok().map(CpIndex);
-            let entry = index.and_then(|index| Some((index, resolve::definition(class).reflected_constant(index)?)));
-            let refuse = |t: &Thread, message| t.throw("java/lang/IllegalArgumentException", message);
+            let entry = index.and_then(|index| Some((index, class.first_definition().reflected_constant(index)?)));
+            let refuse = |t: &Thread, message| t.throw(&errors::ILLEGAL_ARGUMENT, message);
             let (index, constant) = entry.ok_or_else(|| refuse(t, "Constant pool index out of bounds"))?;
             let Some($pattern) = Some(constant) else {
                 return Err(refuse(t, "Wrong type at constant pool index"));
@@ -75,7 +73,7 @@ pub fn find(name: &str) -> Option<NativeFn> {
         "getUTF8At0" => entry!(|t, _, _| Utf8(text) => strings::from_mutf8(t, text)?),
         "getTagAt0" => entry!(|_, class, index| _ => pool(class).tag(index)),
         "getClassAt0" => {
-            entry!(|t, class, index| Class(_) => resolve::class(t, resolve::definition(class), index).map(|class| t.mirror(class))?)
+            entry!(|t, class, index| Class(_) => resolve::class(t, class.first_definition(), index).map(|class| t.mirror(class))?)
         }
         "getClassAtIfLoaded0" => {
             entry!(|t, class, index| Class(_) => if_loaded(t, class, index).map(|class| t.mirror(class)))
@@ -95,14 +93,14 @@ pub fn find(name: &str) -> Option<NativeFn> {
             texts(t, &[pool(class).class_name(member.class).unwrap_or_default(), member.name, member.descriptor])?
         }),
         "getMethodAt0" => entry!(|t, class, _| Method(member) | InterfaceMethod(member) => {
-            let named = resolve::class(t, resolve::definition(class), member.class)?;
+            let named = resolve::class(t, class.first_definition(), member.class)?;
             method(t, named, member)?
         }),
         "getMethodAtIfLoaded0" => entry!(|t, class, _| Method(member) | InterfaceMethod(member) => {
             if_loaded(t, class, member.class).map(|named| method(t, named, member)).transpose()?
         }),
         "getFieldAt0" => entry!(|t, class, _| Field(member) => {
-            let named = resolve::class(t, resolve::definition(class), member.class)?;
+            let named = resolve::class(t, class.first_definition(), member.class)?;
             field(t, named, member)?
         }),
         "getFieldAtIfLoaded0" => entry!(|t, class, _| Field(member) => {

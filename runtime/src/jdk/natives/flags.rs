@@ -1,21 +1,22 @@
 //! The VM's flags, as `HotSpotDiagnosticMXBean` asks for them. None can be set.
 
-use super::super::properties;
-use super::native;
+use super::binding::native;
 use crate::classfile::BasicType;
 use crate::heap::strings;
-use crate::jni::Ref;
-use crate::lifecycle::{boxing, library};
-use crate::model::known;
-use crate::options::{Flag, FlagOrigin, FlagValue};
-use crate::thread::{Handle, NativeFn, Result, Thread, Value};
+use crate::jdk::properties;
+use crate::library;
+use crate::options::{Flag, FlagOrigin, FlagValue, options};
+use crate::thread::{Handle, NativeFn, Ref, Result, Thread, Value};
+use crate::upcalls::{self, boxing};
 
 pub fn find(name: &str) -> Option<NativeFn> {
     Some(match name {
-        "getInternalFlagCount" => native!(|_| known::options().flags.len() as i32),
+        "getInternalFlagCount" => native!(|_| options().flags.len() as i32),
         "getAllFlagNames" => native!(|t| {
-            let flags = &known::options().flags;
-            library::array_of(t, "java/lang/String", flags, |t, flag| strings::from_rust(t, flag.name).map(Some))?
+            let flags = &options().flags;
+            upcalls::make_array(t, &library::string::CLASS, flags, |t, flag| {
+                strings::from_rust(t, flag.name).map(Some)
+            })?
         }),
         "getFlags" => native!(|t, names: Ref, results: Handle| fill(t, names, results)?),
         _ => return None,
@@ -28,15 +29,14 @@ fn fill(t: &mut Thread, names: Ref, results: Handle) -> Result<i32> {
         .get(names)
         .map(|names| (0..names.length()).filter_map(|index| names.element(index)).map(strings::to_rust).collect());
     let is_wanted = |flag: &&Flag| names.as_ref().is_none_or(|names| names.iter().any(|name| name == flag.name));
-    let wanted: Vec<_> = known::options().flags.iter().filter(is_wanted).take(t.obj(results).length()).collect();
+    let wanted: Vec<_> = options().flags.iter().filter(is_wanted).take(t.obj(results).length()).collect();
     for (index, flag) in wanted.iter().enumerate() {
         t.scope(|t| describe(t, flag).map(|flag| t.set_element(results, index, flag)))?;
     }
     Ok(wanted.len() as i32)
 }
 
-fn describe(t: &mut Thread, flag: &Flag) -> Result<Handle> {
-    const ORIGIN: &str = "com/sun/management/VMOption$Origin";
+fn describe<'s>(t: &mut Thread<'s>, flag: &Flag) -> Result<Handle<'s>> {
     let value = match &flag.value {
         FlagValue::Switch(on) => boxing::wrap(t, BasicType::Boolean, (*on).into())?,
         FlagValue::Integer(number) => boxing::wrap(t, BasicType::Long, (*number as i64).into())?,
@@ -49,10 +49,9 @@ fn describe(t: &mut Thread, flag: &Flag) -> Result<Handle> {
         FlagOrigin::Ergonomic => "ERGONOMIC",
     };
     let origin = Value::from(strings::from_rust(t, origin)?);
-    let origin = library::call_static(t, ORIGIN, "valueOf", &format!("(Ljava/lang/String;)L{ORIGIN};"), &[origin])?;
+    let origin = upcalls::call_static(t, &library::flag_origin::VALUE_OF, &[origin])?;
     let (is_writeable, is_external) = (false, true);
     let arguments =
         [strings::from_rust(t, flag.name)?.into(), value.into(), is_writeable.into(), is_external.into(), origin];
-    let class = if known::jdk() == 8 { "sun/management/Flag" } else { "com/sun/management/internal/Flag" };
-    library::construct(t, class, &format!("(Ljava/lang/String;Ljava/lang/Object;ZZL{ORIGIN};)V"), &arguments)
+    upcalls::construct(t, &library::flag::CONSTRUCTOR, &arguments)
 }

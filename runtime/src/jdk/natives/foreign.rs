@@ -1,24 +1,24 @@
 //! The natives of `java.lang.foreign`.
 
-use super::native;
+use super::binding::native;
 use crate::arch::c::thunk;
-use crate::field;
-use crate::jni::Ref;
-use crate::lifecycle::foreign::{self, Downcall};
-use crate::model::known;
-use crate::thread::{Handle, NativeFn, Thread, ThreadState};
-
-const REGISTERS: &str = "jdk/internal/foreign/abi/UpcallLinker$CallRegs";
+use crate::library;
+use crate::model::Method;
+use crate::services::foreign::{self, Downcall, Transition};
+use crate::thread::{Handle, NativeFn, Ref, Stack, Thread};
 
 pub fn find(class: &str, name: &str) -> Option<NativeFn> {
     Some(match (class.strip_prefix("jdk/internal/foreign/abi/").unwrap_or(class), name) {
         ("jdk/internal/vm/ForeignLinkerSupport", "isSupported0") => native!(|_| true),
-        ("NativeEntryPoint" | "UpcallLinker" | "UpcallStubs", "registerNatives") if known::jdk() >= 21 => {
+        ("NativeEntryPoint" | "UpcallLinker" | "UpcallStubs", "registerNatives")
+            if library::native_entry_point::CLASS.exists() =>
+        {
             native!(|_| ())
         }
         ("NativeEntryPoint", "makeDowncallStub") => {
             native!(|t, ty: Handle, _: Ref, arguments: Handle, results: Handle, _: bool, _: i32, transition: bool| {
-                let downcall = Downcall::new(t, t.obj(ty), t.obj(arguments), t.obj(results), !transition)?;
+                let transition = if transition { Transition::ToNative } else { Transition::None };
+                let downcall = Downcall::new(t, t.obj(ty), t.obj(arguments), t.obj(results), transition)?;
                 Box::into_raw(Box::new(downcall)) as i64
             })
         }
@@ -28,8 +28,8 @@ pub fn find(class: &str, name: &str) -> Option<NativeFn> {
             true
         }),
         ("UpcallLinker", "makeUpcallStub") => native!(|t, handle: Handle, _: Ref, places: Handle| {
-            let arguments = t.non_null(t.field(places, field!(REGISTERS, "argRegs")))?;
-            let results = t.non_null(t.field(places, field!(REGISTERS, "retRegs")))?;
+            let arguments = t.non_null(t.field(places, &library::call_registers::ARGUMENTS))?;
+            let results = t.non_null(t.field(places, &library::call_registers::RESULTS))?;
             foreign::new_upcall(t, t.obj(handle), t.obj(arguments), t.obj(results))? as i64
         }),
         ("UpcallStubs", "freeUpcallStub0") => native!(|_, address: i64| {
@@ -47,17 +47,20 @@ pub fn find(class: &str, name: &str) -> Option<NativeFn> {
 
 /// A shared arena has been marked closed. Returns once no thread can still act on having seen it open.
 fn await_accesses(t: &mut Thread) {
-    let is_accessing = |thread: &ThreadState| {
-        let scoped = |method: &crate::model::Method| method.class.name.ends_with(b"/ScopedMemoryAccess");
-        thread.frames().take(10).any(|frame| scoped(frame.method) && frame.method.name().ends_with(b"Internal"))
+    let is_accessing = |stack: Stack| {
+        let is_scoped = |method: &Method| method.class.is(&library::scoped_memory_access::CLASS);
+        stack.frames().take(10).any(|frame| is_scoped(frame.method) && frame.method.name().ends_with(b"Internal"))
     };
-    let mut busy = t.stop_the_world(|world| {
-        // A compiled loop may have checked the arena only once.
-        world.threads.iter().for_each(|thread| thread.leave_compiled_code());
-        world.threads.iter().copied().filter(|thread| is_accessing(thread)).collect::<Vec<_>>()
-    });
-    while !busy.is_empty() {
-        t.natively(std::thread::yield_now);
-        t.stop_the_world(|world| busy.retain(|thread| world.threads.contains(thread) && is_accessing(thread)));
+    let mut busy: Vec<_> = t.with_threads(|threads| threads.iter().collect());
+    while let Some(thread) = busy.pop() {
+        let look = |stack: Stack| {
+            // A compiled loop may have checked the arena only once.
+            stack.leave_compiled_code();
+            is_accessing(stack)
+        };
+        if t.with_threads(|threads| threads.handshake(thread, look)) == Some(true) {
+            busy.insert(0, thread);
+            t.natively(std::thread::yield_now);
+        }
     }
 }

@@ -1,13 +1,14 @@
 //! `java.lang.instrument`.
 
-use super::super::agents::{self, Agent, Transformers, locale};
-use super::native;
-use crate::field;
+use super::binding::native;
+use crate::classes::change::redefine;
+use crate::classes::namespace::{boot_path, loaders};
 use crate::heap::strings;
-use crate::jni::Ref;
-use crate::lifecycle::{boot_path, library, load, redefine};
+use crate::jdk::agents::{self, Agent, Transformers, locale};
+use crate::library::{self, errors};
 use crate::model::Owner;
-use crate::thread::{Handle, NativeFn, Result};
+use crate::thread::{Handle, NativeFn, Ref, Result};
+use crate::upcalls;
 
 pub fn find(name: &str) -> Option<NativeFn> {
     Some(match name {
@@ -18,14 +19,17 @@ pub fn find(name: &str) -> Option<NativeFn> {
                 .filter(|class| !class.is_primitive())
                 .map(|class| t.mirror(class))
                 .collect();
-            library::array_of(t, "java/lang/Class", mirrors, |_, mirror| Ok(Some(mirror)))?
+            upcalls::array_of(t, &library::class::CLASS, mirrors)?
         }),
         "getInitiatedClasses0" => native!(|t, _: Ref, _: i64, loader: Ref| {
-            let classes: Vec<_> = load::loader_of(t, loader).classes.read().values().copied().collect();
-            library::class_array(t, &classes)?
+            let classes: Vec<_> = loaders::loader_of(t, loader).classes.read().values().copied().collect();
+            upcalls::class_array(t, &classes)?
         }),
         "appendToClassLoaderSearch0" => native!(|t, _: Ref, _: i64, path: Handle, bootstrap: bool| match bootstrap {
-            true => boot_path::add(&locale::path_from_utf8(strings::to_rust(t.obj(path)).as_bytes()), None),
+            true => {
+                let path = locale::path_from_utf8(strings::to_rust(t.obj(path)).as_bytes());
+                t.natively(|| boot_path::add(&path, None))
+            }
             false => agents::append_to_class_path(t, path)?,
         }),
         "isModifiableClass0" => native!(|t, _: Ref, _: i64, class: Handle| redefine::is_modifiable(t.mirrored(class))),
@@ -38,11 +42,10 @@ pub fn find(name: &str) -> Option<NativeFn> {
             agents::redefine(t, classes)?
         }),
         "redefineClasses0" => native!(|t, _: Ref, _: i64, definitions: Handle| {
-            const DEFINITION: &str = "java/lang/instrument/ClassDefinition";
             let read = |index| {
                 let definition = t.non_null(t.element(definitions, index))?;
-                let bytes = t.non_null(t.field(definition, field!(DEFINITION, "mClassFile")))?;
-                let class = t.non_null(t.field(definition, field!(DEFINITION, "mClass")))?;
+                let bytes = t.non_null(t.field(definition, &library::class_definition::CLASS_FILE))?;
+                let class = t.non_null(t.field(definition, &library::class_definition::DEFINED_CLASS))?;
                 Ok((class, Some(t.obj(bytes).as_slice().to_vec())))
             };
             let classes = (0..t.obj(definitions).length()).map(read).collect::<Result<_>>()?;
@@ -55,8 +58,6 @@ pub fn find(name: &str) -> Option<NativeFn> {
             Agent::numbered(t, agent)?.set_has_transformers(Transformers::Retransforming, has)
         }),
         "initNative" => native!(|_| ()),
-        _ => |t, method, _| {
-            Err(t.throw("java/lang/UnsupportedOperationException", format!("rjit does not support {method}")))
-        },
+        _ => |t, method, _| Err(t.throw(&errors::UNSUPPORTED_OPERATION, format!("rjit does not support {method}"))),
     })
 }

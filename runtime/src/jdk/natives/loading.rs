@@ -1,23 +1,27 @@
 //! Finding and defining classes and modules for the library's loaders.
 
-use super::native;
-use crate::classfile::{Constant, CpIndex, descriptor, mutf8};
+use super::binding::native;
+use crate::classes::derive::{Hidden, Lifetime, Request};
+use crate::classes::initialise::initialise;
+use crate::classes::link::link;
+use crate::classes::load;
+use crate::classes::namespace::loaders;
+use crate::classes::namespace::modules::{self, Description};
+use crate::classes::resolve::nests;
+use crate::classfile::{BasicType, Constant, CpIndex, descriptor, mutf8};
 use crate::heap::{self, strings};
-use crate::jni::Ref;
-use crate::lifecycle::define::{self, Hidden, Request};
-use crate::lifecycle::modules::{self, Description};
-use crate::lifecycle::spin::saved;
-use crate::lifecycle::{access, initialise, library, link, load, resolve};
+use crate::invoke::spin::saved_forms;
+use crate::library::{self, errors, jdk};
 use crate::model::event::{self, Event};
-use crate::model::{Class, Loader, Source, known};
-use crate::options::Assertions;
-use crate::thread::{Handle, NativeFn, Result, Thread};
-use crate::{field, set_fields};
+use crate::model::{Class, Exports, Loader, Source, known, lookup};
+use crate::options::{Assertions, options};
+use crate::thread::{Handle, NativeFn, Ref, Result, Thread};
+use crate::upcalls;
 use std::sync::atomic::Ordering;
 
 pub fn find_for_loader(name: &str) -> Option<NativeFn> {
     Some(match name {
-        "defineClass0" if known::jdk() > 8 => {
+        "defineClass0" if !jdk().has_anonymous_classes => {
             native!(|t,
                      _: Ref,
                      lookup: Handle,
@@ -41,19 +45,21 @@ pub fn find_for_loader(name: &str) -> Option<NativeFn> {
         }
         "defineClass2" => {
             native!(|t, loader: Ref, name: Ref, buffer: Handle, start: i32, length: i32, domain: Ref, source: Ref| {
-                let address = t.obj(buffer).get::<i64>(field!("java/nio/Buffer", "address")) + i64::from(start);
+                let address = t.obj(buffer).get(&library::buffer::ADDRESS) + i64::from(start);
                 // SAFETY: the library passes the position and remaining length of a direct buffer.
                 let bytes = unsafe { std::slice::from_raw_parts(address as *const u8, length as usize) }.to_vec();
                 define_named(t, loader, name, bytes, domain, source)?
             })
         }
-        "findBootstrapClass" if known::jdk() == 8 => native!(|t, _: Ref, name: Ref| find_bootstrap_class(t, name)?),
+        "findBootstrapClass" if jdk().has_anonymous_classes => {
+            native!(|t, _: Ref, name: Ref| find_bootstrap_class(t, name)?)
+        }
         "findBootstrapClass" => native!(|t, name: Ref| find_bootstrap_class(t, name)?),
         "findLoadedClass0" => native!(|t, this: Ref, name: Ref| {
-            let loader = load::loader_of(t, this);
+            let loader = loaders::loader_of(t, this);
             let find = |name: Vec<u8>| {
                 event::emit(|| Event::LoaderAsked { loader, name: &name });
-                if name.starts_with(b"[") { load::loaded_descriptor(loader, &name) } else { loader.find_loaded(&name) }
+                if name.starts_with(b"[") { lookup::descriptor(loader, &name) } else { loader.find_loaded(&name) }
             };
             internal_name(t, name).and_then(find).map(|class| t.mirror(class))
         }),
@@ -85,9 +91,11 @@ pub fn find_for_unsafe(name: &str) -> Option<NativeFn> {
 
 pub fn find(class: &str, name: &str) -> Option<NativeFn> {
     Some(match (class, name) {
-        saved::FORM_GENERATOR => native!(|t, form: Handle, ty: Handle| saved::lambda_form(t, form, ty)?),
-        saved::SPECIES_GENERATOR => {
-            native!(|t, this: Handle, name: Handle, data: Handle| saved::species(t, this, name, data)?)
+        ("java/lang/invoke/InvokerBytecodeGenerator", "generateCustomizedCode") => {
+            native!(|t, form: Handle, ty: Handle| saved_forms::lambda_form(t, form, ty)?)
+        }
+        ("java/lang/invoke/ClassSpecializer$Factory", "generateConcreteSpeciesCodeFile") => {
+            native!(|t, this: Handle, name: Handle, data: Handle| saved_forms::species(t, this, name, data)?)
         }
         ("java/lang/reflect/Proxy", "defineClass0") => {
             native!(|t, loader: Ref, name: Ref, bytes: Handle, start: i32, length: i32| {
@@ -134,17 +142,19 @@ pub fn find(class: &str, name: &str) -> Option<NativeFn> {
         }
         ("jdk/internal/loader/BootLoader", "getSystemPackageNames") | ("java/lang/Package", "getSystemPackages0") => {
             native!(|t| {
-                let suffix: &[u8] = if known::jdk() == 8 { b"/" } else { b"" };
+                let suffix: &[u8] = if !jdk().has_modules { b"/" } else { b"" };
                 let names: std::collections::BTreeSet<_> =
                     boot_classes().iter().map(|class| [class.package(), suffix].concat()).collect();
-                library::array_of(t, "java/lang/String", names, |t, name| strings::from_mutf8(t, &name).map(Some))?
+                upcalls::make_array(t, &library::string::CLASS, names, |t, name| {
+                    strings::from_mutf8(t, &name).map(Some)
+                })?
             })
         }
         _ => return None,
     })
 }
 
-fn export(t: &Thread, from: Handle, package: Ref, change: impl FnOnce(&mut crate::model::Exports)) -> Result<()> {
+fn export(t: &Thread, from: Handle, package: Ref, change: impl FnOnce(&mut Exports)) -> Result<()> {
     modules::export(t, from, &internal_name(t, package).ok_or_else(|| t.null_pointer())?, change)
 }
 
@@ -170,23 +180,25 @@ fn slice(t: &Thread, bytes: Handle, start: i32, length: i32) -> Result<Vec<u8>> 
     let part =
         || t.obj(bytes).as_slice::<u8>().get(usize::try_from(start).ok()?..)?.get(..usize::try_from(length).ok()?);
     part().map(<[u8]>::to_vec).ok_or_else(|| {
-        const OUT_OF_BOUNDS: &str = "java/lang/ArrayIndexOutOfBoundsException";
-        if length < 0 || known::jdk() == 8 {
-            return t.throw_bare(OUT_OF_BOUNDS);
+        if length < 0 || jdk().has_terse_errors {
+            return t.throw_bare(&errors::ARRAY_INDEX_OUT_OF_BOUNDS);
         }
         let (end, size) = (i64::from(start) + i64::from(length), t.obj(bytes).length());
-        t.throw(OUT_OF_BOUNDS, format!("Array region {start}..{end} out of bounds for length {size}"))
+        t.throw(
+            &errors::ARRAY_INDEX_OUT_OF_BOUNDS,
+            format!("Array region {start}..{end} out of bounds for length {size}"),
+        )
     })
 }
 
-pub fn for_name(t: &mut Thread, name: Handle, run_initialiser: bool, loader: Ref) -> Result<Handle> {
+pub fn for_name<'s>(t: &mut Thread<'s>, name: Handle, run_initialiser: bool, loader: Ref) -> Result<Handle<'s>> {
     let given = strings::to_mutf8(t.obj(name));
     if given.contains(&b'/') {
         return Err(load::class_not_found(t, &given));
     }
     let name = internal_name(t, Some(name)).unwrap_or_default();
     let class =
-        if descriptor::is_class_name(&name, 52) { load::find(t, load::loader_of(t, loader), &name)? } else { None };
+        if descriptor::is_class_name(&name, 52) { load::find(t, loaders::loader_of(t, loader), &name)? } else { None };
     let class = class.ok_or_else(|| load::class_not_found(t, &name))?;
     let mirror = t.mirror(class);
     if run_initialiser {
@@ -195,56 +207,58 @@ pub fn for_name(t: &mut Thread, name: Handle, run_initialiser: bool, loader: Ref
     Ok(mirror)
 }
 
-fn find_bootstrap_class(t: &mut Thread, name: Ref) -> Result<Ref> {
+fn find_bootstrap_class<'s>(t: &mut Thread<'s>, name: Ref) -> Result<Ref<'s>> {
     let Some(name) = internal_name(t, name).filter(|name| descriptor::is_class_name(name, 52)) else { return Ok(None) };
     Ok(load::find(t, Loader::bootstrap(), &name)?.map(|class| t.mirror(class)))
 }
 
-fn define_named(
-    t: &mut Thread,
+fn define_named<'s>(
+    t: &mut Thread<'s>,
     loader: Ref,
     name: Ref,
     bytes: Vec<u8>,
     protection_domain: Ref,
     source: Ref,
-) -> Result<Handle> {
-    let (name, loader) = (internal_name(t, name), load::loader_of(t, loader));
+) -> Result<Handle<'s>> {
+    let (name, loader) = (internal_name(t, name), loaders::loader_of(t, loader));
     let source = t.get(source).map_or(Source::Unknown, |source| Source::Named(strings::to_rust(source).into()));
     let request = Request { name: name.as_deref(), protection_domain, source, ..Request::new(loader) };
-    define::define(t, bytes.into(), request).map(|class| t.mirror(class))
+    load::define(t, bytes.into(), &request).map(|class| t.mirror(class))
 }
 
-fn define_for_lookup(
-    t: &mut Thread,
+fn define_for_lookup<'s>(
+    t: &mut Thread<'s>,
     lookup: &'static Class,
     name: Ref,
     bytes: Vec<u8>,
     (protection_domain, class_data): (Ref, Ref),
     run_initialiser: bool,
     flags: i32,
-) -> Result<Handle> {
+) -> Result<Handle<'s>> {
     let [nestmate, hidden, strong, privileged] = [1, 2, 4, 8].map(|flag| flags & flag != 0);
-    let host = nestmate.then(|| access::nest_host(t, lookup)).transpose()?;
-    let (name, hidden) = (internal_name(t, name), hidden.then_some(Hidden { host, strong, privileged }));
+    let host = nestmate.then(|| nests::nest_host(t, lookup)).transpose()?;
+    let name = internal_name(t, name);
+    let lifetime = if strong { Lifetime::OfLoader } else { Lifetime::OwnUse };
+    let hidden = hidden.then_some(Hidden { host, lifetime, privileged });
     let source = Source::Named(host.map_or_else(|| "__JVM_LookupDefineClass__".into(), |host| host.to_string().into()));
     let request =
         Request { name: name.as_deref(), protection_domain, class_data, hidden, source, ..Request::new(lookup.loader) };
-    let class = define::define(t, bytes.into(), request)?;
+    let class = load::define(t, bytes.into(), &request)?;
     if run_initialiser { initialise(t, class) } else { link(t, class) }.map(|()| t.mirror(class))
 }
 
 /// JDK 8's hidden classes, whose constants the definer may replace with objects.
-fn define_anonymous(t: &mut Thread, mirror: Handle, bytes: Handle, patches: Ref) -> Result<Handle> {
+fn define_anonymous<'s>(t: &mut Thread<'s>, mirror: Handle, bytes: Handle, patches: Ref) -> Result<Handle<'s>> {
     let host = t.mirrored(mirror);
     let host = host.nest_host.get().copied().filter(|_| host.flags.hidden).unwrap_or(host);
     let request = Request {
-        hidden: Some(Hidden { host: Some(host), strong: false, privileged: host.loader.is_bootstrap() }),
-        protection_domain: t.field(mirror, field!("java/lang/Class", "protectionDomain")),
+        hidden: Some(Hidden { host: Some(host), lifetime: Lifetime::OwnUse, privileged: host.loader.is_bootstrap() }),
+        protection_domain: t.field(mirror, &library::class::PROTECTION_DOMAIN),
         source: Source::Named(host.to_string().into()),
         ..Request::new(host.loader)
     };
-    let class = define::define(t, t.obj(bytes).as_slice::<u8>().to_vec().into(), request)?;
-    let (pool, resolved) = (&resolve::definition(class).file.pool, &resolve::definition(class).resolved);
+    let class = load::define(t, t.obj(bytes).as_slice::<u8>().to_vec().into(), &request)?;
+    let (pool, resolved) = (&class.first_definition().file.pool, &class.first_definition().resolved);
     for index in 0..t.get(patches).map_or(0, |patches| patches.length()).min(pool.len()) {
         let Some(patch) = t.get(patches).and_then(|patches| patches.element(index)) else { continue };
         let (index, root) = (CpIndex(index as u16), class.owner.root(Some(patch)));
@@ -255,7 +269,7 @@ fn define_anonymous(t: &mut Thread, mirror: Handle, bytes: Handle, patches: Ref)
             }
             _ => {
                 return Err(t.throw(
-                    "java/lang/ClassFormatError",
+                    &errors::CLASS_FORMAT,
                     format!("rjit patches only strings and classes, not entry {}", index.0),
                 ));
             }
@@ -264,10 +278,9 @@ fn define_anonymous(t: &mut Thread, mirror: Handle, bytes: Handle, patches: Ref)
     link(t, class).map(|()| t.mirror(class))
 }
 
-fn assertion_directives(t: &mut Thread) -> Result<Handle> {
-    const DIRECTIVES: &str = "java/lang/AssertionStatusDirectives";
+fn assertion_directives<'s>(t: &mut Thread<'s>) -> Result<Handle<'s>> {
     let (mut classes, mut packages, mut default) = (Vec::new(), Vec::new(), false);
-    for option in &known::options().assertions {
+    for option in &options().assertions {
         match option {
             Assertions::Class(name, on) => classes.push((name, *on)),
             Assertions::Package(name, on) => packages.push((name, *on)),
@@ -275,21 +288,25 @@ fn assertion_directives(t: &mut Thread) -> Result<Handle> {
             Assertions::System(_) => {}
         }
     }
-    let names = |t: &mut Thread, list: &[(&String, bool)]| {
-        library::array_of(t, "java/lang/String", list, |t, (name, _)| strings::from_rust(t, name).map(Some))
-    };
-    let switches = |t: &mut Thread, list: &[(&String, bool)]| {
-        let array = heap::new_array(t, known::array_class(crate::classfile::BasicType::Boolean), list.len())?;
-        t.obj(array).write_elements(0, &list.iter().map(|(_, on)| u8::from(*on)).collect::<Vec<_>>());
-        Ok(array)
-    };
-    let directives = library::allocate(t, DIRECTIVES)?;
-    set_fields!(t, directives: DIRECTIVES, {
-        classes: names(t, &classes)?,
-        classEnabled: switches(t, &classes)?,
-        packages: names(t, &packages)?,
-        packageEnabled: switches(t, &packages)?,
-    });
-    t.obj(directives).set(field!(DIRECTIVES, "deflt"), u8::from(default));
+    let directives = upcalls::allocate(t, &library::assertion_status_directives::CLASS)?;
+    let class_names = directive_names(t, &classes)?;
+    t.set_field(directives, &library::assertion_status_directives::CLASSES, class_names);
+    let class_enabled = directive_switches(t, &classes)?;
+    t.set_field(directives, &library::assertion_status_directives::CLASS_ENABLED, class_enabled);
+    let package_names = directive_names(t, &packages)?;
+    t.set_field(directives, &library::assertion_status_directives::PACKAGES, package_names);
+    let package_enabled = directive_switches(t, &packages)?;
+    t.set_field(directives, &library::assertion_status_directives::PACKAGE_ENABLED, package_enabled);
+    t.obj(directives).set(&library::assertion_status_directives::DEFAULT, default);
     Ok(directives)
+}
+
+fn directive_names<'s>(t: &mut Thread<'s>, list: &[(&String, bool)]) -> Result<Handle<'s>> {
+    upcalls::make_array(t, &library::string::CLASS, list, |t, (name, _)| strings::from_rust(t, name).map(Some))
+}
+
+fn directive_switches<'s>(t: &mut Thread<'s>, list: &[(&String, bool)]) -> Result<Handle<'s>> {
+    let array = heap::new_array(t, known::array_class(BasicType::Boolean), list.len())?;
+    t.obj(array).write_elements(0, &list.iter().map(|(_, on)| u8::from(*on)).collect::<Vec<_>>());
+    Ok(array)
 }

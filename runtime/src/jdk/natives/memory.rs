@@ -1,16 +1,20 @@
 //! `Unsafe`: raw access to fields, elements and C memory. A place is an object and an offset, or null and an address.
 
-use super::{native, system};
-use crate::arch::{self, copy::Unit};
+use super::binding::native;
+use super::system;
+use crate::arch;
+use crate::arch::copy::Unit;
+use crate::classes::change::static_finals;
+use crate::classes::initialise::initialise;
 use crate::classfile::{BasicType, mutf8};
 use crate::heap::{self, strings};
-use crate::jni::Ref;
-use crate::lifecycle::{initialise, reflection, static_finals};
-use crate::model::layout::{REFERENCE_SHIFT, mark_card};
-use crate::model::{Method, Obj, Offset, Primitive, known};
+use crate::library::{errors, jdk};
+use crate::model::{Method, Primitive, Variable, layout};
+use crate::services::reflection;
 use crate::thread::slices::Direction;
-use crate::thread::{Arguments, Handle, NativeFn, Result, Thread, ThreadState, monitor};
-use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::*, fence};
+use crate::thread::{Arguments, Handle, NativeFn, Ref, Result, Thread, ThreadState, monitor};
+use std::sync::atomic::Ordering::*;
+use std::sync::atomic::fence;
 use std::time::Duration;
 
 pub fn find(method: &Method, name: &str) -> Option<NativeFn> {
@@ -37,7 +41,7 @@ pub fn find(method: &Method, name: &str) -> Option<NativeFn> {
         "objectFieldOffset1" => native!(|t, _: Ref, class: Handle, name: Handle| {
             let name = strings::to_mutf8(t.obj(name));
             let field = t.mirrored(class).fields.iter().find(|field| field.name == name);
-            i64::from(field.ok_or_else(|| t.throw("java/lang/InternalError", mutf8::to_string(&name)))?.offset.0)
+            i64::from(field.ok_or_else(|| t.throw(&errors::INTERNAL_ERROR, mutf8::to_string(&name)))?.offset.0)
         }),
         "staticFieldBase" => native!(|t, _: Ref, field: Handle| t.mirror(reflection::field_of(t, field)?.class)),
         "arrayBaseOffset" => native!(|t, _: Ref, class: Handle| t.mirrored(class).instance_size as i32),
@@ -74,11 +78,14 @@ fn place(arguments: Arguments, first: usize) -> usize {
 }
 
 fn reallocate(t: &Thread, address: i64, size: i64) -> Result<i64> {
-    let size = usize::try_from(size).map_err(|_| t.throw_bare("java/lang/IllegalArgumentException"))?;
+    let size = usize::try_from(size).map_err(|_| t.throw_bare(&errors::ILLEGAL_ARGUMENT))?;
     // SAFETY: the library passes 0 or what this function returned.
     let block = if size == 0 && address == 0 { 0 } else { unsafe { libc::realloc(address as *mut _, size) as i64 } };
-    // Later JDKs throw for themselves.
-    if block == 0 && size != 0 && known::jdk() == 8 { Err(heap::out_of_memory(t, "C heap space")) } else { Ok(block) }
+    if block == 0 && size != 0 && !jdk().checks_native_allocation {
+        Err(heap::out_of_memory(t, "C heap space"))
+    } else {
+        Ok(block)
+    }
 }
 
 /// Runs `access` on places of which at least one lies outside the heap if `is_outside`, and so may be a mapped file.
@@ -178,12 +185,11 @@ fn find_access(method: &Method, name: &str) -> Option<NativeFn> {
 }
 
 const fn basic_type(code: u8) -> BasicType {
-    // SAFETY: `by_type` passes discriminants.
-    unsafe { std::mem::transmute(code) }
+    BasicType::from_code(code).expect("`by_type` passes discriminants")
 }
 
 fn size(ty: BasicType) -> usize {
-    1 << crate::model::layout::size_shift(ty)
+    1 << layout::size_shift(ty)
 }
 
 /// The place in the arguments before the last `values`, and whether it lies outside the heap. JDK 8 has forms with an
@@ -197,24 +203,20 @@ fn address(method: &Method, arguments: Arguments, values: u8) -> (usize, bool) {
     }
 }
 
-/// Sees an aligned place as the first field of an object.
-#[inline(always)]
-fn as_object<'t>(address: usize) -> Obj<'t> {
-    // SAFETY: only the field at offset 0 is used, for which the caller of `Unsafe` vouches.
-    unsafe { Obj::from_address(address).unwrap_unchecked() }
-}
-
 fn get<const TYPE: u8>(t: &mut Thread, method: &'static Method, arguments: Arguments) -> Result<u64> {
     let (address, is_outside) = address(method, arguments, 0);
     let bits = touch(t, is_outside, || {
         let ty = basic_type(TYPE);
         if address.is_multiple_of(size(ty)) {
-            return as_object(address).get_volatile(Offset(0), ty);
+            // SAFETY: the caller of `Unsafe` vouches for the place.
+            return unsafe { Variable::at(address, ty) }.volatile_bits();
         }
         let mut aligned = 0u64;
-        // SAFETY: the caller of `Unsafe` vouches for the place.
-        unsafe { (&raw mut aligned).cast::<u8>().copy_from(address as *const u8, size(ty)) };
-        as_object(&raw const aligned as usize).get_bits(Offset(0), ty)
+        // SAFETY: as above, and the copy has room for any type.
+        unsafe {
+            (&raw mut aligned).cast::<u8>().copy_from(address as *const u8, size(ty));
+            Variable::at(&raw const aligned as usize, ty).bits()
+        }
     })?;
     Ok(if basic_type(TYPE) == BasicType::Boolean { u64::from(bits != 0) } else { bits })
 }
@@ -231,7 +233,7 @@ fn put<const TYPE: u8, const VOLATILE: bool>(
     touch(t, is_outside, || unsafe {
         let ty = basic_type(TYPE);
         match address.is_multiple_of(size(ty)) {
-            true => as_object(address).set_bits(Offset(0), ty, bits),
+            true => Variable::at(address, ty).set_bits(bits),
             false => (address as *mut u8).copy_from(bits.to_le_bytes().as_ptr(), size(ty)),
         }
     })?;
@@ -247,20 +249,10 @@ fn exchange<const TYPE: u8, const WITNESS: bool>(
     _: &'static Method,
     arguments: Arguments,
 ) -> Result<u64> {
-    let (address, ty) = (place(arguments, 1), basic_type(TYPE));
-    let shift = if ty == BasicType::Reference { REFERENCE_SHIFT } else { 0 };
-    let (expected, new) = (arguments.bits(3) >> shift, arguments.bits(4) >> shift);
-    // SAFETY: the caller of `Unsafe` vouches for the place.
-    let result = touch(t, arguments.bits(1) == 0, || unsafe {
-        match basic_type(TYPE) {
-            BasicType::Long => AtomicU64::from_ptr(address as _).compare_exchange(expected, new, SeqCst, SeqCst),
-            _ => (AtomicU32::from_ptr(address as _).compare_exchange(expected as u32, new as u32, SeqCst, SeqCst))
-                .map(u64::from)
-                .map_err(u64::from),
-        }
-    })?;
-    if ty == BasicType::Reference {
-        mark_card(address);
-    }
-    Ok(if WITNESS { result.unwrap_or_else(|found| found) << shift } else { result.is_ok().into() })
+    let address = place(arguments, 1);
+    let (expected, new) = (arguments.bits(3), arguments.bits(4));
+    // SAFETY: the caller of `Unsafe` vouches for the place, and the values are fresh.
+    let exchange = || unsafe { Variable::at(address, basic_type(TYPE)).compare_exchange(expected, new) };
+    let result = touch(t, arguments.bits(1) == 0, exchange)?;
+    Ok(if WITNESS { result.unwrap_or_else(|found| found) } else { result.is_ok().into() })
 }

@@ -1,12 +1,16 @@
 //! Reflective calls, and what `Field` and `Executable` ask later.
 
-use super::{class, native};
+use super::binding::native;
+use super::class;
+use crate::classes::initialise::initialise;
+use crate::classes::resolve::nests;
+use crate::classes::{load, select};
 use crate::classfile::{Annotations, BasicType, descriptor};
-use crate::jni::Ref;
-use crate::lifecycle::reflection::{self, annotations, optional_string};
-use crate::lifecycle::{access, boxing, initialise, library, load, select};
-use crate::model::{Method, known};
-use crate::thread::{Handle, NativeFn, Result, Thread, Throw, Value};
+use crate::library::{self, errors, jdk};
+use crate::model::Method;
+use crate::services::reflection::{self, annotations, optional_string};
+use crate::thread::{Handle, NativeFn, Ref, Result, Thread, Throw, Value};
+use crate::upcalls::{self, boxing};
 
 pub fn find(class: &str, name: &str) -> Option<NativeFn> {
     Some(match (class, name) {
@@ -22,7 +26,7 @@ pub fn find(class: &str, name: &str) -> Option<NativeFn> {
         }
         ("Reflection", "getClassAccessFlags") => native!(|t, mirror: Handle| class::access_flags(t.mirrored(mirror))),
         ("Reflection", "areNestMates") => native!(|t, first: Handle, second: Handle| {
-            access::nest_host(t, t.mirrored(first))? == access::nest_host(t, t.mirrored(second))?
+            nests::nest_host(t, t.mirrored(first))? == nests::nest_host(t, t.mirrored(second))?
         }),
         ("java/lang/reflect/Executable", "getParameters0") => native!(|t, this: Handle| parameters(t, this)?),
         ("java/lang/reflect/Executable", "getTypeAnnotationBytes0") => native!(|t, this: Handle| {
@@ -31,7 +35,7 @@ pub fn find(class: &str, name: &str) -> Option<NativeFn> {
         }),
         ("java/lang/reflect/Field", "getTypeAnnotationBytes0") => native!(|t, this: Handle| {
             let Some((from, member)) = reflection::declaration_of(reflection::field_of(t, this)?) else {
-                return Ok(None);
+                return Ok(0);
             };
             annotations(t, from, member.attributes, Annotations::Types)?
         }),
@@ -40,10 +44,10 @@ pub fn find(class: &str, name: &str) -> Option<NativeFn> {
 }
 
 pub fn illegal(t: &Thread, message: impl Into<String>) -> Throw {
-    t.throw("java/lang/IllegalArgumentException", message)
+    t.throw(&errors::ILLEGAL_ARGUMENT, message)
 }
 
-fn invoke(t: &mut Thread, reflected: Handle, receiver: Ref, arguments: Ref) -> Result<Ref> {
+fn invoke<'s>(t: &mut Thread<'s>, reflected: Handle, receiver: Ref, arguments: Ref) -> Result<Ref<'s>> {
     let method = reflection::method_of(t, reflected)?;
     initialise(t, method.class)?;
     let receiver = if method.is_static() { None } else { Some(t.non_null(receiver)?) };
@@ -52,7 +56,7 @@ fn invoke(t: &mut Thread, reflected: Handle, receiver: Ref, arguments: Ref) -> R
         Some(class) if class.is_subtype_of(method.class) => {
             select::select(t, class, method).map_err(|throw| target_threw(t, throw))?
         }
-        Some(class) if known::jdk() >= 25 => {
+        Some(class) if jdk().explains_wrong_receiver => {
             return Err(illegal(t, format!("object of type {class} is not an instance of {}", method.class)));
         }
         Some(_) => return Err(illegal(t, "object is not an instance of declaring class")),
@@ -61,11 +65,18 @@ fn invoke(t: &mut Thread, reflected: Handle, receiver: Ref, arguments: Ref) -> R
     boxing::wrap(t, method.result, result)
 }
 
-fn call(t: &mut Thread, declared: &Method, selected: &'static Method, receiver: Ref, arguments: Ref) -> Result<Value> {
+fn call<'s>(
+    t: &mut Thread<'s>,
+    declared: &Method,
+    selected: &'static Method,
+    receiver: Ref,
+    arguments: Ref,
+) -> Result<Value<'s>> {
     let parameters = descriptor::parameters(declared.descriptor());
     let (given, wanted) = (t.get(arguments).map_or(0, |array| array.length()), parameters.clone().count());
     if given != wanted {
-        let counts = if known::jdk() >= 21 { format!(": {given} expected: {wanted}") } else { String::new() };
+        let counts =
+            if jdk().explains_argument_count { format!(": {given} expected: {wanted}") } else { String::new() };
         return Err(illegal(t, format!("wrong number of arguments{counts}")));
     }
     let mut values: Vec<Value> = receiver.into_iter().map(Value::from).collect();
@@ -77,7 +88,7 @@ fn call(t: &mut Thread, declared: &Method, selected: &'static Method, receiver: 
                 object.is_none_or(|object| object.class().is_subtype_of(class)).then_some(argument.into())
             }
             (Some(wrapper), ty) => boxing::unwrap(wrapper, ty).map(Value::Bits),
-            (None, _) => return Err(t.throw_bare("java/lang/IllegalArgumentException")),
+            (None, _) => return Err(t.throw_bare(&errors::ILLEGAL_ARGUMENT)),
         };
         values.push(value.ok_or_else(|| illegal(t, "argument type mismatch"))?);
     }
@@ -86,26 +97,25 @@ fn call(t: &mut Thread, declared: &Method, selected: &'static Method, receiver: 
 
 fn target_threw(t: &mut Thread, throw: Throw) -> Throw {
     let cause = t.catch(throw);
-    let wrapper = library::construct(
-        t,
-        "java/lang/reflect/InvocationTargetException",
-        "(Ljava/lang/Throwable;)V",
-        &[cause.into()],
-    );
-    wrapper.map_or_else(|throw| throw, |wrapper| t.rethrow(wrapper))
+    t.throw_wrapping(&errors::INVOCATION_TARGET, cause)
 }
 
-fn parameters(t: &mut Thread, executable: Handle) -> Result<Ref> {
-    const PARAMETER: &str = "java/lang/reflect/Parameter";
+fn parameters<'s>(t: &mut Thread<'s>, executable: Handle) -> Result<Ref<'s>> {
     let (from, member) = reflection::method_of(t, executable)?.current();
     let pool = &from.file.pool;
     let Some(parameters) = member.parameters(pool) else { return Ok(None) };
-    let array = library::array_of(t, PARAMETER, parameters.into_iter().enumerate(), |t, (index, parameter)| {
-        let name =
-            parameter.name.map(|name| pool.utf8(name).ok_or_else(|| illegal(t, "Wrong type at constant pool index")));
-        let name = optional_string(t, name.transpose()?)?;
-        let arguments = [name.into(), parameter.access.into(), executable.into(), (index as i32).into()];
-        library::construct(t, PARAMETER, "(Ljava/lang/String;ILjava/lang/reflect/Executable;I)V", &arguments).map(Some)
-    });
+    let array = upcalls::make_array(
+        t,
+        &library::parameter::CLASS,
+        parameters.into_iter().enumerate(),
+        |t, (index, parameter)| {
+            let name = parameter
+                .name
+                .map(|name| pool.utf8(name).ok_or_else(|| illegal(t, "Wrong type at constant pool index")));
+            let name = optional_string(t, name.transpose()?)?;
+            let arguments = [name.into(), parameter.access.into(), executable.into(), (index as i32).into()];
+            upcalls::construct(t, &library::parameter::CONSTRUCTOR, &arguments).map(Some)
+        },
+    );
     array.map(Some)
 }

@@ -1,14 +1,12 @@
 //! `java.security.AccessController`, on the JDKs that have a security manager.
 
-use super::native;
-use crate::jni::Ref;
-use crate::lifecycle::library;
-use crate::model::{Class, known};
+use super::binding::native;
+use crate::classfile::descriptor;
+use crate::library::{self, errors};
+use crate::model::{Class, Method};
 use crate::thread::frames::PhysicalFrame;
-use crate::thread::{Arguments, Handle, NativeFn, Result, Thread};
-use crate::{field, set_fields};
-
-const CONTEXT: &str = "java/security/AccessControlContext";
+use crate::thread::{Arguments, Handle, NativeFn, Ref, Result, Thread};
+use crate::upcalls;
 
 pub fn find(name: &str) -> Option<NativeFn> {
     Some(match name {
@@ -16,8 +14,7 @@ pub fn find(name: &str) -> Option<NativeFn> {
         "getStackAccessControlContext" => native!(|t| stack_context(t)?),
         "getInheritedAccessControlContext" => native!(|t| {
             t.nullable(
-                t.load(&t.object)
-                    .and_then(|thread| thread.get_ref(field!("java/lang/Thread", "inheritedAccessControlContext"))),
+                t.mounted().and_then(|thread| thread.get_ref(&library::thread::INHERITED_ACCESS_CONTROL_CONTEXT)),
             )
         }),
         "getProtectionDomain" => native!(|t, class: Handle| domain(t, t.mirrored(class))),
@@ -26,37 +23,30 @@ pub fn find(name: &str) -> Option<NativeFn> {
     })
 }
 
-fn domain(t: &Thread, class: &Class) -> Ref {
-    t.field(t.mirror(class), field!("java/lang/Class", "protectionDomain"))
+fn domain<'s>(t: &Thread<'s>, class: &Class) -> Ref<'s> {
+    t.field(t.mirror(class), &library::class::PROTECTION_DOMAIN)
 }
 
-/// JDK 8 only.
-fn do_privileged(t: &mut Thread, method: &'static crate::model::Method, arguments: Arguments) -> Result<u64> {
+/// Up to JDK 11.
+fn do_privileged(t: &mut Thread, method: &'static Method, arguments: Arguments) -> Result<u64> {
     let action = t.non_null(arguments.get(0))?;
-    let checked = method.descriptor().starts_with(b"(Ljava/security/PrivilegedExceptionAction;");
-    let interface = if checked { "java/security/PrivilegedExceptionAction" } else { "java/security/PrivilegedAction" };
-    let exception = match library::call(t, action, (interface, "run", "()Ljava/lang/Object;"), &[]) {
+    let first = descriptor::parameters(method.descriptor()).next().and_then(descriptor::class_name);
+    let is_unchecked = first.is_some_and(|name| library::privileged_action::CLASS.has_name(name));
+    let run = if is_unchecked { &library::privileged_action::RUN } else { &library::privileged_exception_action::RUN };
+    let exception = match upcalls::call_virtual(t, action, run, &[]) {
         Ok(result) => return Ok(result.bits(t)),
         Err(throw) => t.catch(throw),
     };
-    if !library::is_instance(t, exception, "java/lang/Exception")
-        || library::is_instance(t, exception, "java/lang/RuntimeException")
-    {
+    if !t.is_instance(exception, &errors::EXCEPTION) || t.is_instance(exception, &errors::RUNTIME_EXCEPTION) {
         return Err(t.rethrow(exception));
     }
-    let wrapper = library::construct(
-        t,
-        "java/security/PrivilegedActionException",
-        "(Ljava/lang/Exception;)V",
-        &[exception.into()],
-    )?;
+    let wrapper = upcalls::construct(t, &library::privileged_action_exception::CONSTRUCTOR, &[exception.into()])?;
     Err(t.rethrow(wrapper))
 }
 
 /// Where the search for domains ends: the class that asked for privilege, if the frame names it, and its context.
-fn privilege(t: &Thread, frame: &PhysicalFrame) -> Option<(Option<&'static Class>, Ref)> {
-    let is_controller =
-        |class: &Class| class.loader.is_bootstrap() && *class.name == *b"java/security/AccessController";
+fn privilege<'s>(t: &Thread<'s>, frame: &PhysicalFrame) -> Option<(Option<&'static Class>, Ref<'s>)> {
+    let is_controller = |class: &Class| class.is(&library::access_controller::CLASS);
     // SAFETY: these arguments are references, and live: the library passes them on after the action has run.
     let argument = |slots: *mut u64, index: usize| unsafe { t.local_from_bits(*slots.add(index)) };
     match *frame {
@@ -72,11 +62,10 @@ fn privilege(t: &Thread, frame: &PhysicalFrame) -> Option<(Option<&'static Class
     }
 }
 
-fn stack_context(t: &mut Thread) -> Result<Ref> {
-    let found = t.physical_frames().find_map(|frame| privilege(t, &frame));
-    let is_boundary = |method: &crate::model::Method| {
-        method.stays_interpreted() || method.is_native() && method.name() == b"doPrivileged"
-    };
+fn stack_context<'s>(t: &mut Thread<'s>) -> Result<Ref<'s>> {
+    let found = t.stack().physical_frames().find_map(|frame| privilege(t, &frame));
+    let is_boundary =
+        |method: &Method| method.stays_interpreted() || method.is_native() && method.name() == b"doPrivileged";
     let mut frames = t.frames();
     let mut classes: Vec<&Class> =
         frames.by_ref().take_while(|frame| !is_boundary(frame.method)).map(|frame| frame.method.class).collect();
@@ -95,13 +84,15 @@ fn stack_context(t: &mut Thread) -> Result<Ref> {
     if domains.is_empty() && found.is_some_and(|(_, context)| context.is_none()) {
         return Ok(None);
     }
-    let array = |t: &mut Thread| {
-        library::array_of(t, "java/security/ProtectionDomain", &domains, |_, &domain| Ok(Some(domain)))
+    let domains = if domains.is_empty() {
+        None
+    } else {
+        Some(upcalls::array_of(t, &library::protection_domain::CLASS, domains)?)
     };
-    let domains = if domains.is_empty() { None } else { Some(array(t)?) };
-    let context = library::allocate(t, CONTEXT)?;
-    set_fields!(t, context: CONTEXT, { context: domains, privilegedContext: found.and_then(|(_, context)| context) });
-    t.obj(context).set(field!(CONTEXT, "isPrivileged"), u8::from(found.is_some()));
-    t.obj(context).set(field!(CONTEXT, "isAuthorized"), u8::from(known::jdk() < 25));
+    let context = upcalls::allocate(t, &library::access_control_context::CLASS)?;
+    t.set_field(context, &library::access_control_context::CONTEXT, domains);
+    t.set_field(context, &library::access_control_context::PRIVILEGED_CONTEXT, found.and_then(|(_, context)| context));
+    t.obj(context).set(&library::access_control_context::IS_PRIVILEGED, found.is_some());
+    t.obj(context).set(&library::access_control_context::IS_AUTHORIZED, true);
     Ok(Some(context))
 }

@@ -1,14 +1,17 @@
 //! `Object`, `System`, `Runtime`, references, and the library's small questions to the VM.
 
-use super::super::{halt, properties, signals};
-use super::{arrays, native};
+use super::arrays;
+use super::binding::native;
 use crate::heap::{self, references, strings};
-use crate::jni::Ref;
+use crate::jdk::{properties, signals};
 use crate::jni::general::new_direct_buffer;
-use crate::lifecycle::{library, throws};
+use crate::library::{self, errors};
 use crate::model::event::{Collection, CollectionCause};
-use crate::model::known;
-use crate::thread::{Handle, NativeFn, Result, Thread, monitor};
+use crate::options::options;
+use crate::services::{exit, throws};
+use crate::thread::monitor::{self, Notify};
+use crate::thread::{Handle, NativeFn, Ref, Result, Thread};
+use crate::upcalls;
 use std::time::{Duration, SystemTime};
 
 pub fn find(class: &str, name: &str) -> Option<NativeFn> {
@@ -18,8 +21,8 @@ pub fn find(class: &str, name: &str) -> Option<NativeFn> {
             native!(|t, object: Ref| t.get(object).map_or(0, |object| t.identity_hash(object)) as i32)
         }
         ("Object", "clone") => native!(|t, this: Handle| clone(t, this)?),
-        ("Object", "notify") => native!(|t, this: Handle| monitor::notify(t, t.obj(this), false)?),
-        ("Object", "notifyAll") => native!(|t, this: Handle| monitor::notify(t, t.obj(this), true)?),
+        ("Object", "notify") => native!(|t, this: Handle| monitor::notify(t, t.obj(this), Notify::One)?),
+        ("Object", "notifyAll") => native!(|t, this: Handle| monitor::notify(t, t.obj(this), Notify::All)?),
         ("Object", "wait" | "wait0") => native!(|t, this: Handle, millis: i64| {
             let timeout = Duration::from_millis(timeout(t, millis)?);
             monitor::wait(t, this, Some(timeout).filter(|timeout| !timeout.is_zero()))?
@@ -34,7 +37,7 @@ pub fn find(class: &str, name: &str) -> Option<NativeFn> {
         }),
         ("System", "currentTimeMillis") => native!(|_| since_epoch().as_millis() as i64),
         ("System", "nanoTime") | ("Perf", "highResCounter") => native!(|_| nano_time()),
-        ("Runtime", "gc") => native!(|t| if !known::options().disable_explicit_gc {
+        ("Runtime", "gc") => native!(|t| if !options().disable_explicit_gc {
             heap::collect(t, Collection::Full, CollectionCause::Explicit);
         }),
         ("Runtime", "maxMemory") => native!(|_| heap::max_size() as i64),
@@ -43,30 +46,30 @@ pub fn find(class: &str, name: &str) -> Option<NativeFn> {
             let statistics = heap::statistics();
             statistics.capacity.saturating_sub(statistics.used) as i64
         }),
-        ("Shutdown", "halt0") => |_, _, arguments| halt(arguments.bits(0) as i32),
+        ("Shutdown", "halt0") => |_, _, arguments| exit::halt(arguments.bits(0) as i32),
         ("ref/Reference", "getAndClearReferencePendingList") => native!(|t| references::take_pending(t)),
         ("ref/Reference", "hasReferencePendingList") => native!(|_| references::has_pending()),
         ("ref/Reference", "waitForReferencePendingList") => native!(|t| references::await_pending(t)),
         ("ref/Reference" | "ref/PhantomReference", "refersTo0") => {
-            native!(|t, this: Handle, object: Ref| t.obj(this).get_ref(references::referent()) == t.get(object))
+            native!(|t, this: Handle, object: Ref| t.obj(this).get_ref(&library::reference::REFERENT) == t.get(object))
         }
         ("ref/Reference" | "ref/PhantomReference", "clear0") => {
-            native!(|t, this: Handle| t.set_field(this, references::referent(), None))
+            native!(|t, this: Handle| t.set_field(this, &library::reference::REFERENT, None))
         }
-        ("ref/Finalizer", "isFinalizationEnabled") => native!(|_| !known::options().disable_finalization),
+        ("ref/Finalizer", "isFinalizationEnabled") => native!(|_| !options().disable_finalization),
         ("java/util/concurrent/atomic/AtomicLong", "VMSupportsCS8") => native!(|_| true),
         ("jdk/internal/util/SystemProps$Raw", "vmProperties") => native!(|t| {
             let mut texts: Vec<_> =
                 properties::all().into_iter().flat_map(|(key, value)| [Some(key), Some(value)]).collect();
             texts.extend([None, None]);
-            let string = |t: &mut Thread, text: Option<_>| {
-                text.map_or(Ok(None), |text: std::ffi::OsString| properties::platform_string(t, &text))
-            };
-            library::array_of(t, "java/lang/String", texts, string)?
+            upcalls::make_array(t, &library::string::CLASS, texts, |t, text| match text {
+                Some(text) => properties::platform_string(t, &text),
+                None => Ok(None),
+            })?
         }),
         ("VM", "getRuntimeArguments") => native!(|t| {
-            let arguments = &known::options().input_arguments;
-            library::array_of(t, "java/lang/String", arguments, |t, text| properties::platform_string(t, text))?
+            let arguments = &options().input_arguments;
+            upcalls::make_array(t, &library::string::CLASS, arguments, |t, text| properties::platform_string(t, text))?
         }),
         ("VM", "getNanoTimeAdjustment") => native!(|_, seconds: i64| {
             let (now, limit) = (since_epoch(), 1 << 32);
@@ -76,7 +79,7 @@ pub fn find(class: &str, name: &str) -> Option<NativeFn> {
         ("GC", "maxObjectInspectionAge") => {
             native!(|_| heap::statistics().last_full.map_or(0, |last| last.elapsed().as_millis() as i64))
         }
-        ("PreviewFeatures", "isPreviewEnabled") => native!(|_| known::options().enable_preview),
+        ("PreviewFeatures", "isPreviewEnabled") => native!(|_| options().enable_preview),
         ("jdk/internal/vm/VMSupport" | "VMSupport", "getVMTemporaryDirectory") => {
             native!(|t| strings::from_rust(t, "/tmp")?)
         }
@@ -107,13 +110,13 @@ pub fn find(class: &str, name: &str) -> Option<NativeFn> {
 }
 
 pub fn timeout(t: &Thread, value: i64) -> Result<u64> {
-    u64::try_from(value).map_err(|_| t.throw("java/lang/IllegalArgumentException", "timeout value is negative"))
+    u64::try_from(value).map_err(|_| t.throw(&errors::ILLEGAL_ARGUMENT, "timeout value is negative"))
 }
 
-fn clone(t: &mut Thread, original: Handle) -> Result<Handle> {
+fn clone<'s>(t: &mut Thread<'s>, original: Handle) -> Result<Handle<'s>> {
     let class = t.class_of(original);
-    if !class.flags.cloneable || class.shape as u8 >= crate::model::Shape::Mirror as u8 {
-        return Err(t.throw("java/lang/CloneNotSupportedException", class.to_string()));
+    if !class.flags.cloneable || class.shape.is_special() {
+        return Err(t.throw(&errors::CLONE_NOT_SUPPORTED, class.to_string()));
     }
     let copy = heap::clone(t, original)?;
     if class.flags.has_finalizer {

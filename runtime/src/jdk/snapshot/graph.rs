@@ -3,12 +3,15 @@
 //! Objects keep their layout and their identity hashes. Those whose identity the rest of the library can see are not
 //! copied, but found again: interned strings, mirrors, small integers, and what static final fields hold, such as enum constants.
 
+use crate::classes::initialise::initialise;
+use crate::classes::load;
 use crate::classfile::BasicType;
 use crate::heap::{self, strings};
-use crate::lifecycle::{boxing, initialise, library, load};
+use crate::library::{self, FieldEntry, KnownClass};
 use crate::model::layout::{CLASS_OFFSET, HASH_SHIFT, size_shift};
 use crate::model::{Class, Field, Loader, Obj, Offset, Owner, Shape, known};
 use crate::thread::{Handle, Result, Thread};
+use crate::upcalls;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use serde_bytes::Bytes;
@@ -16,31 +19,30 @@ use std::borrow::Cow;
 use std::sync::atomic::Ordering::Relaxed;
 
 /// Classes whose static fields hold parts of the graph, and that take them from it again or can do without.
-const HOLDERS: [&str; 10] = [
-    "java/lang/System",
-    "jdk/internal/loader/ArchivedClassLoaders",
-    "jdk/internal/loader/BuiltinClassLoader",
-    "jdk/internal/loader/ClassLoaders",
-    "jdk/internal/module/ArchivedBootLayer",
-    "jdk/internal/module/ArchivedModuleGraph",
-    "jdk/internal/module/Builder",
-    "jdk/internal/module/ModuleBootstrap",
-    "jdk/internal/module/ModuleLoaderMap$Mapper",
-    "jdk/internal/module/SystemModuleFinders",
+static HOLDERS: [&KnownClass; 10] = [
+    &library::system::CLASS,
+    &library::archived_class_loaders::CLASS,
+    &library::builtin_class_loader::CLASS,
+    &library::class_loaders::CLASS,
+    &library::archived_boot_layer::CLASS,
+    &library::archived_module_graph::CLASS,
+    &library::module_builder::CLASS,
+    &library::module_bootstrap::CLASS,
+    &library::module_loader_mapper::CLASS,
+    &library::system_module_finders::CLASS,
 ];
 
 /// Fields that belong to one process. The library or the VM sets them again.
-const CLEARED_FIELDS: [(&str, &str); 4] = [
-    ("java/lang/ClassLoader", "vmloader"),
-    ("java/lang/ClassLoader", "classLoaderValueMap"),
-    ("jdk/internal/loader/BuiltinClassLoader", "ucp"),
-    ("java/lang/Module", "vmmodule"),
+static CLEARED_FIELDS: [&FieldEntry; 4] = [
+    library::class_loader::VM_LOADER.entry(),
+    library::class_loader::CLASS_LOADER_VALUE_MAP.entry(),
+    library::builtin_class_loader::CLASS_PATH.entry(),
+    library::module::VM_MODULE.entry(),
 ];
 
 /// 0 for null, `OUTSIDE` plus an index into `Graph::outside`, or 1 plus an offset in `Graph::objects`.
 pub type Reference = u32;
 const OUTSIDE: u32 = 1 << 31;
-const INTEGER: &str = "java/lang/Integer";
 
 #[derive(Serialize, Deserialize)]
 enum Outside<'a> {
@@ -62,7 +64,7 @@ pub struct Graph<'a> {
 }
 
 pub struct Writer<'t> {
-    t: &'t Thread,
+    t: &'t Thread<'t>,
     graph: Graph<'static>,
     /// By address.
     statics: FxHashMap<usize, &'static Field>,
@@ -77,10 +79,9 @@ fn hash_of(object: Obj) -> u32 {
 
 impl<'t> Writer<'t> {
     pub fn new(t: &'t Thread) -> Writer<'t> {
-        let classes =
-            Owner::all_classes().into_iter().filter(|class| HOLDERS.iter().all(|name| *name.as_bytes() != *class.name));
+        let classes = Owner::all_classes().into_iter().filter(|class| HOLDERS.iter().all(|holder| !class.is(holder)));
         let is_reference = |field: &&Field| field.is_static() && field.ty == BasicType::Reference;
-        let held = |field: &'static Field| Some((t.mirror_obj(field.class).get_ref(field.offset)?.address(), field));
+        let held = |field: &'static Field| Some((t.mirror_obj(field.class).field(field).reference()?.address(), field));
         // The earliest holder wins, since it is the likeliest to have been initialised already.
         let statics = classes.rev().flat_map(|class| &class.fields).filter(is_reference).filter_map(held).collect();
         Writer { t, graph: Graph::default(), statics, references: FxHashMap::default(), pending: Vec::new() }
@@ -92,8 +93,8 @@ impl<'t> Writer<'t> {
             class if class == known::classes().string => {
                 strings::is_interned(self.t, object).then(|| Outside::Interned(strings::to_mutf8(object).into()))
             }
-            class if *class.name == *INTEGER.as_bytes() => {
-                i8::try_from(object.get::<i32>(boxing::VALUE)).ok().map(Outside::SmallInteger)
+            class if class.is(&library::integer::CLASS) => {
+                i8::try_from(object.get(&library::integer::VALUE)).ok().map(Outside::SmallInteger)
             }
             _ => (self.statics.get(&object.address()).filter(|field| field.is_final() || field.stable))
                 .map(|field| Outside::Static { class: Bytes::new(&field.class.name), field: field.index }),
@@ -109,7 +110,8 @@ impl<'t> Writer<'t> {
             OUTSIDE + self.graph.outside.len() as u32 - 1
         } else {
             let offset = self.graph.objects.len();
-            let words = (0..object.size() as u32).step_by(8).map(|at| object.get::<u64>(Offset(at)));
+            // SAFETY: the words lie within the object.
+            let words = (0..object.size() as u32).step_by(8).map(|at| unsafe { object.read::<u64>(Offset(at)) });
             self.graph.objects.to_mut().extend(words.flat_map(u64::to_le_bytes));
             self.pending.push((object, offset));
             1 + offset as u32
@@ -124,17 +126,14 @@ impl<'t> Writer<'t> {
 
     /// Fails at an object that only this process could make sense of, or that an unforeseen class shares.
     pub fn finish(mut self) -> Option<Graph<'static>> {
-        let cleared = CLEARED_FIELDS.iter().map(|(class, name)| super::field(known::loaded_class(class)?, name));
+        let cleared =
+            CLEARED_FIELDS.iter().map(|entry| entry.class.loaded()?.fields.iter().find(|field| field.is(entry)));
         let cleared: Vec<&Field> = cleared.collect::<Option<_>>()?;
         let mut classes = FxHashMap::default();
         while let Some((object, start)) = self.pending.pop() {
             let class = object.class();
             let is_shared = self.statics.contains_key(&object.address()) && class != known::classes().string;
-            if is_shared
-                || !class.loader.is_bootstrap()
-                || class.flags.hidden
-                || class.shape as u8 > Shape::ClassLoader as u8
-            {
+            if is_shared || !class.loader.is_bootstrap() || class.flags.hidden || class.shape.is_reference_object() {
                 return None;
             }
             let index = *classes.entry(class).or_insert_with(|| {
@@ -144,9 +143,9 @@ impl<'t> Writer<'t> {
             self.set(start, &(hash_of(object) << HASH_SHIFT).to_le_bytes());
             self.set(start + CLASS_OFFSET.0 as usize, &index.to_le_bytes());
             let cleared: Vec<&&Field> = cleared.iter().filter(|field| class.is_subtype_of(field.class)).collect();
-            heap::for_each_reference(object, class, |slot| {
-                let offset = Offset((slot.addr() - object.address()) as u32);
-                let target = object.get_ref(offset).filter(|_| cleared.iter().all(|field| field.offset != offset));
+            heap::for_each_slot(object, |slot| {
+                let offset = slot.offset_in(object);
+                let target = slot.load().filter(|_| cleared.iter().all(|field| field.offset != offset));
                 let reference = target.map_or(0, |target| self.add(target));
                 self.set(start + offset.0 as usize, &reference.to_le_bytes());
             });
@@ -163,12 +162,12 @@ pub struct Prepared<'g> {
     objects: &'g [u8],
     /// They must be initialised before Java code meets their instances.
     pub classes: Vec<&'static Class>,
-    outside: Vec<Handle>,
+    outside: Vec<Handle<'g>>,
 }
 
 impl Graph<'_> {
     /// Gives none if an outside object is missing, or already has another identity hash.
-    pub fn prepare(&self, t: &mut Thread) -> Result<Option<Prepared<'_>>> {
+    pub fn prepare<'g, 's: 'g>(&'g self, t: &mut Thread<'s>) -> Result<Option<Prepared<'g>>> {
         let load = |t: &mut Thread, name: &[u8]| load::load(t, Loader::bootstrap(), name);
         let mut outside = Vec::with_capacity(self.outside.len());
         for (origin, hash) in &self.outside {
@@ -176,20 +175,20 @@ impl Graph<'_> {
                 Outside::Interned(ref text) => Some(strings::intern_mutf8(t, text)?),
                 Outside::Mirror(name) => Some(load(t, name).map(|class| t.mirror(class))?),
                 Outside::SmallInteger(value) => {
-                    library::call_static(t, INTEGER, "valueOf", "(I)Ljava/lang/Integer;", &[i32::from(value).into()])?
-                        .reference()
+                    upcalls::call_static(t, &library::integer::VALUE_OF, &[i32::from(value).into()])?.reference()
                 }
                 Outside::Static { class, field } => {
                     let class = load(t, class)?;
                     initialise(t, class)?;
-                    t.field(t.mirror(class), class.fields[usize::from(field)].offset)
+                    t.nullable(t.mirror_obj(class).field(&class.fields[usize::from(field)]).reference())
                 }
             };
-            let takes_hash = |&object: &Handle| {
-                _ = t.obj(object).header().compare_exchange(0, hash << HASH_SHIFT, Relaxed, Relaxed);
-                *hash == 0 || hash_of(t.obj(object)) == *hash
-            };
-            let Some(object) = object.filter(takes_hash) else { return Ok(None) };
+            let Some(object) = object else { return Ok(None) };
+            // One that has a hash already keeps it.
+            t.obj(object).header().compare_exchange(0, hash << HASH_SHIFT, Relaxed, Relaxed).ok();
+            if *hash != 0 && hash_of(t.obj(object)) != *hash {
+                return Ok(None);
+            }
             outside.push(object);
         }
         let classes = self.classes.iter().map(|name| load(t, name)).collect::<Result<_>>()?;
@@ -199,9 +198,9 @@ impl Graph<'_> {
 
 /// The copies, until the next safepoint.
 pub struct Objects<'a> {
-    t: &'a Thread,
+    t: &'a Thread<'a>,
     start: usize,
-    outside: &'a [Handle],
+    outside: &'a [Handle<'a>],
 }
 
 impl Objects<'_> {
@@ -217,13 +216,10 @@ impl Objects<'_> {
 impl Prepared<'_> {
     pub fn copy_to_heap<'a>(&'a self, t: &'a Thread) -> Objects<'a> {
         let mend = |start: usize, object: Obj| {
-            let (objects, class) =
-                (Objects { t, start, outside: &self.outside }, self.classes[object.get::<u32>(CLASS_OFFSET) as usize]);
-            object.set(CLASS_OFFSET, class.id());
-            heap::for_each_reference(object, class, |slot| {
-                let offset = Offset((slot.addr() - object.address()) as u32);
-                object.set_ref(offset, objects.get(object.get(offset)));
-            });
+            let objects = Objects { t, start, outside: &self.outside };
+            // SAFETY: the writer left the index of the object's class in this word.
+            unsafe { object.write(CLASS_OFFSET, self.classes[object.read::<u32>(CLASS_OFFSET) as usize].id()) };
+            heap::for_each_slot(object, |slot| slot.store(objects.get(slot.peek().0)));
         };
         // SAFETY: this build copied the objects on this JDK, so they fit their classes, and `mend` completes each.
         let start = unsafe { heap::adopt(t, self.objects, mend) };

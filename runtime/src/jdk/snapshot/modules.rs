@@ -1,7 +1,7 @@
 //! The VM's own tables of modules, which the library does not fill when it finds its boot layer ready.
 
 use super::graph::{Objects, Reference, Writer};
-use crate::lifecycle::modules::{self, Description};
+use crate::classes::namespace::modules::{self, Description};
 use crate::model::{Exports, Loader, Module, ModuleId, Owner};
 use crate::thread::{Result, Thread};
 use serde::{Deserialize, Serialize};

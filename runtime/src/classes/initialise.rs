@@ -1,0 +1,134 @@
+//! Initialisation (JVMS §5.5).
+
+use super::{describe, link, select};
+use crate::arch::futex;
+use crate::classfile::{Constant, access};
+use crate::heap::strings;
+use crate::library::{self, errors, jdk};
+use crate::model::event::{self, Event};
+use crate::model::{Class, ClassState};
+use crate::thread::{Handle, Ref, Result, Thread, Throw, Value};
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::SeqCst;
+
+/// Changes whenever an initialisation ends; waiting threads sleep on it.
+static ENDINGS: AtomicU32 = AtomicU32::new(0);
+static WAITERS: AtomicU32 = AtomicU32::new(0);
+
+/// Returns once the class is initialised, or at once if this thread is initialising it.
+#[inline]
+pub fn initialise(t: &mut Thread, class: &'static Class) -> Result<()> {
+    if class.is_initialised() { Ok(()) } else { t.scope(|t| initialise_now(t, class)) }
+}
+
+fn initialise_now(t: &mut Thread, class: &'static Class) -> Result<()> {
+    link::link(t, class)?;
+    let id = t.id();
+    loop {
+        let seen = ENDINGS.load(SeqCst);
+        let mut lock = class.initialisation.lock();
+        match class.state() {
+            ClassState::BeingInitialised if lock.thread != Some(id) => {
+                let thread = lock.thread.unwrap_or_default();
+                drop(lock);
+                event::emit(|| Event::InitialisationAwaited { class, thread });
+                WAITERS.fetch_add(1, SeqCst);
+                t.natively(|| futex::wait(&ENDINGS, seen, None));
+                WAITERS.fetch_sub(1, SeqCst);
+            }
+            ClassState::BeingInitialised | ClassState::Initialised => return Ok(()),
+            ClassState::Erroneous => {
+                let cause = t.nullable(lock.failure.and_then(|root| t.root(root)));
+                event::emit(|| Event::ErroneousClassUsed { class });
+                let message = format!("Could not initialize class {class}");
+                return Err(t.throw_caused(&errors::NO_CLASS_DEF_FOUND, Some(message), cause));
+            }
+            ClassState::Loaded | ClassState::Linked => {
+                lock.thread = Some(id);
+                class.set_state(ClassState::BeingInitialised);
+                break;
+            }
+        }
+    }
+    event::emit(|| Event::InitialisationStarted { class });
+    let failure = run(t, class).err().map(|throw| t.catch(throw));
+    let summary = failure.and_then(|exception| summarise(t, exception));
+    event::emit(|| Event::InitialisationEnded { class, failure: t.get(failure) });
+    let mut lock = class.initialisation.lock();
+    lock.thread = None;
+    lock.failure = summary.map(|summary| class.owner.root(Some(t.obj(summary))));
+    class.set_state(if failure.is_some() { ClassState::Erroneous } else { ClassState::Initialised });
+    drop(lock);
+    ENDINGS.fetch_add(1, SeqCst);
+    if WAITERS.load(SeqCst) != 0 {
+        futex::wake_all(&ENDINGS);
+    }
+    failure.map_or(Ok(()), |exception| Err(wrap(t, exception)))
+}
+
+fn run(t: &mut Thread, class: &'static Class) -> Result<()> {
+    t.check_stack()?;
+    set_constant_values(t, class)?;
+    if !class.is_interface() {
+        if let Some(superclass) = class.superclass {
+            initialise(t, superclass)?;
+        }
+        initialise_superinterfaces(t, class)?;
+    }
+    let old = class.file().is_some_and(|file| file.major < 51);
+    match class.declared_method(b"<clinit>", b"()V").filter(|method| old || method.is_static()) {
+        Some(method) => t.call(method, &[]).map(drop),
+        None => Ok(()),
+    }
+}
+
+fn initialise_superinterfaces(t: &mut Thread, class: &'static Class) -> Result<()> {
+    t.check_stack()?;
+    for &interface in class.interfaces.iter().filter(|interface| interface.flags.has_default_methods) {
+        initialise_superinterfaces(t, interface)?;
+        if interface.methods.all().iter().any(|method| method.access & (access::STATIC | access::ABSTRACT) == 0) {
+            initialise(t, interface)?;
+        }
+    }
+    Ok(())
+}
+
+fn set_constant_values(t: &mut Thread, class: &'static Class) -> Result<()> {
+    let Some(file) = class.file() else { return Ok(()) };
+    for (field, member) in class.fields.iter().zip(&file.fields) {
+        let Some(index) = member.constant_value(&file.pool) else { continue };
+        let value: Value = match file.pool.get(index) {
+            Constant::Integer(value) => value.into(),
+            Constant::Float(value) => value.into(),
+            Constant::Long(value) => value.into(),
+            Constant::Double(value) => value.into(),
+            Constant::String(text) => strings::intern_mutf8(t, text)?.into(),
+            _ => continue,
+        };
+        // SAFETY: the value is fresh, and the format checks matched it to the field.
+        unsafe { t.mirror_obj(class).field(field).set_bits(value.bits(t)) };
+    }
+    Ok(())
+}
+
+fn wrap(t: &Thread, exception: Handle) -> Throw {
+    if t.is_instance(exception, &errors::ERROR) {
+        return t.rethrow(exception);
+    }
+    t.throw_wrapping(&errors::EXCEPTION_IN_INITIALIZER, exception)
+}
+
+/// The cause that later attempts are given. It names the exception without keeping it, or its loader, alive.
+fn summarise<'s>(t: &mut Thread<'s>, exception: Handle) -> Ref<'s> {
+    let thread = describe::thread_name(t.mounted().filter(|_| jdk().remembers_initialisation_errors)?);
+    let message = format!("Exception {} [in thread \"{thread}\"]", describe::throwable(t.obj(exception)));
+    let summary = t.catch(t.throw(&errors::EXCEPTION_IN_INITIALIZER, message));
+    // Something else has kept it from being made.
+    if !t.is_instance(summary, &errors::EXCEPTION_IN_INITIALIZER) {
+        return None;
+    }
+    let trace = select::call_virtual(t, exception, &library::throwable::GET_STACK_TRACE, &[]);
+    t.set_field(summary, &library::throwable::STACK_TRACE, t.ok_or_discard(trace)?.reference());
+    t.set_field(summary, &library::throwable::BACKTRACE, None);
+    Some(summary)
+}

@@ -1,0 +1,176 @@
+//! The life of compiled code: installed, retired, invalidated and freed.
+//!
+//! Code is never patched. An invalidated frame learns of it from the status of the call that it is in: an exit stub
+//! adds the bit, and a compiled callee returns through a stub that does.
+
+use crate::arch::{self, Publication};
+use crate::code::Pc;
+use crate::library;
+use crate::model::compiled::{self, Assumption, BY_ADDRESS, CompiledCode, Dependents, Subject};
+use crate::model::{Body, Obj, altered};
+use crate::thread::{Thread, World, call};
+use parking_lot::MutexGuard;
+use std::ops::Range;
+use std::sync::OnceLock;
+use std::sync::atomic::Ordering;
+
+/// How the runtime asks for compiled code.
+pub trait Compiler: Sync + Send {
+    /// The interpreter calls this on a method's first call and on every [`CALL_STEP`]th.
+    fn called(&self, t: &mut Thread, body: &'static Body);
+
+    /// The interpreter calls this on every `LOOP_STEP`th jump back to `header`, and enters the code returned.
+    fn looped(&self, t: &mut Thread, body: &'static Body, header: Pc) -> Option<&'static CompiledCode>;
+
+    /// Called with the world stopped, before dead classes are freed.
+    fn forget_dead_classes(&self);
+
+    /// Called when code has been retired, by a running thread or with the world stopped.
+    fn retired(&self, code: &CompiledCode);
+
+    /// Called before the cache is written, while other threads may still run.
+    fn exiting(&self);
+}
+
+pub const CALL_STEP: u32 = 64;
+
+/// The time spent compiling, which the compiler adds to.
+pub static COMPILE_NANOS: std::sync::atomic::AtomicU64 = std::sync::atomic::AtomicU64::new(0);
+pub static COMPILER: OnceLock<&'static dyn Compiler> = OnceLock::new();
+
+impl Assumption {
+    /// Only for a running thread, or with the world stopped.
+    pub fn holds(&self) -> bool {
+        match *self {
+            Self::NoOverride(method) => !method.overridden.load(Ordering::Acquire),
+            Self::Current(body) => body.method.body() == Some(body),
+            Self::Unaltered(method) => !altered::contains(method),
+            Self::SoleConcrete { of, concrete } => of.sole_concrete_subtype() == Some(concrete),
+            Self::Unexposed(field) => !field.exposed.load(Ordering::Acquire),
+            Self::CallSiteTarget { site, target, .. } => {
+                // SAFETY: no collection runs, by the contract.
+                let [site, target] =
+                    [site, target].map(|root| unsafe { Obj::from_address(root.word().load(Ordering::Acquire)) });
+                site.is_some_and(|site| site.get_ref(&library::call_site::TARGET) == target)
+            }
+        }
+    }
+}
+
+/// Makes freshly written machine code safe to run on every core.
+pub fn publish(t: &mut Thread, code: &Range<usize>) {
+    if arch::publish_code(code.start as *const u8, code.len()) == Publication::AwaitsRefetch {
+        // A thread refetches whenever it starts running again.
+        t.stop_the_world(|_| arch::refetch_code());
+    }
+}
+
+/// Makes calls use the published code, unless one of its assumptions has failed meanwhile.
+pub fn install(_: &Thread, code: CompiledCode) -> Option<&'static CompiledCode> {
+    let mut dependents = compiled::dependents();
+    if !code.assumptions.iter().all(|assumption| assumption.holds()) {
+        return None;
+    }
+    let code: &'static CompiledCode = Box::leak(Box::new(code));
+    for assumption in &code.assumptions {
+        dependents.entry(assumption.subject()).or_default().push(code);
+    }
+    BY_ADDRESS.write().insert(code.range.start, code);
+    let method = code.body.method;
+    match code.osr {
+        Some(header) => code.body.notes.lock().osr.push((header, code)),
+        None => {
+            if let Some(earlier) = method.compiled() {
+                earlier.retired.store(true, Ordering::Relaxed);
+            }
+            method.compiled.store(std::ptr::from_ref(code).cast_mut(), Ordering::Release);
+            method.entry.store(code.range.start, Ordering::Release);
+            method.interpreted.store(std::ptr::null_mut(), Ordering::Release);
+        }
+    }
+    Some(code)
+}
+
+/// Stops new calls from entering the code. Its frames carry on. Returns whether it was in use until now.
+pub fn retire(code: &CompiledCode) -> bool {
+    retire_locked(code, &compiled::dependents())
+}
+
+fn retire_locked(code: &CompiledCode, _: &Dependents) -> bool {
+    if code.retired.swap(true, Ordering::Relaxed) {
+        return false;
+    }
+    let method = code.body.method;
+    if code.osr.is_some() {
+        code.body.notes.lock().osr.retain(|(_, other)| *other != code);
+    } else {
+        method.compiled.store(std::ptr::null_mut(), Ordering::Release);
+        method.entry.store(call::interpreter_entry(), Ordering::Release);
+        method.interpreted.store(method.body.load(Ordering::Relaxed), Ordering::Release);
+    }
+    if let Some(compiler) = COMPILER.get() {
+        compiler.retired(code);
+    }
+    true
+}
+
+/// Follows a change to these subjects, which was made under the lock on the dependents, and invalidates what it breaks.
+pub fn changed(t: &mut Thread, dependents: MutexGuard<Dependents>, subjects: &[Subject]) {
+    let is_relied_on = has_dependents(&dependents, subjects);
+    drop(dependents);
+    if is_relied_on {
+        t.stop_the_world(|world| invalidate(world, subjects));
+    }
+}
+
+/// Whether any code assumes something of these subjects.
+pub fn has_dependents(dependents: &Dependents, subjects: &[Subject]) -> bool {
+    subjects.iter().any(|subject| dependents.contains_key(subject))
+}
+
+/// Invalidates the code whose assumptions about `subjects` no longer hold.
+pub fn invalidate(world: &World, subjects: &[Subject]) {
+    let mut dependents = compiled::dependents();
+    let candidates = subjects.iter().filter_map(|subject| dependents.get(subject)).flatten().copied();
+    let broken: Vec<_> = candidates.filter(|code| !code.assumptions.iter().all(|fact| fact.holds())).collect();
+    for code in &broken {
+        code.invalidated.store(true, Ordering::Relaxed);
+        retire_locked(code, &dependents);
+        forget(code, &mut dependents);
+    }
+    if !broken.is_empty() {
+        world.stacks.iter().for_each(|stack| stack.mark_invalidated_frames());
+    }
+}
+
+fn forget(code: &CompiledCode, dependents: &mut Dependents) {
+    for subject in code.assumptions.iter().map(|assumption| assumption.subject()) {
+        if let Some(list) = dependents.get_mut(&subject) {
+            list.retain(|other| *other != code);
+            if list.is_empty() {
+                dependents.remove(&subject);
+            }
+        }
+    }
+}
+
+/// Ends a full collection: frees the code that is retired or names something dead, unless it is on a stack.
+pub fn sweep(_: &World) {
+    let mut dependents = compiled::dependents();
+    BY_ADDRESS.write().retain(|_, code| {
+        if code.on_stack.swap(false, Ordering::Relaxed) {
+            return true;
+        }
+        if code.classes.iter().any(|class| !class.owner.is_alive()) || code.constants.iter().any(|root| root.is_null())
+        {
+            retire_locked(code, &dependents);
+        }
+        let dead = code.retired.load(Ordering::Relaxed);
+        if dead {
+            forget(code, &mut dependents);
+            // SAFETY: `install` leaked it, and nothing refers to it any more.
+            drop(unsafe { Box::from_raw(std::ptr::from_ref::<CompiledCode>(code).cast_mut()) });
+        }
+        !dead
+    });
+}

@@ -1,0 +1,41 @@
+//! Starting the VM in its process.
+
+use super::{agents, boot, crash, faults, launch, signals};
+use crate::options::{self, Options};
+use crate::services::{exit, java_threads};
+use crate::thread::Thread;
+use crate::{arch, library};
+
+/// Runs what `options` ask for, and ends the process. It returns only to say why the VM could not start.
+pub fn run(options: Options) -> String {
+    start(options, launch::run)
+}
+
+/// As [`run`], with `tool` in place of a program. It gives the exit status.
+pub fn run_tool(options: Options, tool: impl FnOnce(&mut Thread) -> i32 + Send + 'static) -> String {
+    start(options, || launch::boot().map_or(2, |mut main| main.scope(tool)))
+}
+
+fn start(mut options: Options, main: impl FnOnce() -> i32 + Send + 'static) -> String {
+    library::select(options.jdk_feature);
+    agents::prepare(&mut options);
+    let stack_size = java_threads::machine_stack_size(options.stack_size);
+    options::configure(options);
+    crash::install();
+    faults::install();
+    signals::unblock_shutdown();
+    if !options::options().keep_open_file_limit {
+        arch::limits::raise_open_file_limit();
+    }
+    if let Err(reason) = boot::prepare() {
+        return reason;
+    }
+    let main = || {
+        arch::memory::allocate_from_huge_page();
+        exit::destroy_vm(main())
+    };
+    match arch::os_thread::spawn("main", stack_size, main) {
+        Ok(_) => signals::dispatch(),
+        Err(error) => format!("cannot start the main thread: {error}"),
+    }
+}

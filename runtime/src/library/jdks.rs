@@ -1,0 +1,152 @@
+//! What differs between the JDKs, beside the names and types of their members. A new JDK is a new column.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+macro_rules! table {
+    ($($(#[$doc:meta])* $row:ident: $type:ty = $columns:expr;)*) => {
+        /// One JDK's column of the table.
+        pub struct Jdk {
+            $($(#[$doc])* pub $row: $type,)*
+        }
+
+        impl Jdk {
+            const fn column(index: usize) -> Jdk {
+                Jdk { $($row: { let row: [$type; COLUMNS] = $columns; row[index] },)* }
+            }
+        }
+    };
+}
+
+const COLUMNS: usize = 5;
+const Y: bool = true;
+const N: bool = false;
+
+table! {
+    feature: u16 = [8, 11, 17, 21, 25];
+    specification_version: &'static str = ["1.8", "11", "17", "21", "25"];
+
+    // The JDK's files, and its C code.
+
+    /// Classes lie in a runtime image, and belong to modules.
+    has_modules: bool = [N, Y, Y, Y, Y];
+    /// `libjava` needs `libverify` loaded first.
+    links_to_libverify: bool = [Y, Y, N, N, N];
+    jni_version: i32 = [0x1_0008, 10 << 16, 10 << 16, 21 << 16, 24 << 16];
+    /// What `JVM_GetInterfaceVersion` gives.
+    jvm_interface: i32 = [4, 6, 4, 4, 4];
+    management_interface: usize = [0x2001_0203, 0x2004_0000, 0x2004_0000, 0x2004_0000, 0x2004_0000];
+    management_version: &'static str = ["1.2", "2.0", "3.0", "4.0", "4.0"];
+    /// `JVM_LoadLibrary` has no second argument that says whether to throw.
+    always_throws_on_load: bool = [Y, N, N, N, N];
+    /// Loading a library leaves C's floating-point mode as it was.
+    keeps_float_mode_on_load: bool = [N, N, N, N, Y];
+
+    // Loading and linking.
+
+    has_nests: bool = [N, Y, Y, Y, Y];
+    /// Hidden classes are `Unsafe`'s anonymous ones, which have their host's rights.
+    has_anonymous_classes: bool = [Y, Y, N, N, N];
+    /// A reference's tag must suit its class, and the VM resolves the member of a method handle constant itself. Old
+    /// compilers rely on JDK 8's lenience.
+    checks_reference_tags: bool = [N, Y, Y, Y, Y];
+    /// Only reflection may define subclasses of its accessors. Libraries rely on JDK 8's lenience.
+    guards_reflection_package: bool = [N, Y, Y, Y, N];
+    /// Extending or overriding what is final is a `VerifyError`.
+    verifies_final_supertypes: bool = [Y, Y, N, N, N];
+    /// A class whose supertype has failed to initialise does not link.
+    refuses_to_link_erroneous: bool = [Y, N, N, N, N];
+    /// An `invokedynamic` repeats its first error. Otherwise it runs the bootstrap method again.
+    remembers_call_site_errors: bool = [N, Y, Y, Y, Y];
+    /// A repeated error of resolution has the first one's cause.
+    repeats_causes: bool = [N, Y, Y, Y, Y];
+    /// A later use of an erroneous class tells what went wrong.
+    remembers_initialisation_errors: bool = [N, Y, Y, Y, Y];
+    /// The stub that `java` gives a class for a default method that it cannot choose also serves `invokeinterface`.
+    reaches_overpasses_through_interfaces: bool = [Y, N, N, N, Y];
+    /// An agent's code is verified even for the library.
+    verifies_redefined_library: bool = [N, N, N, N, Y];
+
+    // What the library expects.
+
+    has_compact_strings: bool = [N, Y, Y, Y, Y];
+    /// A cleared reference must be its own `next`.
+    deactivates_cleared_references: bool = [Y, N, N, N, N];
+    /// A virtual thread gives up its carrier while it holds a monitor, or waits for one.
+    unmounts_with_monitors: bool = [N, N, N, N, Y];
+    has_continuations: bool = [N, N, N, Y, Y];
+    /// Reflection runs on method handles.
+    reflects_through_handles: bool = [N, N, N, Y, Y];
+    /// `linkCallSite` and `linkDynamicConstant` take the constant's index.
+    passes_index_to_linker: bool = [N, Y, Y, N, N];
+    /// `findNative` takes the method's class and name too.
+    passes_method_to_find_native: bool = [N, N, N, N, Y];
+    /// JNI's constructor of a direct buffer takes a `long`.
+    takes_long_capacity: bool = [N, N, N, Y, Y];
+    /// `Instrumentation` tells the VM when it gets a transformer.
+    announces_transformers: bool = [N, Y, Y, Y, Y];
+    /// The first id that the VM hands out. The library numbers the main thread itself.
+    first_thread_id: u64 = [0, 0, 0, 2, 4];
+    /// `Unsafe` throws for itself when C memory runs out.
+    checks_native_allocation: bool = [N, Y, Y, Y, Y];
+    /// The VM keeps a thread's interrupt status.
+    sets_interrupt_status: bool = [Y, Y, N, N, N];
+    /// A `MemberName` says whether a field is a trusted final, and whether a method is hidden.
+    flags_trusted_finals: bool = [N, N, Y, Y, Y];
+    flags_hidden_members: bool = [N, N, N, N, Y];
+    /// `initStackTraceElements` gets the throwable, and not its backtrace.
+    passes_throwable_for_trace: bool = [N, Y, Y, N, N];
+    /// A batch of `StackWalker` is given by its size, and not by its end.
+    walks_by_count: bool = [N, N, N, N, Y];
+    /// A lambda's class has a number in its name.
+    numbers_lambdas: bool = [Y, Y, Y, N, N];
+    /// A record's `toString` is a concatenation.
+    concatenates_record_text: bool = [N, N, N, Y, Y];
+
+    // The words of errors.
+
+    /// Errors name no modules or loaders, and give methods by descriptor.
+    has_terse_errors: bool = [Y, N, N, N, N];
+    explains_negative_size: bool = [N, Y, Y, Y, Y];
+    explains_monitor_state: bool = [N, N, Y, Y, Y];
+    explains_missing_fields: bool = [N, N, N, Y, Y];
+    explains_missing_jni_methods: bool = [N, N, N, Y, Y];
+    explains_argument_count: bool = [N, N, N, Y, Y];
+    explains_wrong_receiver: bool = [N, N, N, N, Y];
+    explains_sealing: bool = [N, N, N, N, Y];
+    says_not_direct_superinterface: bool = [N, N, N, N, Y];
+    /// Reflection on a `VarHandle`'s access mode is unsupported, and not an unsatisfied link.
+    refuses_reflective_var_handles: bool = [N, N, N, N, Y];
+    /// A stack trace names the source file of code that an agent has replaced.
+    names_replaced_sources: bool = [Y, N, N, N, N];
+    /// What the VM says that an agent has failed to do.
+    failed_agent_step: &'static str = ["to init", "to init", "to init", "Agent_OnLoad", "Agent_OnLoad"];
+
+    // The command line.
+
+    /// A newline separates the commands of `-XX:OnError`, as a semicolon does.
+    splits_commands_at_newlines: bool = [N, N, N, N, Y];
+}
+
+/// Oldest first.
+pub static JDKS: [Jdk; COLUMNS] = [Jdk::column(0), Jdk::column(1), Jdk::column(2), Jdk::column(3), Jdk::column(4)];
+
+static IN_USE: AtomicUsize = AtomicUsize::new(0);
+
+impl Jdk {
+    /// None for a version that is not supported.
+    pub fn of(feature: u32) -> Option<&'static Jdk> {
+        JDKS.iter().find(|jdk| u32::from(jdk.feature) == feature)
+    }
+}
+
+/// Called once, before anything is loaded, with a version that is supported.
+pub fn select(feature: u32) {
+    let index = JDKS.iter().position(|jdk| u32::from(jdk.feature) == feature);
+    IN_USE.store(index.expect("the launcher has checked the version"), Ordering::Relaxed);
+}
+
+/// The JDK in use.
+#[inline]
+pub fn jdk() -> &'static Jdk {
+    &JDKS[IN_USE.load(Ordering::Relaxed)]
+}

@@ -1,0 +1,33 @@
+//! Collections, buffers and ciphers.
+
+use super::known::classes;
+
+classes! {
+    objects = "java/util/Objects" {
+        method TO_STRING = "toString" "(Ljava/lang/Object;)Ljava/lang/String;";
+        method HASH_CODE = "hashCode" "(Ljava/lang/Object;)I";
+        method EQUALS = "equals" "(Ljava/lang/Object;Ljava/lang/Object;)Z";
+    }
+    list = "java/util/List" {
+        method TO_ARRAY = "toArray" "()[Ljava/lang/Object;";
+        method OF = "of" [11: "([Ljava/lang/Object;)Ljava/util/List;"];
+    }
+    hashtable = "java/util/Hashtable" {
+        method PUT = "put" "(Ljava/lang/Object;Ljava/lang/Object;)Ljava/lang/Object;";
+    }
+    immutable_collections = [11: "java/util/ImmutableCollections"] {}
+    buffer = "java/nio/Buffer" {
+        field ADDRESS: i64 = "address" "J";
+        field CAPACITY: i32 = "capacity" "I";
+    }
+    direct_buffer = "sun/nio/ch/DirectBuffer" {}
+    direct_byte_buffer = "java/nio/DirectByteBuffer" {
+        method FOR_JNI = "<init>" [8: "(JI)V", 21: "(JJ)V"];
+    }
+    sha2 = "sun/security/provider/SHA2" {
+        field STATE: Reference = "state" "[I";
+    }
+    aes_crypt = "com/sun/crypto/provider/AESCrypt" {
+        field KEYS: Reference = "K" "[I";
+    }
+}

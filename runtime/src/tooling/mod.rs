@@ -1,0 +1,5 @@
+//! What watches a running VM.
+
+pub mod snapshots;
+pub mod stack_traces;
+pub mod thread_dump;
