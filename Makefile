@@ -6,7 +6,8 @@
 # make test-aarch64    run the Java tests on an emulated aarch64 (ONLY=name)
 # Each installs what it misses with apt.
 
-JDKS ?= 17 8 21 25
+# A test that is not for 17 runs all its modes on the first of these that it applies to.
+JDKS ?= 17 8 21 25 11
 TARGET ?= $(shell rustc --print host-tuple)
 CARGO_TARGET_DIR ?= target
 
