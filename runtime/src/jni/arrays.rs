@@ -2,7 +2,7 @@
 
 use super::boundary::{Buffer, Env, JObject, Out, enter, running, strong};
 use super::general::{class, new_array, region};
-use super::table::{Table, slots};
+use super::table::{Table, entries, index};
 use crate::classes::derive::arrays;
 use crate::classes::initialise::initialise;
 use crate::classfile::BasicType;
@@ -17,19 +17,29 @@ const COMMIT: i32 = 1;
 const ABORT: i32 = 2;
 
 pub(super) fn fill(table: &mut Table) {
-    slots!(table, 171, get_length, new_object_array, get_element, set_element);
-    slots!(table, 222, get_critical, release_critical);
-    slots!(table, 175, new_boolean_array);
+    entries!(table, index!(GetArrayLength), get_length, new_object_array, get_element, set_element);
+    entries!(table, index!(GetPrimitiveArrayCritical), get_critical, release_critical);
+    entries!(table, index!(NewBooleanArray), new_boolean_array);
     macro_rules! families {
         ($($index:literal $type:ty),*) => {$(
-            slots!(table, 183 + $index, get_elements::<$type>);
-            slots!(table, 191 + $index, release_elements::<$type>);
-            slots!(table, 199 + $index, get_region::<$type>);
-            slots!(table, 207 + $index, set_region::<$type>);
+            entries!(table, index!(GetBooleanArrayElements) + $index, get_elements::<$type>);
+            entries!(table, index!(ReleaseBooleanArrayElements) + $index, release_elements::<$type>);
+            entries!(table, index!(GetBooleanArrayRegion) + $index, get_region::<$type>);
+            entries!(table, index!(SetBooleanArrayRegion) + $index, set_region::<$type>);
         )*};
     }
     families!(0 u8, 1 i8, 2 u16, 3 i16, 4 i32, 5 i64, 6 f32, 7 f64);
-    slots!(table, 176, new::<i8>, new::<u16>, new::<i16>, new::<i32>, new::<i64>, new::<f32>, new::<f64>);
+    entries!(
+        table,
+        index!(NewByteArray),
+        new::<i8>,
+        new::<u16>,
+        new::<i16>,
+        new::<i32>,
+        new::<i64>,
+        new::<f32>,
+        new::<f64>
+    );
 }
 
 fn array<'t>(t: &'t Thread, array: JObject) -> Result<Obj<'t>> {

@@ -2,7 +2,7 @@
 
 use super::boundary::{Buffer, Env, JObject, Out, Status, Text, enter, running, strong};
 use super::invocation;
-use super::table::{Table, slots};
+use super::table::{Table, entries, index};
 use crate::classes::derive::Request;
 use crate::classes::initialise::initialise;
 use crate::classes::namespace::loaders;
@@ -18,16 +18,71 @@ use std::io::Write;
 use std::sync::atomic::Ordering;
 
 pub(super) fn fill(table: &mut Table) {
-    slots!(table, 4, get_version, define_class, find_class, from_reflected_method, from_reflected_field);
-    slots!(table, 9, to_reflected_method, get_superclass, is_assignable_from, to_reflected_field, throw, throw_new);
-    slots!(table, 15, exception_occurred, exception_describe, exception_clear, fatal_error, push_local_frame);
-    slots!(table, 20, pop_local_frame, new_global_ref, delete_global_ref, delete_local_ref, is_same_object);
-    slots!(table, 25, new_local_ref, ensure_local_capacity, alloc_object);
-    slots!(table, 31, get_object_class, is_instance_of);
-    slots!(table, 215, register_natives, unregister_natives, monitor_enter, monitor_exit, get_java_vm);
-    slots!(table, 226, new_weak_global_ref, delete_global_ref, exception_check, new_direct_byte_buffer);
-    slots!(table, 230, get_direct_buffer_address, get_direct_buffer_capacity, get_object_ref_type, get_module);
-    slots!(table, 234, is_virtual_thread);
+    entries!(
+        table,
+        index!(GetVersion),
+        get_version,
+        define_class,
+        find_class,
+        from_reflected_method,
+        from_reflected_field
+    );
+    entries!(
+        table,
+        index!(ToReflectedMethod),
+        to_reflected_method,
+        get_superclass,
+        is_assignable_from,
+        to_reflected_field,
+        throw,
+        throw_new
+    );
+    entries!(
+        table,
+        index!(ExceptionOccurred),
+        exception_occurred,
+        exception_describe,
+        exception_clear,
+        fatal_error,
+        push_local_frame
+    );
+    entries!(
+        table,
+        index!(PopLocalFrame),
+        pop_local_frame,
+        new_global_ref,
+        delete_global_ref,
+        delete_local_ref,
+        is_same_object
+    );
+    entries!(table, index!(NewLocalRef), new_local_ref, ensure_local_capacity, alloc_object);
+    entries!(table, index!(GetObjectClass), get_object_class, is_instance_of);
+    entries!(
+        table,
+        index!(RegisterNatives),
+        register_natives,
+        unregister_natives,
+        monitor_enter,
+        monitor_exit,
+        get_java_vm
+    );
+    entries!(
+        table,
+        index!(NewWeakGlobalRef),
+        new_weak_global_ref,
+        delete_global_ref,
+        exception_check,
+        new_direct_byte_buffer
+    );
+    entries!(
+        table,
+        index!(GetDirectBufferAddress),
+        get_direct_buffer_address,
+        get_direct_buffer_capacity,
+        get_object_ref_type,
+        get_module
+    );
+    entries!(table, index!(IsVirtualThread), is_virtual_thread);
 }
 
 pub(super) fn class(t: &Thread, mirror: JObject) -> Result<&'static Class> {

@@ -1,7 +1,7 @@
 //! The invocation interface: the `JavaVM`, through which C code attaches its own threads.
 
 use super::boundary::{JObject, Out, Status, Text};
-use super::table::{Table, slots};
+use super::table::{Table, entries, index};
 use crate::arch::float_mode;
 use crate::classfile::mutf8;
 use crate::library::jdk;
@@ -14,9 +14,9 @@ const DETACHED: Status = Status(-2);
 const WRONG_VERSION: Status = Status(-3);
 
 static JAVA_VM: LazyLock<usize> = LazyLock::new(|| {
-    let mut table = Box::new(Table([0; _]));
-    slots!(table, 3, destroy, attach::<false>, detach, get_env, attach::<true>);
-    Box::leak(table).0.as_ptr() as usize
+    let mut table = Table::new();
+    entries!(table, index!(InvokeInterface::DestroyJavaVM), destroy, attach::<false>, detach, get_env, attach::<true>);
+    table.publish()
 });
 
 pub fn java_vm() -> usize {

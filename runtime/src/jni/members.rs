@@ -2,7 +2,7 @@
 
 use super::boundary::{Buffer, Env, JObject, Returned, Text, enter, strong};
 use super::general::class;
-use super::table::{Table, slots};
+use super::table::{Table, entries, index};
 use crate::arch::c::{VaList, variadic};
 use crate::classes::change::static_finals;
 use crate::classes::initialise::initialise;
@@ -171,25 +171,27 @@ extern "C" fn set_field<T: Typed>(env: Env, object: JObject, field: &'static Fie
 }
 
 pub(super) fn fill(table: &mut Table) {
+    /// Each family has a function for each type, and those of calls one more for `void`, each in three forms.
+    const FIELD_TYPES: usize = 9;
     variadic!(new_variadic, 3, new_object::<&mut VaList>);
-    slots!(table, 28, new_variadic, new_object::<&mut VaList>, new_object::<Buffer<u64>>);
-    slots!(table, 33, get_method_id::<false>);
-    slots!(table, 94, get_field_id::<false>);
-    slots!(table, 113, get_method_id::<true>);
-    slots!(table, 144, get_field_id::<true>);
+    entries!(table, index!(NewObject), new_variadic, new_object::<&mut VaList>, new_object::<Buffer<u64>>);
+    entries!(table, index!(GetMethodID), get_method_id::<false>);
+    entries!(table, index!(GetFieldID), get_field_id::<false>);
+    entries!(table, index!(GetStaticMethodID), get_method_id::<true>);
+    entries!(table, index!(GetStaticFieldID), get_field_id::<true>);
     macro_rules! families {
         ($($index:literal $type:ty),*) => {$({
             variadic!(virtual_variadic, 3, call_virtual::<$type, &mut VaList>);
             variadic!(exact_variadic, 4, call_exact::<$type, &mut VaList>);
             variadic!(static_variadic, 3, call_static::<$type, &mut VaList>);
             let at: usize = $index;
-            slots!(table, 34 + 3 * at, virtual_variadic, call_virtual::<$type, &mut VaList>, call_virtual::<$type, Buffer<u64>>);
-            slots!(table, 64 + 3 * at, exact_variadic, call_exact::<$type, &mut VaList>, call_exact::<$type, Buffer<u64>>);
-            slots!(table, 114 + 3 * at, static_variadic, call_static::<$type, &mut VaList>, call_static::<$type, Buffer<u64>>);
+            entries!(table, index!(CallObjectMethod) + 3 * at, virtual_variadic, call_virtual::<$type, &mut VaList>, call_virtual::<$type, Buffer<u64>>);
+            entries!(table, index!(CallNonvirtualObjectMethod) + 3 * at, exact_variadic, call_exact::<$type, &mut VaList>, call_exact::<$type, Buffer<u64>>);
+            entries!(table, index!(CallStaticObjectMethod) + 3 * at, static_variadic, call_static::<$type, &mut VaList>, call_static::<$type, Buffer<u64>>);
             // There are no `void` fields.
-            for first in [95, 145].into_iter().filter(|_| at < 9) {
-                slots!(table, first + at, get_field::<$type>);
-                slots!(table, first + 9 + at, set_field::<$type>);
+            for first in [index!(GetObjectField), index!(GetStaticObjectField)].into_iter().filter(|_| at < FIELD_TYPES) {
+                entries!(table, first + at, get_field::<$type>);
+                entries!(table, first + FIELD_TYPES + at, set_field::<$type>);
             }
         })*};
     }

@@ -20,11 +20,11 @@ use table::Table;
 
 /// Builds the table that threads registered from now on point to.
 pub fn install() {
-    let mut table = Box::new(Table([0; _]));
+    let mut table = Table::new();
     general::fill(&mut table);
     members::fill(&mut table);
     strings::fill(&mut table);
     arrays::fill(&mut table);
-    debug_assert!(table.0[4..].iter().all(|&function| function != 0));
-    JNI_FUNCTIONS.store(Box::leak(table).0.as_ptr() as usize, Ordering::Relaxed);
+    debug_assert!(table.is_filled_from(table::index!(GetVersion)));
+    JNI_FUNCTIONS.store(table.publish(), Ordering::Relaxed);
 }

@@ -2,7 +2,7 @@
 
 use super::boundary::{Buffer, Env, JObject, Out, Text, enter};
 use super::general::region;
-use super::table::{Table, slots};
+use super::table::{Table, entries, index};
 use crate::classfile::mutf8;
 use crate::heap::{Characters, strings};
 use crate::library::errors;
@@ -10,9 +10,9 @@ use crate::model::Obj;
 use crate::thread::{Result, Thread};
 
 pub(super) fn fill(table: &mut Table) {
-    slots!(
+    entries!(
         table,
-        163,
+        index!(NewString),
         new_string,
         get_length,
         get_chars,
@@ -22,9 +22,9 @@ pub(super) fn fill(table: &mut Table) {
         get_utf_chars,
         release
     );
-    slots!(table, 220, get_region, get_utf_region);
-    slots!(table, 224, get_chars, release);
-    slots!(table, 235, get_utf_length_as_long);
+    entries!(table, index!(GetStringRegion), get_region, get_utf_region);
+    entries!(table, index!(GetStringCritical), get_chars, release);
+    entries!(table, index!(GetStringUTFLengthAsLong), get_utf_length_as_long);
 }
 
 fn string<'t>(t: &'t Thread, string: JObject) -> Result<Obj<'t>> {

@@ -1,7 +1,7 @@
 //! Java threads: their states, handles, monitors and stacks.
 //!
 //! A thread is either *running*, and may touch the heap, or *native*, and counts as stopped. Three rules keep references
-//! valid, and the borrow checker holds safe code to each:
+//! valid, and the borrow checker holds safe code to each (`rules.rs` has the tests):
 //!
 //! - Whatever can reach a safepoint takes `&mut Thread`, and an `Obj` borrows its thread.
 //! - A [`Handle`] has the lifetime of the scope that made it.
@@ -29,6 +29,8 @@ mod patches;
 pub mod queues;
 mod registry;
 mod roots;
+#[cfg(doctest)]
+mod rules;
 mod safepoint;
 mod scope;
 mod scoped_values;

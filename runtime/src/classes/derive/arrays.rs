@@ -33,6 +33,7 @@ fn create(t: &mut Thread, component: &'static Class) -> Result<&'static Class> {
     // SAFETY: the display holds supertypes.
     let parent = primary.map(|&id| array_of(t, unsafe { Class::from_id(id) })).transpose()?.unwrap_or(object);
     let mut others = interfaces.to_vec();
+    // The farthest come first, so that the recursion stays shallow.
     for &supertype in component.secondary_supers.iter().rev() {
         others.push(array_of(t, supertype)?);
     }

@@ -107,12 +107,12 @@ impl Draft {
     /// `entries` are the vtable slots that the class's own methods fill.
     pub fn finish(self, entries: &[(u32, usize)]) -> &'static Class {
         let parent = self.superclass;
-        let others = self.interfaces.to_vec();
         let rank = if self.is_interface() { Rank::Secondary } else { Rank::Primary };
-        self.finish_below(parent, &others, rank, entries)
+        let interfaces: Vec<&Class> = self.interfaces.iter().copied().flat_map(with_secondary_supers).collect();
+        self.finish_below(parent, &interfaces, rank, entries)
     }
 
-    /// `parent` precedes the class in the display, and `others` are its other direct supertypes.
+    /// `parent` precedes the class in the display, and `others` are all its supertypes that `parent` may lack.
     pub fn finish_below(
         mut self,
         parent: Option<&'static Class>,
@@ -127,8 +127,7 @@ impl Draft {
             self.class.display[depth] = self.address as u32;
         }
         let mut seen = FxHashSet::default();
-        let direct = others.iter().copied().chain(parent);
-        let all = direct.flat_map(|class| std::iter::once(class).chain(class.secondary_supers.iter().copied()));
+        let all = others.iter().copied().chain(parent.into_iter().flat_map(with_secondary_supers));
         let mut secondary_supers = Vec::new();
         for class in all.filter(|class| usize::from(class.depth) == DISPLAY_SIZE) {
             if seen.insert(class.id()) {
@@ -152,4 +151,8 @@ impl Draft {
         keys::register(class);
         class
     }
+}
+
+fn with_secondary_supers(class: &'static Class) -> impl Iterator<Item = &'static Class> {
+    std::iter::once(class).chain(class.secondary_supers.iter().copied())
 }
