@@ -10,6 +10,7 @@ classes! {
         field VALUE: Reference = "value" [8: "[C", 11: "[B"];
         field CODER: u8 = "coder" [11: "B"];
         method FROM_BUILDER = "<init>" "(Ljava/lang/StringBuilder;)V";
+        method VALUE_OF = "valueOf" "(Ljava/lang/Object;)Ljava/lang/String;";
     }
     // The first three are the words of a mirror that `model::layout` names.
     class = "java/lang/Class" {

@@ -32,7 +32,9 @@ pub fn link(t: &mut Thread, site: &Site) -> Result<Option<Linkage>> {
     let mut class = ClassWriter::default();
     let mut slot = 0;
     let parameters: Vec<&[u8]> = descriptor::parameters(site.descriptor).collect();
-    build(&mut class, &texts, &library::string_concat_helper::STRING_OF, |class, index| {
+    let string_of = &library::string_concat_helper::STRING_OF;
+    let text_of = if string_of.exists() { string_of } else { &string::VALUE_OF };
+    build(&mut class, &texts, text_of, |class, index| {
         class.load(parameters[index], &mut slot);
         parameters[index]
     });

@@ -34,6 +34,16 @@ pub fn find(name: &str) -> Option<NativeFn> {
         "resolve" if !jdk().has_modules => {
             native!(|t, member: Handle, caller: Ref| resolve(t, member, caller, 0).map(|()| member)?)
         }
+        "resolve" if jdk().has_anonymous_classes => {
+            native!(|t, member: Handle, caller: Ref, speculative: bool| match resolve(t, member, caller, 0) {
+                Ok(()) => Some(member),
+                Err(throw) if speculative => {
+                    t.discard(throw);
+                    None
+                }
+                Err(throw) => return Err(throw),
+            })
+        }
         "resolve" => {
             native!(|t, member: Handle, caller: Ref, modes: i32, speculative: bool| match resolve(
                 t, member, caller, modes

@@ -82,7 +82,7 @@ pub fn find_for_unsafe(name: &str) -> Option<NativeFn> {
                 define_named(t, loader, name, slice(t, bytes, start, length)?, domain, None)?
             })
         }
-        "defineAnonymousClass" => {
+        "defineAnonymousClass" | "defineAnonymousClass0" => {
             native!(|t, _: Ref, host: Handle, bytes: Handle, patches: Ref| define_anonymous(t, host, bytes, patches)?)
         }
         _ => return None,

@@ -24,6 +24,8 @@ pub fn find(method: &Method, name: &str) -> Option<NativeFn> {
     Some(match name.trim_end_matches('0') {
         "loadFence" | "storeFence" | "fullFence" => native!(|_| fence(SeqCst)),
         "addressSize" => native!(|_| size_of::<usize>() as i32),
+        "isBigEndian" => native!(|_| cfg!(target_endian = "big")),
+        "unalignedAccess" => native!(|_| true),
         "pageSize" => native!(|_| arch::memory::page_size() as i32),
         "allocateMemory" => native!(|t, _: Ref, size: i64| reallocate(t, 0, size)?),
         "reallocateMemory" => native!(|t, _: Ref, address: i64, size: i64| reallocate(t, address, size)?),

@@ -100,7 +100,7 @@ pub fn find(class: &str, name: &str) -> Option<NativeFn> {
         // These are about a class archive, whose fields `snapshot` fills unasked, and event recording, which is not there:
         // the answer is nothing, false or zero.
         ("CDS", _)
-        | ("VM", "initialize")
+        | ("VM", "initialize" | "initializeFromArchive")
         | ("Shutdown", "beforeHalt")
         | ("ref/Finalizer", "reportComplete")
         | ("Runtime", "traceInstructions" | "traceMethodCalls")
