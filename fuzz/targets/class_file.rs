@@ -3,9 +3,10 @@
 
 use rjit_runtime::classfile::{self, Bci, CpIndex, ParseOptions};
 use rjit_runtime::code::{self, ReferenceMaps};
+use rjit_runtime::library::JDKS;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let jdk = [8, 17, 21, 25][bytes.len() % 4];
+    let jdk = &JDKS[bytes.len() % JDKS.len()];
     let Ok(class) = classfile::parse(bytes, &ParseOptions { name: None, jdk, preview: false, trusted: false }) else {
         return;
     };

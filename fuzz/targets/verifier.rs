@@ -2,6 +2,7 @@
 #![no_main]
 
 use rjit_runtime::classfile::{self, ParseOptions};
+use rjit_runtime::library::{JDKS, Jdk};
 use rjit_runtime::verify::{self, Hierarchy, Identity, Subject, Unloadable};
 
 struct Prefixes;
@@ -25,9 +26,11 @@ impl Hierarchy for Prefixes {
 }
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    if let Ok(mut class) = classfile::parse(bytes, &ParseOptions { name: None, jdk: 25, preview: false, trusted: false }) {
-        let _ = verify::verify(Subject { file: &class, identity: Identity::Named, jdk: 17 }, &mut Prefixes);
+    let jdk = &JDKS[bytes.len() % JDKS.len()];
+    let options = ParseOptions { name: None, jdk: Jdk::newest(), preview: false, trusted: false };
+    if let Ok(mut class) = classfile::parse(bytes, &options) {
+        let _ = verify::verify(Subject { file: &class, identity: Identity::Named, jdk }, &mut Prefixes);
         class.major = 49;
-        let _ = verify::verify(Subject { file: &class, identity: Identity::Named, jdk: 17 }, &mut Prefixes);
+        let _ = verify::verify(Subject { file: &class, identity: Identity::Named, jdk }, &mut Prefixes);
     }
 });

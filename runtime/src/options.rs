@@ -1,5 +1,6 @@
 //! What the command line tells the runtime.
 
+use crate::library::Jdk;
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -150,8 +151,7 @@ pub enum FlagOrigin {
 pub struct Options {
     /// The value of `java.home`: on JDK 8, the `jre` folder.
     pub java_home: PathBuf,
-    /// The JDK's feature version: 8, 17, 21 or 25.
-    pub jdk_feature: u32,
+    pub jdk: &'static Jdk,
     /// The JDK's `java.runtime.version`, as in `17.0.9+9`; empty if a JDK 8 does not tell.
     pub jdk_version: String,
     pub launch: Launch,

@@ -12,7 +12,7 @@ use super::jdk::Jdk;
 
 const MAGIC: [u8; 4] = [0xca, 0xfe, 0xba, 0xbe];
 /// A class file's major version, less this, is its Java release.
-const MAJOR_BASE: u32 = 44;
+const MAJOR_BASE: u16 = 44;
 const LARGEST_FILE: u64 = 256 << 20;
 
 #[derive(Debug, PartialEq)]
@@ -62,7 +62,7 @@ fn read_name(file: &Path, jdk: &Jdk) -> Result<String, String> {
     File::open(file).and_then(|file| file.take(LARGEST_FILE).read_to_end(&mut bytes)).map_err(|e| e.to_string())?;
     check_header(&bytes, jdk)?;
     // Whether preview features are on is for the runtime to check, when it defines the class.
-    let options = ParseOptions { name: None, jdk: jdk.feature as u16, preview: true, trusted: false };
+    let options = ParseOptions { name: None, jdk: jdk.library, preview: true, trusted: false };
     let class = classfile::parse(&bytes, &options).map_err(|error| {
         if error.message.starts_with("Truncated") {
             format!("the class file is truncated after {} bytes", bytes.len())
@@ -89,13 +89,13 @@ fn check_header(bytes: &[u8], jdk: &Jdk) -> Result<(), String> {
     if bytes.len() as u64 == LARGEST_FILE {
         return Err(format!("a class file must be under {} MB", LARGEST_FILE >> 20));
     }
-    let major = bytes.get(6..8).map_or(0, |major| u32::from(u16::from_be_bytes([major[0], major[1]])));
-    if major > jdk.feature + MAJOR_BASE {
+    let major = bytes.get(6..8).map_or(0, |major| u16::from_be_bytes([major[0], major[1]]));
+    if major > jdk.library.newest_class_version {
         return Err(format!(
             "it was compiled for Java {} (class file version {major}), which is newer than JDK {} at {}. \
              Name a newer JDK with JAVA_HOME or --java-home, or compile for an older release.",
             major - MAJOR_BASE,
-            jdk.feature,
+            jdk.library.feature,
             jdk.home.display(),
         ));
     }
@@ -107,7 +107,7 @@ fn may_have_main(class: &ClassFile, jdk: &Jdk) -> bool {
     let is_programs = |name: &&[u8]| !name.starts_with(b"java/");
     class.methods.iter().any(|method| method.name == b"main")
         || class.super_name.iter().any(is_programs)
-        || (jdk.feature >= 21 && class.interfaces.iter().any(is_programs))
+        || (jdk.library.has_instance_main && class.interfaces.iter().any(is_programs))
 }
 
 #[cfg(test)]
@@ -131,9 +131,7 @@ mod tests {
         let file = root.join(file);
         fs::create_dir_all(file.parent().unwrap()).unwrap();
         fs::write(&file, bytes).unwrap();
-        let mut jdk = Jdk::default();
-        jdk.feature = 17;
-        MainClass::read(&file, &jdk)
+        MainClass::read(&file, &Jdk::default())
     }
 
     #[test]

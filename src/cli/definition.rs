@@ -87,7 +87,7 @@ pub enum Stream {
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Program")]
 pub struct Program {
-    /// The JDK whose class library runs: 8, 17, 21 or 25. Default: JAVA_HOME, else the java on PATH
+    /// The JDK whose class library runs: 8, 11, 17, 21 or 25. Default: JAVA_HOME, else the java on PATH
     #[arg(long, value_name = "DIR")]
     pub java_home: Option<PathBuf>,
     /// Folders, jars and dir/* wildcards, separated by colons. Default: CLASSPATH [-cp, -classpath]
@@ -126,6 +126,9 @@ pub struct Program {
     /// Say what was null in a NullPointerException [-XX:+ShowCodeDetailsInExceptionMessages]
     #[arg(long, value_name = "BOOL")]
     pub explain_null_pointers: Option<bool>,
+    /// On JDK 11, what reflection on the library's internals gets: permit, warn, debug or deny
+    #[arg(long, value_name = "ACTION")]
+    pub illegal_access: Option<OsString>,
     /// Whether finalize methods run: enabled or disabled
     #[arg(long, value_name = "STATE", require_equals = true, value_parser = is_finalization_enabled)]
     pub finalization: Option<bool>,

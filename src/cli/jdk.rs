@@ -10,14 +10,15 @@ use std::{env, fs, iter};
 
 /// The kernel follows no more.
 const MOST_LINKS: usize = 40;
-const ADVICE: &str = "rjit runs on the class library of OpenJDK 8, 17, 21 or 25. Install one (on Debian or Ubuntu: \
+const ADVICE: &str = "rjit runs on the class library of OpenJDK 8, 11, 17, 21 or 25. Install one (on Debian or Ubuntu: \
     sudo apt install openjdk-17-jdk-headless), or name one with JAVA_HOME or --java-home.";
 
 #[derive(Debug, Default)]
 pub struct Jdk {
     /// The value of `java.home`: on JDK 8, the `jre` folder.
     pub home: PathBuf,
-    pub feature: u32,
+    /// How its class library and its `java` differ from the others.
+    pub library: &'static library::Jdk,
     /// As in `17.0.9+9` or `1.8.0_472-b08`.
     pub version: String,
     date: Option<String>,
@@ -77,8 +78,8 @@ impl Jdk {
             .or_else(|| version_in_libjava(&home))
             .ok_or("whose version is unknown: it has no release file that gives one")?;
         let digits = version.strip_prefix("1.").unwrap_or(&version).split(|c: char| !c.is_ascii_digit()).next();
-        match digits.and_then(|digits| digits.parse().ok()).filter(|&feature| library::Jdk::of(feature).is_some()) {
-            Some(feature) => Ok(Self { date, home, feature, version }),
+        match digits.and_then(|digits| digits.parse().ok()).and_then(library::Jdk::of) {
+            Some(library) => Ok(Self { date, home, library, version }),
             None => Err(format!("which holds JDK {version}, a version that rjit does not support")),
         }
     }
@@ -99,7 +100,7 @@ impl Jdk {
         // `java.version` is the number and any pre-release tag, without the build and what follows it.
         let before_build = self.version.split('+').next().unwrap_or_default();
         let is_build = |part: &&str| part.strip_prefix('b').is_some_and(|number| number.parse::<u32>().is_ok());
-        let parts = before_build.split('-').take(if self.feature == 8 { 1 } else { 2 });
+        let parts = before_build.split('-').take(if self.library.shows_pre_release_tag { 2 } else { 1 });
         let short = parts.filter(|part| !is_build(part)).collect::<Vec<_>>().join("-");
         let date = self.date.as_ref().map_or(String::new(), |date| format!(" {date}"));
         let lts = if self.version.contains("-LTS") { " LTS" } else { "" };
@@ -157,11 +158,13 @@ mod tests {
     fn the_first_line_is_javas() {
         for (feature, version, date, line) in [
             (8, "1.8.0_472-b08", None, r#"openjdk version "1.8.0_472""#),
+            (11, "11.0.30+7-LTS", Some("2026-01-20"), r#"openjdk version "11.0.30" 2026-01-20 LTS"#),
             (17, "17.0.9+9-1-deb12u1", Some("2023-10-17"), r#"openjdk version "17.0.9" 2023-10-17"#),
             (21, "21.0.10-internal-adhoc.src", Some("2026-01-20"), r#"openjdk version "21.0.10-internal" 2026-01-20"#),
             (25, "25.0.3+9-LTS", Some("2026-04-21"), r#"openjdk version "25.0.3" 2026-04-21 LTS"#),
         ] {
-            let jdk = Jdk { home: PathBuf::new(), feature, version: version.into(), date: date.map(Into::into) };
+            let library = library::Jdk::of(feature).unwrap();
+            let jdk = Jdk { home: PathBuf::new(), library, version: version.into(), date: date.map(Into::into) };
             assert_eq!(jdk.version_line(VersionStyle::Classic), line);
         }
     }
@@ -175,7 +178,7 @@ mod tests {
         write(root.path(), "jdk/release", "JAVA_VERSION=\"1.8.0_1\"\r\n");
         let path = env::join_paths(["own/bin", "jdk/bin"].map(|folder| root.path().join(folder))).unwrap();
         let jdk = Jdk::find(None, &|name| (name == "PATH").then(|| path.clone())).unwrap();
-        assert_eq!(jdk.feature, 8);
+        assert_eq!(jdk.library.feature, 8);
         assert!(jdk.home.ends_with("jdk/jre"));
     }
 
@@ -196,8 +199,8 @@ mod tests {
     fn other_versions_are_refused() {
         let root = tempfile::tempdir().unwrap();
         write(root.path(), "lib/modules", "");
-        write(root.path(), "release", "JAVA_VERSION_DATE=\"x\"\nJAVA_VERSION=\"11.0.2\"");
+        write(root.path(), "release", "JAVA_VERSION_DATE=\"x\"\nJAVA_VERSION=\"13.0.2\"");
         let error = Jdk::find(None, &|name| (name == "JAVA_HOME").then(|| root.path().into())).unwrap_err();
-        assert!(error.contains("JAVA_HOME") && error.contains("JDK 11.0.2"), "{error}");
+        assert!(error.contains("JAVA_HOME") && error.contains("JDK 13.0.2"), "{error}");
     }
 }

@@ -25,12 +25,12 @@ pub fn options(
 ) -> Result<Options, String> {
     let cli = &arguments.cli;
     let program = &cli.program;
-    if jdk.feature == 8 && (cli.modules != Modules::default() || program.source.is_some() || program.enable_preview) {
+    if asks_too_much(cli, jdk) {
         return Err(vm_not_created("Unrecognized option: JDK 8 has no modules, source-file mode or preview features"));
     }
     let mut options = Options {
         java_home: jdk.home.clone(),
-        jdk_feature: jdk.feature,
+        jdk: jdk.library,
         jdk_version: jdk.version.clone(),
         dry_run: program.dry_run,
         queries: queries(cli),
@@ -63,10 +63,23 @@ pub fn options(
     flags.apply(&mut options);
     options.flags = report::all(flags, cli, &options);
     choose_program(cli, jdk, persona, environment, &mut options)?;
-    if jdk.feature > 8 {
+    if jdk.library.has_modules {
         set_module_properties(&cli.modules, &mut options);
     }
+    if jdk.library.has_illegal_access_modes
+        && let Some(mode) = &program.illegal_access
+    {
+        set(&mut options, "jdk.module.illegalAccess", mode);
+    }
     Ok(options)
+}
+
+/// Whether the command uses a feature that is newer than the JDK.
+fn asks_too_much(cli: &Cli, jdk: &Jdk) -> bool {
+    let library = jdk.library;
+    cli.modules != Modules::default() && !library.has_modules
+        || cli.program.source.is_some() && library.source_launcher.is_none()
+        || cli.program.enable_preview && !library.has_preview_features
 }
 
 /// Whether the command asks a question in place of running a program.
@@ -101,9 +114,11 @@ fn choose_program(
             class_path = Some(jar.into());
             Launch::Jar(jar.into())
         }
-        Some(file) if cli.program.source.is_some() || (jdk.feature > 8 && is_source_file(file)) => {
-            let launcher = if jdk.feature < 22 { "Main" } else { "SourceLauncher" };
-            command = format!("jdk.compiler/com.sun.tools.javac.launcher.{launcher}").into();
+        Some(file)
+            if let Some(launcher) = jdk.library.source_launcher
+                && (cli.program.source.is_some() || is_source_file(file)) =>
+        {
+            command = launcher.into();
             options.arguments.insert(0, file.into());
             // The library's source launcher reads its compiler options from the input arguments.
             if let Some(release) = &cli.program.source {
@@ -231,7 +246,7 @@ fn is_reserved(key: &OsStr, jdk: &Jdk) -> bool {
         limitmods patch path upgrade.path";
     let names =
         |rest: &str, option: &str| rest.strip_prefix(option).is_some_and(|end| end.is_empty() || end.starts_with('.'));
-    let of_modules = key.to_str().and_then(|key| key.strip_prefix("jdk.module.")).filter(|_| jdk.feature > 8);
+    let of_modules = key.to_str().and_then(|key| key.strip_prefix("jdk.module.")).filter(|_| jdk.library.has_modules);
     key == "sun.nio.MaxDirectMemorySize"
         || of_modules.is_some_and(|rest| MODULE_OPTIONS.split(' ').any(|option| names(rest, option)))
 }
@@ -266,7 +281,7 @@ mod tests {
         let environment = |name: &str| (name == "CLASSPATH").then(|| "from-variable".into());
         let arguments = arguments::parse(line.split(' ').map(Into::into).collect(), &environment).unwrap();
         let mut jdk = Jdk::default();
-        jdk.feature = feature;
+        jdk.library = rjit_runtime::library::Jdk::of(feature).unwrap();
         options(&arguments, &jdk, Persona::Rjit, &environment)
     }
 
@@ -310,6 +325,15 @@ mod tests {
             ],
         );
         assert!(options_on(8, "-p mods Main").unwrap_err().contains("JDK 8 has no modules"));
+    }
+
+    #[test]
+    fn only_jdk_11_is_told_about_illegal_access() {
+        let property = ("jdk.module.illegalAccess".into(), "deny".into());
+        for (feature, is_told) in [(8, false), (11, true), (17, false)] {
+            let options = options_on(feature, "--illegal-access=deny Main").unwrap();
+            assert_eq!(options.properties.contains(&property), is_told, "JDK {feature}");
+        }
     }
 
     #[test]

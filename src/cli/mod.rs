@@ -79,7 +79,7 @@ fn run(words: Vec<OsString>, persona: Persona, environment: Environment) -> Resu
     let jdk =
         jdk.map_err(|error| if lacks_program && cli.show_settings.is_none() { no_program(cli) } else { error })?;
     let mut options = launch::options(&arguments, &jdk, persona, environment)?;
-    tools::log::start(&cli.log, arguments.flags.for_gc_log(cli), jdk.feature)
+    tools::log::start(&cli.log, arguments.flags.for_gc_log(cli), jdk.library)
         .map_err(|fault| vm_not_created(&fault))?;
     flags::report::print(&arguments.flags, &options);
     print_version(cli, &jdk);

@@ -151,7 +151,7 @@ const DISPENSABLE_PREFIXES: &[(&str, &str)] = &[
 
 const IGNORED: &str = "-server -client -d64 -Xdebug -Xincgc -Xnoagent -Xconcgc -Xnoconcgc";
 /// Flight Recorder's settings do nothing until a recording starts.
-const IGNORED_PREFIXES: &str = "-Xmn -Xmaxf -Xminf -Xoss --illegal-access= -XX:FlightRecorderOptions";
+const IGNORED_PREFIXES: &str = "-Xmn -Xmaxf -Xminf -Xoss -XX:FlightRecorderOptions";
 
 pub fn launcher_option(option: &OsStr) -> Option<&'static str> {
     look_up(LAUNCHER, option.to_str()?)

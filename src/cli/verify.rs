@@ -16,7 +16,7 @@ pub fn run(command: Verify, environment: Environment) -> String {
     let start = || {
         let jdk = Jdk::find(command.java_home.as_deref(), environment)?;
         let scratch = tempfile::tempdir().map_err(|error| format!("Error: cannot make a temporary folder: {error}"))?;
-        let inputs = Inputs::open(&command.paths, scratch.path(), jdk.feature as u16);
+        let inputs = Inputs::open(&command.paths, scratch.path(), jdk.library);
         let class_path = std::env::join_paths(inputs.places.iter().map(|place| &place.path));
         let class_path = class_path.map_err(|_| "Error: a class path cannot hold a name with a colon")?;
         let mut words: Vec<OsString> = vec![concat("--class-path=", class_path)];

@@ -5,9 +5,7 @@ use std::path::Path;
 
 use rjit_runtime::archive;
 use rjit_runtime::classfile::{self, ClassFile, Constant, CpIndex, ParseOptions, mutf8, opcode};
-
-/// The newest JDK that rjit runs on.
-pub const NEWEST: u32 = 25;
+use rjit_runtime::library::Jdk;
 
 pub struct VersionClass(Vec<u8>);
 
@@ -19,7 +17,7 @@ impl VersionClass {
 
     /// The value of a static field, unless it is empty.
     pub fn text(&self, field: &str) -> Option<String> {
-        let options = ParseOptions { name: None, jdk: NEWEST as u16, preview: false, trusted: false };
+        let options = ParseOptions { name: None, jdk: Jdk::newest(), preview: false, trusted: false };
         let class = classfile::parse(&self.0, &options).ok()?;
         let declared = class.fields.iter().find(|declared| declared.name == field.as_bytes())?;
         let index = declared.constant_value(&class.pool).or_else(|| assigned_constant(&class, declared.name))?;

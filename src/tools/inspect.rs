@@ -1,6 +1,7 @@
 //! Reading the library's objects and the current stack, without running Java code.
 
 use rjit_runtime::heap::strings;
+use rjit_runtime::library;
 use rjit_runtime::model::{Class, Field, Obj};
 use rjit_runtime::services::backtrace;
 use rjit_runtime::thread::Thread;
@@ -42,8 +43,12 @@ pub fn causes(throwable: Obj<'_>) -> impl Iterator<Item = Obj<'_>> {
     std::iter::successors(Some(throwable), cause).take(16)
 }
 
+pub fn message(throwable: Obj) -> Option<String> {
+    throwable.get_ref(&library::throwable::DETAIL_MESSAGE).map(strings::to_rust)
+}
+
 pub fn describe_throwable(throwable: Obj) -> String {
-    let message = text(throwable, "detailMessage").map(|message| format!(": {message}"));
+    let message = message(throwable).map(|message| format!(": {message}"));
     format!("{}{}", throwable.class(), message.unwrap_or_default())
 }
 
@@ -52,13 +57,19 @@ pub fn location(frame: &Frame) -> String {
 }
 
 pub fn thread_name(t: &Thread) -> String {
-    t.mounted().and_then(|thread| text(thread, "name")).unwrap_or_default()
+    t.mounted().map(name_of_thread).unwrap_or_default()
+}
+
+pub fn name_of_thread(thread: Obj) -> String {
+    thread.get_ref(&library::thread::NAME).map(strings::to_rust).unwrap_or_default()
 }
 
 /// The innermost frame of the program's own code outside a loader, or else of any code.
 pub fn culprit(frames: impl Iterator<Item = Frame>) -> Option<Frame> {
     let shown: Vec<Frame> = frames.filter(|frame| !backtrace::is_hidden(frame)).take(200).collect();
-    let is_loading = |frame: &&Frame| [&b"loadClass"[..], b"findClass"].contains(&frame.method.name());
+    let is_loading = |frame: &&Frame| {
+        [library::class_loader::LOAD_CLASS.name.as_bytes(), b"findClass"].contains(&frame.method.name())
+    };
     shown
         .iter()
         .filter(|frame| !is_loading(frame))

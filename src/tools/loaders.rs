@@ -3,6 +3,7 @@
 use super::inspect;
 use parking_lot::Mutex;
 use rjit_runtime::classes::namespace::loaders;
+use rjit_runtime::library::class_loader;
 use rjit_runtime::model::{Class, Loader, ModuleId, Obj, Root, Source, Strength};
 use rjit_runtime::thread::{Result, Thread};
 use rjit_runtime::upcalls;
@@ -25,7 +26,7 @@ pub fn seen(t: &Thread, loader: &Loader) -> Arc<Seen> {
         return known.clone();
     }
     let object = loader.object.and_then(|root| t.root(root));
-    let parent = object.map(|object| t.nullable(inspect::reference(object, "parent")));
+    let parent = object.map(|object| t.nullable(object.get_ref(&class_loader::PARENT)));
     let parent = parent.map(|parent| seen(t, loaders::loader_of(t, parent)));
     let name = loader.name_and_id.clone();
     let object = object.map(|object| Root::new(Strength::Weak, Some(object)));

@@ -2,7 +2,7 @@
 
 use rjit_runtime::archive::ClassPathEntry;
 use rjit_runtime::classfile::{self, ClassFile, ParseOptions};
-use rjit_runtime::library::jdk;
+use rjit_runtime::library::{Jdk, jdk};
 use rjit_runtime::model::Class;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
@@ -40,7 +40,7 @@ impl Place {
 /// A class path that names a home folder must not hold an explanation up for long.
 const MOST_FILES: usize = 1_000_000;
 
-pub fn parse(bytes: &[u8], jdk: u16) -> Result<ClassFile<'_>, classfile::FormatError> {
+pub fn parse<'a>(bytes: &'a [u8], jdk: &'static Jdk) -> Result<ClassFile<'a>, classfile::FormatError> {
     classfile::parse(bytes, &ParseOptions { name: None, jdk, preview: true, trusted: false })
 }
 
@@ -60,7 +60,7 @@ pub fn shadowed<'p>(
             place
                 .entry
                 .find_class(&class.name)
-                .is_some_and(|bytes| parse(&bytes, jdk().feature).is_ok_and(|file| declares(&file)))
+                .is_some_and(|bytes| parse(&bytes, jdk()).is_ok_and(|file| declares(&file)))
         };
         places.iter().find(has_it).map(|place| (place, class))
     })

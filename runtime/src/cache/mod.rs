@@ -42,7 +42,7 @@ fn stamp(path: &Path) -> Option<Vec<u8>> {
 
 /// `compiler` stands for all that saved machine code depends on, besides the builds.
 pub fn open(folder: Folder, options: &Options, compiler: &[u8]) -> Option<()> {
-    let library = options.java_home.join(if options.jdk_feature == 8 { "lib/rt.jar" } else { "lib/modules" });
+    let library = options.java_home.join(if options.jdk.has_modules { "lib/modules" } else { "lib/rt.jar" });
     let platform = Key::of(&[&stamp("/proc/self/exe".as_ref())?, &stamp(&library)?, library.as_os_str().as_bytes()]);
     // The class path is left out: records are keyed by content, so they serve wherever their classes come from.
     let name = match &options.launch {
@@ -51,7 +51,7 @@ pub fn open(folder: Folder, options: &Options, compiler: &[u8]) -> Option<()> {
         Launch::Class(name) | Launch::Module(name) | Launch::Source(name) => name,
     };
     let key = Key::of(&[platform.as_bytes(), name.as_bytes(), compiler, &[options.enable_preview.into()]]);
-    let program = Entry::open(&folder, key, format!("{} on JDK {}", name.display(), options.jdk_feature));
+    let program = Entry::open(&folder, key, format!("{} on JDK {}", name.display(), options.jdk.feature));
     CACHE.set(Cache { folder, platform, program }).ok()
 }
 
@@ -62,6 +62,6 @@ pub fn program() -> Option<&'static Entry> {
 
 /// The entry that all programs on this JDK share.
 pub fn booted_state(options: &Options) -> Option<Entry> {
-    let label = format!("JDK {} at {}", options.jdk_feature, options.java_home.display());
+    let label = format!("JDK {} at {}", options.jdk.feature, options.java_home.display());
     CACHE.get().map(|cache| Entry::open(&cache.folder, cache.platform, label))
 }

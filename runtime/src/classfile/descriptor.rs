@@ -3,6 +3,7 @@
 use super::mutf8;
 use super::syntax::Syntax;
 pub use super::syntax::{MAX_DIMENSIONS, dimensions};
+use crate::library::Jdk;
 
 /// Splits off the field descriptor at the start of `text`.
 #[inline]
@@ -76,5 +77,5 @@ pub fn external(field_descriptor: &[u8]) -> String {
 
 /// Whether a `Class` entry may hold `name` in a class file of version `major`.
 pub fn is_class_name(name: &[u8], major: u16) -> bool {
-    Syntax { major, jdk: u16::MAX }.class_name(name).is_ok()
+    Syntax { major, jdk: Jdk::newest() }.class_name(name).is_ok()
 }

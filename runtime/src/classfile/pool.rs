@@ -25,8 +25,10 @@ pub(crate) mod tag {
 }
 
 /// What a method handle does (JVMS 5.4.3.5).
-pub(super) mod reference_kind {
+pub mod reference_kind {
     pub const GET_FIELD: u8 = 1;
+    pub const GET_STATIC: u8 = 2;
+    pub const PUT_FIELD: u8 = 3;
     pub const PUT_STATIC: u8 = 4;
     pub const INVOKE_VIRTUAL: u8 = 5;
     pub const INVOKE_STATIC: u8 = 6;

@@ -1,6 +1,7 @@
 //! Which names and descriptors are legal (JVMS 4.2, 4.3).
 
 use super::mutf8;
+use crate::library::Jdk;
 
 /// The most dimensions that an array type may have.
 pub const MAX_DIMENSIONS: usize = 255;
@@ -19,11 +20,11 @@ pub enum Flaw {
     ClassInDescriptor,
 }
 
-/// The rules for names in a class file of version `major`. JDK 8 applies fewer of them than later JDKs.
+/// The rules for names in a class file of version `major`.
 #[derive(Clone, Copy, Debug)]
 pub struct Syntax {
     pub major: u16,
-    pub jdk: u16,
+    pub jdk: &'static Jdk,
 }
 
 fn well_formed(holds: bool) -> Result<(), Flaw> {
@@ -81,7 +82,7 @@ impl Syntax {
                 let name = &rest[..end];
                 if self.needs_identifiers() {
                     well_formed(is_identifier(name, Slashes::Allowed))?;
-                } else if name.contains(&b'.') || self.jdk > 8 && !self.is_binary_name(name) {
+                } else if name.contains(&b'.') || !self.jdk.has_lax_format_checks && !self.is_binary_name(name) {
                     return Err(Flaw::ClassInDescriptor);
                 }
                 Ok(&rest[end + 1..])
@@ -100,7 +101,7 @@ impl Syntax {
             let doubled = name.iter().zip(&name[1..]).fold(false, |found, (&a, &b)| found | (a == b'/') & (b == b'/'));
             doubled || name.starts_with(b"/") || name.ends_with(b"/")
         };
-        !name.is_empty() && !has_reserved && (self.jdk == 8 || !has_empty_part())
+        !name.is_empty() && !has_reserved && (self.jdk.has_lax_format_checks || !has_empty_part())
     }
 
     /// Before version 49 a name had to be a Java identifier.

@@ -7,18 +7,7 @@ use crate::library::{errors, jdk, lambda_form, member_name, method_handle};
 use crate::model::{Method, Obj};
 use crate::thread::{Thread, Throw};
 
-/// The kinds of reference in JVMS §5.4.3.5.
-pub mod kind {
-    pub const GET_FIELD: u8 = 1;
-    pub const GET_STATIC: u8 = 2;
-    pub const PUT_FIELD: u8 = 3;
-    pub const PUT_STATIC: u8 = 4;
-    pub const INVOKE_VIRTUAL: u8 = 5;
-    pub const INVOKE_STATIC: u8 = 6;
-    pub const INVOKE_SPECIAL: u8 = 7;
-    pub const NEW_INVOKE_SPECIAL: u8 = 8;
-    pub const INVOKE_INTERFACE: u8 = 9;
-}
+pub use crate::classfile::reference_kind as kind;
 
 /// The method of a resolved `MemberName`.
 #[inline(always)]

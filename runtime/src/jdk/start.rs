@@ -17,7 +17,7 @@ pub fn run_tool(options: Options, tool: impl FnOnce(&mut Thread) -> i32 + Send +
 }
 
 fn start(mut options: Options, main: impl FnOnce() -> i32 + Send + 'static) -> String {
-    library::select(options.jdk_feature);
+    library::select(options.jdk);
     agents::prepare(&mut options);
     let stack_size = java_threads::machine_stack_size(options.stack_size);
     options::configure(options);

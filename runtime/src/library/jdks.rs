@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 macro_rules! table {
     ($($(#[$doc:meta])* $row:ident: $type:ty = $columns:expr;)*) => {
         /// One JDK's column of the table.
+        #[derive(Debug)]
         pub struct Jdk {
             $($(#[$doc])* pub $row: $type,)*
         }
@@ -20,6 +21,8 @@ macro_rules! table {
 const COLUMNS: usize = 5;
 const Y: bool = true;
 const N: bool = false;
+const JAVAC_MAIN: Option<&str> = Some("jdk.compiler/com.sun.tools.javac.launcher.Main");
+const JAVAC_SOURCE_LAUNCHER: Option<&str> = Some("jdk.compiler/com.sun.tools.javac.launcher.SourceLauncher");
 
 table! {
     feature: u16 = [8, 11, 17, 21, 25];
@@ -41,9 +44,43 @@ table! {
     /// Loading a library leaves C's floating-point mode as it was.
     keeps_float_mode_on_load: bool = [N, N, N, N, Y];
 
+    // The format of class files.
+
+    newest_class_version: u16 = [52, 55, 61, 65, 69];
+    /// Class files from this version on have the minor version zero, unless they use preview features.
+    first_version_without_minors: u16 = [52, 46, 56, 56, 56];
+    has_preview_features: bool = [N, Y, Y, Y, Y];
+    /// The minor version that marks preview features is judged before the major version.
+    checks_preview_first: bool = [N, Y, N, N, N];
+    has_dynamic_constants: bool = [N, Y, Y, Y, Y];
+    /// Some illegal flags, descriptors of `<clinit>`, class names with empty parts, repeated `Signature` attributes and
+    /// arrays as outer classes pass.
+    has_lax_format_checks: bool = [Y, N, N, N, N];
+    /// The name in a `NameAndType` is checked even if no field or method reference uses it.
+    checks_unused_names: bool = [N, Y, Y, Y, Y];
+    /// So is the descriptor that goes with an initialisation method's name.
+    checks_unused_initialisers: bool = [Y, Y, Y, N, N];
+
+    // Verification.
+
+    /// A handler around a constructor's call of `super` or `this` must not return.
+    verifies_constructor_handlers: bool = [Y, Y, Y, N, N];
+    /// Access to a protected constructor is checked even in files too old for type checking.
+    verifies_old_protected_constructors: bool = [N, Y, Y, Y, Y];
+    /// `getstatic` and `putstatic` may name an array class.
+    allows_static_fields_of_arrays: bool = [N, Y, Y, Y, Y];
+    /// `invokespecial` is of an interface if its class is one, whatever the reference's tag.
+    verifies_special_by_class: bool = [N, N, N, N, Y];
+    /// A `StackMapTable`'s size is checked at each frame, and so not at all if it has none.
+    checks_stack_map_size_by_frame: bool = [N, N, N, N, Y];
+    /// The opcodes that `java` keeps for itself include those named `nofast`.
+    reserves_nofast_opcodes: bool = [N, Y, Y, Y, Y];
+
     // Loading and linking.
 
     has_nests: bool = [N, Y, Y, Y, Y];
+    /// A false claim to a nest is an error. Otherwise it makes the class its own host.
+    refuses_bad_nest_hosts: bool = [N, Y, N, N, N];
     /// Hidden classes are `Unsafe`'s anonymous ones, which have their host's rights.
     has_anonymous_classes: bool = [Y, Y, N, N, N];
     /// A reference's tag must suit its class, and the VM resolves the member of a method handle constant itself. Old
@@ -106,6 +143,14 @@ table! {
 
     /// Errors name no modules or loaders, and give methods by descriptor.
     has_terse_errors: bool = [Y, N, N, N, N];
+    /// The verifier's reports have a few slips of wording, and `0x` before the offsets of bytecode.
+    has_old_verifier_words: bool = [Y, N, N, N, N];
+    misspells_uninitialized: bool = [Y, Y, Y, N, N];
+    /// The verifier tells a result that is not wanted from one that is missing.
+    explains_unwanted_result: bool = [N, N, Y, Y, Y];
+    /// The verifier tells a jump beyond any method's length from one to a place without a frame.
+    explains_far_jumps: bool = [Y, Y, N, Y, Y];
+    explains_null_pointers: bool = [N, N, Y, Y, Y];
     explains_negative_size: bool = [N, Y, Y, Y, Y];
     explains_monitor_state: bool = [N, N, Y, Y, Y];
     explains_missing_fields: bool = [N, N, N, Y, Y];
@@ -123,6 +168,23 @@ table! {
 
     // The command line.
 
+    /// The module and class that run a source file.
+    source_launcher: Option<&'static str> = [None, JAVAC_MAIN, JAVAC_MAIN, JAVAC_MAIN, JAVAC_SOURCE_LAUNCHER];
+    /// A program's `main` may be an instance method, and so come from an interface.
+    has_instance_main: bool = [N, N, N, Y, Y];
+    /// `--illegal-access` says whether the class path may reflect on the library's internals.
+    has_illegal_access_modes: bool = [N, Y, N, N, N];
+    /// `java.version` keeps a tag such as `-ea`.
+    shows_pre_release_tag: bool = [N, Y, Y, Y, Y];
+    /// Logs have the form of `-Xlog`.
+    has_unified_logging: bool = [N, Y, Y, Y, Y];
+    /// `-XX:+PrintFlagsFinal` says where each value comes from.
+    prints_flag_origins: bool = [N, Y, Y, Y, Y];
+    has_aggressive_opts: bool = [Y, Y, N, N, N];
+    /// `-XX:MaxJavaStackTraceDepth=0` lifts the limit, as a negative number does.
+    takes_zero_depth_as_unlimited: bool = [N, Y, Y, Y, Y];
+    /// `-XX:CompressedClassSpaceSize` is rounded up to a multiple of this.
+    class_space_unit: usize = [1, 1, 16 << 20, 16 << 20, 16 << 20];
     /// A newline separates the commands of `-XX:OnError`, as a semicolon does.
     splits_commands_at_newlines: bool = [N, N, N, N, Y];
 }
@@ -137,12 +199,22 @@ impl Jdk {
     pub fn of(feature: u32) -> Option<&'static Jdk> {
         JDKS.iter().find(|jdk| u32::from(jdk.feature) == feature)
     }
+
+    pub fn newest() -> &'static Jdk {
+        &JDKS[COLUMNS - 1]
+    }
 }
 
-/// Called once, before anything is loaded, with a version that is supported.
-pub fn select(feature: u32) {
-    let index = JDKS.iter().position(|jdk| u32::from(jdk.feature) == feature);
-    IN_USE.store(index.expect("the launcher has checked the version"), Ordering::Relaxed);
+impl Default for &'static Jdk {
+    fn default() -> Self {
+        Jdk::newest()
+    }
+}
+
+/// Called once, before anything is loaded.
+pub fn select(jdk: &Jdk) {
+    let index = JDKS.iter().position(|column| column.feature == jdk.feature);
+    IN_USE.store(index.expect("each JDK is a column"), Ordering::Relaxed);
 }
 
 /// The JDK in use.

@@ -112,7 +112,7 @@ impl Verifier<'_, '_> {
         self.execute()?;
         let after = std::mem::replace(&mut self.frame, before);
         let was_uninitialised = self.frame.this_uninitialised;
-        if was_uninitialised && !after.this_uninitialised && self.jdk <= 17 {
+        if was_uninitialised && !after.this_uninitialised && self.jdk.verifies_constructor_handlers {
             let returns = self.may_return(handlers.active.iter().map(|handler| handler.entry.handler.into()));
             self.require(!returns, Fault::ConstructorInTry)?;
         }

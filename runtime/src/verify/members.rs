@@ -118,8 +118,7 @@ impl<'a> Verifier<'a, '_> {
             _ => self.is_assignable(caller, named)?,
         };
         self.require(inherits, Fault::SpecialOfUnrelatedClass)?;
-        // JDK 25 goes by the class, and the earlier ones by the kind of entry.
-        let of_interface = if self.jdk >= 25 && !self.infers() {
+        let of_interface = if self.jdk.verifies_special_by_class && !self.infers() {
             named != Type::Reference(OBJECT) && self.hierarchy.is_interface(holder)?
         } else {
             matches!(self.constant(), Constant::InterfaceMethod(_))
@@ -144,8 +143,8 @@ impl<'a> Verifier<'a, '_> {
                 let made = CpIndex(operand.map_or(0, |bytes| u16::from_be_bytes(*bytes)));
                 let name = self.class_name(made).ok_or_else(|| self.refuse(Fault::PoolEntry(made)))?;
                 self.require(name == holder, Fault::ConstructorOfNew { named, made })?;
-                // JDK 8 does not check this in files too old for type checking.
-                let allowed = self.jdk == 8 && self.class.major < 50 || self.may_use_on(constructor, named)?;
+                let is_exempt = self.class.major < 50 && !self.jdk.verifies_old_protected_constructors;
+                let allowed = is_exempt || self.may_use_on(constructor, named)?;
                 self.require(allowed, Fault::ProtectedConstructor { made })?;
                 named
             }

@@ -95,7 +95,7 @@ impl Verifier<'_, '_> {
             GETSTATIC..=PUTFIELD => {
                 let Constant::Field(field) = self.constant() else { return Err(self.refuse(bad_entry)) };
                 let of_array = self.class.pool.class_name(field.class).is_some_and(|name| name.starts_with(b"["));
-                let allows_arrays = self.infers() || op <= PUTSTATIC && self.jdk > 8;
+                let allows_arrays = self.infers() || op <= PUTSTATIC && self.jdk.allows_static_fields_of_arrays;
                 self.require(!of_array || allows_arrays, Fault::FieldOfArray)
             }
             INVOKEVIRTUAL..=INVOKEDYNAMIC => self.check_invoke(op),

@@ -2,6 +2,7 @@
 //! other faults come first, and names them in its report.
 
 use crate::classfile::opcode::JSR_W;
+use crate::library::Jdk;
 
 #[rustfmt::skip]
 const RESERVED: [(&str, usize); 37] = [
@@ -19,7 +20,7 @@ const RESERVED: [(&str, usize); 37] = [
 ];
 
 /// The name and the length, which is 0 if it varies.
-pub fn describe(opcode: u8, jdk: u16) -> Option<(&'static str, usize)> {
-    let mut known = RESERVED.into_iter().filter(|(name, _)| jdk > 8 || !name.starts_with("nofast"));
+pub fn describe(opcode: u8, jdk: &Jdk) -> Option<(&'static str, usize)> {
+    let mut known = RESERVED.into_iter().filter(|(name, _)| jdk.reserves_nofast_opcodes || !name.starts_with("nofast"));
     known.nth(opcode.checked_sub(JSR_W + 1)?.into())
 }

@@ -24,7 +24,7 @@ impl Verifier<'_, '_> {
         let mut frames = Vec::<(usize, Frame)>::new();
         let count = read(reader.u16())?;
         for _ in 0..count {
-            if reader.rest().is_empty() && self.jdk >= 25 {
+            if reader.rest().is_empty() && self.jdk.checks_stack_map_size_by_frame {
                 return Err(malformed("wrong attribute size"));
             }
             let kind = read(reader.u8())?;
@@ -37,7 +37,7 @@ impl Verifier<'_, '_> {
             self.spend(KEPT_SLOT_WORK * frame.size())?;
             frames.push((offset, frame));
         }
-        let is_complete = reader.rest().is_empty() || count == 0 && self.jdk >= 25;
+        let is_complete = reader.rest().is_empty() || count == 0 && self.jdk.checks_stack_map_size_by_frame;
         if is_complete { Ok(frames) } else { Err(malformed("wrong attribute size")) }
     }
 

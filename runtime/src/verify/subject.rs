@@ -1,6 +1,7 @@
 //! The class that is verified.
 
 use crate::classfile::ClassFile;
+use crate::library::Jdk;
 
 /// How a class file was made a class.
 #[derive(Clone, Copy)]
@@ -9,7 +10,7 @@ pub enum Identity<'a> {
     Named,
     /// Only its `this_class` entry denotes it. Anywhere else, the name in the file is another class's.
     Hidden { name: &'a [u8] },
-    /// From JDK 8's `Unsafe`. Its `invokespecial` is that of its host.
+    /// From `Unsafe.defineAnonymousClass`. Its `invokespecial` is that of its host.
     Anonymous { host: &'a [u8] },
 }
 
@@ -17,6 +18,6 @@ pub enum Identity<'a> {
 pub struct Subject<'a> {
     pub file: &'a ClassFile<'a>,
     pub identity: Identity<'a>,
-    /// The release whose `java` words the refusal.
-    pub jdk: u16,
+    /// The JDK whose checks and words apply.
+    pub jdk: &'static Jdk,
 }

@@ -5,6 +5,7 @@ use super::hierarchy::{HIDDEN_SELF, Hierarchy};
 use super::subject::Identity;
 use super::types::{Names, OBJECT, Type};
 use crate::classfile::{ClassFile, CodeAttribute, CpIndex, Member, access, descriptor, mutf8};
+use crate::library::Jdk;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Mode {
@@ -15,7 +16,7 @@ pub(super) enum Mode {
 pub(super) struct Verifier<'a, 'v> {
     pub class: &'a ClassFile<'a>,
     pub identity: Identity<'a>,
-    pub jdk: u16,
+    pub jdk: &'static Jdk,
     pub method: &'a Member<'a>,
     pub code: CodeAttribute<'a>,
     pub names: &'v mut Names<'a>,

@@ -3,30 +3,30 @@
 use super::values::Flags;
 use crate::cli::definition::Cli;
 use crate::tools::log::GcFlags;
+use rjit_runtime::library::Jdk;
 use rjit_runtime::options::{Console, CrashReport, OnCrash, Options, StackTraces, Verification};
 
 impl Flags {
-    /// `options` already has the JDK's version and what the long options say.
+    /// `options` already has the JDK and what the long options say.
     pub fn apply(&self, options: &mut Options) {
         options.console = self.console();
         options.keep_open_file_limit = !self.is_on("MaxFDLimit");
         options.max_metaspace = self.size("MaxMetaspaceSize").filter(|&size| i64::try_from(size).is_ok());
-        let class_space_unit = if options.jdk_feature == 8 { 1 } else { 16 << 20 };
         options.max_class_space =
-            self.size("CompressedClassSpaceSize").map(|size| size.next_multiple_of(class_space_unit));
+            self.size("CompressedClassSpaceSize").map(|size| size.next_multiple_of(options.jdk.class_space_unit));
         options.max_code_size = self.size("ReservedCodeCacheSize");
         options.soft_reference_millis_per_megabyte = self.integer("SoftRefLRUPolicyMSPerMB") as u64;
         options.disable_class_unloading = !self.is_on("ClassUnloading");
         options.on_out_of_memory.commands = self.text("OnOutOfMemoryError");
         options.on_out_of_memory.crash = self.is_on("CrashOnOutOfMemoryError");
         options.on_crash = self.on_crash();
-        options.stack_traces = self.stack_traces(options.jdk_feature);
+        options.stack_traces = self.stack_traces(options.jdk);
         if self.is_on("BytecodeVerificationLocal") {
             options.verification = Verification::All;
         } else if !self.is_on("BytecodeVerificationRemote") {
             options.verification = Verification::None;
         }
-        let aggressive = (options.jdk_feature == 8 && self.is_on("AggressiveOpts")).then_some(20_000);
+        let aggressive = (options.jdk.has_aggressive_opts && self.is_on("AggressiveOpts")).then_some(20_000);
         if let Some(largest) = self.size("AutoBoxCacheMax").or(aggressive) {
             options.properties.push(("java.lang.Integer.IntegerCache.high".into(), largest.to_string().into()));
         }
@@ -51,11 +51,10 @@ impl Flags {
         OnCrash { report, commands: self.text("OnError"), without_core_dump: !self.is_on("CreateCoredumpOnCrash") }
     }
 
-    fn stack_traces(&self, jdk: u32) -> StackTraces {
+    fn stack_traces(&self, jdk: &Jdk) -> StackTraces {
         let max_depth = match self.integer("MaxJavaStackTraceDepth") {
             _ if !self.is_on("StackTraceInThrowable") => 0,
-            // "No limit" is zero, but on JDK 8 a negative number.
-            0 if jdk > 8 => usize::MAX,
+            0 if jdk.takes_zero_depth_as_unlimited => usize::MAX,
             depth => depth.try_into().unwrap_or(usize::MAX),
         };
         StackTraces { max_depth, show_hidden_frames: self.is_on("ShowHiddenFrames") }

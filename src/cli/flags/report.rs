@@ -1,5 +1,6 @@
 //! The flags that hold for a run, for `HotSpotDiagnosticMXBean` and `-XX:+PrintFlagsFinal`.
 
+use rjit_runtime::library::Jdk;
 use rjit_runtime::options::FlagOrigin::{self, CommandLine, Default, Ergonomic};
 use rjit_runtime::options::FlagValue::{Fraction, Integer, Switch, Text};
 use rjit_runtime::options::{Flag, FlagValue, Options};
@@ -52,7 +53,7 @@ pub fn all(flags: &Flags, cli: &Cli, options: &Options) -> Vec<Flag> {
         switch("ExitOnOutOfMemoryError", resources.exit_on_out_of_memory, false),
         switch("DisableExplicitGC", resources.disable_explicit_gc, false),
         switch("ReduceSignalUsage", program.reduce_signals, false),
-        switch("ShowCodeDetailsInExceptionMessages", program.explain_null_pointers, options.jdk_feature > 8),
+        switch("ShowCodeDetailsInExceptionMessages", program.explain_null_pointers, options.jdk.explains_null_pointers),
     ];
     let others = with_long_options.into_iter().chain(FACTS).map(|(name, value, origin)| Flag { name, value, origin });
     let mut all: Vec<_> = flags.values.iter().cloned().chain(others).collect();
@@ -73,7 +74,7 @@ pub fn print(flags: &Flags, options: &Options) {
     }
     if flags.is_on("PrintFlagsFinal") {
         text += "[Global flags]\n";
-        text.extend(options.flags.iter().map(|flag| as_row(flag, options.jdk_feature)));
+        text.extend(options.flags.iter().map(|flag| as_row(flag, options.jdk)));
     }
     if !text.is_empty() {
         options.console.print(&text);
@@ -88,11 +89,11 @@ fn as_option(Flag { name, value, .. }: &Flag) -> String {
 }
 
 /// Scripts take the columns apart, so they are java's.
-fn as_row(Flag { name, value, origin }: &Flag, jdk: u32) -> String {
+fn as_row(Flag { name, value, origin }: &Flag, jdk: &Jdk) -> String {
     let (kind, text) = type_and_text(value);
     let (sign, origin) = match origin {
-        Default if jdk == 8 => (" =", ""),
-        _ if jdk == 8 => (":=", ""),
+        Default if !jdk.prints_flag_origins => (" =", ""),
+        _ if !jdk.prints_flag_origins => (":=", ""),
         Default => (" =", " {default}"),
         CommandLine => (" =", " {command line}"),
         Ergonomic => (" =", " {ergonomic}"),

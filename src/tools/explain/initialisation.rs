@@ -111,7 +111,7 @@ pub fn look_for_stuck_threads(t: &mut Thread) {
             let place = inspect::location(&inspect::culprit(frames.into_iter())?);
             explain(format!("probable deadlock in the initialisation of {}", wait.class), || {
                 vec![
-                    wait.describe(&inspect::text(object, "name").unwrap_or_default()),
+                    wait.describe(&inspect::name_of_thread(object)),
                     format!("That thread is itself waiting, at {place}."),
                     "A static initialiser must not wait for threads that use its class, as its own lambdas do.".into(),
                 ]

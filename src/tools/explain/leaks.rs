@@ -60,7 +60,7 @@ fn describe(link: Link, object: Obj) -> Option<String> {
         Link::Global => "a constant or a global reference of JNI".into(),
         Link::Thread(thread) => {
             let part = if thread == object { "" } else { "the stack of " };
-            format!("{part}thread \"{}\"", inspect::text(thread, "name").unwrap_or_default())
+            format!("{part}thread \"{}\"", inspect::name_of_thread(thread))
         }
         Link::Metadata(holder) => if is_class(holder) { "a constant of that class" } else { "its class" }.into(),
         Link::Slot(array, offset) if array.class().is_array() => {

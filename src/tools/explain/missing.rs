@@ -103,7 +103,7 @@ pub fn read(t: &Thread, trace: Obj) {
 
 pub fn surfaced(throwable: Obj) {
     for failure in inspect::causes(throwable).filter(|&cause| is_failure(cause)) {
-        let message = inspect::text(failure, "detailMessage").unwrap_or_default().replace('/', ".");
+        let message = inspect::message(failure).unwrap_or_default().replace('/', ".");
         let mut name = message.as_str();
         let mut wrong_name = None;
         if let Some((wanted, found)) = message.trim_end_matches(')').split_once(" (wrong name: ") {

@@ -9,6 +9,7 @@ use file::LogFile;
 use parking_lot::Mutex;
 use request::{Request, Target, Topics};
 use rjit_runtime::classfile::mutf8;
+use rjit_runtime::library::Jdk;
 use rjit_runtime::model::event::{self, Collection, CollectionCause, Event};
 use rjit_runtime::model::{Class, Source};
 use std::ffi::{OsStr, OsString};
@@ -34,9 +35,9 @@ enum Style {
 }
 
 /// Starts the logs that `--log` options and the older flags ask for.
-pub fn start(options: &[String], gc: GcFlags, jdk: u32) -> Result<(), String> {
+pub fn start(options: &[String], gc: GcFlags, jdk: &Jdk) -> Result<(), String> {
     for Request { target, rotation, topics, decorators } in request::gather(options, gc, jdk)? {
-        let style = if jdk == 8 { Style::Jdk8 } else { Style::Unified };
+        let style = if jdk.has_unified_logging { Style::Unified } else { Style::Jdk8 };
         let output: Box<dyn Write + Send> = match target {
             Target::Stdout => Box::new(std::io::stdout()),
             Target::Stderr => Box::new(std::io::stderr()),

@@ -1,6 +1,7 @@
 //! What the options ask to be logged, and where.
 
 use super::file::Rotation;
+use rjit_runtime::library::Jdk;
 use std::ffi::OsString;
 
 bitflags::bitflags! {
@@ -79,12 +80,12 @@ pub struct Request {
     pub decorators: Vec<&'static str>,
 }
 
-pub fn gather(options: &[String], gc: GcFlags, jdk: u32) -> Result<Vec<Request>, String> {
+pub fn gather(options: &[String], gc: GcFlags, jdk: &Jdk) -> Result<Vec<Request>, String> {
     let mut requests = Vec::new();
     for option in options.rsplit(|option| option == "disable").next().unwrap_or_default() {
         if option != VERBOSE_GC {
             add(&mut requests, option).map_err(|fault| format!("Invalid -Xlog option '-Xlog:{option}': {fault}"))?;
-        } else if jdk > 8 || gc.file.is_none() {
+        } else if jdk.has_unified_logging || gc.file.is_none() {
             request_for(&mut requests, Target::Stdout, Rotation::None).topics.insert(Topics::GC);
         }
     }
@@ -93,14 +94,14 @@ pub fn gather(options: &[String], gc: GcFlags, jdk: u32) -> Result<Vec<Request>,
     }
     if let Some(file) = gc.file {
         let rotation = match gc.rotation {
-            _ if jdk > 8 => DEFAULT_ROTATION,
+            _ if jdk.has_unified_logging => DEFAULT_ROTATION,
             Some((count, 0)) => Rotation::Turns { count, size: 0 },
             Some((count, size)) => Rotation::Turns { count, size: size.max(SMALLEST_TURN) },
             None => Rotation::None,
         };
         request_for(&mut requests, Target::File(file), rotation).topics.insert(Topics::GC);
     }
-    if jdk == 8 {
+    if !jdk.has_unified_logging {
         let stamps = [gc.date_stamps.then_some("time"), gc.time_stamps.then_some("uptime")];
         for request in &mut requests {
             request.decorators = stamps.into_iter().flatten().collect();
@@ -206,7 +207,9 @@ mod tests {
     #[test]
     fn options_for_one_file_add_up() {
         let options = [r#"gc*:file="a:b":time:filesize=1k"#, r#"class+load:"a:b":pid,u"#].map(String::from);
-        let [request] = &gather(&options, GcFlags::default(), 17).unwrap()[..] else { panic!("not one request") };
+        let [request] = &gather(&options, GcFlags::default(), Jdk::newest()).unwrap()[..] else {
+            panic!("not one request")
+        };
         assert_eq!(request.target, Target::File("a:b".into()));
         assert_eq!(request.rotation, Rotation::Archives { count: 5, size: 1024 });
         assert_eq!(
@@ -220,7 +223,7 @@ mod tests {
         for (option, word) in
             [("gc:f::filecount=1001", "filecount"), ("gc:f::filesize=x", "'x'"), ("gc:f::a=1", "'a=1'")]
         {
-            let fault = gather(&[option.into()], GcFlags::default(), 17).unwrap_err();
+            let fault = gather(&[option.into()], GcFlags::default(), Jdk::newest()).unwrap_err();
             assert!(fault.rsplit("': ").next().unwrap().contains(word), "{fault}");
         }
     }

@@ -38,7 +38,7 @@ impl Finding {
     pub fn thrown(t: &mut Thread, throw: Throw, class: &[u8], place: &Place) -> Finding {
         let error = t.catch(throw);
         let kind = t.class_of(error).to_string();
-        let message = inspect::text(t.obj(error), "detailMessage").unwrap_or_default();
+        let message = inspect::message(t.obj(error)).unwrap_or_default();
         let member = faulty_method(&message);
         Finding {
             member,

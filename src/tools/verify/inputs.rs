@@ -3,6 +3,7 @@
 use super::finding::{Finding, format_error};
 use crate::tools::sources::{self, Place};
 use rjit_runtime::archive::Jar;
+use rjit_runtime::library::Jdk;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
@@ -18,7 +19,7 @@ pub struct Inputs {
 
 impl Inputs {
     /// `scratch` takes what a loader cannot read where it is.
-    pub fn open(paths: &[PathBuf], scratch: &Path, jdk: u16) -> Inputs {
+    pub fn open(paths: &[PathBuf], scratch: &Path, jdk: &'static Jdk) -> Inputs {
         let mut inputs = Inputs::default();
         for (index, path) in paths.iter().enumerate() {
             let name = path.display().to_string();
@@ -42,7 +43,7 @@ impl Inputs {
         Ok(())
     }
 
-    fn add_class_file(&mut self, name: &str, path: &Path, folder: &Path, jdk: u16) -> io::Result<()> {
+    fn add_class_file(&mut self, name: &str, path: &Path, folder: &Path, jdk: &'static Jdk) -> io::Result<()> {
         let bytes = fs::read(path)?;
         match sources::parse(&bytes, jdk) {
             Ok(file) => {

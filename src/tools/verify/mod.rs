@@ -131,7 +131,7 @@ impl Checker<'_> {
             return None;
         }
         let bytes: &'static [u8] = bytes.into_owned().leak();
-        let file = match sources::parse(bytes, jdk().feature) {
+        let file = match sources::parse(bytes, jdk()) {
             Ok(file) => file,
             Err(error) => {
                 self.findings.push(Finding::new(

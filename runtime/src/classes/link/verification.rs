@@ -47,7 +47,7 @@ pub fn check(t: &mut Thread, class: &'static Class, file: &ClassFile) -> Result<
         (true, true) => (Identity::Anonymous { host: &rights_of(class).name }, None),
         (true, false) => (Identity::Hidden { name: &class.name }, content),
     };
-    let subject = Subject { file, identity, jdk: jdk().feature };
+    let subject = Subject { file, identity, jdk: jdk() };
     saved_verdicts::verify(subject, content, &mut Loaded { t, class }).map_err(|refusal| match refusal {
         Refusal::Verify(message) => t.throw(&errors::VERIFY_ERROR, message),
         Refusal::Format(message) | Refusal::StackMap(message) => t.throw(&errors::CLASS_FORMAT, message),

@@ -91,7 +91,7 @@ pub fn parse(
     request: &Request,
 ) -> Result<ClassFile<'static>> {
     let trusted = is_trusted(content, request);
-    let options = ParseOptions { name: request.name, jdk: jdk().feature, preview: options().enable_preview, trusted };
+    let options = ParseOptions { name: request.name, jdk: jdk(), preview: options().enable_preview, trusted };
     let mut file = classfile::parse(bytes, &options).map_err(|error| refuse_format(t, error, request))?;
     format::check_name(t, file.name, request)?;
     format::check_package(t, file.name, request)?;

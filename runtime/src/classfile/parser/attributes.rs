@@ -44,9 +44,8 @@ impl<'a> Parser<'a, '_> {
         Ok(())
     }
 
-    /// JDK 8 allows several `Signature` attributes.
     pub(super) fn require_single_signature(&self, seen: &mut Seen<'a>, name: &'a [u8], owner: &str) -> Parsed {
-        if self.options.jdk > 8 { self.require_single(seen, name, owner) } else { Ok(()) }
+        if self.options.jdk.has_lax_format_checks { Ok(()) } else { self.require_single(seen, name, owner) }
     }
 
     pub(super) fn signature_attribute(&mut self) -> Parsed {

@@ -147,7 +147,7 @@ impl<'a> Parser<'a, '_> {
             let outer_name = self.pool.class_name(CpIndex(outer));
             require!(self, outer == 0 || outer_name.is_some(), "outer_class_info_index {outer} has bad constant type");
             let is_array = outer_name.is_some_and(|name| name.starts_with(b"["));
-            require!(self, !is_array || self.options.jdk == 8, "Outer class is an array class");
+            require!(self, !is_array || self.options.jdk.has_lax_format_checks, "Outer class is an array class");
             require!(self, name == 0 || self.is(name, tag::UTF8), "inner_name_index {name} has bad constant type");
             require!(self, inner != outer, "Class is both outer and inner class");
             self.class_flags(flags)?;

@@ -3,9 +3,9 @@
 use super::error::{Parsed, format_error, require, truncated};
 use super::names::Role;
 use super::state::Parser;
-use crate::classfile::pool::reference_kind::*;
 use crate::classfile::pool::tag;
 use crate::classfile::reader::Reader;
+use crate::classfile::reference_kind::*;
 use crate::classfile::{CpIndex, mutf8};
 
 impl Parser<'_, '_> {
@@ -60,7 +60,7 @@ impl Parser<'_, '_> {
             tag::METHOD_HANDLE => (51, 3),
             tag::METHOD_TYPE => (51, 2),
             tag::INVOKE_DYNAMIC => (51, 4),
-            tag::DYNAMIC if self.options.jdk > 8 => (55, 4),
+            tag::DYNAMIC if self.options.jdk.has_dynamic_constants => (55, 4),
             tag::MODULE | tag::PACKAGE if self.major >= 53 => {
                 self.module_tag.get_or_insert(tag);
                 (53, 2)
@@ -131,7 +131,7 @@ impl Parser<'_, '_> {
         let descriptor = self.pool.utf8(descriptor_index).unwrap_or_default();
         let jdk = self.options.jdk;
         for (text, CpIndex(index)) in [(descriptor, descriptor_index), (name, name_index)] {
-            if text.is_empty() && jdk > 8 {
+            if text.is_empty() && jdk.checks_unused_names {
                 let class = self.name();
                 return Err(format_error(format!(
                     "Illegal zero length constant pool entry at {index} in class {class}"
@@ -139,7 +139,7 @@ impl Parser<'_, '_> {
             }
         }
         let is_method = descriptor.starts_with(b"(");
-        if jdk > 8 {
+        if jdk.checks_unused_names {
             self.check_role(name_index, if is_method { Role::MethodName } else { Role::FieldName }, b"")?;
         }
         self.check_role(
@@ -147,7 +147,7 @@ impl Parser<'_, '_> {
             if is_method { Role::MethodDescriptor } else { Role::FieldDescriptor },
             name,
         )?;
-        if is_method && jdk <= 17 { self.check_initialiser(name, descriptor) } else { Ok(()) }
+        if is_method && jdk.checks_unused_initialisers { self.check_initialiser(name, descriptor) } else { Ok(()) }
     }
 
     fn check_member_reference(&mut self, tag: u8, name_and_type: CpIndex) -> Parsed {
@@ -158,7 +158,7 @@ impl Parser<'_, '_> {
             tag::DYNAMIC => ("CONSTANT_Dynamic", Role::FieldName, Role::FieldDescriptor),
             _ => ("Method", Role::MethodName, Role::MethodDescriptor),
         };
-        if self.options.jdk == 8 && tag != tag::INVOKE_DYNAMIC {
+        if !self.options.jdk.checks_unused_names && tag != tag::INVOKE_DYNAMIC {
             self.check_role(name_index, name_role, b"")?;
             self.check_role(descriptor_index, descriptor_role, name)?;
         }

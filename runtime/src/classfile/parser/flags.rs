@@ -72,7 +72,7 @@ impl Parser<'_, '_> {
         if name == b"<clinit>" {
             let is_initialiser = self.major < 51 || flags & STATIC != 0;
             // To JDK 8 it is an instance method that nothing can call.
-            if !is_initialiser && self.options.jdk == 8 {
+            if !is_initialiser && self.options.jdk.has_lax_format_checks {
                 return Ok(flags & (ABSTRACT | NATIVE | STRICT));
             }
             require!(self, is_initialiser, "Method <clinit> is not static");
@@ -96,14 +96,14 @@ impl Parser<'_, '_> {
             } else {
                 0
             };
-            let is_lax = name == b"<init>" && self.options.jdk == 8;
+            let is_lax = name == b"<init>" && self.options.jdk.has_lax_format_checks;
             (has_one_visibility(flags) || is_lax) && none_of(forbidden)
         } else if self.major >= 52 {
             none_of(PUBLIC) != none_of(PRIVATE)
                 && none_of(NATIVE | PROTECTED | FINAL | SYNCHRONIZED)
                 && (!is_abstract || none_of(PRIVATE | STATIC | self.strict()))
         } else {
-            let visibility = if self.options.jdk > 8 { PRIVATE | PROTECTED } else { 0 };
+            let visibility = if self.options.jdk.has_lax_format_checks { 0 } else { PRIVATE | PROTECTED };
             let forbidden = STATIC | FINAL | NATIVE | self.since(49, visibility | SYNCHRONIZED | STRICT);
             !none_of(PUBLIC) && is_abstract && none_of(forbidden)
         }

@@ -58,7 +58,7 @@ impl<'a> Parser<'a, '_> {
             (Flaw::TooManyDimensions, _) => {
                 self.fault(format_args!("Array type descriptor has more than 255 dimensions"))
             }
-            (Flaw::ClassInDescriptor, _) if self.options.jdk == 8 => {
+            (Flaw::ClassInDescriptor, _) if self.options.jdk.has_lax_format_checks => {
                 self.fault(format_args!("Class name contains illegal character '.' in descriptor"))
             }
             (Flaw::ClassInDescriptor, _) => {
@@ -74,7 +74,7 @@ impl<'a> Parser<'a, '_> {
 
     /// Checks that an initialisation method has the descriptor that its name demands (JVMS 2.9).
     pub(super) fn check_initialiser(&self, name: &[u8], descriptor: &[u8]) -> Parsed {
-        let takes_nothing = name == b"<clinit>" && self.major >= 51 && self.options.jdk > 8;
+        let takes_nothing = name == b"<clinit>" && self.major >= 51 && !self.options.jdk.has_lax_format_checks;
         if name.starts_with(b"<") && (descriptor::result(descriptor) != b"V" || takes_nothing && descriptor != b"()V") {
             return Err(self.illegal_descriptor("Method", name, descriptor));
         }

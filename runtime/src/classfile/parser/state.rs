@@ -3,6 +3,7 @@
 use super::error::{FormatError, Parsed, format_error, truncated};
 use crate::classfile::reader::Reader;
 use crate::classfile::{ConstantPool, CpIndex, mutf8};
+use crate::library::Jdk;
 use rustc_hash::FxHashSet;
 
 /// How to read a class file.
@@ -10,8 +11,8 @@ use rustc_hash::FxHashSet;
 pub struct ParseOptions<'n> {
     /// The name under which the class was asked for, for messages.
     pub name: Option<&'n [u8]>,
-    /// The JDK's feature version.
-    pub jdk: u16,
+    /// The JDK whose checks and words apply.
+    pub jdk: &'static Jdk,
     /// Whether `--enable-preview` is on.
     pub preview: bool,
     /// Skips the checks that a class of the JDK's own library does not need.

@@ -4,29 +4,28 @@ use super::error::{FormatErrorKind, Parsed, error};
 use super::state::Parser;
 
 const OLDEST: u16 = 45;
-/// A JDK's newest version is its own number plus this.
-const MAJOR_AHEAD_OF_JDK: u16 = 44;
-/// From this version on, the minor version is zero or marks a use of preview features.
-const FIRST_WITH_PREVIEW: u16 = 56;
+/// The minor version that marks a use of preview features.
 const PREVIEW: u16 = 0xffff;
 
 impl Parser<'_, '_> {
     pub(super) fn check_version(&self, major: u16, minor: u16) -> Parsed {
-        let newest = self.options.jdk + MAJOR_AHEAD_OF_JDK;
-        let is_jdk8 = self.options.jdk == 8;
-        let minor_is_free = major < FIRST_WITH_PREVIEW.min(newest);
-        let is_enabled_preview = !is_jdk8 && major == newest && minor == PREVIEW && self.options.preview;
+        let jdk = self.options.jdk;
+        let newest = jdk.newest_class_version;
+        let minor_is_free = major < jdk.first_version_without_minors;
+        let is_enabled_preview =
+            jdk.has_preview_features && major == newest && minor == PREVIEW && self.options.preview;
         if (OLDEST..=newest).contains(&major) && (minor == 0 || minor_is_free || is_enabled_preview) {
             return Ok(());
         }
         let name = self.name();
         let version = format!("class file version {major}.{minor}");
         let limit = format!("this version of the Java Runtime only recognizes class file versions up to {newest}.0");
-        let message = if is_jdk8 && self.options.name.is_none() {
+        let blames_major = minor != PREVIEW || !jdk.checks_preview_first;
+        let message = if jdk.has_terse_errors && self.options.name.is_none() {
             format!("Unsupported {version}, {limit}")
-        } else if is_jdk8 || major > newest {
+        } else if jdk.has_terse_errors || major > newest && blames_major {
             format!("{name} has been compiled by a more recent version of the Java Runtime ({version}), {limit}")
-        } else if major < OLDEST {
+        } else if major < OLDEST && blames_major {
             format!("{name} ({version}) was compiled with an invalid major version")
         } else if minor != PREVIEW {
             format!("{name} ({version}) was compiled with an invalid non-zero minor version")

@@ -20,7 +20,7 @@ const BOTH: &[Transformers] = &[Transformers::Ordinary, Transformers::Retransfor
 pub(super) fn on_load(t: &mut Thread, request: &Request, bytes: Cow<'static, [u8]>) -> Result<Transformed> {
     let (transformed, original) = transform(t, request, None, bytes, BOTH);
     if let Some(original) = original.filter(|_| request.loader.is_bootstrap()) {
-        let options = ParseOptions { name: None, jdk: jdk().feature, preview: true, trusted: false };
+        let options = ParseOptions { name: None, jdk: jdk(), preview: true, trusted: false };
         // Defining the class reports a malformed file.
         if let [Ok(old), Ok(new)] = [&original, &transformed.bytes].map(|bytes| classfile::parse(bytes, &options)) {
             altered::note(&old, &new);

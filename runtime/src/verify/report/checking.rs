@@ -28,7 +28,7 @@ impl Verifier<'_, '_> {
         let class = self.dotted_name();
         let name = mutf8::to_string(self.method.name);
         let signature = self.method.descriptor;
-        if self.jdk == 8 {
+        if self.jdk.has_terse_errors {
             return Refusal::Format(format!("{format_error} in method {class}.{name}{}", mutf8::to_string(signature)));
         }
         let parameters = Vec::from_iter(descriptor::parameters(signature).map(descriptor::external)).join(", ");
@@ -46,8 +46,7 @@ impl Verifier<'_, '_> {
     }
 
     fn is_far(&self, target: usize) -> bool {
-        // The updates of JDK 17 that rjit was compared with do not tell these apart.
-        self.jdk != 17 && (target.wrapping_sub(self.at) as isize).unsigned_abs() > u16::MAX.into()
+        self.jdk.explains_far_jumps && (target.wrapping_sub(self.at) as isize).unsigned_abs() > u16::MAX.into()
     }
 
     fn problem(&self, fault: Fault) -> String {
@@ -71,7 +70,9 @@ impl Verifier<'_, '_> {
                 return format!("Illegal dimension in multianewarray instruction: {}", self.byte(3));
             }
             Fault::Array | Fault::Unusable => return format!("{BAD_OPERAND} in {mnemonic}"),
-            Fault::Protected if op == PUTFIELD && self.jdk == 8 => "Bad access to protected data in getfield",
+            Fault::Protected if op == PUTFIELD && self.jdk.has_old_verifier_words => {
+                "Bad access to protected data in getfield"
+            }
             Fault::Protected => return format!("Bad access to protected data in {mnemonic}"),
             Fault::NoFrameAtTarget(target) if self.is_far(target) => {
                 let offset = target.wrapping_sub(self.at) as i32;
@@ -89,7 +90,9 @@ impl Verifier<'_, '_> {
             Fault::Mismatch { edge: Edge::FallThrough, .. } => "Instruction type does not match stack map",
             Fault::TooComplex => "Method is too complex to verify",
             Fault::FrameOffset { .. } => "StackMapTable error: bad offset",
-            Fault::SwitchPadding if self.jdk == 8 => "Nonzero padding byte in lookswitch or tableswitch",
+            Fault::SwitchPadding if self.jdk.has_old_verifier_words => {
+                "Nonzero padding byte in lookswitch or tableswitch"
+            }
             Fault::SwitchPadding => "Nonzero padding byte in lookupswitch or tableswitch",
             Fault::SwitchOrder => "Bad lookupswitch instruction",
             Fault::ArgumentCount => "Inconsistent args count operand in invokeinterface",
@@ -99,7 +102,7 @@ impl Verifier<'_, '_> {
             Fault::SpecialOfUnrelatedClass => {
                 "Bad invokespecial instruction: current class isn't assignable to reference class."
             }
-            Fault::SpecialOfIndirectInterface if self.jdk >= 25 => {
+            Fault::SpecialOfIndirectInterface if self.jdk.says_not_direct_superinterface => {
                 "Bad invokespecial instruction: interface method to invoke is not in a direct superinterface."
             }
             Fault::SpecialOfIndirectInterface => {
@@ -117,7 +120,7 @@ impl Verifier<'_, '_> {
             Fault::Receiver(_) if op == PUTFIELD => "Bad type on operand stack in putfield",
             Fault::Operand(_) | Fault::Receiver(_) => BAD_OPERAND,
             Fault::Result(Some(_)) => "Bad return type",
-            Fault::Result(None) if self.jdk > 8 => "Method does not expect a return value",
+            Fault::Result(None) if self.jdk.explains_unwanted_result => "Method does not expect a return value",
             Fault::Result(None) | Fault::NoResult => "Method expects a return value",
             Fault::NotUninitialised => "Bad operand type when invoking <init>",
             Fault::ConstructorOfThis { .. } => "Bad <init> method call",

@@ -105,7 +105,7 @@ impl Verifier<'_, '_> {
     /// Rows of sixteen bytes in pairs. The last is never full.
     fn bytecode_lines(&self) -> Vec<String> {
         let code = self.code.bytecode;
-        let prefix = if self.jdk == 8 { "0x" } else { "" };
+        let prefix = if self.jdk.has_old_verifier_words { "0x" } else { "" };
         let byte = |at: usize| code.get(at).map_or("  ".into(), |byte| format!("{byte:02x}"));
         let row = |start: usize| {
             let pairs = (start..start + 16).step_by(2).map(|at| format!(" {}{}", byte(at), byte(at + 1)));
@@ -147,9 +147,10 @@ mod tests {
         class.op(&[opcode::ACONST_NULL]).with_class(opcode::CHECKCAST, &[b'a'; 60_000]).op(&[opcode::DUP; 100]);
         class.give(b"I").method(access::STATIC, b"m", b"()I");
         let bytes = class.finish(b"T", None);
-        let options = ParseOptions { name: None, jdk: 17, preview: false, trusted: false };
+        let jdk = crate::library::Jdk::newest();
+        let options = ParseOptions { name: None, jdk, preview: false, trusted: false };
         let Ok(file) = classfile::parse(&bytes, &options) else { panic!("the file is malformed") };
-        let verdict = verify(Subject { file: &file, identity: Identity::Named, jdk: 17 }, &mut NoClasses);
+        let verdict = verify(Subject { file: &file, identity: Identity::Named, jdk }, &mut NoClasses);
         let Err(Refusal::Verify(message)) = verdict else { panic!("{verdict:?}") };
         assert!(message.contains("', ... }\n  Bytecode:"));
         assert!(message.len() < 2 * super::MAX_LIST_TEXT);
