@@ -1,6 +1,7 @@
 //! The handlers of calls. Registers `b` and `c` hold the first two arguments.
 
 use super::machine::{Machine, Registers, Step, Stop};
+use super::observed::CacheEntry;
 use crate::arch::Outcome;
 use crate::installed::CALL_STEP;
 use crate::invoke::member_names;
@@ -9,6 +10,9 @@ use crate::model::{Body, Class, Method, Obj, Root};
 use crate::thread::{Thread, ThreadState};
 use smallvec::SmallVec;
 use std::sync::atomic::Ordering::{Acquire, Relaxed};
+
+/// So many are copied whole, which is quicker than counting them.
+const FEW_ARGUMENTS: usize = 8;
 
 #[inline(always)]
 pub fn site<Holder: Copy>(m: Registers<Holder>) -> &'static CallSite {
@@ -30,7 +34,8 @@ fn outgoing(m: Machine) -> *mut u64 {
 
 #[inline(always)]
 fn pass_arguments(m: Machine) {
-    let (site, to) = (site(m), outgoing(m));
+    let site = site(m);
+    let to = outgoing(m);
     // SAFETY: the reserve beyond the limit has room for any frame. Unused operands name register 0.
     unsafe {
         *to = m.b();
@@ -47,8 +52,8 @@ fn pass_arguments(m: Machine) {
 
 #[inline(always)]
 pub fn enter(m: Machine, body: &'static Body) -> Step {
-    let due = bump(&body.calls).is_multiple_of(CALL_STEP);
-    if due || m.thread().is_past_frame_limit(m.frame()) {
+    let calls = bump(&body.calls);
+    if calls.is_multiple_of(CALL_STEP) || m.thread().is_past_frame_limit(m.frame()) {
         std::hint::cold_path();
         return m.stop(Stop::Entered);
     }
@@ -78,8 +83,8 @@ extern "C" fn call_out(thread: &'static ThreadState, method: &'static Method, ar
             return t.call_entry(method, arguments, count);
         }
         // The native method may call Java, whose frames would overwrite the outgoing one.
-        if count <= 8 {
-            let mut copy = arguments.cast::<[u64; 8]>().read();
+        if count <= FEW_ARGUMENTS {
+            let mut copy = arguments.cast::<[u64; FEW_ARGUMENTS]>().read();
             return t.call_native(method, copy.as_mut_ptr());
         }
         t.call_native(
@@ -109,14 +114,16 @@ pub fn invoke_direct(m: Machine) -> Step {
 /// The receiver profile doubles as an inline cache. `otherwise` serves once it is full.
 #[inline(always)]
 fn invoke_cached(m: Machine, otherwise: impl FnOnce(&'static Class, &CallSite) -> Option<u32>) -> Step {
-    let (Some(receiver), site) = (m.object(m.op().b), site(m)) else { return m.stop(Stop::NullPointer) };
-    let (class, first) = (receiver.class(), site.receivers[0].load(Relaxed));
-    let (counter, selected) = if first as u32 == class.id() {
-        (&site.receiver_counts[0], (first >> 32) as u32)
+    let site = site(m);
+    let Some(receiver) = m.object(m.op().b) else { return m.stop(Stop::NullPointer) };
+    let class = receiver.class();
+    let first = CacheEntry(site.receivers[0].load(Relaxed));
+    let (counter, selected) = if first.class_id() == class.id() {
+        (&site.receiver_counts[0], first.method_id())
     } else {
-        match site.receivers[1].load(Relaxed) {
-            second if second as u32 == class.id() => (&site.receiver_counts[1], (second >> 32) as u32),
-            0 => return m.stop(Stop::Call),
+        match CacheEntry(site.receivers[1].load(Relaxed)) {
+            second if second.class_id() == class.id() => (&site.receiver_counts[1], second.method_id()),
+            CacheEntry::EMPTY => return m.stop(Stop::Call),
             _ => match otherwise(class, site).filter(|_| implements(class, site)) {
                 Some(selected) => (&site.count, selected),
                 None => return m.stop(Stop::Call),

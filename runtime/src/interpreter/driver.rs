@@ -2,6 +2,7 @@
 
 use super::handlers::{HANDLERS, Opcode};
 use super::machine::{Paused, Step, Stop};
+use super::observed::{CacheEntry, CastProfile};
 use super::{calls, encode, linking};
 use crate::arch::{self, Outcome};
 use crate::classes::{resolve, select};
@@ -11,12 +12,13 @@ use crate::heap;
 use crate::installed::{CALL_STEP, COMPILER};
 use crate::invoke::member_names;
 use crate::library::errors;
-use crate::model::body::{Dispatch, FrameHeader, Op, bump};
+use crate::model::body::{CallSite, Dispatch, FrameHeader, Op, bump};
 use crate::model::{Body, Class, Method, Obj, lookup};
 use crate::services::foreign::Downcall;
 use crate::services::throws;
 use crate::thread::{Handle, Result, Thread, monitor};
 use smallvec::SmallVec;
+use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::{Acquire, Relaxed};
 
 /// What to do once a stop has been dealt with.
@@ -97,10 +99,17 @@ fn unwind(t: &mut Thread, mut m: Paused) -> Option<Paused> {
         }
         // A handler may lie before what throws, and so make a loop without a jump.
         t.poll_if_requested();
-        let (body, pc) = (m.body(), m.body().pc_of(m.op()));
+        let body = m.body();
+        let pc = body.pc_of(m.op());
         for handler in body.handlers.iter().filter(|handler| handler.start <= pc && pc < handler.end) {
-            let is_caught = |class: &Class, t: &Thread| t.exception().is_some_and(|it| it.class().is_subtype_of(class));
-            if handler.class.is_none_or(|index| caught_class(t, body, index).is_some_and(|class| is_caught(class, t))) {
+            let is_caught = match handler.class {
+                None => true,
+                Some(index) => {
+                    let Some(class) = caught_class(t, body, index) else { continue };
+                    t.exception().is_some_and(|exception| exception.class().is_subtype_of(class))
+                }
+            };
+            if is_caught {
                 return Some(m.offset(handler.target.0 as isize - pc.0 as isize));
             }
         }
@@ -147,7 +156,8 @@ fn call_foreign(t: &mut Thread, m: Paused) -> Result<u64> {
 }
 
 fn serve(t: &mut Thread, m: Paused, stop: Stop) -> Result<Then> {
-    let (op, body) = (m.op(), m.body());
+    let op = m.op();
+    let body = m.body();
     match stop {
         Stop::NullPointer => return Err(t.null_pointer()),
         Stop::DivisionByZero => return Err(throws::division_by_zero(t)),
@@ -201,12 +211,8 @@ fn allocate<'s>(t: &mut Thread<'s>, m: Paused) -> Result<Handle<'s>> {
 fn cast(t: &Thread, m: Paused) -> Result<()> {
     let actual = t.class_of(handle(t, m, m.op().b)?);
     let passed = lookup::is_subtype(actual, class(m));
-    let seen = match m.high() {
-        seen @ 0..8 => seen | actual.id() | if passed { Op::SEEN_PASSED } else { 0 },
-        seen if seen & !7 == actual.id() => seen,
-        seen => seen | Op::SEEN_OTHERS,
-    };
-    m.op().high.store(seen, Relaxed);
+    let seen = CastProfile(m.high()).after(actual, || passed);
+    m.op().high.store(seen.0, Relaxed);
     if encode::opcode(m.op()) == Opcode::InstanceOf {
         m.set(m.op().a, u32::from(passed));
     } else if !passed {
@@ -232,9 +238,7 @@ fn select_callee(t: &Thread, m: Paused) -> Result<&'static Method> {
             let of_interface = m.body().definition.file.pool.is_interface_method(site.index);
             let kind = if of_interface { InvokeKind::Interface } else { InvokeKind::Virtual };
             let selected = select::select_for(t, receiver, linkage.method, kind)?;
-            let entry = u64::from(receiver.id()) | u64::from(selected.id()) << 32;
-            let free = site.receivers.iter().position(|slot| slot.compare_exchange(0, entry, Relaxed, Relaxed).is_ok());
-            bump(free.map_or(&site.count, |index| &site.receiver_counts[index]));
+            bump(cache(site, CacheEntry::new(receiver, selected)));
             return Ok(selected);
         }
         Dispatch::Direct => Some(linkage.method),
@@ -245,11 +249,23 @@ fn select_callee(t: &Thread, m: Paused) -> Result<&'static Method> {
     if linkage.dispatch == Dispatch::Direct { Ok(resolved) } else { select::select(t, receiver, resolved) }
 }
 
+/// Puts the entry in the first free place of the site's inline cache. Gives its counter, or that of all others.
+fn cache(site: &CallSite, entry: CacheEntry) -> &AtomicU32 {
+    for (place, count) in site.receivers.iter().zip(&site.receiver_counts) {
+        let claimed = place.compare_exchange(CacheEntry::EMPTY.0, entry.0, Relaxed, Relaxed);
+        if claimed.is_ok() {
+            return count;
+        }
+    }
+    &site.count
+}
+
 fn entered(t: &mut Thread, m: Paused) -> Result<Then> {
     if t.is_past_frame_limit(m.frame()) || t.is_past_stack_limit() {
         t.limit_reached()?;
     }
-    let (body, calls) = (m.body(), m.body().calls.load(Relaxed));
+    let body = m.body();
+    let calls = body.calls.load(Relaxed);
     if let Some(compiler) = COMPILER.get().filter(|_| calls == 1 || calls.is_multiple_of(CALL_STEP)) {
         compiler.called(t, body);
         if body.method.compiled().is_some() {
@@ -285,7 +301,8 @@ fn looped(t: &mut Thread, m: Paused) -> Then {
 /// # Safety
 /// As for `arch::call_java`.
 unsafe fn call_in_place(t: &mut Thread, m: Paused, entry: usize, arguments: *const u64, count: usize) -> Outcome {
-    let (method, caller) = (m.body().method, m.pop());
+    let method = m.body().method;
+    let caller = m.pop();
     caller.save();
     // SAFETY: by the contract.
     let outcome = unsafe {

@@ -1,5 +1,7 @@
 //! Turns register code into the instructions that the handlers run.
 
+use super::families::{self, Operands, Right};
+use super::far::{self, FarBranch};
 use super::handlers::{self, Opcode};
 use crate::classfile::BasicType;
 use crate::code::*;
@@ -7,13 +9,12 @@ use crate::model::body::{CallSite, FrameHeader, Op, SwitchSite};
 use crate::model::{Body, Definition, Method};
 use std::sync::atomic::{AtomicU32, Ordering};
 
-/// The opcode `steps` after `first`, in a family that follows the order of an enum.
-fn nth(first: Opcode, steps: usize) -> Opcode {
-    handlers::OPCODES[first as usize + steps]
-}
-
 fn op(opcode: Opcode, a: Reg, b: Reg, c: u16, cell: u64) -> Op {
     Op::new(opcode as u16, a.0, b.0, c, cell)
+}
+
+fn in_high_half(value: u32) -> u64 {
+    u64::from(value) << 32
 }
 
 struct Encoder<'a> {
@@ -22,8 +23,8 @@ struct Encoder<'a> {
     call_sites: Vec<CallSite>,
     switch_sites: Vec<SwitchSite>,
     casts: Vec<Pc>,
-    /// Three words for each far branch, which follow the argument lists from the end backwards.
-    far: Vec<[Reg; 3]>,
+    /// These follow the argument lists, from the end backwards.
+    far: Vec<far::Description>,
 }
 
 pub fn encode(method: &'static Method, definition: &'static Definition, code: Code) -> Body {
@@ -32,12 +33,15 @@ pub fn encode(method: &'static Method, definition: &'static Definition, code: Co
     let call_sites = Vec::with_capacity(count(|instr| matches!(instr, Instr::Invoke { .. })));
     let switch_sites = Vec::with_capacity(count(|instr| matches!(instr, Instr::Switch { .. })));
     let mut encoder = Encoder { code: &code, method, call_sites, switch_sites, casts: Vec::new(), far: Vec::new() };
-    let ops = code.instrs.iter().enumerate().map(|(pc, instr)| encoder.encode(Pc(pc as u32), *instr)).collect();
+    let mut ops = Vec::with_capacity(code.instrs.len());
+    for (pc, &instr) in code.instrs.iter().enumerate() {
+        ops.push(encoder.encode(Pc(pc as u32), instr));
+    }
     let Encoder { call_sites, switch_sites, casts, far, .. } = encoder;
     let mut lists = code.lists;
     lists.extend(far.iter().rev().flatten());
     Body {
-        ops,
+        ops: ops.into(),
         calls: 0.into(),
         back_edges: 0.into(),
         compiler_state: 0.into(),
@@ -63,25 +67,19 @@ impl Encoder<'_> {
     fn encode(&mut self, pc: Pc, instr: Instr) -> Op {
         use {BasicType as T, Instr as I, Opcode as O};
         const NONE: Reg = Reg(0);
-        let typed = |ty: BasicType| (ty as u64) << 32;
         match instr {
             I::Const { dst, bits, .. } => op(O::Const, dst, NONE, 0, bits),
             I::Ldc { dst, index, .. } => op(O::LinkLdc, dst, NONE, index.0, 0),
             I::OwnClass { dst } => op(O::LoadRoot, dst, NONE, 0, self.method.class.mirror.address() as u64),
             I::Move { dst, src } => op(O::Move, dst, src, 0, 0),
-            I::Binary { op: operation, kind, dst, lhs, rhs } => {
-                let (first, c, cell) = match (kind, rhs) {
-                    (Kind::Int, Operand::Imm(value)) => (O::AddIntImmediate, 0, i64::from(value) as u64),
-                    (_, Operand::Imm(value)) => (O::AddLongImmediate, 0, i64::from(value) as u64),
-                    (Kind::Int, Operand::Reg(rhs)) => (O::AddInt, rhs.0, 0),
-                    (Kind::Long | Kind::Ref, Operand::Reg(rhs)) => (O::AddLong, rhs.0, 0),
-                    (Kind::Float, Operand::Reg(rhs)) => (O::AddFloat, rhs.0, 0),
-                    (Kind::Double, Operand::Reg(rhs)) => (O::AddDouble, rhs.0, 0),
-                };
-                op(nth(first, operation as usize), dst, lhs, c, cell)
-            }
-            I::Negate { kind, dst, src } => op(nth(O::NegateInt, kind as usize), dst, src, 0, 0),
-            I::Convert { conversion, dst, src } => op(nth(O::I2L, conversion as usize), dst, src, 0, 0),
+            I::Binary { op: operation, kind, dst, lhs, rhs } => match rhs {
+                Operand::Reg(rhs) => op(families::binary(operation, kind, Right::Register), dst, lhs, rhs.0, 0),
+                Operand::Imm(value) => {
+                    op(families::binary(operation, kind, Right::Immediate), dst, lhs, 0, i64::from(value) as u64)
+                }
+            },
+            I::Negate { kind, dst, src } => op(families::negate(kind), dst, src, 0, 0),
+            I::Convert { conversion, dst, src } => op(families::convert(conversion), dst, src, 0, 0),
             I::Math { function, dst, lhs, rhs } => op(O::Math, dst, lhs, rhs.0, function.routine() as usize as u64),
             I::Compare { comparison, dst, lhs, rhs } => {
                 let (opcode, unordered) = match comparison {
@@ -129,15 +127,19 @@ impl Encoder<'_> {
                 op(opcode, src, array, index.0, 0)
             }
             I::ArrayLength { dst, array } => op(O::ArrayLength, dst, array, 0, 0),
-            I::GetField { ty, dst, object, index } => op(O::LinkGetField, dst, object, index.0, typed(ty)),
-            I::PutField { ty, object, src, index } => op(O::LinkPutField, src, object, index.0, typed(ty)),
+            I::GetField { ty, dst, object, index } => {
+                op(O::LinkGetField, dst, object, index.0, in_high_half(ty as u32))
+            }
+            I::PutField { ty, object, src, index } => {
+                op(O::LinkPutField, src, object, index.0, in_high_half(ty as u32))
+            }
             I::GetStatic { ty, dst, index } => op(O::LinkGetStatic, dst, Reg(ty as u16), index.0, 0),
             I::PutStatic { ty, src, index } => op(O::LinkPutStatic, src, Reg(ty as u16), index.0, 0),
             I::Invoke { kind, dst, args, index } => {
                 let argument = |position: usize| self.code.list(args).get(position).copied().unwrap_or(NONE);
                 self.call_sites.push(CallSite {
                     method: 0.into(),
-                    frame_size: FrameHeader::frame_words(self.code.registers) as u32 * 8,
+                    frame_size: (FrameHeader::frame_words(self.code.registers) * size_of::<u64>()) as u32,
                     more_arguments: [argument(2).0, argument(3).0],
                     argument_count: args.len,
                     dispatch: 0.into(),
@@ -151,7 +153,7 @@ impl Encoder<'_> {
                 });
                 let site = self.call_sites.as_ptr_range().end.wrapping_sub(1) as u64;
                 let dst = dst.map_or(Reg(self.code.registers), |(dst, _)| dst);
-                op(nth(O::LinkVirtual, kind as usize), dst, argument(0), argument(1).0, site)
+                op(families::unlinked_call(kind), dst, argument(0), argument(1).0, site)
             }
             I::New { dst, index } => op(O::LinkNew, dst, NONE, index.0, 0),
             I::NewArray { dst, length, element } => {
@@ -159,7 +161,7 @@ impl Encoder<'_> {
             }
             I::NewReferenceArray { dst, length, index } => op(O::LinkNewArray, dst, length, index.0, 0),
             I::NewMultiArray { dst, lengths, index } => {
-                op(O::LinkNewMultiArray, dst, Reg(lengths.len), index.0, u64::from(lengths.start) << 32)
+                op(O::LinkNewMultiArray, dst, Reg(lengths.len), index.0, in_high_half(lengths.start))
             }
             I::CheckCast { src, index } => {
                 self.casts.push(pc);
@@ -178,38 +180,18 @@ impl Encoder<'_> {
     }
 
     fn branch(&mut self, comparison: Comparison, condition: Condition, lhs: Reg, rhs: Operand, offset: i32) -> Op {
-        use {Comparison::*, Condition::*, Opcode as O};
-        let (is_immediate, rhs) = match rhs {
-            Operand::Reg(register) => (false, register),
-            Operand::Imm(value) => (true, Reg(value as u16)),
+        let (right, rhs) = match rhs {
+            Operand::Reg(register) => (Right::Register, register),
+            Operand::Imm(value) => (Right::Immediate, Reg(value as u16)),
         };
         let Ok(near) = i16::try_from(offset) else {
-            let shape = comparison as u16 | (condition as u16) << 4 | u16::from(is_immediate) << 8;
-            self.far.push([Reg(shape), Reg(offset as u16), Reg((offset >> 16) as u16)]);
-            return op(O::IfFar, lhs, rhs, self.far.len() as u16 - 1, 0);
+            self.far.push(FarBranch { comparison, condition, right, offset }.describe());
+            return op(Opcode::IfFar, lhs, rhs, self.far.len() as u16 - 1, 0);
         };
-        let first = match (comparison, is_immediate) {
-            (Int, false) => O::IfEqInt,
-            (Int, true) => O::IfEqIntImmediate,
-            (Long | Ref, false) => O::IfEqLong,
-            (Long | Ref, true) => O::IfEqLongImmediate,
-            (FloatL | FloatG, _) => O::IfEqFloat,
-            (DoubleL | DoubleG, _) => O::IfEqDouble,
-        };
-        // Floats have equal, not equal, less, less or equal, and the negations of those two, which NaN makes true.
-        let (steps, swap) = match (comparison, condition) {
-            (Int | Long | Ref, _) | (_, Eq | Ne) => (condition as usize, false),
-            (FloatG | DoubleG, Lt) => (2, false),
-            (FloatG | DoubleG, Le) => (3, false),
-            (FloatG | DoubleG, Ge) => (4, false),
-            (FloatG | DoubleG, Gt) => (5, false),
-            (_, Gt) => (2, true),
-            (_, Ge) => (3, true),
-            (_, Le) => (4, true),
-            (_, Lt) => (5, true),
-        };
-        let (a, b) = if swap { (rhs, lhs) } else { (lhs, rhs) };
-        op(nth(first, steps), a, b, near as u16, 0)
+        match families::branch(comparison, condition, right) {
+            (opcode, Operands::AsGiven) => op(opcode, lhs, rhs, near as u16, 0),
+            (opcode, Operands::Swapped) => op(opcode, rhs, lhs, near as u16, 0),
+        }
     }
 
     fn switch(&mut self, pc: Pc, src: Reg, table: &SwitchTable) -> Op {

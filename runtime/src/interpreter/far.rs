@@ -1,31 +1,62 @@
-//! Branches whose target is too far for an operand. Each has a description of three words at the end of the body's lists.
+//! Branches whose target is too far for an operand. Each has a description at the end of the body's lists, and the
+//! first comes last.
 
+use super::families::Right;
 use super::machine::Machine;
-use crate::code::{Comparison, Condition};
+use crate::code::{Comparison, Condition, Reg};
 
-pub const COMPARISONS: [Comparison; 7] = {
+/// In the order of their enums, whose numbers a description holds.
+const COMPARISONS: [Comparison; 7] = {
     use Comparison::*;
     [Int, Long, Ref, FloatL, FloatG, DoubleL, DoubleG]
 };
-pub const CONDITIONS: [Condition; 6] = {
+const CONDITIONS: [Condition; 6] = {
     use Condition::*;
     [Eq, Ne, Lt, Ge, Gt, Le]
 };
 
-/// Whether the `IfFar` is taken, and how far it jumps.
-pub fn outcome(m: Machine) -> (bool, isize) {
-    let lists = &m.body().lists;
-    let entry = &lists[lists.len() - 3 * (usize::from(m.op().c) + 1)..];
-    let (shape, offset) = (usize::from(entry[0].0), (u32::from(entry[1].0) | u32::from(entry[2].0) << 16) as i32);
-    let right: u64 = if shape >> 8 != 0 { i64::from(m.op().b as i16) as u64 } else { m.b() };
+pub struct FarBranch {
+    pub comparison: Comparison,
+    pub condition: Condition,
+    pub right: Right,
+    pub offset: i32,
+}
+
+/// The comparison, the condition, the kind of operand, and the offset's low and high halves.
+pub type Description = [Reg; 5];
+
+impl FarBranch {
+    pub fn describe(&self) -> Description {
+        let FarBranch { comparison, condition, right, offset } = *self;
+        [comparison as u16, condition as u16, right as u16, offset as u16, (offset >> 16) as u16].map(Reg)
+    }
+
+    fn read(&[comparison, condition, right, low, high]: &Description) -> FarBranch {
+        FarBranch {
+            comparison: COMPARISONS[comparison.index()],
+            condition: CONDITIONS[condition.index()],
+            right: if right.0 == Right::Immediate as u16 { Right::Immediate } else { Right::Register },
+            offset: (u32::from(low.0) | u32::from(high.0) << 16) as i32,
+        }
+    }
+}
+
+/// How far the `IfFar` jumps, if it is taken.
+pub fn jump_of(m: Machine) -> Option<isize> {
+    let (_, descriptions) = m.body().lists.as_rchunks();
+    let branch = FarBranch::read(&descriptions[descriptions.len() - 1 - usize::from(m.op().c)]);
+    let right: i64 = match branch.right {
+        Right::Register => m.b(),
+        Right::Immediate => (m.op().b as i16).into(),
+    };
     let floats = |left: f64, right: f64, nan: i32| left.partial_cmp(&right).map_or(nan, |order| order as i32);
-    let order = match COMPARISONS[shape & 15] {
+    let order = match branch.comparison {
         Comparison::Int => m.a::<i32>().cmp(&(right as i32)) as i32,
-        Comparison::Long | Comparison::Ref => m.a::<i64>().cmp(&(right as i64)) as i32,
+        Comparison::Long | Comparison::Ref => m.a::<i64>().cmp(&right) as i32,
         Comparison::FloatL => floats(m.a::<f32>().into(), m.b::<f32>().into(), -1),
         Comparison::FloatG => floats(m.a::<f32>().into(), m.b::<f32>().into(), 1),
         Comparison::DoubleL => floats(m.a(), m.b(), -1),
         Comparison::DoubleG => floats(m.a(), m.b(), 1),
     };
-    (CONDITIONS[shape >> 4 & 15].holds(order), offset as isize)
+    branch.condition.holds(order).then_some(branch.offset as isize)
 }

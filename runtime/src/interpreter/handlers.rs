@@ -1,6 +1,7 @@
 //! The opcodes and their handlers. Register `a` takes the result, or holds the value stored.
 
 use super::machine::{Handler, Machine, Register, Step, Stop};
+use super::observed::CastProfile;
 use super::{calls, far};
 use crate::classfile::BasicType;
 use crate::heap;
@@ -64,7 +65,8 @@ fn order<T: PartialOrd>(left: T, right: T, unordered: i32) -> i32 {
 
 #[inline(always)]
 fn jump(m: Machine, offset: isize, count: &AtomicU32) -> Step {
-    if bump(count) & m.thread().loop_mask() == 0 && offset <= 0 {
+    let jumps = bump(count);
+    if jumps & m.thread().loop_mask() == 0 && offset <= 0 {
         std::hint::cold_path();
         return m.offset(offset).stop(Stop::Looped);
     }
@@ -100,8 +102,7 @@ fn test_not<T: Register>(m: Machine, fails: impl FnOnce(&T, &T) -> bool) -> Step
 
 /// An `If` whose target is too far for `c`, which counts instead to its description in the body's lists.
 fn far_branch(m: Machine) -> Step {
-    let (taken, offset) = far::outcome(m);
-    if taken {
+    if let Some(offset) = far::jump_of(m) {
         return jump(m, offset, &m.op().low);
     }
     bump(&m.op().high);
@@ -150,6 +151,11 @@ fn store<T: Primitive + Register>(m: Machine, convert: impl FnOnce(Obj, T) -> T)
 }
 
 #[inline(always)]
+fn holds_booleans(array: Obj) -> bool {
+    array.class().name[1] == b'Z'
+}
+
+#[inline(always)]
 fn load_reference(m: Machine) -> Step {
     // SAFETY: the index has been checked.
     element(m, BasicType::Reference, |_, address| m.reference_result(unsafe { Slot::at(address) }.load()))
@@ -180,11 +186,11 @@ fn known_subtype(class: &Class, of: &Class) -> Option<bool> {
 /// Whether the object is of the class named, if the profile needs no update and no search is needed.
 #[inline(always)]
 fn is_instance(m: Machine, object: Obj) -> Option<bool> {
-    let seen = m.high();
-    if seen & !7 == object.class().id() {
-        return Some(seen & Op::SEEN_PASSED != 0);
+    let seen = CastProfile(m.high());
+    if seen.is_first(object.class()) {
+        return Some(seen.has(Op::SEEN_PASSED));
     }
-    (seen & Op::SEEN_OTHERS != 0).then(|| known_subtype(object.class(), class(m))).flatten()
+    if seen.has(Op::SEEN_OTHERS) { known_subtype(object.class(), class(m)) } else { None }
 }
 
 /// Notes that a cast has seen null.
@@ -440,7 +446,7 @@ handlers! { |m|
     Load32 => load::<u32>(m);
     Load64 => load::<u64>(m);
     LoadReference => load_reference(m);
-    StoreByte => store(m, |array, value: u8| if array.class().name[1] == b'Z' { value & 1 } else { value });
+    StoreByte => store(m, |array, value: u8| if holds_booleans(array) { value & 1 } else { value });
     Store16 => store(m, |_, value: u16| value);
     Store32 => store(m, |_, value: u32| value);
     Store64 => store(m, |_, value: u64| value);

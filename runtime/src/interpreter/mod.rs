@@ -8,10 +8,12 @@ mod calls;
 mod driver;
 mod encode;
 mod entry;
+mod families;
 mod far;
 mod handlers;
 mod linking;
 mod machine;
+mod observed;
 mod profile;
 mod translate;
 

@@ -1,7 +1,7 @@
 //! A body's profile in a form that outlives the run.
 
-use super::encode;
-use super::handlers::Opcode;
+use super::observed::{CacheEntry, CastProfile};
+use super::{encode, families};
 use crate::cache::Key;
 use crate::code::Pc;
 use crate::model::body::{CallSite, Dispatch, Op};
@@ -24,10 +24,7 @@ pub struct Profile {
 
 /// The counters of branches, handlers and switches.
 fn branch_counters(body: &Body) -> impl Iterator<Item = &AtomicU32> {
-    let counts = |op: &&Op| {
-        let opcode = encode::opcode(op);
-        opcode == Opcode::Catch || (Opcode::IfEqInt as u16..=Opcode::Goto as u16).contains(&(opcode as u16))
-    };
+    let counts = |op: &&Op| families::counts_in_cell(encode::opcode(op));
     let cases = body.switch_sites.iter().flat_map(|site| &site.targets).map(|(_, count)| count);
     body.ops.iter().filter(counts).flat_map(|op| [&op.low, &op.high]).chain(cases)
 }
@@ -36,7 +33,8 @@ impl Profile {
     /// No class may be freed meanwhile.
     pub fn of(body: &Body) -> Profile {
         let receivers = |site: &CallSite| {
-            let (mut others, mut known) = (site.count.load(Relaxed).div_ceil(2), Vec::new());
+            let mut others = site.count.load(Relaxed).div_ceil(2);
+            let mut known = Vec::new();
             for (class, _, count) in site.seen_receivers() {
                 match class.key {
                     Some(key) => known.push((key, count.div_ceil(2))),
@@ -60,7 +58,9 @@ impl Profile {
     /// Adds it to the profile of a body of the same method. A class that is not loaded yet counts as any other.
     pub fn add_to(&self, _: &Thread, body: &Body) {
         body.calls.fetch_add(self.calls, Relaxed);
-        branch_counters(body).zip(&self.branches).for_each(|(counter, &count)| _ = counter.fetch_add(count, Relaxed));
+        for (counter, &count) in branch_counters(body).zip(&self.branches) {
+            counter.fetch_add(count, Relaxed);
+        }
         for (site, (others, known)) in body.call_sites.iter().zip(&self.receivers) {
             site.count.fetch_add(*others, Relaxed);
             for &(key, count) in known.iter().filter(|_| site.linkage().is_some()) {
@@ -69,30 +69,32 @@ impl Profile {
         }
         for (&pc, &(flags, key)) in body.casts.iter().zip(&self.casts) {
             let first = key.map(|key| keys::find(key).zip(body.class(pc)));
-            let merged = |seen: u32| match first {
-                None => seen,
-                Some(Some((class, _))) if seen & !7 == class.id() => seen,
-                Some(Some((class, named))) if seen < 8 => {
-                    seen | class.id() | if class.is_subtype_of(named) { Op::SEEN_PASSED } else { 0 }
-                }
-                Some(_) if body.is_linked(pc) => seen | Op::SEEN_OTHERS,
-                Some(_) => seen,
+            let merged = |seen: CastProfile| match first {
+                Some(Some((class, named))) => seen.after(class, || class.is_subtype_of(named)),
+                Some(None) if body.is_linked(pc) => seen.with(Op::SEEN_OTHERS),
+                Some(None) | None => seen,
             };
-            _ = body.op(pc).high.fetch_update(Relaxed, Relaxed, |seen| Some(merged(seen) | flags));
+            _ = body.op(pc).high.fetch_update(Relaxed, Relaxed, |seen| Some(merged(CastProfile(seen)).with(flags).0));
         }
     }
 }
 
 /// The entries are also an inline cache, so the method is selected afresh.
 fn receiver_counter(site: &CallSite, key: Key) -> Option<&AtomicU32> {
-    let (linkage, class) = (site.linkage()?, keys::find(key)?);
+    let linkage = site.linkage()?;
+    let class = keys::find(key)?;
     let fits = matches!(linkage.dispatch, Dispatch::Virtual | Dispatch::Interface)
         && class.is_subtype_of(linkage.method.class)
         && linkage.interface.is_none_or(|interface| class.is_subtype_of(interface));
-    let selected = fits.then(|| lookup::selected(class, linkage.method).ok())??;
-    let entry = u64::from(class.id()) | u64::from(selected.id()) << 32;
-    let holds = |slot: &std::sync::atomic::AtomicU64| {
-        slot.compare_exchange(0, entry, Relaxed, Relaxed).err().is_none_or(|now| now == entry)
-    };
-    site.receivers.iter().position(holds).map(|index| &site.receiver_counts[index])
+    if !fits {
+        return None;
+    }
+    let entry = CacheEntry::new(class, lookup::selected(class, linkage.method).ok()?);
+    for (place, count) in site.receivers.iter().zip(&site.receiver_counts) {
+        let claimed = place.compare_exchange(CacheEntry::EMPTY.0, entry.0, Relaxed, Relaxed);
+        if claimed.is_ok() || claimed == Err(entry.0) {
+            return Some(count);
+        }
+    }
+    None
 }
