@@ -93,7 +93,7 @@ fn check_java(project: &Project) -> Result<()> {
 
 /// What they read of the VM by other means, saved code would not check.
 fn check_imports() -> Result<()> {
-    const PLAIN_DATA: [&str; 3] = ["classfile::", "code::", "model::layout::"];
+    const PLAIN_DATA: [&str; 4] = ["classfile::", "code::", "library::", "model::layout::"];
     for entry in
         ["src/jit/ir", "src/jit/build", "src/jit/passes"].into_iter().flat_map(|it| WalkDir::new(in_project(it)))
     {

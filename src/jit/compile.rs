@@ -82,7 +82,7 @@ impl Pipeline<'_> {
         let options = self.options;
         let backend = self.backend.as_mut().map_err(|reason| reason.clone())?;
         if options.print.register_code {
-            eprintln!("register code of {}\n{}", name(body.method), body.code());
+            t.natively(|| eprintln!("register code of {}\n{}", name(body.method), body.code()));
         }
         let mut vm = Vm::new(t, options.cache);
         let root = vm.root(body);
@@ -103,7 +103,7 @@ impl Pipeline<'_> {
             dependencies.keep(class);
         }
         if let Some(entry) = options.cache {
-            saved::save(entry, body, osr, record, &lowered);
+            t.natively(|| saved::save(entry, body, osr, record, &lowered));
         }
         let inlining = std::mem::take(&mut dependencies.inlining);
         Ok((lowered.code.into_compiled(body, osr, dependencies), inlining))

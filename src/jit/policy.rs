@@ -146,7 +146,7 @@ impl Policy {
     }
 
     fn work(&self, t: &mut Thread) {
-        let mut pipeline = Pipeline::new(&self.options);
+        let mut pipeline = t.natively(|| Pipeline::new(&self.options));
         loop {
             let seen = self.requested.load(SeqCst);
             let Some(request @ Request { body, osr, .. }) = self.take() else {

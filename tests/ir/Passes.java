@@ -1,3 +1,5 @@
+import java.util.concurrent.locks.ReentrantLock;
+
 /** From Java to the last pass: each method's final graph must match the directives above it, and survive parsing. */
 public class Passes {
     static class Point { int x, y; }
@@ -53,6 +55,11 @@ public class Passes {
         }
     }
 
+    // The library marks `tryRelease` with `@ReservedStackAccess`, which needs a frame of its own.
+    // case: annotated
+    // check: Call($(=.*)Sync.tryRelease
+    static void annotated(ReentrantLock lock) { lock.lock(); lock.unlock(); }
+
     public static void main(String[] args) {
         for (int i = 0; i < 1100; i++) {
             simplify(i, 1);
@@ -62,6 +69,7 @@ public class Passes {
             unroll(new double[20]);
             vectorise(new int[20]);
             costly(20);
+            annotated(new ReentrantLock());
             constants(i, i % 2 == 0 ? new Point() : args);
         }
     }

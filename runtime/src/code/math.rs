@@ -4,6 +4,7 @@
 //! wherever the function is, and it leaves one answer for every tier and CPU.
 
 use crate::classfile::{ClassFile, MemberRef};
+use crate::library::{KnownMethod, math, strict_functions, strict_math};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub enum MathFunction {
@@ -24,26 +25,33 @@ pub type MathRoutine = extern "C" fn(f64, f64) -> f64;
 /// The class-file version of JDK 25.
 const FIRST_WITH_TANH_AND_CBRT: u16 = 69;
 
+static REPLACED: [(&KnownMethod, MathFunction); 9] = [
+    (&strict_functions::SIN, MathFunction::Sin),
+    (&strict_functions::COS, MathFunction::Cos),
+    (&strict_functions::TAN, MathFunction::Tan),
+    (&strict_functions::EXP, MathFunction::Exp),
+    (&strict_functions::LOG, MathFunction::Log),
+    (&strict_functions::LOG10, MathFunction::Log10),
+    (&strict_functions::POW, MathFunction::Pow),
+    (&strict_functions::TANH, MathFunction::Tanh),
+    (&strict_functions::CBRT, MathFunction::Cbrt),
+];
+
 impl MathFunction {
     /// What stands in for a call from `caller`. Only `Math`'s calls of `StrictMath` are replaced, rather than its
     /// methods, so an agent may still change those. No loader but the bootstrap one can define that class.
     pub fn replacing(caller: &ClassFile, callee: MemberRef) -> Option<MathFunction> {
-        if caller.name != b"java/lang/Math" || caller.pool.class_name(callee.class) != Some(b"java/lang/StrictMath") {
+        if !math::CLASS.has_name(caller.name) || !strict_math::CLASS.has_name(caller.pool.class_name(callee.class)?) {
             return None;
         }
-        let is_recent = caller.major >= FIRST_WITH_TANH_AND_CBRT;
-        Some(match (callee.name, callee.descriptor) {
-            (b"sin", b"(D)D") => Self::Sin,
-            (b"cos", b"(D)D") => Self::Cos,
-            (b"tan", b"(D)D") => Self::Tan,
-            (b"exp", b"(D)D") => Self::Exp,
-            (b"log", b"(D)D") => Self::Log,
-            (b"log10", b"(D)D") => Self::Log10,
-            (b"pow", b"(DD)D") => Self::Pow,
-            (b"tanh", b"(D)D") if is_recent => Self::Tanh,
-            (b"cbrt", b"(D)D") if is_recent => Self::Cbrt,
-            _ => return None,
-        })
+        let is_callee = |method: &KnownMethod| {
+            method.name.as_bytes() == callee.name && method.descriptor().as_bytes() == callee.descriptor
+        };
+        let &(_, function) = REPLACED.iter().find(|(method, _)| is_callee(method))?;
+        match function {
+            Self::Tanh | Self::Cbrt if caller.major < FIRST_WITH_TANH_AND_CBRT => None,
+            _ => Some(function),
+        }
     }
 
     pub fn routine(self) -> MathRoutine {

@@ -8,11 +8,14 @@ use crate::classes::resolve::{self, foresee};
 use crate::classfile::{BasicType, CpIndex, mutf8, opcode};
 use crate::code::{InvokeKind, Pc};
 use crate::invoke::{call_site, constant};
-use crate::library::{self, KnownMethod, errors, jdk};
+use crate::library::{Intrinsic, errors, jdk};
 use crate::model::body::Dispatch;
 use crate::model::{Body, Class, Field, Method, Owner, altered, known};
 use crate::thread::{Result, Thread, World};
 use std::sync::atomic::Ordering::{Relaxed, Release};
+
+/// From this class-file version on, only an initialiser may write a final field (JVMS §6.5, `putfield`).
+const FIRST_TO_CONFINE_FINAL_WRITES: u16 = 53;
 
 /// Returns the opcode to run now. It is kept unless a class is still being initialised, so that other threads block.
 pub fn link(t: &mut Thread, body: &'static Body, pc: Pc) -> Result<Opcode> {
@@ -28,7 +31,8 @@ pub fn link(t: &mut Thread, body: &'static Body, pc: Pc) -> Result<Opcode> {
 /// safepoint, and initialises nothing.
 pub fn link_ahead(t: &mut Thread, body: &'static Body, pc: Pc) -> bool {
     use Opcode::*;
-    let (from, index) = (body.definition, CpIndex(body.op(pc).c));
+    let from = body.definition;
+    let index = CpIndex(body.op(pc).c);
     let is_foreseen = match encode::opcode(body.op(pc)) {
         _ if body.is_linked(pc) => return true,
         LinkGetField | LinkPutField | LinkGetStatic | LinkPutStatic => foresee::field(t, from, index),
@@ -62,7 +66,8 @@ fn quicken(body: &Body, pc: Pc, (quick, needed): (Opcode, Option<&Class>)) {
 /// Gives the quicker opcode, and the class that must be initialised before it runs.
 fn resolve_site(t: &mut Thread, body: &'static Body, pc: Pc) -> Result<(Opcode, Option<&'static Class>)> {
     use Opcode::*;
-    let (op, from) = (body.op(pc), body.definition);
+    let op = body.op(pc);
+    let from = body.definition;
     let index = CpIndex(op.c);
     let with_class = |opcode: Opcode, class: &Class| {
         op.low.store(class.id(), Relaxed);
@@ -119,10 +124,10 @@ fn resolve_site(t: &mut Thread, body: &'static Body, pc: Pc) -> Result<(Opcode, 
             let linkage = call_site::link(t, body, pc, kind)?;
             needed = (linkage.dispatch == Dispatch::Static).then_some(linkage.method.class);
             match linkage.dispatch {
-                Dispatch::Static if is_stock(linkage.method, &library::math::SQRT) => InvokeSqrt,
+                Dispatch::Static if is_stock(linkage.method, Intrinsic::MathSqrt) => InvokeSqrt,
                 Dispatch::Static => InvokeStatic,
                 Dispatch::Direct if linkage.interface.is_some() => InvokeSlowly,
-                Dispatch::Direct if is_stock(linkage.method, &library::object::CONSTRUCTOR) => {
+                Dispatch::Direct if is_stock(linkage.method, Intrinsic::ObjectConstructor) => {
                     translate::prepare(t, linkage.method)?;
                     InvokeObjectConstructor
                 }
@@ -143,8 +148,8 @@ fn resolve_site(t: &mut Thread, body: &'static Body, pc: Pc) -> Result<(Opcode, 
 }
 
 /// Whether it is this library method, with the code that a shortcut stands for.
-fn is_stock(method: &Method, known: &KnownMethod) -> bool {
-    method.is_named_as(known) && !altered::contains(method)
+fn is_stock(method: &Method, intrinsic: Intrinsic) -> bool {
+    method.intrinsic == Some(intrinsic) && !altered::contains(method)
 }
 
 /// Makes real calls of the sites that take a shortcut past a method which an agent has changed.
@@ -177,10 +182,13 @@ fn check_field(t: &Thread, body: &Body, index: CpIndex, field: &Field, opcode: O
     if !field.is_final() || !matches!(opcode, Opcode::LinkPutField | Opcode::LinkPutStatic) {
         return Ok(());
     }
-    let (from, initialiser) = (body.method.class, if is_static { "<clinit>" } else { "<init>" });
+    let from = body.method.class;
+    let initialiser = if is_static { "<clinit>" } else { "<init>" };
     let culprit = if field.class != from {
         format!("class ({from}) than the field's declaring class")
-    } else if body.definition.file.major >= 53 && body.method.name() != initialiser.as_bytes() {
+    } else if body.definition.file.major >= FIRST_TO_CONFINE_FINAL_WRITES
+        && body.method.name() != initialiser.as_bytes()
+    {
         format!("method ({}) than the initializer method {initialiser} ", mutf8::to_string(body.method.name()))
     } else {
         return Ok(());

@@ -1,7 +1,7 @@
 //! Finding a known class by its name.
 
 use super::known::KnownClass;
-use super::{errors, internal, invoke, lang, management, reflect, stacks, threads, util};
+use super::{errors, internal, intrinsics, invoke, lang, management, reflect, stacks, threads, util};
 use rustc_hash::FxHashMap;
 use std::sync::LazyLock;
 
@@ -10,6 +10,7 @@ pub fn all_classes() -> impl Iterator<Item = &'static KnownClass> {
     let tables = [
         errors::CLASSES,
         internal::CLASSES,
+        intrinsics::CLASSES,
         invoke::CLASSES,
         lang::CLASSES,
         management::CLASSES,

@@ -7,6 +7,7 @@ mod annotations;
 pub mod errors;
 mod index;
 mod internal;
+mod intrinsics;
 mod invoke;
 mod jdks;
 mod known;
@@ -20,6 +21,7 @@ mod util;
 pub use annotations::Annotation;
 pub use index::{all_classes, class_named};
 pub use internal::*;
+pub use intrinsics::*;
 pub use invoke::*;
 pub use jdks::*;
 pub use known::{

@@ -50,7 +50,7 @@ pub fn for_primitive(name: &str) -> Option<Key> {
 }
 
 pub fn of_method(method: &Method) -> Option<Key> {
-    Some(method.class.key?.numbered(1, method.index.into()))
+    Some(method.class.key?.numbered(1, method.index().into()))
 }
 
 pub fn register(class: &'static Class) {

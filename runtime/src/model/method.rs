@@ -3,7 +3,7 @@
 use super::compiled::CompiledCode;
 use super::{Body, Class, Definition, by_address, metaspace};
 use crate::classfile::{BasicType, Member, access, descriptor, mutf8};
-use crate::library::{self, Annotation};
+use crate::library::{Annotation, Intrinsic};
 use std::fmt;
 use std::hash::Hasher;
 use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU8, AtomicUsize, Ordering};
@@ -61,8 +61,8 @@ pub struct Method {
     /// `NO_VTABLE_INDEX` for methods of interfaces and those that take no part in overriding.
     pub vtable_index: u32,
     pub access: u16,
-    /// Its place in `Class::methods`.
-    pub index: u16,
+    /// Only for a class of the bootstrap loader. It stays when an agent changes the code: see `altered`.
+    pub intrinsic: Option<Intrinsic>,
     /// The receiver counts; `long` and `double` count once.
     pub argument_count: u8,
     pub result: BasicType,
@@ -73,10 +73,18 @@ pub struct Method {
 
 by_address!(Method);
 
+// A program has tens of thousands.
+const _: () = assert!(size_of::<Method>() == 80);
+
 impl Method {
     pub const NO_VTABLE_INDEX: u32 = u32::MAX;
 
-    pub fn new(class: &'static Class, member: &'static Member<'static>, index: u16, entry: usize) -> Method {
+    pub fn new(
+        class: &'static Class,
+        member: &'static Member<'static>,
+        intrinsic: Option<Intrinsic>,
+        entry: usize,
+    ) -> Method {
         let receiver = usize::from(member.access & access::STATIC == 0);
         let result = descriptor::result(member.descriptor).first().copied().unwrap_or(b'V');
         Method {
@@ -91,7 +99,7 @@ impl Method {
             hash: Method::hash_of(member.name, member.descriptor),
             vtable_index: Method::NO_VTABLE_INDEX,
             access: member.access,
-            index,
+            intrinsic,
             argument_count: (receiver + descriptor::parameters(member.descriptor).count()) as u8,
             result: BasicType::from_descriptor(result),
             overridden: false.into(),
@@ -119,6 +127,12 @@ impl Method {
         std::ptr::from_ref(self) as usize as u32
     }
 
+    /// Its place in `Class::methods`.
+    pub fn index(&self) -> u16 {
+        let first = self.class.methods.all().as_ptr() as usize;
+        ((self.id() as usize - first) / size_of::<Method>()) as u16
+    }
+
     pub fn name(&self) -> &'static [u8] {
         self.member.name
     }
@@ -140,7 +154,7 @@ impl Method {
     pub fn member_in(&self, definition: &'static Definition) -> &'static Member<'static> {
         let same = |member: &&Member| member.name == self.name() && member.descriptor == self.descriptor();
         let members = &definition.file.methods;
-        members.get(usize::from(self.index)).filter(same).or_else(|| members.iter().find(same)).unwrap_or(self.member)
+        members.get(usize::from(self.index())).filter(same).or_else(|| members.iter().find(same)).unwrap_or(self.member)
     }
 
     pub fn is_public(&self) -> bool {
@@ -180,8 +194,7 @@ impl Method {
 
     /// The security manager reads this method's arguments from its frame, so it is neither compiled nor inlined.
     pub fn stays_interpreted(&self) -> bool {
-        let known = &library::access_controller::EXECUTE_PRIVILEGED;
-        known.class.id() == Some(self.class.id()) && self.name() == known.name.as_bytes()
+        self.intrinsic == Some(Intrinsic::ExecutePrivileged)
     }
 
     /// The types of the receiver, if any, and the parameters.

@@ -141,7 +141,7 @@ pub fn reflect_method<'s>(t: &mut Thread<'s>, method: &'static Method) -> Result
     t.set_field(object, kind.signature, signature);
     t.set_field(object, kind.annotations, declared);
     t.set_field(object, kind.parameter_annotations, of_parameters);
-    t.obj(object).set(kind.slot, method.index.into());
+    t.obj(object).set(kind.slot, method.index().into());
     t.obj(object).set(kind.modifiers, method.access.into());
     if !method.is_constructor() {
         let name = strings::intern_mutf8(t, method.name())?;

@@ -82,9 +82,10 @@ pub struct Builder<'a, 't> {
 }
 
 impl Builder<'_, '_> {
-    pub fn new_flow(&self, body: Body, entry: Pc) -> Rc<Flow> {
+    pub fn new_flow(&mut self, body: Body, entry: Pc) -> Rc<Flow> {
         self.vm.complete_profile(body);
-        Rc::new(Flow::new(body, entry))
+        // Translating and analysing a large method takes milliseconds.
+        Rc::new(self.vm.natively(|| Flow::new(body, entry)))
     }
 
     pub fn push_scope(&mut self, body: Body, flow: Rc<Flow>, caller: Option<StateId>, weight: f32) {

@@ -6,6 +6,7 @@ use crate::jit::ir::*;
 use crate::jit::vm::{Class, Dispatch, ExitReason, Method};
 use rjit_runtime::classfile::{BasicType, descriptor};
 use rjit_runtime::code::{BinaryOp, Conversion};
+use rjit_runtime::library::{lambda_form, method_handle};
 
 /// A receiver that takes less of the calls is not tested for, unless there are no others.
 const COMMON: f32 = 0.35;
@@ -67,8 +68,8 @@ impl Builder<'_, '_> {
         }
         let mut member = arguments[0];
         // A handle's form is prepared before the handle is published, so neither field is null.
-        for (class, name) in [("java/lang/invoke/MethodHandle", "form"), ("java/lang/invoke/LambdaForm", "vmentry")] {
-            let Some(field) = self.vm.library_field(class, name) else { return Err(self.exit(ExitReason::Unlinked)) };
+        for known in [&method_handle::FORM, &lambda_form::VM_ENTRY] {
+            let Some(field) = self.vm.library_field(known) else { return Err(self.exit(ExitReason::Unlinked)) };
             member = self.get_field(field, member);
             self.vouch(member, Stamp::NON_ZERO);
         }
@@ -117,7 +118,7 @@ impl Builder<'_, '_> {
 
     /// A primitive as a register holds it, or 0 for a reference.
     fn bits_of(&mut self, value: Value) -> Value {
-        let reinterpret = Op::Intrinsic(Intrinsic::Reinterpret);
+        let reinterpret = Op::Numeric(Numeric::Reinterpret);
         let int = match self.graph[value].ty {
             Type::Long => return value,
             Type::Double => return self.pure(reinterpret, Type::Long, &[value]),

@@ -8,8 +8,8 @@ use super::refusal::{NotInlined, check_compilable};
 use crate::jit::ir::*;
 use crate::jit::tuning::Tuning;
 use crate::jit::vm::{Body, Class, Method};
-use rjit_runtime::classfile::BasicType;
 use rjit_runtime::code::Pc;
+use rjit_runtime::library::Intrinsic;
 use std::rc::Rc;
 
 /// Nodes in the graph, and scopes, past which nothing is inlined.
@@ -46,9 +46,8 @@ impl Builder<'_, '_> {
 
     /// `valueOf` gives a wrapper of its argument, whether from its cache or new, so unboxing that needs no load.
     fn note_boxing(&mut self, method: Method, arguments: &[Value], wrapper: Value) {
-        if let (b"valueOf", &[number]) = (method.name(), arguments)
-            && let Some(ty @ (BasicType::Int | BasicType::Long)) = method.holder().wrapped_type()
-            && self.graph[number].ty == ty.into()
+        if method.intrinsic() == Some(Intrinsic::ValueOf)
+            && let &[number] = arguments
             && self.vm.is_unaltered(method)
         {
             self.vouch(wrapper, Stamp::object(Bound::Exact(method.holder())));

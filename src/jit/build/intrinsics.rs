@@ -8,9 +8,8 @@ use crate::jit::ir::*;
 use crate::jit::vm::{ExitReason, Method};
 use rjit_runtime::classfile::BasicType;
 use rjit_runtime::code::{BinaryOp, Conversion};
+use rjit_runtime::library::{Intrinsic, aes_crypt};
 use rjit_runtime::model::layout::elements_start;
-
-const AES: &str = "com/sun/crypto/provider/AESCrypt";
 
 pub enum Expansion {
     /// With the method's result, if it has one.
@@ -21,90 +20,97 @@ pub enum Expansion {
 
 impl Builder<'_, '_> {
     pub(super) fn intrinsic(&mut self, method: Method, args: &[Value]) -> Built<Expansion> {
-        let Some((class, name)) = method.holder().library_name().zip(std::str::from_utf8(method.name()).ok()) else {
-            return Ok(Expansion::Declined);
-        };
-        let class = class.strip_prefix("java/lang/").unwrap_or(class);
+        let Some(intrinsic) = method.intrinsic() else { return Ok(Expansion::Declined) };
         let ty = Type::from(method.result());
         if !self.vm.is_unaltered(method) {
             // Whatever an agent adds to the fence, it stays one.
-            if (class, name) == ("ref/Reference", "reachabilityFence") {
+            if intrinsic == Intrinsic::ReachabilityFence {
                 self.effect(Op::KeepAlive, ty, args);
             }
             return Ok(Expansion::Declined);
         }
-        if let Some(intrinsic) = arithmetic(class, name, ty, args.first().map(|&first| self.graph[first].ty)) {
-            return Ok(Expansion::Done(Some(self.pure(Op::Intrinsic(intrinsic), ty, args))));
+        if let Some(function) = numeric(intrinsic) {
+            return Ok(Expansion::Done(Some(self.pure(Op::Numeric(function), ty, args))));
         }
-        if let Some(routine) = self.routine_for(class, name, method.descriptor()) {
+        if let Some(routine) = self.routine_for(intrinsic) {
             return Ok(Expansion::Done(self.try_routine(routine, method, args)?));
         }
-        let value = match (class, name) {
-            ("jdk/internal/misc/Unsafe" | "sun/misc/Unsafe", _) if !method.is_static() => {
-                return self.unsafe_access(method, name, &args[1..]);
+        let value = match intrinsic {
+            Intrinsic::Access(access) => self.unsafe_access(access, method.result(), &args[1..]),
+            Intrinsic::FullFence => self.effect(Op::Fence(Fence::Full), ty, &[]),
+            Intrinsic::StoreStoreFence => self.effect(Op::Fence(Fence::Stores), ty, &[]),
+            Intrinsic::AllocateInstance
+                if let Some(class) = self.as_class(args[1])
+                    && class.can_be_instantiated()
+                    && self.vm.is_initialised(class) =>
+            {
+                self.new_object(class)?
             }
-            ("Class", _) if !method.is_static() => return self.class_query(name, args),
-            ("Object", "<init>") => {
+            Intrinsic::IsInstance
+            | Intrinsic::Cast
+            | Intrinsic::IsAssignableFrom
+            | Intrinsic::IsArray
+            | Intrinsic::IsPrimitive
+            | Intrinsic::IsInterface
+            | Intrinsic::ComponentType => return self.class_query(intrinsic, args),
+            Intrinsic::ObjectConstructor => {
                 self.register_finalizer(args[0])?;
                 return Ok(Expansion::Done(None));
             }
-            ("ref/Reference", "reachabilityFence") => self.effect(Op::KeepAlive, ty, args),
-            ("Thread", "onSpinWait") => self.effect(Op::CallRoutine(Routine::SpinWait), ty, &[]),
-            ("StrictMath", _) if method.is_native() && self.vm.is_bound(method) => {
+            Intrinsic::ReachabilityFence => self.effect(Op::KeepAlive, ty, args),
+            Intrinsic::OnSpinWait => self.effect(Op::CallRoutine(Routine::SpinWait), ty, &[]),
+            Intrinsic::StrictFunction if method.is_native() && self.vm.is_bound(method) => {
                 self.pure(Op::CallMath(method), ty, args)
             }
-            ("Thread", "currentThread") if !self.scopes[0].body.method().changes_current_thread() => {
+            Intrinsic::CurrentThread if !self.scopes[0].body.method().changes_current_thread() => {
                 self.pure(Op::CurrentThread, ty, &[])
             }
-            ("Object", "getClass") => match self.stamp(args[0]).exact_class() {
+            Intrinsic::GetClass => match self.stamp(args[0]).exact_class() {
                 Some(class) => self.mirror(class),
                 None => {
                     let class = self.class_of(args[0]);
                     self.pure(Op::MirrorOf, ty, &[class])
                 }
             },
-            ("Object", "hashCode") | ("System", "identityHashCode") if self.stamp(args[0]).is_non_zero() => {
+            Intrinsic::IdentityHash if self.stamp(args[0]).is_non_zero() => {
                 let hash = self.effect(Op::IdentityHash, ty, args);
                 let is_unset = self.is_zero(hash);
                 let draw = |builder: &mut Self| builder.call_out(method, args);
                 return Ok(Expansion::Done(self.either(is_unset, 0.04, draw, |_| Ok(Some(hash)))?));
             }
-            ("Object", "clone") if self.stamp(args[0]).is_within(Bound::Array) => {
+            Intrinsic::Clone if self.stamp(args[0]).is_within(Bound::Array) => {
                 let copy = self.call_helper(Helper::CloneArray, ty, args)?;
                 self.vouch(copy, self.stamp(args[0]));
                 copy
             }
-            ("System", "nanoTime") => self.effect(Op::CallRoutine(Routine::NanoTime), ty, &[]),
-            ("reflect/Array", "newArray")
+            Intrinsic::NanoTime => self.effect(Op::CallRoutine(Routine::NanoTime), ty, &[]),
+            Intrinsic::NewArray
                 if let Some(class) = self.as_class(args[0]).and_then(|class| self.vm.array_class(class)) =>
             {
                 self.new_array(class, args[1])?
             }
-            ("StringUTF16", "getChar") => {
+            Intrinsic::GetChar => {
                 let offset = self.character_offset(args[1]);
                 self.effect(Op::RawLoad(BasicType::Char, Order::Plain), ty, &[args[0], offset])
             }
-            ("StringUTF16", "putChar") => {
+            Intrinsic::PutChar => {
                 let offset = self.character_offset(args[1]);
                 self.effect(Op::RawStore(BasicType::Char, Order::Plain), ty, &[args[0], offset, args[2]])
             }
-            ("jdk/internal/util/Preconditions", "checkIndex")
-                if ty == Type::Int && self.may_speculate(ExitReason::Intrinsic) =>
-            {
+            Intrinsic::CheckIndex if self.may_speculate(ExitReason::Intrinsic) => {
                 let zero = self.graph.int(0);
                 self.guard(Condition::new(Test::NotLess, args[1], zero), ExitReason::Intrinsic)?;
                 self.guard(Condition::new(Test::Below, args[0], args[1]), ExitReason::Intrinsic)?;
                 args[0]
             }
-            ("invoke/MethodHandleImpl", "isCompileConstant") => self.graph.int(self.graph.is_floating(args[0]).into()),
-            ("invoke/MethodHandleImpl", "profileBoolean") => args[0],
-            ("invoke/Invokers", "checkCustomized") if self.graph.is_floating(args[0]) => {
+            Intrinsic::IsCompileConstant => self.graph.int(self.graph.is_floating(args[0]).into()),
+            Intrinsic::ProfileBoolean => args[0],
+            Intrinsic::CheckCustomized if self.graph.is_floating(args[0]) => {
                 return Ok(Expansion::Done(None));
             }
-            (
-                "invoke/CallSite" | "invoke/MutableCallSite" | "invoke/VolatileCallSite",
-                "getTarget" | "getTargetVolatile",
-            ) if let Some(target) = self.as_constant(args[0]).and_then(|site| self.vm.call_site_target(site)) => {
+            Intrinsic::CallSiteTarget
+                if let Some(target) = self.as_constant(args[0]).and_then(|site| self.vm.call_site_target(site)) =>
+            {
                 self.object_constant(Some(target))
             }
             _ => return Ok(Expansion::Declined),
@@ -112,21 +118,21 @@ impl Builder<'_, '_> {
         Ok(Expansion::Done((ty != Type::Void).then_some(value)))
     }
 
-    fn routine_for(&self, class: &str, name: &str, descriptor: &[u8]) -> Option<Routine> {
-        let has_keys = || self.vm.library_field(AES, "K").is_some_and(|keys| keys.descriptor() == b"[I");
-        Some(match (class, name, descriptor) {
-            ("System", "arraycopy", _) => Routine::ArrayCopy,
-            ("StringLatin1", "equals", b"([B[B)Z") => Routine::BytesEqual,
-            ("StringCoding", "hasNegatives", b"([BII)Z") => Routine::HasNegatives,
-            ("StringCoding", "countPositives", b"([BII)I") => Routine::CountPositives,
-            ("StringLatin1", "indexOfChar", b"([BIII)I") => Routine::IndexOfChar,
-            ("StringLatin1", "indexOf", b"([BI[BII)I") => Routine::IndexOf,
-            ("StringLatin1", "inflate", b"([BI[CII)V") => Routine::Inflate,
-            ("sun/security/provider/SHA2", "implCompress0", b"([BI)V") => Routine::Sha256,
-            (AES, "implEncryptBlock", b"([BI[BI)V") if has_keys() => Routine::Encrypt,
-            (AES, "implDecryptBlock", b"([BI[BI)V") if has_keys() => Routine::Decrypt,
-            ("java/math/BigInteger", "implMontgomeryMultiply", b"([I[I[IIJ[I)[I") => Routine::MontgomeryMultiply,
-            ("java/math/BigInteger", "implMontgomerySquare", b"([I[IIJ[I)[I") => Routine::MontgomerySquare,
+    fn routine_for(&self, intrinsic: Intrinsic) -> Option<Routine> {
+        let has_keys = || self.vm.library_field(&aes_crypt::KEYS).is_some();
+        Some(match intrinsic {
+            Intrinsic::ArrayCopy => Routine::ArrayCopy,
+            Intrinsic::BytesEqual => Routine::BytesEqual,
+            Intrinsic::HasNegatives => Routine::HasNegatives,
+            Intrinsic::CountPositives => Routine::CountPositives,
+            Intrinsic::IndexOfChar => Routine::IndexOfChar,
+            Intrinsic::IndexOf => Routine::IndexOf,
+            Intrinsic::Inflate => Routine::Inflate,
+            Intrinsic::Sha256 => Routine::Sha256,
+            Intrinsic::EncryptBlock if has_keys() => Routine::Encrypt,
+            Intrinsic::DecryptBlock if has_keys() => Routine::Decrypt,
+            Intrinsic::MontgomeryMultiply => Routine::MontgomeryMultiply,
+            Intrinsic::MontgomerySquare => Routine::MontgomerySquare,
             _ => return None,
         })
     }
@@ -158,25 +164,25 @@ impl Builder<'_, '_> {
         self.pure(Op::Binary(BinaryOp::Add), Type::Long, &[bytes, start])
     }
 
-    fn class_query(&mut self, name: &str, args: &[Value]) -> Built<Expansion> {
-        let value = match (name, self.as_class(args[0])) {
-            ("isInstance", Some(class)) => self.instance_test(args[1], class, OnNull::Fails),
-            ("isInstance", None) => {
+    fn class_query(&mut self, intrinsic: Intrinsic, args: &[Value]) -> Built<Expansion> {
+        let value = match (intrinsic, self.as_class(args[0])) {
+            (Intrinsic::IsInstance, Some(class)) => self.instance_test(args[1], class, OnNull::Fails),
+            (Intrinsic::IsInstance, None) => {
                 let class = self.pure(Op::Mirrored, Type::Class, &args[..1]);
                 self.dynamic_instance_test(args[1], class, OnNull::Fails)?
             }
-            ("cast", Some(class)) if self.may_speculate(ExitReason::Intrinsic) => {
+            (Intrinsic::Cast, Some(class)) if self.may_speculate(ExitReason::Intrinsic) => {
                 let passes = self.instance_test(args[1], class, OnNull::Passes);
                 self.guard_non_zero(passes, ExitReason::Intrinsic)?;
                 args[1]
             }
-            ("isAssignableFrom", Some(class)) if let Some(other) = self.as_class(args[1]) => {
+            (Intrinsic::IsAssignableFrom, Some(class)) if let Some(other) = self.as_class(args[1]) => {
                 self.graph.int(other.is_subtype_of(class).into())
             }
-            ("isArray", Some(class)) => self.graph.int(class.is_array().into()),
-            ("isPrimitive", Some(class)) => self.graph.int(class.is_primitive().into()),
-            ("isInterface", Some(class)) => self.graph.int(class.is_interface().into()),
-            ("getComponentType" | "componentType", Some(class)) => match class.component() {
+            (Intrinsic::IsArray, Some(class)) => self.graph.int(class.is_array().into()),
+            (Intrinsic::IsPrimitive, Some(class)) => self.graph.int(class.is_primitive().into()),
+            (Intrinsic::IsInterface, Some(class)) => self.graph.int(class.is_interface().into()),
+            (Intrinsic::ComponentType, Some(class)) => match class.component() {
                 Some(component) => self.mirror(component),
                 None => self.graph.null(),
             },
@@ -186,32 +192,24 @@ impl Builder<'_, '_> {
     }
 }
 
-fn arithmetic(class: &str, name: &str, result: Type, operand: Option<Type>) -> Option<Intrinsic> {
-    Some(match (class, name) {
-        ("Math" | "StrictMath", _) => match name {
-            "sqrt" => Intrinsic::Sqrt,
-            "abs" => Intrinsic::Abs,
-            "floor" => Intrinsic::Floor,
-            "ceil" => Intrinsic::Ceil,
-            "rint" => Intrinsic::Nearest,
-            "min" => Intrinsic::Min,
-            "max" => Intrinsic::Max,
-            "fma" => Intrinsic::FusedMultiplyAdd,
-            "multiplyHigh" => Intrinsic::MultiplyHigh,
-            "unsignedMultiplyHigh" => Intrinsic::UnsignedMultiplyHigh,
-            _ => return None,
-        },
-        ("Float", "floatToRawIntBits" | "intBitsToFloat") | ("Double", "doubleToRawLongBits" | "longBitsToDouble") => {
-            Intrinsic::Reinterpret
-        }
-        ("Integer" | "Long", _) => match name {
-            "numberOfLeadingZeros" => Intrinsic::LeadingZeros,
-            "numberOfTrailingZeros" => Intrinsic::TrailingZeros,
-            "bitCount" => Intrinsic::BitCount,
-            "reverseBytes" if operand == Some(result) => Intrinsic::ReverseBytes,
-            "rotateLeft" => Intrinsic::RotateLeft,
-            _ => return None,
-        },
+fn numeric(intrinsic: Intrinsic) -> Option<Numeric> {
+    Some(match intrinsic {
+        Intrinsic::Sqrt | Intrinsic::MathSqrt => Numeric::Sqrt,
+        Intrinsic::Rint => Numeric::Nearest,
+        Intrinsic::Fma => Numeric::FusedMultiplyAdd,
+        Intrinsic::Abs => Numeric::Abs,
+        Intrinsic::Floor => Numeric::Floor,
+        Intrinsic::Ceil => Numeric::Ceil,
+        Intrinsic::Min => Numeric::Min,
+        Intrinsic::Max => Numeric::Max,
+        Intrinsic::MultiplyHigh => Numeric::MultiplyHigh,
+        Intrinsic::UnsignedMultiplyHigh => Numeric::UnsignedMultiplyHigh,
+        Intrinsic::Reinterpret => Numeric::Reinterpret,
+        Intrinsic::LeadingZeros => Numeric::LeadingZeros,
+        Intrinsic::TrailingZeros => Numeric::TrailingZeros,
+        Intrinsic::BitCount => Numeric::BitCount,
+        Intrinsic::ReverseBytes => Numeric::ReverseBytes,
+        Intrinsic::RotateLeft => Numeric::RotateLeft,
         _ => return None,
     })
 }

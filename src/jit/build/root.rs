@@ -73,6 +73,7 @@ impl Builder<'_, '_> {
     fn take_over_frame(&mut self, method: Method, flow: &Flow, header: Pc) {
         let frame = self.graph.new_param(ENTRY, Type::Long, Stamp::ANY);
         for (register, kind) in flow.analysis.live_kinds(header) {
+            self.vm.poll();
             let value = self.effect(Op::Register(register.0), kind.into(), &[frame]);
             self.set(register, value);
             // A register that is never written still holds its argument.

@@ -112,8 +112,9 @@ pub enum Order {
     Volatile,
 }
 
+/// A function of numbers that no bytecode has, and the CPU does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum Intrinsic {
+pub enum Numeric {
     Sqrt,
     Abs,
     Floor,
@@ -300,7 +301,7 @@ pub enum Op {
     Test(Test),
     /// [left, right, if the test holds, otherwise]
     Select(Test),
-    Intrinsic(Intrinsic),
+    Numeric(Numeric),
     /// A vector with this in every lane. [scalar]
     Splat,
     /// [vector]

@@ -200,7 +200,7 @@ fn describe(op: Op, ty: Type) -> Description {
         Op::Convert(_) | Op::Splat | Op::Lane(_) => pure(takes([Any]), 1),
         Op::Compare(_) | Op::Test(_) => pure(takes([Any, Any]), 2),
         Op::Select(_) => pure(takes([Any, Any, Like, Like]), 2),
-        Op::Intrinsic(_) => pure(takes([Any]).and_more(), if ty.is_float() { 12 } else { 2 }),
+        Op::Numeric(_) => pure(takes([Any]).and_more(), if ty.is_float() { 12 } else { 2 }),
 
         Op::ClassOf => pure(takes([object]), ACCESS),
         Op::ArrayLength => pure(takes([Object(array)]), ACCESS),

@@ -120,31 +120,31 @@ impl Lowering<'_> {
         self.b.ins().isub(greater, less)
     }
 
-    pub fn intrinsic(&mut self, intrinsic: Intrinsic, ty: Type, args: &[Value]) -> clif::Value {
+    pub fn numeric(&mut self, function: Numeric, ty: Type, args: &[Value]) -> clif::Value {
         let float = ty.is_float();
         let ty = machine_type(ty);
         let args = self.values_of(args);
         let ins = self.b.ins();
-        let result = match intrinsic {
-            Intrinsic::Sqrt => ins.sqrt(args[0]),
-            Intrinsic::Abs if float => ins.fabs(args[0]),
-            Intrinsic::Abs => ins.iabs(args[0]),
-            Intrinsic::Floor => ins.floor(args[0]),
-            Intrinsic::Ceil => ins.ceil(args[0]),
-            Intrinsic::Nearest => ins.nearest(args[0]),
-            Intrinsic::Min if float => ins.fmin(args[0], args[1]),
-            Intrinsic::Max if float => ins.fmax(args[0], args[1]),
-            Intrinsic::Min => ins.smin(args[0], args[1]),
-            Intrinsic::Max => ins.smax(args[0], args[1]),
-            Intrinsic::FusedMultiplyAdd => ins.fma(args[0], args[1], args[2]),
-            Intrinsic::Reinterpret => ins.bitcast(ty, MemFlagsData::new(), args[0]),
-            Intrinsic::LeadingZeros => ins.clz(args[0]),
-            Intrinsic::TrailingZeros => ins.ctz(args[0]),
-            Intrinsic::BitCount => ins.popcnt(args[0]),
-            Intrinsic::ReverseBytes => ins.bswap(args[0]),
-            Intrinsic::RotateLeft => ins.rotl(args[0], args[1]),
-            Intrinsic::MultiplyHigh => ins.smulhi(args[0], args[1]),
-            Intrinsic::UnsignedMultiplyHigh => ins.umulhi(args[0], args[1]),
+        let result = match function {
+            Numeric::Sqrt => ins.sqrt(args[0]),
+            Numeric::Abs if float => ins.fabs(args[0]),
+            Numeric::Abs => ins.iabs(args[0]),
+            Numeric::Floor => ins.floor(args[0]),
+            Numeric::Ceil => ins.ceil(args[0]),
+            Numeric::Nearest => ins.nearest(args[0]),
+            Numeric::Min if float => ins.fmin(args[0], args[1]),
+            Numeric::Max if float => ins.fmax(args[0], args[1]),
+            Numeric::Min => ins.smin(args[0], args[1]),
+            Numeric::Max => ins.smax(args[0], args[1]),
+            Numeric::FusedMultiplyAdd => ins.fma(args[0], args[1], args[2]),
+            Numeric::Reinterpret => ins.bitcast(ty, MemFlagsData::new(), args[0]),
+            Numeric::LeadingZeros => ins.clz(args[0]),
+            Numeric::TrailingZeros => ins.ctz(args[0]),
+            Numeric::BitCount => ins.popcnt(args[0]),
+            Numeric::ReverseBytes => ins.bswap(args[0]),
+            Numeric::RotateLeft => ins.rotl(args[0], args[1]),
+            Numeric::MultiplyHigh => ins.smulhi(args[0], args[1]),
+            Numeric::UnsignedMultiplyHigh => ins.umulhi(args[0], args[1]),
         };
         // Counts of a `long`'s bits are `int`s.
         if self.b.func.dfg.value_type(result) == ty { result } else { self.b.ins().ireduce(ty, result) }

@@ -31,7 +31,7 @@ impl Lowering<'_> {
             Op::Compare(comparison) => self.compare(comparison, args),
             Op::Test(test) => self.test(test, args),
             Op::Select(test) => self.select(test, args),
-            Op::Intrinsic(intrinsic) => self.intrinsic(intrinsic, ty, args),
+            Op::Numeric(function) => self.numeric(function, ty, args),
             Op::Splat => self.splat(ty, args[0]),
             Op::Lane(lane) => self.on(args, |this, [vector]| this.b.ins().extractlane(vector, lane)),
 

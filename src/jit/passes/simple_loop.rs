@@ -71,10 +71,10 @@ pub fn early_limit(graph: &mut Graph, simple: &SimpleLoop, iterations: usize) ->
     let mut early = emit(Op::Binary(BinaryOp::Sub), &[end, span]);
     // The step is only proven positive if the loop runs at all.
     if !is_step_known {
-        early = emit(Op::Intrinsic(Intrinsic::Min), &[early, end]);
-        early = emit(Op::Intrinsic(Intrinsic::Min), &[early, max]);
+        early = emit(Op::Numeric(Numeric::Min), &[early, end]);
+        early = emit(Op::Numeric(Numeric::Min), &[early, max]);
     }
-    early = emit(Op::Intrinsic(Intrinsic::Max), &[early, min]);
+    early = emit(Op::Numeric(Numeric::Max), &[early, min]);
     graph.pure(simple.found.preheader, Op::Convert(Conversion::L2I), Type::Int, &[early])
 }
 

@@ -103,9 +103,9 @@ fn add_outer_loop(graph: &mut Graph, found: &Loop, counter: Counter, poll: Value
 /// The limit, or the counter's value after `length` more steps if that comes first.
 fn strip_end(graph: &mut Graph, block: Block, counter: Counter, start: Value, length: u32) -> Value {
     let (nearer, farther, farthest_back) = if counter.course.rises() {
-        (Intrinsic::Min, Intrinsic::Max, i32::MIN)
+        (Numeric::Min, Numeric::Max, i32::MIN)
     } else {
-        (Intrinsic::Max, Intrinsic::Min, i32::MAX)
+        (Numeric::Max, Numeric::Min, i32::MAX)
     };
     let moves_ahead = graph.integer(counter.step).is_some_and(|step| (step > 0) == counter.course.rises());
     let length = graph.long(length.into());
@@ -116,8 +116,8 @@ fn strip_end(graph: &mut Graph, block: Block, counter: Counter, start: Value, le
     let mut end = emit(Op::Binary(BinaryOp::Add), &[start, span]);
     // The step's sign is only proven if the loop runs at all. If not, the end must still fit an `int`.
     if !moves_ahead {
-        end = emit(Op::Intrinsic(farther), &[end, farthest_back]);
+        end = emit(Op::Numeric(farther), &[end, farthest_back]);
     }
-    end = emit(Op::Intrinsic(nearer), &[end, limit]);
+    end = emit(Op::Numeric(nearer), &[end, limit]);
     graph.pure(block, Op::Convert(Conversion::L2I), Type::Int, &[end])
 }

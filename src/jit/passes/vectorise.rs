@@ -73,8 +73,8 @@ impl<'a> Vectoriser<'a> {
             Op::Binary(Shl | Shr | Ushr) => is_whole && are_data(&args[..1]) && simple.is_invariant(args[1]),
             Op::Binary(Add | Sub | And | Or | Xor) | Op::Negate => are_data(args),
             Op::Binary(Mul) => self.shift > 0 && are_data(args),
-            Op::Binary(Div) | Op::Intrinsic(Intrinsic::Sqrt | Intrinsic::Abs) => ty.is_float() && are_data(args),
-            Op::Intrinsic(Intrinsic::Min | Intrinsic::Max) => self.shift == 2 && !ty.is_float() && are_data(args),
+            Op::Binary(Div) | Op::Numeric(Numeric::Sqrt | Numeric::Abs) => ty.is_float() && are_data(args),
+            Op::Numeric(Numeric::Min | Numeric::Max) => self.shift == 2 && !ty.is_float() && are_data(args),
             Op::Convert(Conversion::I2B) => self.shift == 0 && are_data(args),
             Op::Convert(Conversion::I2C | Conversion::I2S) => self.shift <= 1 && are_data(args),
             _ => false,
@@ -86,7 +86,7 @@ impl<'a> Vectoriser<'a> {
         use BinaryOp::*;
         let operands = self.wide.iter().flat_map(|&value| &graph[value].args).chain(&self.simple.next);
         let is_used_once = |value: Value| operands.clone().filter(|&&used| used == value).count() == 1;
-        matches!(graph[next].op, Op::Binary(Add | And | Or | Xor) | Op::Intrinsic(Intrinsic::Min | Intrinsic::Max))
+        matches!(graph[next].op, Op::Binary(Add | And | Or | Xor) | Op::Numeric(Numeric::Min | Numeric::Max))
             && matches!((graph[param].ty, self.shift), (Type::Int, 2) | (Type::Long, 3))
             && graph[param].stamp == Stamp::ANY
             && self.wide.contains(&next)

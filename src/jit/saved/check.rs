@@ -1,4 +1,5 @@
-//! Checking saved premises against this run. Nothing here loads, initialises or reaches a safepoint.
+//! Checking saved premises against this run. Nothing here loads or initialises. Safepoints pass while
+//! the methods are translated, but none from the first premise on.
 
 use crate::jit::vm::premises::{BodyRef, ClassRef, MemberRef, ObjectRef, Origin, Premise, Premises, first_method};
 use cranelift_entity::EntityRef;
@@ -7,6 +8,7 @@ use rjit_runtime::classfile::{BasicType, CpIndex};
 use rjit_runtime::code::Pc;
 use rjit_runtime::interpreter;
 use rjit_runtime::invoke::member_names;
+use rjit_runtime::library;
 use rjit_runtime::model::compiled::Assumption;
 use rjit_runtime::model::{Body, Class, ClassState, Method, Obj, Offset, Root, Variable, keys};
 use rjit_runtime::thread::{Handle, Ref, Thread};
@@ -25,7 +27,11 @@ pub struct Bindings<'s> {
 pub fn check<'s>(t: &mut Thread<'s>, premises: &Premises) -> Option<Bindings<'s>> {
     let classes = premises.classes.iter().map(|&key| keys::find(key)).collect::<Option<_>>()?;
     let mut bindings = Bindings { classes, ..Bindings::default() };
+    for class in bindings.classes.iter().filter(|class| !class.owner.permanent) {
+        t.keep_loaded(class);
+    }
     for &(method, _) in &premises.bodies {
+        t.poll_if_requested();
         let method = Some(bindings.method(method)).filter(|method| method.class.state() != ClassState::Loaded)?;
         match interpreter::prepare(t, method) {
             Ok(body) => bindings.bodies.push(body),
@@ -115,7 +121,8 @@ impl<'s> Bindings<'s> {
                 let class = self.class(class);
                 // No loader can give another class for a name in `java`, but this one may have lost a race to be
                 // defined.
-                let loader = if class.name.starts_with(b"java/") { class.loader } else { self.class(from).loader };
+                let loader =
+                    if library::is_reserved_name(&class.name) { class.loader } else { self.class(from).loader };
                 loader.find_loaded(&class.name)? == class
             }
             Premise::Catches(body, index, class) => {

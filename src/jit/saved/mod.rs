@@ -92,10 +92,10 @@ fn read_versions(entry: &Entry, method: Key, spent: u32) -> Vec<Version> {
 /// Installs an earlier run's code for this way into a method, if some fits.
 pub fn restore(t: &mut Thread, entry: &Entry, body: &'static Body, osr: Option<Pc>) -> Option<&'static CompiledCode> {
     let method = keys::of_method(body.method)?;
-    // No safepoint passes under this lock.
+    // Safepoints pass under this lock, so only a native thread may wait for it.
     let mut guard = progress(body).try_lock()?;
     let Progress { waiting, spent, rank } = &mut *guard;
-    let versions = waiting.get_or_insert_with(|| read_versions(entry, method, *spent));
+    let versions = waiting.get_or_insert_with(|| t.natively(|| read_versions(entry, method, *spent)));
     let mut restored = None;
     for version in versions.iter().filter(|version| version.header.osr == osr) {
         if let Some(code) = t.scope(|t| install(t, body, version)) {
@@ -168,7 +168,8 @@ fn install(
     Some(code)
 }
 
-/// Adds fresh code to the cache, in place of the version that has gone unused for longest.
+/// Adds fresh code to the cache, in place of the version that has gone unused for longest. The thread is native,
+/// and its handles keep the code's classes loaded.
 pub fn save(entry: &Entry, body: &'static Body, osr: Option<Pc>, mut names: Recorder, lowered: &Lowered) -> Option<()> {
     for &class in &lowered.named {
         names.note(|names| Premise::Placed {

@@ -79,8 +79,8 @@ impl Vm<'_> {
             return Finality::Final;
         }
         // `System.setOut` and its like change final fields.
-        let is_stream = field.holder().library_name() == Some("java/lang/System")
-            && matches!(field.0.name, b"in" | b"out" | b"err");
+        let streams = [&library::system::IN, &library::system::OUT, &library::system::ERR];
+        let is_stream = streams.iter().any(|stream| field.0.is(stream.entry()));
         let may_change = is_stream || field.0.exposed.load(Relaxed);
         if !field.is_static() || !field.0.is_final() || may_change || field.0.class.reassigns_finals() {
             return Finality::Mutable;

@@ -5,6 +5,7 @@
 
 use rjit_runtime::classfile::{BasicType, Bci, descriptor, mutf8};
 use rjit_runtime::code::{Code, Pc};
+use rjit_runtime::library::{self, Intrinsic};
 use rjit_runtime::model::layout::ROOTS;
 use rjit_runtime::model::{self, MethodFlags, Root, Shape, known, lookup};
 use rjit_runtime::services::reflection;
@@ -53,11 +54,6 @@ impl Class {
     /// The class of arrays of a primitive type, or `Object[]`.
     pub fn array_of(element: BasicType) -> Class {
         Class(known::array_class(element))
-    }
-
-    /// The name in internal form, if the class belongs to the bootstrap loader.
-    pub fn library_name(self) -> Option<&'static str> {
-        std::str::from_utf8(&self.0.name).ok().filter(|_| self.0.loader.is_bootstrap())
     }
 
     pub fn descriptor(self) -> Vec<u8> {
@@ -124,10 +120,6 @@ impl Class {
     pub fn select(self, method: Method) -> Option<Method> {
         lookup::selected(self.0, method.0).ok().map(Method)
     }
-
-    pub fn field(self, name: &str) -> Option<Field> {
-        self.0.fields.iter().find(|field| field.name == name.as_bytes()).map(Field)
-    }
 }
 
 impl Method {
@@ -135,8 +127,8 @@ impl Method {
         Class(self.0.class)
     }
 
-    pub fn name(self) -> &'static [u8] {
-        self.0.name()
+    pub fn intrinsic(self) -> Option<Intrinsic> {
+        self.0.intrinsic
     }
 
     pub fn descriptor(self) -> &'static [u8] {
@@ -178,7 +170,7 @@ impl Method {
 
     pub fn forbids_inlining(self) -> bool {
         use MethodFlags as Flags;
-        self.0.flags().contains(Flags::DONT_INLINE | Flags::RESERVED_STACK_ACCESS | Flags::CHANGES_CURRENT_THREAD)
+        self.0.flags().intersects(Flags::DONT_INLINE | Flags::RESERVED_STACK_ACCESS | Flags::CHANGES_CURRENT_THREAD)
     }
 
     pub fn forces_inlining(self) -> bool {
@@ -227,7 +219,7 @@ impl Field {
 
     /// Whether it is `Reference.referent`, which the collector clears at any safepoint.
     pub fn is_referent(self) -> bool {
-        self.0.name == b"referent" && self.holder().library_name() == Some("java/lang/ref/Reference")
+        self.0.is(library::reference::REFERENT.entry())
     }
 
     /// Whether it is an instance field that only a constructor can write: not reflection, nor another method.
@@ -238,11 +230,8 @@ impl Field {
     /// Whether it is a final instance field of the library that a program could change by reflection or `Unsafe`. Some
     /// do that to an object that they have just made, so it is only trusted in a constant (JLS §17.5.3 allows more).
     pub(super) fn is_constant_in_constants(self) -> bool {
-        let is_trusted = match self.holder().library_name() {
-            Some(name) if name.starts_with("java/lang/invoke/") => !matches!(self.0.name, b"form" | b"target"),
-            Some(name) => name == "java/lang/String" || name.starts_with("java/util/concurrent/atomic/"),
-            None => false,
-        };
+        let class = self.0.class;
+        let is_trusted = class.loader.is_bootstrap() && library::keeps_final_field(&class.name, self.0.name);
         self.0.is_final() && !self.is_static() && (is_trusted || self.holder().wrapped_type().is_some())
     }
 }
@@ -344,7 +333,7 @@ impl fmt::Display for Field {
 /// With its descriptor only if it is overloaded.
 impl fmt::Display for Method {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let namesakes = self.0.class.methods.all().iter().filter(|other| other.name() == self.name());
+        let namesakes = self.0.class.methods.all().iter().filter(|other| other.name() == self.0.name());
         if namesakes.count() > 1 { write!(f, "{:#}", self.0) } else { write!(f, "{}", self.0) }
     }
 }

@@ -5,8 +5,9 @@ use super::handles::{Body, Class, Field, Method, Position};
 use super::premises::{Origin, Premise, Recorder};
 use super::queries::Vm;
 use rjit_runtime::classfile::{BasicType, CpIndex, descriptor};
+use rjit_runtime::library::{KnownField, Reference, jdk};
 use rjit_runtime::model::compiled::Assumption;
-use rjit_runtime::model::{Loader, lookup};
+use rjit_runtime::model::lookup;
 use std::sync::atomic::Ordering::{Acquire, Relaxed};
 
 pub use rjit_runtime::model::body::Dispatch;
@@ -93,9 +94,11 @@ impl Vm<'_> {
         component.0.existing_array_class().map(Class)
     }
 
-    /// A field of a class of the library that is loaded. The JDK is part of the cache's key.
-    pub fn library_field(&self, class: &str, name: &str) -> Option<Field> {
-        Class(Loader::bootstrap().find_loaded(class.as_bytes())?).field(name)
+    /// The field, if its class is loaded and has it with the type that the table says. The JDK is part of the cache's key.
+    pub fn library_field(&self, known: &KnownField<Reference>) -> Option<Field> {
+        let entry = known.entry();
+        let field = entry.class.loaded()?.fields.iter().find(|field| field.is(entry))?;
+        (field.descriptor == entry.descriptor_in(jdk())?.as_bytes()).then_some(Field(field))
     }
 
     /// Whether a native method has its C function.

@@ -9,6 +9,7 @@ use cranelift_entity::entity_impl;
 use rjit_runtime::cache::{Entry, Key};
 use rjit_runtime::classfile::BasicType;
 use rjit_runtime::code::Pc;
+use rjit_runtime::library;
 use rjit_runtime::model::body::Linkage;
 use rjit_runtime::model::compiled::Assumption;
 use rjit_runtime::model::{Body, Class, Field, Method, Obj, Offset, Root, Shape, known};
@@ -162,7 +163,7 @@ impl Recorder {
     }
 
     pub fn method(&mut self, method: &'static Method) -> MemberRef {
-        MemberRef { class: self.class(method.class), index: method.index }
+        MemberRef { class: self.class(method.class), index: method.index() }
     }
 
     fn field(&mut self, field: &'static Field) -> MemberRef {
@@ -260,11 +261,11 @@ impl Recorder {
             .zip(field.class.file())
             .is_some_and(|(member, file)| member.constant_value(&file.pool).is_some());
         match field.class {
-            class if class == known::classes().string => field.is_static() || field.name == b"coder",
+            class if class == known::classes().string => field.is_static() || field.is(library::string::CODER.entry()),
             // A list of boxes is as good as an array.
             class if !field.is_static() && boxing::wrapped_type(class).is_some() => field.ty == BasicType::Boolean,
             // Its salt decides the order of `Set.of`, anew in each run.
-            class if *class.name == *b"java/util/ImmutableCollections" => false,
+            class if class.is(&library::immutable_collections::CLASS) => false,
             _ if is_small || is_literal => true,
             class if class.loader.is_bootstrap() && field.is_static() => false,
             _ => {

@@ -14,19 +14,22 @@ type Record = (Profile, Vec<(Pc, u8)>);
 /// Exits that only mark how far a run had come.
 const PASSING: [ExitReason; 3] = [ExitReason::Unlinked, ExitReason::ClassInitialised, ExitReason::UnusedHandler];
 
-/// Adds the saved profile to the body's own, the first time that the compiler meets it.
-pub fn restore(t: &Thread, entry: &Entry, body: &Body) -> Option<()> {
+/// The saved profile, the first time that the compiler meets the body.
+pub fn read_once(entry: &Entry, body: &Body) -> Option<Record> {
     let was_profiled = std::mem::replace(&mut body.notes.lock().is_profiled, true);
     if was_profiled {
         return None;
     }
-    let (profile, failed): Record =
-        postcard::from_bytes(&entry.get(Kind::Profile, keys::of_method(body.method)?)?).ok()?;
+    let bytes = entry.get(Kind::Profile, keys::of_method(body.method)?)?;
+    postcard::from_bytes(&bytes).ok()
+}
+
+/// Adds a saved profile to the body's own.
+pub fn restore(t: &Thread, body: &Body, (profile, failed): Record) {
     profile.add_to(t, body);
     let mut notes = body.notes.lock();
     let new: Vec<_> = failed.into_iter().filter(|failure| !notes.failed_speculations.contains(failure)).collect();
     notes.failed_speculations.extend(new);
-    Some(())
 }
 
 /// Saves the profiles that the compiler has used, and keeps those of the other methods that ran.

@@ -4,7 +4,6 @@ use super::handles::{Body, Class, Method};
 use super::premises::Recorder;
 use super::profiles;
 use rjit_runtime::cache::Entry;
-use rjit_runtime::library::jdk;
 use rjit_runtime::model::compiled::Assumption;
 use rjit_runtime::model::event::{self, Inlining};
 use rjit_runtime::model::{self, Root};
@@ -69,14 +68,21 @@ impl<'t> Vm<'t> {
     pub fn poll(&mut self) {
         if self.t.poll_requested() {
             self.t.poll();
-            let address = |&root: &Root| Some((self.t.root(root)?.address(), root));
-            self.roots = self.dependencies.constants.iter().filter_map(address).collect();
+            self.find_roots_again();
         }
     }
 
-    /// The feature version of the class library, which is part of the cache's key.
-    pub fn jdk(&self) -> u16 {
-        jdk().feature
+    /// Does long work that makes no query, while safepoints pass.
+    pub fn natively<T>(&mut self, work: impl FnOnce() -> T) -> T {
+        let result = self.t.natively(work);
+        self.find_roots_again();
+        result
+    }
+
+    /// A collection may have moved the constants.
+    fn find_roots_again(&mut self) {
+        let address = |&root: &Root| Some((self.t.root(root)?.address(), root));
+        self.roots = self.dependencies.constants.iter().filter_map(address).collect();
     }
 
     /// The code that a call of the method runs now, if it has ever run. Relying on it takes `enter`.
@@ -85,9 +91,10 @@ impl<'t> Vm<'t> {
     }
 
     /// Adds the profile of earlier runs to that of this one.
-    pub fn complete_profile(&self, body: Body) {
-        if let Some(cache) = self.cache {
-            profiles::restore(&self.t, cache, body.0);
+    pub fn complete_profile(&mut self, body: Body) {
+        let Some(cache) = self.cache else { return };
+        if let Some(record) = self.natively(|| profiles::read_once(cache, body.0)) {
+            profiles::restore(&self.t, body.0, record);
         }
     }
 

@@ -58,8 +58,11 @@ pub fn derive(t: &mut Thread, parsed: Parsed, supertypes: Supertypes, request: &
     draft.reference_offsets = layout.reference_offsets.into();
     // SAFETY: the members stay where they are for as long as the class does.
     let members = unsafe { &*std::ptr::from_ref(file.methods.as_slice()) };
-    let methods = members.iter().zip(&plan.indexes).enumerate().map(|(index, (member, &vtable_index))| {
-        let mut method = Method::new(class, member, index as u16, call::interpreter_entry());
+    let known = if loader.is_bootstrap() { library::class_named(&draft.name) } else { None };
+    let intrinsics = known.and_then(library::ClassIntrinsics::of);
+    let methods = members.iter().zip(&plan.indexes).map(|(member, &vtable_index)| {
+        let intrinsic = intrinsics.and_then(|table| table.find(member.name, member.descriptor));
+        let mut method = Method::new(class, member, intrinsic, call::interpreter_entry());
         method.vtable_index = vtable_index;
         method
     });
