@@ -102,7 +102,8 @@ extern "C" fn get_element(env: Env, object: JObject, index: i32) -> JObject {
 
 extern "C" fn set_element(env: Env, object: JObject, index: i32, value: JObject) {
     enter(env, |t| {
-        let (array, value) = (array(t, object)?, t.get(value));
+        let array = array(t, object)?;
+        let value = t.get(value);
         let index = checked_index(t, array, index)?;
         match value.map(Obj::class).zip(array.class().component) {
             Some((class, component)) if !class.is_subtype_of(component) => return Err(throws::array_store(t, class)),

@@ -24,6 +24,13 @@ impl Env {
 /// A `jobject`, which lasts as long as C code lets it.
 pub type JObject = Option<Handle<'static>>;
 
+/// # Safety
+/// `bits` are a `jobject` from C code.
+pub(super) unsafe fn from_bits(bits: u64) -> JObject {
+    // SAFETY: by the contract.
+    unsafe { std::mem::transmute::<u64, JObject>(bits) }
+}
+
 /// What a function gives back to C.
 pub trait Returned: Sized {
     const ON_FAILURE: Self;

@@ -1,5 +1,6 @@
 //! Finding and calling the C function of a native method.
 
+use super::boundary;
 use super::library::Library;
 use super::mangle;
 use crate::arch::c::Call;
@@ -75,7 +76,7 @@ fn call(t: &mut Thread, method: &'static Method, arguments: Arguments) -> Result
     Ok(match method.result {
         BasicType::Float | BasicType::Double => Value::from_c(method.result, call.registers.floats[0]),
         // SAFETY: the function returns a `jobject`.
-        BasicType::Reference => Obj::bits(t.get(unsafe { std::mem::transmute::<u64, Option<Handle>>(bits) })),
+        BasicType::Reference => Obj::bits(t.get(unsafe { boundary::from_bits(bits) })),
         ty => Value::from_c(ty, bits),
     })
 }

@@ -300,8 +300,8 @@ extern "C" fn register_natives(env: Env, mirror: JObject, methods: Buffer<Native
     enter(env, |t| {
         let class = class(t, mirror)?;
         for native in methods.slice(count.max(0) as usize) {
-            let (name, descriptor) =
-                (native.name.bytes().unwrap_or_default(), native.descriptor.bytes().unwrap_or_default());
+            let name = native.name.bytes().unwrap_or_default();
+            let descriptor = native.descriptor.bytes().unwrap_or_default();
             let found = class.ancestry().find_map(|class| class.declared_method(name, descriptor));
             let Some(method) = found.filter(|method| method.is_native()) else {
                 let fault =

@@ -1,6 +1,6 @@
 //! The JNI functions for fields and methods. An id is the member's address.
 
-use super::boundary::{Buffer, Env, JObject, Returned, Text, enter, strong};
+use super::boundary::{Buffer, Env, JObject, Returned, Text, enter, from_bits, strong};
 use super::general::class;
 use super::table::{Table, entries, index};
 use crate::arch::c::{VaList, variadic};
@@ -75,14 +75,9 @@ fn invoke<R: Typed>(
     for ty in method.argument_types().skip(values.len()) {
         let bits = source.next(ty);
         values.push(match ty {
-            BasicType::Boolean => (bits as u8 != 0).into(),
-            BasicType::Byte => (bits as i8).into(),
-            BasicType::Char => (bits as u16).into(),
-            BasicType::Short => (bits as i16).into(),
-            BasicType::Int | BasicType::Float => (bits as i32).into(),
             // SAFETY: the argument is a `jobject`.
-            BasicType::Reference => Value::Ref(unsafe { std::mem::transmute::<u64, JObject>(bits) }),
-            _ => Value::Bits(bits),
+            BasicType::Reference => Value::Ref(unsafe { from_bits(bits) }),
+            _ => Value::Bits(Value::from_c(ty, bits)),
         });
     }
     let result = t.call(method, &values)?;
@@ -120,8 +115,9 @@ extern "C" fn new_object<S: Source>(env: Env, mirror: JObject, constructor: &'st
 
 extern "C" fn get_method_id<const STATIC: bool>(env: Env, mirror: JObject, name: Text, descriptor: Text) -> usize {
     enter(env, |t| {
-        let (class, name, descriptor) =
-            (class(t, mirror)?, name.bytes().unwrap_or(b"<init>"), descriptor.bytes().unwrap_or_default());
+        let class = class(t, mirror)?;
+        let name = name.bytes().unwrap_or(b"<init>");
+        let descriptor = descriptor.bytes().unwrap_or_default();
         initialise(t, class)?;
         let fits =
             |method: &&Method| method.is_static() == STATIC && (!name.starts_with(b"<") || method.class == class);
@@ -136,7 +132,8 @@ extern "C" fn get_method_id<const STATIC: bool>(env: Env, mirror: JObject, name:
 
 extern "C" fn get_field_id<const STATIC: bool>(env: Env, mirror: JObject, name: Text, descriptor: Text) -> usize {
     enter(env, |t| {
-        let (class, name) = (class(t, mirror)?, name.bytes().unwrap_or_default());
+        let class = class(t, mirror)?;
+        let name = name.bytes().unwrap_or_default();
         initialise(t, class)?;
         let field = lookup::field(class, name, descriptor.bytes().unwrap_or_default());
         let field = field.filter(|field| field.is_static() == STATIC);

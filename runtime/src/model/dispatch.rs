@@ -53,16 +53,17 @@ impl DispatchCache {
 
     pub fn insert(&self, key: u32, value: u32) {
         let mut outgrown = OUTGROWN.lock();
-        let slot = |table: u64, key: u32| &entries(table)[Self::hash(key) as usize & (table >> 32) as usize];
+        let entry_for = |table: u64, key: u32| &entries(table)[Self::hash(key) as usize & (table >> 32) as usize];
         let mut table = self.0.load(Ordering::Relaxed);
         loop {
-            let (length, taken) = (entries(table).len(), slot(table, key).load(Ordering::Relaxed) as u32);
+            let length = entries(table).len();
+            let taken = entry_for(table, key).load(Ordering::Relaxed) as u32;
             if length > 1 && (taken == 0 || taken == key || length == MOST_ENTRIES) {
-                return slot(table, key).store(u64::from(key) | u64::from(value) << 32, Ordering::Relaxed);
+                return entry_for(table, key).store(u64::from(key) | u64::from(value) << 32, Ordering::Relaxed);
             }
             let Some(larger) = new_table((length * 2).max(4)) else { return };
             for entry in entries(table).iter().map(|entry| entry.load(Ordering::Relaxed)).filter(|&entry| entry != 0) {
-                slot(larger, entry as u32).store(entry, Ordering::Relaxed);
+                entry_for(larger, entry as u32).store(entry, Ordering::Relaxed);
             }
             self.0.store(larger, Ordering::Release);
             if length > 1 {

@@ -19,7 +19,8 @@ const MOST_COPIES: u32 = 512;
 static CLASSES: RwLock<FxHashMap<Key, Option<&'static Class>>> = RwLock::new(FxHashMap::with_hasher(FxBuildHasher));
 
 fn take(parts: &[&[u8]]) -> Option<Key> {
-    let (shared, mut classes) = (cache::program().map(|_| Key::of(parts))?, CLASSES.write());
+    let shared = cache::program().map(|_| Key::of(parts))?;
+    let mut classes = CLASSES.write();
     let key = (0..MOST_COPIES).map(|copy| shared.numbered(2, copy)).find(|key| !classes.contains_key(key))?;
     classes.insert(key, None);
     Some(key)
@@ -62,7 +63,9 @@ pub fn register(class: &'static Class) {
 /// Comes after the living have forgotten these classes, and before they are freed.
 pub fn unregister(dead: &[&Class]) {
     let mut classes = CLASSES.write();
-    dead.iter().filter_map(|class| class.key).for_each(|key| _ = classes.remove(&key));
+    for key in dead.iter().filter_map(|class| class.key) {
+        classes.remove(&key);
+    }
 }
 
 /// The class stays valid until the next safepoint.

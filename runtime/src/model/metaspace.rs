@@ -70,7 +70,8 @@ pub fn set_aside(mut blocks: Vec<Range<usize>>) -> Vec<Range<usize>> {
     let mut space = SPACE.lock();
     blocks.sort_unstable_by_key(|block| block.start);
     blocks.retain(|block| {
-        let (top, end) = (space.top, block.start + block_size(block.len()));
+        let top = space.top;
+        let end = block.start + block_size(block.len());
         let fits =
             top <= block.start && end <= METASPACE.start + METASPACE.len() / 4 && METASPACE_MEMORY.cover(end).is_ok();
         if fits {

@@ -54,9 +54,10 @@ pub fn claim(key: Key) -> Option<Place> {
 
 /// Asks later runs to put a class and its methods where they are.
 pub fn pin(class: &Class) {
-    let (start, methods) = (class.id() as usize, class.methods.all().as_ptr_range());
-    let (block, methods) =
-        (start..start + Class::block_size(class.vtable_length), methods.start.addr()..methods.end.addr());
+    let start = class.id() as usize;
+    let block = start..start + Class::block_size(class.vtable_length);
+    let methods = class.methods.all().as_ptr_range();
+    let methods = methods.start.addr()..methods.end.addr();
     if let Some(key) = class.key {
         PLACES.lock().entry(key).or_insert(Place { class: block, methods, age: 0 });
     }

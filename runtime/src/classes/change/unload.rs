@@ -43,7 +43,8 @@ pub fn unload(_: &World) -> usize {
 }
 
 unsafe fn free_class(class: &'static Class) {
-    let (address, size) = (class.id() as usize, Class::block_size(class.vtable_length));
+    let address = class.id() as usize;
+    let size = Class::block_size(class.vtable_length);
     class.dispatch.clear();
     // SAFETY: the caller vouches that the class is dead; `Draft` allocated this block.
     unsafe {
