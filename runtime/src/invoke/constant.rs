@@ -150,7 +150,9 @@ pub(super) fn bootstrap_arguments<'s>(
     let ty = if dynamic.descriptor.starts_with(b"(") {
         method_types::resolve(t, from.class, dynamic.descriptor)?
     } else {
-        method_types::accessible(t, from.class, dynamic.descriptor)?
+        let class = load::load_declared_type(t, from.class.loader, dynamic.descriptor)?;
+        resolve::check_class_access(t, from.class, class)?;
+        t.mirror(class)
     };
     let statics = if statics.is_empty() {
         None

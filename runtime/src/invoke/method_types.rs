@@ -18,7 +18,7 @@ pub fn resolve<'s>(t: &mut Thread<'s>, from: &'static Class, signature: &[u8]) -
 }
 
 /// The mirror of the class that a field descriptor names, if `from` has access to that.
-pub fn accessible<'s>(t: &mut Thread<'s>, from: &'static Class, ty: &[u8]) -> Result<Handle<'s>> {
+fn accessible<'s>(t: &mut Thread<'s>, from: &'static Class, ty: &[u8]) -> Result<Handle<'s>> {
     let class = load::load_descriptor(t, from.loader, ty)?;
     resolve::check_class_access(t, from, class)?;
     Ok(t.mirror(class))

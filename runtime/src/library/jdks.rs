@@ -95,7 +95,7 @@ table! {
     /// An `invokedynamic` repeats its first error. Otherwise it runs the bootstrap method again.
     remembers_call_site_errors: bool = [N, Y, Y, Y, Y];
     /// A repeated error of resolution has the first one's cause.
-    repeats_causes: bool = [N, Y, Y, Y, Y];
+    repeats_causes: bool = [N, N, Y, Y, Y];
     /// A later use of an erroneous class tells what went wrong.
     remembers_initialisation_errors: bool = [N, Y, Y, Y, Y];
     /// The stub that `java` gives a class for a default method that it cannot choose also serves `invokeinterface`.
@@ -150,6 +150,12 @@ table! {
     explains_unwanted_result: bool = [N, N, Y, Y, Y];
     /// The verifier tells a jump beyond any method's length from one to a place without a frame.
     explains_far_jumps: bool = [Y, Y, N, Y, Y];
+    /// The error for a field's or a dynamic constant's missing type shows the descriptor, and not the name.
+    shows_missing_descriptors: bool = [Y, Y, N, N, N];
+    /// A field's violated loader constraint says whether its holder is a class or an interface.
+    explains_kind_of_holder: bool = [N, N, Y, Y, Y];
+    /// The error for a file that holds another class starts with that class, and calls the wanted name the wrong one.
+    swaps_wrong_names: bool = [N, Y, N, N, N];
     explains_null_pointers: bool = [N, N, Y, Y, Y];
     explains_negative_size: bool = [N, Y, Y, Y, Y];
     explains_monitor_state: bool = [N, N, Y, Y, Y];

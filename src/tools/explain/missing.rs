@@ -106,7 +106,8 @@ pub fn surfaced(throwable: Obj) {
         let message = inspect::message(failure).unwrap_or_default().replace('/', ".");
         let mut name = message.as_str();
         let mut wrong_name = None;
-        if let Some((wanted, found)) = message.trim_end_matches(')').split_once(" (wrong name: ") {
+        if let Some((first, second)) = message.trim_end_matches(')').split_once(" (wrong name: ") {
+            let [wanted, found] = if library::jdk().swaps_wrong_names { [second, first] } else { [first, second] };
             name = wanted;
             wrong_name = Some(found.into());
         }

@@ -128,11 +128,13 @@ fn hide(t: &Thread, class: &'static Class, hidden: Hidden) {
 
 fn overrides_final(t: &Thread, file: &ClassFile, method: &Method) -> Throw {
     let start = format!("class {} overrides final method", describe::dotted(file.name));
-    if jdk().verifies_final_supertypes {
+    let error =
+        if jdk().verifies_final_supertypes { &errors::VERIFY_ERROR } else { &errors::INCOMPATIBLE_CLASS_CHANGE };
+    if jdk().has_terse_errors {
         let [name, descriptor] = [method.name(), method.descriptor()].map(mutf8::to_string);
-        return t.throw(&errors::VERIFY_ERROR, format!("{start} {name}.{descriptor}"));
+        return t.throw(error, format!("{start} {name}.{descriptor}"));
     }
-    t.throw(&errors::INCOMPATIBLE_CLASS_CHANGE, format!("{start} {method:#}"))
+    t.throw(error, format!("{start} {method:#}"))
 }
 
 fn flags_of(file: &ClassFile, superclass: Option<&Class>, interfaces: &[&Class], request: &Request) -> ClassFlags {

@@ -11,8 +11,9 @@ pub fn check_name(t: &Thread, found: &[u8], request: &Request) -> Result<()> {
     let Some(wanted) = request.name.filter(|&wanted| wanted != found && request.hidden.is_none()) else {
         return Ok(());
     };
-    let (wanted, found) = (mutf8::to_string(wanted), mutf8::to_string(found));
-    Err(t.throw(&errors::NO_CLASS_DEF_FOUND, format!("{wanted} (wrong name: {found})")))
+    let names = if jdk().swaps_wrong_names { [found, wanted] } else { [wanted, found] };
+    let [first, second] = names.map(mutf8::to_string);
+    Err(t.throw(&errors::NO_CLASS_DEF_FOUND, format!("{first} (wrong name: {second})")))
 }
 
 /// Only the JDK's own loaders define classes in `java`.

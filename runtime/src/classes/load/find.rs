@@ -96,10 +96,15 @@ pub fn load_descriptor(t: &mut Thread, loader: &'static Loader, descriptor: &[u8
     }
 }
 
-/// For reflection, whose error on JDK 8 shows the descriptor.
-pub fn load_field_type(t: &mut Thread, field: &Field) -> Result<&'static Class> {
-    match descriptor::class_name(field.descriptor).filter(|_| jdk().has_terse_errors) {
-        Some(name) => load_as(t, field.class.loader, name, field.descriptor),
-        None => load_descriptor(t, field.class.loader, field.descriptor),
+/// As [`load_descriptor`], for the type of a field or a dynamic constant, whose error may show the descriptor.
+pub fn load_declared_type(t: &mut Thread, loader: &'static Loader, descriptor: &[u8]) -> Result<&'static Class> {
+    match descriptor::class_name(descriptor) {
+        Some(name) if jdk().shows_missing_descriptors => load_as(t, loader, name, descriptor),
+        _ => load_descriptor(t, loader, descriptor),
     }
+}
+
+/// For reflection.
+pub fn load_field_type(t: &mut Thread, field: &Field) -> Result<&'static Class> {
+    load_declared_type(t, field.class.loader, field.descriptor)
 }

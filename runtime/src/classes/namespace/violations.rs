@@ -70,7 +70,7 @@ pub fn on_field(t: &Thread, from: &Class, field: &Field, ty: &str) -> Throw {
             "of type {0}, the class loader {here} of the current class, {from}, and the class loader {there} for the \
              field's defining {1}, {holder}, {DIFFER} type {0} {2}",
             describe::dotted(ty.as_bytes()),
-            kind(holder),
+            if jdk().explains_kind_of_holder { kind(holder) } else { "type" },
             places(t, from, holder)
         ),
     };
