@@ -28,7 +28,7 @@ pub fn prepare() -> std::result::Result<(), String> {
     }
     boot_path::open()?;
     call::INTERPRETER_ENTRY.get_or_init(interpreter::entry_address);
-    call::BIND_NATIVE.get_or_init(|| |t, method| natives::find(method).map_or_else(|| jni::call::bind(t, method), Ok));
+    call::BIND_NATIVE.get_or_init(|| natives::bind);
     thread::MATERIALISE.get_or_init(|| {
         |t, pending, cause| {
             crash::out_of_memory::notice(t, &pending);
@@ -94,9 +94,13 @@ fn run_phases(t: &mut Thread) -> Result<Booted> {
         }
     }
     let entry = snapshot::entry();
-    let is_restored = entry.as_ref().map_or(Ok(false), |entry| t.scope(|t| snapshot::restore(t, entry)))?;
+    let is_restored = match &entry {
+        Some(entry) => t.scope(|t| snapshot::restore(t, entry))?,
+        None => false,
+    };
     let [print_to_stderr, print_stack_trace] = [false.into(); 2];
-    if upcalls::call_static(t, &system::INIT_PHASE_2, &[print_to_stderr, print_stack_trace])?.bits(t) != 0 {
+    let status = upcalls::call_static(t, &system::INIT_PHASE_2, &[print_to_stderr, print_stack_trace])?;
+    if status.bits(t) != 0 {
         return Ok(Booted::Failed);
     }
     if let Some(entry) = entry.filter(|_| !is_restored) {

@@ -106,7 +106,7 @@ extern "C" fn JVM_InitProperties(env: Env, table: JObject) -> JObject {
     })
 }
 
-/// libmanagement only needs the table for its version, in the third slot: the methods that work are in `natives`.
+/// libmanagement only needs the table for its version: the methods that work are in `natives`.
 #[unsafe(no_mangle)]
 extern "C" fn JVM_GetManagement() -> *const extern "C" fn() -> usize {
     extern "C" fn version() -> usize {
@@ -115,9 +115,11 @@ extern "C" fn JVM_GetManagement() -> *const extern "C" fn() -> usize {
     extern "C" fn other() -> usize {
         unsupported(b"this part of the management interface")
     }
-    static TABLE: [extern "C" fn() -> usize; 64] = {
-        let mut table: [extern "C" fn() -> usize; 64] = [other; _];
-        table[2] = version;
+    const SLOTS: usize = 64;
+    const VERSION_SLOT: usize = 2;
+    static TABLE: [extern "C" fn() -> usize; SLOTS] = {
+        let mut table: [extern "C" fn() -> usize; SLOTS] = [other; _];
+        table[VERSION_SLOT] = version;
         table
     };
     TABLE.as_ptr()

@@ -33,14 +33,11 @@ pub fn install() {
     let signals = || FAULTS.into_iter().chain(FAILED_WRITES);
     let displaced: Vec<_> = signals().map(|signal| (signal, Action::of(signal))).collect();
     let of_rust = displaced.iter().map(|(_, action)| action.address()).find(|&address| is_in_executable(address));
-    // SAFETY: these are the types of libjsig's functions.
-    let (begin, end, in_libjsig) = unsafe {
-        (
-            preloaded::<extern "C" fn()>(c"JVM_begin_signal_setting"),
-            preloaded::<extern "C" fn()>(c"JVM_end_signal_setting"),
-            preloaded::<SavedAction>(c"JVM_get_signal_action"),
-        )
-    };
+    // SAFETY: that is the type of both of libjsig's functions.
+    let [begin, end] = [c"JVM_begin_signal_setting", c"JVM_end_signal_setting"]
+        .map(|name| unsafe { preloaded::<extern "C" fn()>(name) });
+    // SAFETY: that is the function's type.
+    let in_libjsig = unsafe { preloaded::<SavedAction>(c"JVM_get_signal_action") };
     CHAIN.get_or_init(|| Chain { displaced, in_libjsig, of_rust });
     if let Some(begin) = begin {
         begin();
@@ -76,8 +73,11 @@ fn is_in_executable(address: usize) -> bool {
 extern "C" fn handle(signal: c_int, info: *mut libc::siginfo_t, context: *mut c_void) {
     // SAFETY: the kernel passes these to a handler with `SA_SIGINFO`.
     let (details, registers) = unsafe { (&*info, &mut *context.cast::<libc::ucontext_t>()) };
-    if signal == libc::SIGBUS && details.si_code == libc::BUS_ADRERR && survive_lost_page(registers) {
-        return;
+    if signal == libc::SIGBUS && details.si_code == libc::BUS_ADRERR {
+        let has_survived = survive_lost_page(registers);
+        if has_survived {
+            return;
+        }
     }
     let at = fault::interrupted_at(registers);
     // SAFETY: reading the field of a fault means no harm for another signal.
@@ -96,12 +96,15 @@ extern "C" fn handle(signal: c_int, info: *mut libc::siginfo_t, context: *mut c_
 fn survive_lost_page(registers: &mut libc::ucontext_t) -> bool {
     let Some(thread) = ThreadState::current().filter(|thread| thread.is_running()) else { return false };
     // SAFETY: the handler runs on the thread that met the fault.
-    if unsafe { thread.recovery() }.abandon(registers) {
+    let is_abandoned = unsafe { thread.recovery() }.abandon(registers);
+    if is_abandoned {
         return true;
     }
+    if compiled::code_at(fault::interrupted_at(registers)).is_none() {
+        return false;
+    }
     // SAFETY: compiled code can be read.
-    let skipped =
-        compiled::code_at(fault::interrupted_at(registers)).is_some() && unsafe { fault::skip_access(registers) };
+    let skipped = unsafe { fault::skip_access(registers) };
     if skipped {
         thread.note_access_fault();
     }
@@ -118,6 +121,9 @@ fn next_handler(signal: c_int) -> Option<Action> {
     if !action.is_handler() || Some(action.address()) == chain.of_rust {
         return None;
     }
-    let is_spent = action.is_one_shot() && SPENT.fetch_or(1 << signal, Ordering::Relaxed) & 1 << signal != 0;
-    (!is_spent).then_some(action)
+    if !action.is_one_shot() {
+        return Some(action);
+    }
+    let spent_before = SPENT.fetch_or(1 << signal, Ordering::Relaxed);
+    (spent_before & 1 << signal == 0).then_some(action)
 }

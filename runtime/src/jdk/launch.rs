@@ -85,6 +85,14 @@ fn argument_string<'s>(t: &mut Thread<'s>, text: &OsStr) -> Result<Ref<'s>> {
     Ok(upcalls::call_static(t, &launcher_helper::MAKE_PLATFORM_STRING, &[TO_STDERR.into(), bytes.into()])?.reference())
 }
 
+/// As `LauncherHelper` numbers them.
+enum LaunchMode {
+    Class = 1,
+    Jar = 2,
+    Module = 3,
+    Source = 4,
+}
+
 fn launch(t: &mut Thread) -> Result<()> {
     let options = options();
     for query in &options.queries {
@@ -96,15 +104,15 @@ fn launch(t: &mut Thread) -> Result<()> {
     agents::start(t);
     let (mode, what) = match &options.launch {
         Launch::Nothing => return Ok(()),
-        Launch::Class(name) => (1, name),
-        Launch::Jar(path) => (2, path),
-        Launch::Module(name) => (3, name),
-        Launch::Source(entry) => (4, entry),
+        Launch::Class(name) => (LaunchMode::Class, name),
+        Launch::Jar(path) => (LaunchMode::Jar, path),
+        Launch::Module(name) => (LaunchMode::Module, name),
+        Launch::Source(entry) => (LaunchMode::Source, entry),
     };
     if let Some(path) = &options.main_class_file {
         define_main_class(t, path)?;
     }
-    let arguments = [TO_STDERR.into(), mode.into(), argument_string(t, what)?.into()];
+    let arguments = [TO_STDERR.into(), (mode as i32).into(), argument_string(t, what)?.into()];
     let main = upcalls::call_static(t, &launcher_helper::CHECK_AND_LOAD_MAIN, &arguments)?;
     let main = t.mirrored(t.non_null(main.reference())?);
     let arguments =
@@ -121,8 +129,10 @@ struct MainForm {
 impl MainForm {
     fn found_by(helper: Obj) -> MainForm {
         if launcher_helper::MAIN_TYPE.exists() {
+            const INSTANCE_BIT: i32 = 1;
+            const NO_ARGUMENTS_BIT: i32 = 2;
             let bits = helper.get_static(&launcher_helper::MAIN_TYPE);
-            MainForm { is_static: bits & 1 == 0, takes_arguments: bits & 2 == 0 }
+            MainForm { is_static: bits & INSTANCE_BIT == 0, takes_arguments: bits & NO_ARGUMENTS_BIT == 0 }
         } else if launcher_helper::IS_STATIC_MAIN.exists() {
             MainForm {
                 is_static: helper.get_static(&launcher_helper::IS_STATIC_MAIN),
@@ -167,8 +177,9 @@ fn answer(t: &mut Thread, query: &Query) -> Result<()> {
         Query::ShowSettings { option, sizes } => {
             let option = strings::from_rust(t, option)?;
             let sizes = sizes.map(|size| (size as i64).into());
-            // Only JDK 8 takes the last, which says that this is a server VM.
-            (&launcher_helper::SHOW_SETTINGS, [&[TO_STDERR.into(), option.into()], &sizes[..], &[true.into()]].concat())
+            // Only JDK 8 takes the last.
+            let is_server = true.into();
+            (&launcher_helper::SHOW_SETTINGS, [&[TO_STDERR.into(), option.into()], &sizes[..], &[is_server]].concat())
         }
         Query::ShowResolvedModules => (&launcher_helper::SHOW_RESOLVED_MODULES, vec![]),
         Query::ListModules => (&launcher_helper::LIST_MODULES, vec![]),

@@ -52,7 +52,8 @@ c_functions! {
         if size as isize <= 0 {
             return -1;
         }
-        Some(vsnprintf(buffer, size, format, arguments)).filter(|&length| (length as usize) < size).unwrap_or(-1)
+        let length = vsnprintf(buffer, size, format, arguments);
+        if (length as usize) < size { length } else { -1 }
     }
 
     fn jio_vfprintf(file: *mut FILE, format: *const c_char, arguments: *mut VaList) -> c_int {
@@ -80,12 +81,13 @@ c_functions! {
         libc::snprintf(buffer, size as usize, c"%s".as_ptr(), libc::strerror(error)).min(size - 1)
     }
 
-    /// A folder cannot be opened, a file that exists already gives -100, and one flag deletes the file at once.
+    /// A folder cannot be opened, a file that exists already has a result of its own, and one flag deletes the file at once.
     fn JVM_Open(path: *const c_char, flags: c_int, mode: c_int) -> c_int {
         const DELETE: c_int = 0x10000;
+        const EXISTS: c_int = -100;
         let file = restarting(|| libc::open(path, flags & !DELETE | libc::O_CLOEXEC, mode));
         if file == -1 {
-            return if *libc::__errno_location() == libc::EEXIST { -100 } else { -1 };
+            return if *libc::__errno_location() == libc::EEXIST { EXISTS } else { -1 };
         }
         let mut status = std::mem::zeroed();
         if libc::fstat(file, &mut status) == 0 && status.st_mode & libc::S_IFMT == libc::S_IFDIR {

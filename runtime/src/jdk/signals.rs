@@ -15,6 +15,8 @@ use std::sync::atomic::Ordering::SeqCst;
 
 /// What `Signal.handle0` takes and gives for the VM's own handler, beside `SIG_DFL` and `SIG_IGN`.
 const JAVA_HANDLER: i64 = 2;
+/// What `Signal` is told of a signal that it cannot have, or does not exist.
+const REFUSED: i32 = -1;
 const NAMES: [&str; 31] = [
     "HUP", "INT", "QUIT", "ILL", "TRAP", "ABRT", "BUS", "FPE", "KILL", "USR1", "SEGV", "USR2", "PIPE", "ALRM", "TERM",
     "STKFLT", "CHLD", "CONT", "STOP", "TSTP", "TTIN", "TTOU", "URG", "XCPU", "XFSZ", "VTALRM", "PROF", "WINCH", "IO",
@@ -34,7 +36,7 @@ extern "C" fn note(signal: c_int) {
 }
 
 pub fn number(name: &str) -> i32 {
-    NAMES.iter().position(|known| *known == name.trim_start_matches("SIG")).map_or(-1, |index| index as i32 + 1)
+    NAMES.iter().position(|known| *known == name.trim_start_matches("SIG")).map_or(REFUSED, |index| index as i32 + 1)
 }
 
 /// Without its `SIG`.
@@ -52,20 +54,22 @@ pub fn unblock_shutdown() {
     signal::unblock(&SHUTDOWN.into_iter().filter(|&signal| !is_left_alone(signal)).collect::<Vec<_>>());
 }
 
-/// Returns the earlier handler, or -1 for a signal that Java code may not have.
+/// Returns the earlier handler, or `REFUSED` for a signal that Java code may not have.
 pub fn register(signal: i32, handler: i64) -> i64 {
     let is_reserved = matches!(signal, libc::SIGFPE | libc::SIGILL | libc::SIGSEGV | libc::SIGQUIT);
     if is_reserved || !(1..PENDING.len() as i32).contains(&signal) {
-        return -1;
+        return REFUSED.into();
     }
     if is_left_alone(signal) {
-        return if options().reduce_signals { -1 } else { libc::SIG_IGN as i64 };
+        return if options().reduce_signals { REFUSED.into() } else { libc::SIG_IGN as i64 };
     }
-    let (ours, earlier) = (note as *const () as usize, Action::of(signal).address());
+    let ours = note as *const () as usize;
+    let earlier = Action::of(signal).address();
     let action = Action::plain(if handler == JAVA_HANDLER { ours } else { handler as usize });
     // SAFETY: ours only touches atomics, and any other was installed before.
-    if !unsafe { action.install(signal) } {
-        return -1;
+    let is_installed = unsafe { action.install(signal) };
+    if !is_installed {
+        return REFUSED.into();
     }
     if earlier == ours { JAVA_HANDLER } else { earlier as i64 }
 }

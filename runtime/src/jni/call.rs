@@ -57,10 +57,16 @@ fn call(t: &mut Thread, method: &'static Method, arguments: Arguments) -> Result
         call.push_integer(t.local(t.mirror_obj(method.class)).address() as u64);
     }
     for (index, ty) in method.argument_types().enumerate() {
+        // SAFETY: the index and the type are those of the method's own descriptor.
+        let word = unsafe {
+            match ty {
+                BasicType::Reference => arguments.get::<Handle>(index).map_or(0, Handle::address) as u64,
+                _ => arguments.bits(index),
+            }
+        };
         match ty {
-            BasicType::Reference => call.push_integer(arguments.get::<Handle>(index).map_or(0, Handle::address) as u64),
-            BasicType::Float | BasicType::Double => call.push_float(arguments.bits(index)),
-            _ => call.push_integer(arguments.bits(index)),
+            BasicType::Float | BasicType::Double => call.push_float(word),
+            _ => call.push_integer(word),
         }
     }
     let callee = if method.class.loader.is_bootstrap() { Callee::ClassLibrary } else { Callee::Program };

@@ -1,10 +1,11 @@
 //! The exceptions and errors that the VM throws or tests for. Every JDK has them all.
 
 use super::known::{History, KnownClass};
+pub use super::stacks::null_pointer_exception::CLASS as NULL_POINTER;
 
 macro_rules! throwables {
     ($($constant:ident = $name:literal;)*) => {
-        $(pub static $constant: KnownClass = KnownClass::new(History(&[(0, $name)]), &[], &[]);)*
+        $(pub static $constant: KnownClass = KnownClass::new(History(&[(0, $name)]), &[], &[], &[]);)*
 
         pub(super) static CLASSES: &[&KnownClass] = &[$(&$constant),*];
     };
@@ -43,7 +44,6 @@ throwables! {
     NO_CLASS_DEF_FOUND = "java/lang/NoClassDefFoundError";
     NO_SUCH_FIELD = "java/lang/NoSuchFieldError";
     NO_SUCH_METHOD = "java/lang/NoSuchMethodError";
-    NULL_POINTER = "java/lang/NullPointerException";
     OUT_OF_MEMORY = "java/lang/OutOfMemoryError";
     RUNTIME_EXCEPTION = "java/lang/RuntimeException";
     SECURITY = "java/lang/SecurityException";

@@ -46,6 +46,41 @@ classes! {
             11: "(Ljava/lang/Object;ILjava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;)Ljava/lang/Object;",
             21: "(Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;)Ljava/lang/Object;",
         ];
+        static_native CLEAR_CALL_SITE_CONTEXT = "clearCallSiteContext" [
+            11: "(Ljava/lang/invoke/MethodHandleNatives$CallSiteContext;)V",
+            21: GONE,
+        ];
+        static_native COPY_OUT_BOOTSTRAP_ARGUMENTS = "copyOutBootstrapArguments" [
+            11: "(Ljava/lang/Class;[III[Ljava/lang/Object;IZLjava/lang/Object;)V",
+        ];
+        static_native EXPAND = "expand" "(Ljava/lang/invoke/MemberName;)V";
+        static_native GET_CONSTANT = "getConstant" [8: "(I)I", 11: GONE];
+        static_native GET_MEMBERS = "getMembers" [
+            8: "(Ljava/lang/Class;Ljava/lang/String;Ljava/lang/String;ILjava/lang/Class;I[Ljava/lang/invoke/MemberName;)I",
+            21: GONE,
+        ];
+        static_native GET_MEMBER_VM_INFO = "getMemberVMInfo" "(Ljava/lang/invoke/MemberName;)Ljava/lang/Object;";
+        static_native GET_NAMED_CON = "getNamedCon" "(I[Ljava/lang/Object;)I";
+        static_native INIT = "init" "(Ljava/lang/invoke/MemberName;Ljava/lang/Object;)V";
+        static_native OBJECT_FIELD_OFFSET = "objectFieldOffset" "(Ljava/lang/invoke/MemberName;)J";
+        static_native REGISTER_NATIVES = "registerNatives" "()V";
+        static_native RESOLVE = "resolve" [
+            17: "(Ljava/lang/invoke/MemberName;Ljava/lang/Class;IZ)Ljava/lang/invoke/MemberName;",
+        ];
+        static_native RESOLVE_OR_THROW = "resolve" [
+            8: "(Ljava/lang/invoke/MemberName;Ljava/lang/Class;)Ljava/lang/invoke/MemberName;",
+            11: GONE,
+        ];
+        static_native RESOLVE_WITHOUT_MODES = "resolve" [
+            11: "(Ljava/lang/invoke/MemberName;Ljava/lang/Class;Z)Ljava/lang/invoke/MemberName;",
+            17: GONE,
+        ];
+        static_native SET_CALL_SITE_TARGET_NORMAL = "setCallSiteTargetNormal"
+            "(Ljava/lang/invoke/CallSite;Ljava/lang/invoke/MethodHandle;)V";
+        static_native SET_CALL_SITE_TARGET_VOLATILE = "setCallSiteTargetVolatile"
+            "(Ljava/lang/invoke/CallSite;Ljava/lang/invoke/MethodHandle;)V";
+        static_native STATIC_FIELD_BASE = "staticFieldBase" "(Ljava/lang/invoke/MemberName;)Ljava/lang/Object;";
+        static_native STATIC_FIELD_OFFSET = "staticFieldOffset" "(Ljava/lang/invoke/MemberName;)J";
     }
     method_handle_statics = "java/lang/invoke/MethodHandleStatics" {}
     invoker_bytecode_generator = "java/lang/invoke/InvokerBytecodeGenerator" {
@@ -77,14 +112,27 @@ classes! {
     }
     native_entry_point = [21: "jdk/internal/foreign/abi/NativeEntryPoint"] {
         field DOWNCALL_STUB_ADDRESS: u64 = "downcallStubAddress" "J";
+        static_native FREE_DOWNCALL_STUB = "freeDowncallStub0" "(J)Z";
+        static_native MAKE_DOWNCALL_STUB = "makeDowncallStub"
+            "(Ljava/lang/invoke/MethodType;Ljdk/internal/foreign/abi/ABIDescriptor;[Ljdk/internal/foreign/abi/VMStorage;[Ljdk/internal/foreign/abi/VMStorage;ZIZ)J";
+        static_native REGISTER_NATIVES = "registerNatives" "()V";
     }
-    upcall_linker = [21: "jdk/internal/foreign/abi/UpcallLinker"] {}
-    upcall_stubs = [21: "jdk/internal/foreign/abi/UpcallStubs"] {}
+    upcall_linker = [21: "jdk/internal/foreign/abi/UpcallLinker"] {
+        static_native MAKE_UPCALL_STUB = "makeUpcallStub"
+            "(Ljava/lang/invoke/MethodHandle;Ljdk/internal/foreign/abi/ABIDescriptor;Ljdk/internal/foreign/abi/UpcallLinker$CallRegs;ZJ)J";
+        static_native REGISTER_NATIVES = "registerNatives" "()V";
+    }
+    upcall_stubs = [17: "jdk/internal/foreign/abi/UpcallStubs"] {
+        static_native FREE_UPCALL_STUB = "freeUpcallStub0" "(J)Z";
+        static_native REGISTER_NATIVES = "registerNatives" "()V";
+    }
     call_registers = [21: "jdk/internal/foreign/abi/UpcallLinker$CallRegs"] {
         field ARGUMENTS: Reference = "argRegs" "[Ljdk/internal/foreign/abi/VMStorage;";
         field RESULTS: Reference = "retRegs" "[Ljdk/internal/foreign/abi/VMStorage;";
     }
-    foreign_linker_support = [21: "jdk/internal/vm/ForeignLinkerSupport"] {}
+    foreign_linker_support = [21: "jdk/internal/vm/ForeignLinkerSupport"] {
+        static_native IS_SUPPORTED = "isSupported0" "()Z";
+    }
 }
 
 /// The fields that the generator of lambda forms reads, for each class of `java.lang.invoke` that has any.

@@ -16,12 +16,19 @@ impl History {
         let (_, text) = self.0.iter().rfind(|(since, _)| *since <= jdk.feature)?;
         Some(*text).filter(|text| !text.is_empty())
     }
+
+    /// In any JDK.
+    fn texts(self) -> impl Iterator<Item = &'static str> {
+        self.0.iter().map(|(_, text)| *text).filter(|text| !text.is_empty())
+    }
 }
 
 pub struct KnownClass {
     names: History,
     pub fields: &'static [&'static FieldEntry],
     pub methods: &'static [&'static KnownMethod],
+    /// Those that the VM carries out or refuses. The others are C code of the JDK.
+    pub natives: &'static [&'static KnownNative],
     id: AtomicU32,
 }
 
@@ -30,8 +37,9 @@ impl KnownClass {
         names: History,
         fields: &'static [&'static FieldEntry],
         methods: &'static [&'static KnownMethod],
+        natives: &'static [&'static KnownNative],
     ) -> KnownClass {
-        KnownClass { names, fields, methods, id: AtomicU32::new(0) }
+        KnownClass { names, fields, methods, natives, id: AtomicU32::new(0) }
     }
 
     pub fn name_in(&self, jdk: &Jdk) -> Option<&'static str> {
@@ -234,6 +242,74 @@ impl KnownMethod {
     }
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MethodKind {
+    Instance,
+    Static,
+}
+
+/// What a class file says of a native method.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Signature<'a> {
+    pub kind: MethodKind,
+    pub name: &'a [u8],
+    pub descriptor: &'a [u8],
+}
+
+impl fmt::Display for Signature<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let modifier = if self.kind == MethodKind::Static { "static " } else { "" };
+        write!(f, "{modifier}{}{}", String::from_utf8_lossy(self.name), String::from_utf8_lossy(self.descriptor))
+    }
+}
+
+/// A native method. Forms that need different code are different entries.
+pub struct KnownNative {
+    pub class: &'static KnownClass,
+    kind: MethodKind,
+    names: History,
+    descriptors: History,
+}
+
+impl KnownNative {
+    pub(super) const fn new(
+        class: &'static KnownClass,
+        kind: MethodKind,
+        names: History,
+        descriptors: History,
+    ) -> Self {
+        KnownNative { class, kind, names, descriptors }
+    }
+
+    pub fn signature_in(&self, jdk: &Jdk) -> Option<Signature<'static>> {
+        self.class.name_in(jdk)?;
+        let name = self.names.in_jdk(jdk)?.as_bytes();
+        let descriptor = self.descriptors.in_jdk(jdk)?.as_bytes();
+        Some(Signature { kind: self.kind, name, descriptor })
+    }
+
+    /// Its signatures under this name in any JDK, since an update may have the natives of an earlier or a later one.
+    pub fn forms_named<'a>(&self, name: &'a [u8]) -> impl Iterator<Item = Signature<'a>> {
+        let has_name = self.names.texts().any(|known| known.as_bytes() == name);
+        let descriptors = if has_name { self.descriptors } else { History(&[]) };
+        descriptors.texts().map(move |descriptor| Signature {
+            kind: self.kind,
+            name,
+            descriptor: descriptor.as_bytes(),
+        })
+    }
+
+    pub fn has_form(&self, signature: Signature) -> bool {
+        self.forms_named(signature.name).any(|form| form == signature)
+    }
+}
+
+impl PartialEq for KnownNative {
+    fn eq(&self, other: &KnownNative) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
+
 /// `"text"` holds for every JDK, and `[11: "old", 17: "new", 25: GONE]` from each of those on.
 macro_rules! history {
     (@text GONE) => { "" };
@@ -252,6 +328,8 @@ macro_rules! classes {
         $(field $field:ident: $field_type:ty = $field_name:literal $field_history:tt;)*
         $(static $static:ident: $static_type:ty = $static_name:literal $static_history:tt;)*
         $(method $method:ident = $method_name:literal $method_history:tt;)*
+        $(native $native:ident = $native_names:tt $native_history:tt;)*
+        $(static_native $static_native:ident = $static_native_names:tt $static_native_history:tt;)*
     })*) => {
         $(pub mod $module {
             use $crate::library::known::*;
@@ -260,6 +338,7 @@ macro_rules! classes {
                 history!($names),
                 &[$($injected.entry(),)* $($field.entry(),)* $($static.entry(),)*],
                 &[$(&$method),*],
+                &[$(&$native,)* $(&$static_native,)*],
             );
             $(pub static $injected: KnownField<$injected_type> =
                 KnownField::new(&CLASS, $injected_name, FieldKind::Injected, history!($injected_history));)*
@@ -268,6 +347,14 @@ macro_rules! classes {
             $(pub static $static: KnownStatic<$static_type> =
                 KnownStatic::new(&CLASS, $static_name, FieldKind::Static, history!($static_history));)*
             $(pub static $method: KnownMethod = KnownMethod::new(&CLASS, $method_name, history!($method_history));)*
+            $(pub static $native: KnownNative =
+                KnownNative::new(&CLASS, MethodKind::Instance, history!($native_names), history!($native_history));)*
+            $(pub static $static_native: KnownNative = KnownNative::new(
+                &CLASS,
+                MethodKind::Static,
+                history!($static_native_names),
+                history!($static_native_history),
+            );)*
         })*
 
         pub(super) static CLASSES: &[&$crate::library::known::KnownClass] = &[$(&$module::CLASS),*];

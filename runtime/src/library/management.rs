@@ -10,6 +10,19 @@ classes! {
             8: "(Ljava/lang/ClassLoader;Ljava/lang/String;Ljava/lang/Class;Ljava/security/ProtectionDomain;[BZ)[B",
             11: "(Ljava/lang/Module;Ljava/lang/ClassLoader;Ljava/lang/String;Ljava/lang/Class;Ljava/security/ProtectionDomain;[BZ)[B",
         ];
+        native APPEND_TO_CLASS_LOADER_SEARCH = "appendToClassLoaderSearch0" "(JLjava/lang/String;Z)V";
+        native GET_ALL_LOADED_CLASSES = "getAllLoadedClasses0" "(J)[Ljava/lang/Class;";
+        native GET_INITIATED_CLASSES = "getInitiatedClasses0" "(JLjava/lang/ClassLoader;)[Ljava/lang/Class;";
+        native GET_OBJECT_SIZE = "getObjectSize0" "(JLjava/lang/Object;)J";
+        native IS_MODIFIABLE_CLASS = "isModifiableClass0" "(JLjava/lang/Class;)Z";
+        native IS_RETRANSFORM_CLASSES_SUPPORTED = "isRetransformClassesSupported0" "(J)Z";
+        native JAR_FILE = "jarFile" [21: "(J)Ljava/lang/String;"];
+        native REDEFINE_CLASSES = "redefineClasses0" "(J[Ljava/lang/instrument/ClassDefinition;)V";
+        native RETRANSFORM_CLASSES = "retransformClasses0" "(J[Ljava/lang/Class;)V";
+        native SET_HAS_RETRANSFORMABLE_TRANSFORMERS = "setHasRetransformableTransformers" "(JZ)V";
+        native SET_HAS_TRANSFORMERS = "setHasTransformers" [11: "(JZ)V"];
+        native SET_NATIVE_METHOD_PREFIXES = "setNativeMethodPrefixes" "(J[Ljava/lang/String;Z)V";
+        static_native LOAD_AGENT = "loadAgent0" [11: "(Ljava/lang/String;)V"];
     }
     class_definition = "java/lang/instrument/ClassDefinition" {
         field DEFINED_CLASS: Reference = "mClass" "Ljava/lang/Class;";
@@ -23,13 +36,86 @@ classes! {
     extended_collector = [11: "com/sun/management/internal/GarbageCollectorExtImpl"] {
         method CREATE_GARBAGE_COLLECTOR = "createGarbageCollector"
             "(Ljava/lang/String;Ljava/lang/String;)Ljava/lang/management/GarbageCollectorMXBean;";
+        native SET_NOTIFICATION_ENABLED = "setNotificationEnabled" "(Lcom/sun/management/GarbageCollectorMXBean;Z)V";
+    }
+    collector = "sun/management/GarbageCollectorImpl" {
+        native GET_COLLECTION_COUNT = "getCollectionCount" "()J";
+        native GET_COLLECTION_TIME = "getCollectionTime" "()J";
+        native SET_NOTIFICATION_ENABLED = "setNotificationEnabled" [
+            8: "(Lcom/sun/management/GarbageCollectorMXBean;Z)V",
+            11: GONE,
+        ];
+    }
+    gc_info_builder = [8: "sun/management/GcInfoBuilder", 11: "com/sun/management/internal/GcInfoBuilder"] {
+        native FILL_GC_ATTRIBUTE_INFO = "fillGcAttributeInfo"
+            "(Ljava/lang/management/GarbageCollectorMXBean;I[Ljava/lang/String;[C[Ljava/lang/String;)V";
+        native GET_LAST_GC_INFO = "getLastGcInfo0"
+            "(Ljava/lang/management/GarbageCollectorMXBean;I[Ljava/lang/Object;[C[Ljava/lang/management/MemoryUsage;[Ljava/lang/management/MemoryUsage;)Lcom/sun/management/GcInfo;";
+        native GET_NUM_GC_EXT_ATTRIBUTES = "getNumGcExtAttributes" "(Ljava/lang/management/GarbageCollectorMXBean;)I";
+    }
+    vm_management = "sun/management/VMManagementImpl" {
+        static COMPILATION_TIME_SUPPORT: bool = "compTimeMonitoringSupport" "Z";
+        static CURRENT_THREAD_CPU_TIME_SUPPORT: bool = "currentThreadCpuTimeSupport" "Z";
+        static OTHER_THREAD_CPU_TIME_SUPPORT: bool = "otherThreadCpuTimeSupport" "Z";
+        static BOOT_CLASS_PATH_SUPPORT: bool = "bootClassPathSupport" [8: "Z", 11: GONE];
+        static OBJECT_MONITOR_USAGE_SUPPORT: bool = "objectMonitorUsageSupport" "Z";
+        static SYNCHRONIZER_USAGE_SUPPORT: bool = "synchronizerUsageSupport" "Z";
+        static THREAD_ALLOCATED_MEMORY_SUPPORT: bool = "threadAllocatedMemorySupport" "Z";
+        native GET_AVAILABLE_PROCESSORS = "getAvailableProcessors" "()I";
+        native GET_DAEMON_THREAD_COUNT = "getDaemonThreadCount" "()I";
+        native GET_LIVE_THREAD_COUNT = "getLiveThreadCount" "()I";
+        native GET_PEAK_THREAD_COUNT = "getPeakThreadCount" "()I";
+        native GET_PROCESS_ID = "getProcessId" "()I";
+        native GET_STARTUP_TIME = "getStartupTime" "()J";
+        native GET_TOTAL_CLASS_COUNT = "getTotalClassCount" "()J";
+        native GET_TOTAL_COMPILE_TIME = "getTotalCompileTime" "()J";
+        native GET_TOTAL_THREAD_COUNT = "getTotalThreadCount" "()J";
+        native GET_UNLOADED_CLASS_COUNT = "getUnloadedClassCount" "()J";
+        native GET_UPTIME = "getUptime0" "()J";
+        native GET_VERBOSE_CLASS = "getVerboseClass" "()Z";
+        native GET_VERBOSE_GC = "getVerboseGC" "()Z";
+        native GET_VM_ARGUMENTS = "getVmArguments0" "()[Ljava/lang/String;";
+        native IS_THREAD_ALLOCATED_MEMORY_ENABLED = "isThreadAllocatedMemoryEnabled" "()Z";
+        native IS_THREAD_CONTENTION_MONITORING_ENABLED = "isThreadContentionMonitoringEnabled" "()Z";
+        native IS_THREAD_CPU_TIME_ENABLED = "isThreadCpuTimeEnabled" "()Z";
+        static_native GET_VERSION = "getVersion0" "()Ljava/lang/String;";
+        static_native INIT_OPTIONAL_SUPPORT_FIELDS = "initOptionalSupportFields" "()V";
+    }
+    thread_bean = "sun/management/ThreadImpl" {
+        static_native DUMP_THREADS = "dumpThreads0" "([JZZI)[Ljava/lang/management/ThreadInfo;";
+        // Only early updates of JDK 8 have this form.
+        static_native DUMP_WHOLE_THREADS = "dumpThreads0" [7: "([JZZ)[Ljava/lang/management/ThreadInfo;", 8: GONE];
+        static_native FIND_DEADLOCKED_THREADS = "findDeadlockedThreads0" "()[Ljava/lang/Thread;";
+        static_native FIND_MONITOR_DEADLOCKED_THREADS = "findMonitorDeadlockedThreads0" "()[Ljava/lang/Thread;";
+        static_native GET_THREADS = "getThreads" "()[Ljava/lang/Thread;";
+        static_native GET_THREAD_ALLOCATED_MEMORY = "getThreadAllocatedMemory0" "(J)J";
+        static_native GET_THREAD_ALLOCATED_MEMORY_OF_EACH = "getThreadAllocatedMemory1" "([J[J)V";
+        static_native GET_THREAD_INFO_OF_EACH = "getThreadInfo1" "([JI[Ljava/lang/management/ThreadInfo;)V";
+        static_native GET_THREAD_TOTAL_CPU_TIME = "getThreadTotalCpuTime0" "(J)J";
+        static_native GET_THREAD_TOTAL_CPU_TIME_OF_EACH = "getThreadTotalCpuTime1" "([J[J)V";
+        static_native GET_THREAD_USER_CPU_TIME = "getThreadUserCpuTime0" "(J)J";
+        static_native GET_THREAD_USER_CPU_TIME_OF_EACH = "getThreadUserCpuTime1" "([J[J)V";
+        static_native RESET_PEAK_THREAD_COUNT = "resetPeakThreadCount0" "()V";
+        static_native SET_THREAD_ALLOCATED_MEMORY_ENABLED = "setThreadAllocatedMemoryEnabled0" "(Z)V";
+        static_native SET_THREAD_CPU_TIME_ENABLED = "setThreadCpuTimeEnabled0" "(Z)V";
+    }
+    memory_bean = "sun/management/MemoryImpl" {
+        native GET_MEMORY_USAGE = "getMemoryUsage0" "(Z)Ljava/lang/management/MemoryUsage;";
+        static_native GET_MEMORY_MANAGERS = "getMemoryManagers0" "()[Ljava/lang/management/MemoryManagerMXBean;";
+        static_native GET_MEMORY_POOLS = "getMemoryPools0" "()[Ljava/lang/management/MemoryPoolMXBean;";
     }
     memory_pool = "sun/management/MemoryPoolImpl" {
         field NAME: Reference = "name" "Ljava/lang/String;";
         field IS_HEAP: bool = "isHeap" "Z";
+        native GET_COLLECTION_USAGE = "getCollectionUsage0" "()Ljava/lang/management/MemoryUsage;";
+        native GET_MEMORY_MANAGERS = "getMemoryManagers0" "()[Ljava/lang/management/MemoryManagerMXBean;";
+        native GET_PEAK_USAGE = "getPeakUsage0" "()Ljava/lang/management/MemoryUsage;";
+        native GET_USAGE = "getUsage0" "()Ljava/lang/management/MemoryUsage;";
+        native RESET_PEAK_USAGE = "resetPeakUsage0" "()V";
     }
     memory_manager = "sun/management/MemoryManagerImpl" {
         field NAME: Reference = "name" "Ljava/lang/String;";
+        native GET_MEMORY_POOLS = "getMemoryPools0" "()[Ljava/lang/management/MemoryPoolMXBean;";
     }
     memory_pool_bean = "java/lang/management/MemoryPoolMXBean" {}
     memory_manager_bean = "java/lang/management/MemoryManagerMXBean" {}
@@ -42,6 +128,12 @@ classes! {
     }
     flag = [8: "sun/management/Flag", 11: "com/sun/management/internal/Flag"] {
         method CONSTRUCTOR = "<init>" "(Ljava/lang/String;Ljava/lang/Object;ZZLcom/sun/management/VMOption$Origin;)V";
+        static_native GET_ALL_FLAG_NAMES = "getAllFlagNames" "()[Ljava/lang/String;";
+        static_native GET_FLAGS = "getFlags" [
+            8: "([Ljava/lang/String;[Lsun/management/Flag;I)I",
+            11: "([Ljava/lang/String;[Lcom/sun/management/internal/Flag;I)I",
+        ];
+        static_native GET_INTERNAL_FLAG_COUNT = "getInternalFlagCount" "()I";
     }
     flag_origin = "com/sun/management/VMOption$Origin" {
         method VALUE_OF = "valueOf" "(Ljava/lang/String;)Lcom/sun/management/VMOption$Origin;";

@@ -1,8 +1,9 @@
 //! All that the VM knows of the class library, as plain data.
 //!
-//! Each class, field and method that the VM relies on is named once, with its type in each JDK: `string::VALUE`. What
+//! Each class, field, method and native that the VM relies on is named once, with its type in each JDK: `string::VALUE`. What
 //! else differs between JDKs stands in the table of [`Jdk`].
 
+pub mod accessors;
 mod annotations;
 pub mod errors;
 mod index;
@@ -25,7 +26,8 @@ pub use intrinsics::*;
 pub use invoke::*;
 pub use jdks::*;
 pub use known::{
-    Binding, FieldEntry, FieldKind, FieldType, KnownClass, KnownField, KnownMethod, KnownStatic, Reference,
+    Binding, FieldEntry, FieldKind, FieldType, KnownClass, KnownField, KnownMethod, KnownNative, KnownStatic,
+    MethodKind, Reference, Signature,
 };
 pub use lang::*;
 pub use management::*;

@@ -14,6 +14,12 @@ classes! {
         method WRAPPING = "<init>" "(Ljava/lang/Throwable;)V";
         method GET_STACK_TRACE = "getStackTrace" "()[Ljava/lang/StackTraceElement;";
         method PRINT_STACK_TRACE = "printStackTrace" "()V";
+        native FILL_IN_STACK_TRACE = "fillInStackTrace" "(I)Ljava/lang/Throwable;";
+        native GET_STACK_TRACE_DEPTH = "getStackTraceDepth" [8: "()I", 11: GONE];
+        native GET_STACK_TRACE_ELEMENT = "getStackTraceElement" [8: "(I)Ljava/lang/StackTraceElement;", 11: GONE];
+    }
+    null_pointer_exception = "java/lang/NullPointerException" {
+        native GET_EXTENDED_NPE_MESSAGE = "getExtendedNPEMessage" [17: "()Ljava/lang/String;"];
     }
     stack_trace_element = "java/lang/StackTraceElement" {
         field DECLARING_CLASS: Reference = "declaringClass" "Ljava/lang/String;";
@@ -24,6 +30,16 @@ classes! {
         field CLASS_LOADER_NAME: Reference = "classLoaderName" [11: "Ljava/lang/String;"];
         field MODULE_NAME: Reference = "moduleName" [11: "Ljava/lang/String;"];
         field MODULE_VERSION: Reference = "moduleVersion" [11: "Ljava/lang/String;"];
+        static_native INIT_FROM_BACKTRACE = "initStackTraceElements" [
+            21: "([Ljava/lang/StackTraceElement;Ljava/lang/Object;I)V",
+        ];
+        static_native INIT_FROM_FRAME_INFO = "initStackTraceElement" [
+            11: "(Ljava/lang/StackTraceElement;Ljava/lang/StackFrameInfo;)V",
+        ];
+        static_native INIT_FROM_THROWABLE = "initStackTraceElements" [
+            11: "([Ljava/lang/StackTraceElement;Ljava/lang/Throwable;)V",
+            21: GONE,
+        ];
     }
     stack_frame_info = [11: "java/lang/StackFrameInfo"] {
         injected VERSION: u32 = "version" "I";
@@ -31,6 +47,7 @@ classes! {
         field NAME: Reference = "name" [25: "Ljava/lang/String;"];
         field TYPE: Reference = "type" [25: "Ljava/lang/Object;"];
         field MEMBER_NAME: Reference = "memberName" [11: "Ljava/lang/Object;", 25: GONE];
+        native EXPAND_STACK_FRAME_INFO = "expandStackFrameInfo" [25: "()V"];
     }
     class_frame_info = [25: "java/lang/ClassFrameInfo"] {
         field CLASS_OR_MEMBER_NAME: Reference = "classOrMemberName" "Ljava/lang/Object;";
@@ -40,13 +57,61 @@ classes! {
         field MONITORS: Reference = "monitors" "[Ljava/lang/Object;";
     }
     stack_walker = [11: "java/lang/StackWalker"] {}
-    stack_stream_factory = [11: "java/lang/StackStreamFactory"] {}
+    stack_stream_factory = [11: "java/lang/StackStreamFactory"] {
+        static_native CHECK_STACK_WALK_MODES = "checkStackWalkModes" "()Z";
+    }
     abstract_stack_walker = [11: "java/lang/StackStreamFactory$AbstractStackWalker"] {
         method DO_STACK_WALK = "doStackWalk" "(JIIII)Ljava/lang/Object;";
+        native CALL_STACK_WALK = "callStackWalk" [
+            21: "(JILjdk/internal/vm/ContinuationScope;Ljdk/internal/vm/Continuation;II[Ljava/lang/Object;)Ljava/lang/Object;",
+            25: GONE,
+        ];
+        native CALL_STACK_WALK_BY_COUNT = "callStackWalk" [
+            25: "(IILjdk/internal/vm/ContinuationScope;Ljdk/internal/vm/Continuation;II[Ljava/lang/Object;)Ljava/lang/Object;",
+        ];
+        native CALL_STACK_WALK_WITHOUT_CONTINUATION = "callStackWalk" [
+            11: "(JIII[Ljava/lang/Object;)Ljava/lang/Object;",
+            21: GONE,
+        ];
+        native FETCH_STACK_FRAMES = "fetchStackFrames" [11: "(JJII[Ljava/lang/Object;)I", 25: GONE];
+        native FETCH_STACK_FRAMES_BY_COUNT = "fetchStackFrames" [25: "(IJIII[Ljava/lang/Object;)I"];
+        native SET_CONTINUATION = "setContinuation" [21: "(J[Ljava/lang/Object;Ljdk/internal/vm/Continuation;)V"];
     }
     access_controller = "java/security/AccessController" {
         method EXECUTE_PRIVILEGED = "executePrivileged" [
             17: "(Ljava/security/PrivilegedAction;Ljava/security/AccessControlContext;Ljava/lang/Class;)Ljava/lang/Object;",
+            25: GONE,
+        ];
+        static_native DO_PRIVILEGED = "doPrivileged" [
+            8: "(Ljava/security/PrivilegedAction;)Ljava/lang/Object;",
+            17: GONE,
+        ];
+        static_native DO_PRIVILEGED_CHECKED = "doPrivileged" [
+            8: "(Ljava/security/PrivilegedExceptionAction;)Ljava/lang/Object;",
+            17: GONE,
+        ];
+        static_native DO_PRIVILEGED_CHECKED_IN_CONTEXT = "doPrivileged" [
+            8: "(Ljava/security/PrivilegedExceptionAction;Ljava/security/AccessControlContext;)Ljava/lang/Object;",
+            17: GONE,
+        ];
+        static_native DO_PRIVILEGED_IN_CONTEXT = "doPrivileged" [
+            8: "(Ljava/security/PrivilegedAction;Ljava/security/AccessControlContext;)Ljava/lang/Object;",
+            17: GONE,
+        ];
+        static_native ENSURE_MATERIALIZED_FOR_STACK_WALK = "ensureMaterializedForStackWalk" [
+            17: "(Ljava/lang/Object;)V",
+            25: GONE,
+        ];
+        static_native GET_INHERITED_ACCESS_CONTROL_CONTEXT = "getInheritedAccessControlContext" [
+            8: "()Ljava/security/AccessControlContext;",
+            25: GONE,
+        ];
+        static_native GET_PROTECTION_DOMAIN = "getProtectionDomain" [
+            17: "(Ljava/lang/Class;)Ljava/security/ProtectionDomain;",
+            25: GONE,
+        ];
+        static_native GET_STACK_ACCESS_CONTROL_CONTEXT = "getStackAccessControlContext" [
+            8: "()Ljava/security/AccessControlContext;",
             25: GONE,
         ];
     }
@@ -67,3 +132,6 @@ classes! {
         method CONSTRUCTOR = "<init>" "(Ljava/lang/Exception;)V";
     }
 }
+
+/// A part of the name of each package that implements reflection.
+pub const REFLECTION_PACKAGE: &[u8] = b"/reflect/";

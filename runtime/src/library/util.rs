@@ -20,6 +20,9 @@ classes! {
         field ADDRESS: i64 = "address" "J";
         field CAPACITY: i32 = "capacity" "I";
     }
+    bits = "java/nio/Bits" {
+        static_native COPY_SWAP_MEMORY = "copySwapMemory0" [8: "(Ljava/lang/Object;JLjava/lang/Object;JJJ)V", 11: GONE];
+    }
     direct_buffer = "sun/nio/ch/DirectBuffer" {}
     direct_byte_buffer = "java/nio/DirectByteBuffer" {
         method FOR_JNI = "<init>" [8: "(JI)V", 21: "(JJ)V"];

@@ -60,6 +60,8 @@ impl<'s> Value<'s> {
 
 /// A type that Rust code passes to Java and takes from it.
 pub trait JavaType<'s>: Copy {
+    const TYPE: BasicType;
+
     fn into_value(self) -> Value<'s>;
 
     /// # Safety
@@ -68,8 +70,10 @@ pub trait JavaType<'s>: Copy {
 }
 
 macro_rules! primitive_types {
-    ($($type:ty: $to:expr, $from:expr;)*) => {$(
+    ($($type:ty = $basic_type:ident: $to:expr, $from:expr;)*) => {$(
         impl<'s> JavaType<'s> for $type {
+            const TYPE: BasicType = BasicType::$basic_type;
+
             #[inline(always)]
             fn into_value(self) -> Value<'s> {
                 Value::Bits($to(self))
@@ -85,19 +89,21 @@ macro_rules! primitive_types {
 }
 
 primitive_types! {
-    (): |()| 0, |_| ();
-    bool: u64::from, |bits| bits as u8 != 0;
-    u8: u64::from, |bits| bits as u8;
-    i8: |value| value as u32 as u64, |bits| bits as i8;
-    u16: u64::from, |bits| bits as u16;
-    i16: |value| value as u32 as u64, |bits| bits as i16;
-    i32: |value| value as u32 as u64, |bits| bits as i32;
-    i64: |value| value as u64, |bits| bits as i64;
-    f32: |value: f32| value.to_bits().into(), |bits| f32::from_bits(bits as u32);
-    f64: f64::to_bits, f64::from_bits;
+    () = Void: |()| 0, |_| ();
+    bool = Boolean: u64::from, |bits| bits as u8 != 0;
+    u8 = Byte: u64::from, |bits| bits as u8;
+    i8 = Byte: |value| value as u32 as u64, |bits| bits as i8;
+    u16 = Char: u64::from, |bits| bits as u16;
+    i16 = Short: |value| value as u32 as u64, |bits| bits as i16;
+    i32 = Int: |value| value as u32 as u64, |bits| bits as i32;
+    i64 = Long: |value| value as u64, |bits| bits as i64;
+    f32 = Float: |value: f32| value.to_bits().into(), |bits| f32::from_bits(bits as u32);
+    f64 = Double: f64::to_bits, f64::from_bits;
 }
 
 impl<'s> JavaType<'s> for Ref<'s> {
+    const TYPE: BasicType = BasicType::Reference;
+
     #[inline(always)]
     fn into_value(self) -> Value<'s> {
         Value::Ref(self)
@@ -111,6 +117,8 @@ impl<'s> JavaType<'s> for Ref<'s> {
 }
 
 impl<'s> JavaType<'s> for Handle<'s> {
+    const TYPE: BasicType = BasicType::Reference;
+
     #[inline(always)]
     fn into_value(self) -> Value<'s> {
         Value::Ref(Some(self))
@@ -135,16 +143,24 @@ impl<'s, T: JavaType<'s>> From<T> for Value<'s> {
 pub struct Arguments<'s>(*mut u64, PhantomData<Handle<'s>>);
 
 impl<'s> Arguments<'s> {
-    /// The argument, which the caller knows to be a `T`; `None` if that is `Handle` and it is null.
+    /// `None` if `T` is `Handle` and the argument is null.
+    ///
+    /// # Safety
+    /// The method has this argument, and it is of the type `T::TYPE`.
     #[inline(always)]
-    pub fn get<T: JavaType<'s>>(self, index: usize) -> Option<T> {
-        // SAFETY: natives are bound by descriptor, and the activation exposes the words to the collector.
+    pub unsafe fn get<T: JavaType<'s>>(self, index: usize) -> Option<T> {
+        // SAFETY: by the contract, and the activation exposes the words to the collector.
         unsafe { T::from_word(self.0.add(index)) }
     }
 
+    /// A primitive as a register holds it.
+    ///
+    /// # Safety
+    /// The method has this argument.
     #[inline(always)]
-    pub fn bits(self, index: usize) -> u64 {
-        self.get::<i64>(index).unwrap_or_default() as u64
+    pub unsafe fn bits(self, index: usize) -> u64 {
+        // SAFETY: by the contract.
+        unsafe { *self.0.add(index) }
     }
 }
 
@@ -238,7 +254,8 @@ fn run_native(t: &mut Thread, method: &'static Method, arguments: Arguments) -> 
     if !method.is_synchronized() {
         return function(t, method, arguments);
     }
-    let locked = if method.is_static() { Some(t.mirror(method.class)) } else { arguments.get(0) };
+    // SAFETY: an instance method's first argument is its receiver.
+    let locked = if method.is_static() { Some(t.mirror(method.class)) } else { unsafe { arguments.get(0) } };
     let locked = t.non_null(locked)?;
     monitor::synchronized(t, locked, |t| function(t, method, arguments))
 }

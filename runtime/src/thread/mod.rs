@@ -40,7 +40,7 @@ mod throw;
 mod transitions;
 
 pub use activation::Activation;
-pub use call::{Arguments, NativeFn, Value};
+pub use call::{Arguments, JavaType, NativeFn, Value};
 pub use continuation::Pinned;
 pub use exception::MATERIALISE;
 pub use handle::{Handle, Ref};

@@ -26,9 +26,12 @@ fn encoding() -> Option<CString> {
 }
 
 fn convert(text: &[u8], encoding: &CStr) -> Option<Vec<u8>> {
-    let mut output = vec![0u8; 4 * text.len()];
-    let (mut from, mut left) = (text.as_ptr().cast_mut().cast(), text.len());
-    let (mut to, mut room) = (output.as_mut_ptr().cast(), output.len());
+    const MOST_GROWTH: usize = 4;
+    let mut output = vec![0u8; MOST_GROWTH * text.len()];
+    let mut from = text.as_ptr().cast_mut().cast();
+    let mut left = text.len();
+    let mut to = output.as_mut_ptr().cast();
+    let mut room = output.len();
     // SAFETY: each pointer comes with its buffer's length, and the input is only read.
     let inexact = unsafe {
         let converter = libc::iconv_open(encoding.as_ptr(), c"UTF-8".as_ptr());

@@ -65,9 +65,11 @@ impl Agent {
             let path = platform_string(t, self.jar.as_os_str())?;
             append_to_class_path(t, t.non_null(path)?)?;
         }
-        // The others say that native methods cannot be given prefixes and, from JDK 21 on, that no warning is due.
+        let can_prefix_natives = false.into();
+        // Only JDK 21 and later take this.
+        let should_warn = false.into();
         let count = descriptor::parameters(instrumentation::CONSTRUCTOR.descriptor().as_bytes()).count();
-        let arguments = [(number as i64).into(), self.manifest.can_redefine.into(), false.into(), false.into()];
+        let arguments = [(number as i64).into(), self.manifest.can_redefine.into(), can_prefix_natives, should_warn];
         let instrumentation = upcalls::construct(t, &instrumentation::CONSTRUCTOR, &arguments[..count])?;
         self.instrumentation.get_or_init(|| Root::new(Strength::Strong, Some(t.obj(instrumentation))));
         self.set_has_transformers(Transformers::Ordinary, !jdk().announces_transformers);

@@ -64,7 +64,8 @@ fn transform(
     bytes: Cow<'static, [u8]>,
     rounds: &[Transformers],
 ) -> (Transformed, Option<Cow<'static, [u8]>>) {
-    let (mut current, mut original) = (Transformed { bytes, untransformed: None }, None);
+    let mut current = Transformed { bytes, untransformed: None };
+    let mut original = None;
     for &kind in rounds {
         for agent in agent::all() {
             let Some(changed) = agent.offer(t, kind, request, redefined, &current.bytes) else { continue };
@@ -112,7 +113,8 @@ fn call_transformers(
     let module = modules::of_package(request.loader, Class::package_of(request.name.unwrap_or_default()));
     let is_named = module.name.is_some();
     let name = request.name.map(|name| strings::from_mutf8(t, name)).transpose()?;
-    let (module, loader) = (t.nullable(t.root(module.object)), loaders::object_of(t, request.loader));
+    let module = t.nullable(t.root(module.object));
+    let loader = loaders::object_of(t, request.loader);
     let bytes = Some(heap::array_from(t, bytes)?);
     let mut arguments = [loader, name, redefined, request.protection_domain, bytes].map(Value::from).to_vec();
     arguments.push((kind == Transformers::Retransforming).into());

@@ -24,7 +24,8 @@ pub fn run(flag: &str, commands: &OsStr) {
 
 /// Replaces `%p` by the process id, and `%%` by `%`.
 pub fn with_process_id(pattern: &OsStr) -> OsString {
-    let (mut text, mut rest) = (Vec::new(), pattern.as_bytes());
+    let mut text = Vec::new();
+    let mut rest = pattern.as_bytes();
     loop {
         rest = match rest {
             [] => return OsString::from_vec(text),

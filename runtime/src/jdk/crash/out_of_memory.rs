@@ -12,19 +12,24 @@ use std::sync::atomic::{AtomicBool, Ordering};
 /// A lack of threads or of C memory does not count, and neither does an error that Java code makes.
 const CAUSES: [&str; 4] = [heap::HEAP_FULL, heap::ARRAY_TOO_LONG, heap::METASPACE_FULL, heap::CLASS_SPACE_FULL];
 
+/// Of `-XX:+ExitOnOutOfMemoryError`.
+const EXIT_STATUS: i32 = 3;
+
 /// Looks at an exception that the VM is about to throw.
 pub fn notice(t: &mut Thread, pending: &Pending) {
     static COMMANDS_RAN: AtomicBool = AtomicBool::new(false);
     let cause =
         pending.message().filter(|cause| pending.class == errors::OUT_OF_MEMORY.name() && CAUSES.contains(cause));
     let Some(cause) = cause else { return };
-    let (actions, console) = (&options().on_out_of_memory, options().console);
+    let actions = &options().on_out_of_memory;
+    let console = options().console;
     if actions.commands.is_empty() && !actions.crash && !actions.exit {
         return;
     }
     // The program gets no further while the commands look at it or end it.
     t.stop_the_world(|_| {
-        if !actions.commands.is_empty() && !COMMANDS_RAN.swap(true, Ordering::Relaxed) {
+        let have_run = COMMANDS_RAN.swap(true, Ordering::Relaxed);
+        if !actions.commands.is_empty() && !have_run {
             console.print(&format!("#\n# java.lang.OutOfMemoryError: {cause}\n"));
             commands::run("OnOutOfMemoryError", &actions.commands);
         }
@@ -32,8 +37,11 @@ pub fn notice(t: &mut Thread, pending: &Pending) {
     if actions.crash || actions.exit {
         // Other threads run out too, and only one has the last word.
         static ENDING: AtomicBool = AtomicBool::new(false);
-        while ENDING.swap(true, Ordering::Relaxed) {
-            t.natively(std::thread::park);
+        let is_another_ending = ENDING.swap(true, Ordering::Relaxed);
+        if is_another_ending {
+            loop {
+                t.natively(std::thread::park);
+            }
         }
     }
     if actions.crash {
@@ -42,6 +50,6 @@ pub fn notice(t: &mut Thread, pending: &Pending) {
     }
     if actions.exit {
         console.print(&format!("Terminating due to java.lang.OutOfMemoryError: {cause}\n"));
-        exit::halt(3);
+        exit::halt(EXIT_STATUS);
     }
 }

@@ -17,6 +17,8 @@ use std::sync::atomic::{AtomicBool, AtomicI32};
 
 /// How long the report may take, should it need a lock that the thread holds.
 const PATIENCE_SECONDS: u32 = 10;
+/// A shell adds this to the number of the signal that ended a process.
+const KILLED_BY_SIGNAL: i32 = 128;
 const MOST_FRAMES: usize = 1024;
 /// The name that operators' scripts look for.
 const DEFAULT_FILE: &str = "hs_err_pid%p.log";
@@ -44,7 +46,7 @@ pub fn report(cause: &str, at: Option<usize>) -> ! {
     if let Some(mut output) = Output::open(&options().on_crash.report) {
         describe(&mut output, cause, at);
     }
-    exit::announce_exit(if options().on_crash.without_core_dump { 1 } else { 128 + libc::SIGABRT });
+    exit::announce_exit(if options().on_crash.without_core_dump { 1 } else { KILLED_BY_SIGNAL + libc::SIGABRT });
     finish()
 }
 
@@ -65,8 +67,8 @@ fn finish() -> ! {
     let actions = &options().on_crash;
     // SAFETY: no memory is involved.
     unsafe { libc::alarm(0) };
-    if !actions.commands.is_empty() && actions.report != CrashReport::Suppressed && !COMMANDS_STARTED.swap(true, SeqCst)
-    {
+    let have_started = COMMANDS_STARTED.swap(true, SeqCst);
+    if !actions.commands.is_empty() && actions.report != CrashReport::Suppressed && !have_started {
         commands::run("OnError", &actions.commands);
     }
     if actions.without_core_dump {
@@ -137,5 +139,10 @@ impl Output {
 fn create_default_file() -> Option<(File, PathBuf)> {
     let name = commands::with_process_id(DEFAULT_FILE.as_ref());
     let paths = [std::path::absolute(&name).unwrap_or_default(), Path::new("/tmp").join(&name)];
-    paths.into_iter().find_map(|path| Some((File::create_new(&path).ok()?, path)))
+    for path in paths {
+        if let Ok(file) = File::create_new(&path) {
+            return Some((file, path));
+        }
+    }
+    None
 }

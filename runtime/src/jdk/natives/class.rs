@@ -1,24 +1,22 @@
 //! `java.lang.Class`.
 
-use super::binding::native;
-use super::{constant_pool, loading};
+use super::binding::{Native, native};
+use super::constant_pool;
 use crate::classes::derive::mirror;
-use crate::classes::describe;
 use crate::classes::link::link;
 use crate::classes::resolve::{self, nests};
 use crate::classfile::{Annotations, ClassFile, CpIndex, InnerClass, access as flags};
 use crate::heap::{self, strings};
 use crate::library::{self, KnownClass, errors, jdk};
 use crate::model::{Class, Method, known, lookup};
-use crate::options::{Assertions, options};
 use crate::services::reflection::{self, annotations, optional_string, shown_definition};
-use crate::thread::{Handle, NativeFn, Ref, Result, Thread};
+use crate::thread::{Handle, Ref, Result, Thread};
 use crate::upcalls;
 
 /// As `native!`, with the receiver as the class that it mirrors.
 macro_rules! query {
-    (|$t:tt, $class:ident $(, $name:tt: $type:ty)*| $body:expr) => {
-        native!(|t, this: Handle $(, $name: $type)*| {
+    ($($module:ident::$entry:ident)|+, |$t:tt, $class:ident $(, $name:tt: $type:ty)*| $body:expr) => {
+        native!($($module::$entry)|+, |t, this: Handle $(, $name: $type)*| {
             let $class = t.mirrored(this);
             let $t = t;
             $body
@@ -26,94 +24,77 @@ macro_rules! query {
     };
 }
 
-pub fn find(name: &str) -> Option<NativeFn> {
-    Some(match name {
-        "forName0" => {
-            native!(|t, name: Handle, initialise: bool, loader: Ref| loading::for_name(t, name, initialise, loader)?)
-        }
-        "getPrimitiveClass" => native!(|t, name: Handle| {
-            let name = strings::to_mutf8(t.obj(name));
-            known::classes().primitives.iter().find(|class| *class.name == *name).map(|class| t.mirror(class))
-        }),
-        "isInstance" => query!(|t, class, object: Ref| t
-            .get(object)
-            .is_some_and(|object| lookup::is_subtype(object.class(), class))),
-        "isAssignableFrom" => query!(|t, class, other: Handle| t.mirrored(other).is_subtype_of(class)),
-        "isInterface" => query!(|_, class| class.is_interface()),
-        "isArray" => query!(|_, class| class.is_array()),
-        "isPrimitive" => query!(|_, class| class.is_primitive()),
-        "isHidden" => query!(|_, class| class.flags.hidden),
-        "isRecord0" => query!(|_, class| class.file().is_some_and(|file| file.record_components().is_some())),
-        "getName0" | "initClassName" => query!(|t, class| self::name(t, class)?),
-        "getModifiers" => query!(|_, class| mirror::modifiers(class)),
-        "getClassAccessFlagsRaw0" => query!(|_, class| access_flags(class)),
-        "getClassFileVersion0" => query!(|_, class| {
-            class
-                .file()
-                .map_or(44 + i32::from(jdk().feature), |file| i32::from(file.minor) << 16 | i32::from(file.major))
-        }),
-        "getSuperclass" => {
-            query!(|t, class| class.superclass.filter(|_| !class.is_interface()).map(|class| t.mirror(class)))
-        }
-        "getComponentType" => query!(|t, class| class.component.map(|class| t.mirror(class))),
-        "getInterfaces0" => query!(|t, class| upcalls::class_array(t, &class.interfaces)?),
-        "getProtectionDomain0" => native!(|t, this: Handle| t.field(this, &library::class::PROTECTION_DOMAIN)),
-        "getSigners" => native!(|t, this: Handle| {
-            t.field(this, &library::class::SIGNERS).map(|signers| heap::clone(t, signers)).transpose()?
-        }),
-        "setSigners" => native!(|t, this: Handle, signers: Ref| t.set_field(this, &library::class::SIGNERS, signers)),
-        "getGenericSignature0" => {
-            query!(|t, class| optional_string(t, shown_file(class).and_then(|file| file.signature()))?)
-        }
-        "getRawAnnotations" => query!(|t, class| class_annotations(t, class, Annotations::Declaration)?),
-        "getRawTypeAnnotations" => query!(|t, class| class_annotations(t, class, Annotations::Types)?),
-        "getConstantPool" => query!(|t, class| class.file().map(|_| constant_pool::reflect(t, class)).transpose()?),
-        "getDeclaredFields0" => query!(|t, class, public_only: bool| {
-            link(t, class)?;
-            let shown = class
-                .fields
-                .iter()
-                .filter(|field| !field.injected && (!public_only || field.access & flags::PUBLIC != 0));
-            upcalls::make_array(t, &library::field::CLASS, shown.collect::<Vec<_>>(), |t, field| {
-                reflection::reflect_field(t, field).map(Some)
-            })?
-        }),
-        "getDeclaredMethods0" => query!(|t, class, public_only: bool| {
-            executables(t, class, &library::method::CLASS, |method| {
-                !method.name().starts_with(b"<") && (!public_only || method.is_public())
-            })?
-        }),
-        "getDeclaredConstructors0" => query!(|t, class, public_only: bool| {
-            executables(t, class, &library::constructor::CLASS, |method| {
-                method.is_constructor() && (!public_only || method.is_public())
-            })?
-        }),
-        "getDeclaredClasses0" => query!(|t, class| member_classes(t, class)?),
-        "getDeclaringClass0" => query!(|t, class| declaring_class(t, class)?.map(|outer| t.mirror(outer))),
-        "getSimpleBinaryName0" => query!(|t, class| interned(t, own_entry(class).and_then(|entry| entry.name))?),
-        "getEnclosingMethod0" => query!(|t, class| enclosing_method(t, class)?),
-        "getRecordComponents0" => query!(|t, class| record_components(t, class)?),
-        "getNestHost0" => query!(|t, class| nests::nest_host(t, class).map(|host| t.mirror(host))?),
-        "getNestMembers0" => query!(|t, class| {
-            let host = nests::nest_host(t, class)?;
-            let mut members = vec![host];
-            for member in resolvable(t, host, host.file().map(|file| file.nest_members()).unwrap_or_default())? {
-                if nests::nest_host(t, member)? == host {
-                    members.push(member);
-                }
-            }
-            upcalls::class_array(t, &members)?
-        }),
-        "getPermittedSubclasses0" => query!(|t, class| {
-            let permitted = class.file().and_then(|file| file.permitted_subclasses());
-            permitted
-                .map(|indexes| resolvable(t, class, indexes).and_then(|classes| upcalls::class_array(t, &classes)))
-                .transpose()?
-        }),
-        "desiredAssertionStatus0" => query!(|_, class| wants_assertions(class)),
-        _ => return None,
-    })
-}
+/// A class file's major version exceeds that of its JDK by this.
+const MAJOR_OVER_FEATURE: i32 = 44;
+
+pub static NATIVES: &[Native] = &[
+    native!(class::GET_PRIMITIVE_CLASS, |t, name: Handle| {
+        let name = strings::to_mutf8(t.obj(name));
+        known::classes().primitives.iter().find(|class| *class.name == *name).map(|class| t.mirror(class))
+    }),
+    query!(class::IS_INSTANCE, |t, class, object: Ref| {
+        t.get(object).is_some_and(|object| lookup::is_subtype(object.class(), class))
+    }),
+    query!(class::IS_ASSIGNABLE_FROM, |t, class, other: Handle| t.mirrored(other).is_subtype_of(class)),
+    query!(class::IS_INTERFACE, |_, class| class.is_interface()),
+    query!(class::IS_ARRAY, |_, class| class.is_array()),
+    query!(class::IS_PRIMITIVE, |_, class| class.is_primitive()),
+    query!(class::IS_HIDDEN, |_, class| class.flags.hidden),
+    query!(class::IS_RECORD, |_, class| class.file().is_some_and(|file| file.record_components().is_some())),
+    query!(class::GET_NAME | class::INIT_CLASS_NAME, |t, class| self::name(t, class)?),
+    query!(class::GET_MODIFIERS, |_, class| mirror::modifiers(class)),
+    query!(class::GET_CLASS_ACCESS_FLAGS_RAW, |_, class| access_flags(class)),
+    query!(class::GET_CLASS_FILE_VERSION, |_, class| {
+        class.file().map_or(MAJOR_OVER_FEATURE + i32::from(jdk().feature), |file| {
+            i32::from(file.minor) << 16 | i32::from(file.major)
+        })
+    }),
+    query!(class::GET_SUPERCLASS, |t, class| {
+        class.superclass.filter(|_| !class.is_interface()).map(|class| t.mirror(class))
+    }),
+    query!(class::GET_COMPONENT_TYPE, |t, class| class.component.map(|class| t.mirror(class))),
+    query!(class::GET_INTERFACES, |t, class| upcalls::class_array(t, &class.interfaces)?),
+    native!(class::GET_PROTECTION_DOMAIN, |t, this: Handle| t.field(this, &library::class::PROTECTION_DOMAIN)),
+    native!(class::GET_SIGNERS, |t, this: Handle| {
+        t.field(this, &library::class::SIGNERS).map(|signers| heap::clone(t, signers)).transpose()?
+    }),
+    native!(class::SET_SIGNERS, |t, this: Handle, signers: Ref| t.set_field(this, &library::class::SIGNERS, signers)),
+    query!(class::GET_GENERIC_SIGNATURE, |t, class| {
+        optional_string(t, shown_file(class).and_then(|file| file.signature()))?
+    }),
+    query!(class::GET_RAW_ANNOTATIONS, |t, class| class_annotations(t, class, Annotations::Declaration)?),
+    query!(class::GET_RAW_TYPE_ANNOTATIONS, |t, class| class_annotations(t, class, Annotations::Types)?),
+    query!(class::GET_CONSTANT_POOL, |t, class| class.file().map(|_| constant_pool::reflect(t, class)).transpose()?),
+    query!(class::GET_DECLARED_FIELDS, |t, class, public_only: bool| {
+        link(t, class)?;
+        let shown =
+            class.fields.iter().filter(|field| !field.injected && (!public_only || field.access & flags::PUBLIC != 0));
+        upcalls::make_array(t, &library::field::CLASS, shown.collect::<Vec<_>>(), |t, field| {
+            reflection::reflect_field(t, field).map(Some)
+        })?
+    }),
+    query!(class::GET_DECLARED_METHODS, |t, class, public_only: bool| {
+        executables(t, class, &library::method::CLASS, |method| {
+            !method.name().starts_with(b"<") && (!public_only || method.is_public())
+        })?
+    }),
+    query!(class::GET_DECLARED_CONSTRUCTORS, |t, class, public_only: bool| {
+        executables(t, class, &library::constructor::CLASS, |method| {
+            method.is_constructor() && (!public_only || method.is_public())
+        })?
+    }),
+    query!(class::GET_DECLARED_CLASSES, |t, class| member_classes(t, class)?),
+    query!(class::GET_DECLARING_CLASS, |t, class| declaring_class(t, class)?.map(|outer| t.mirror(outer))),
+    query!(class::GET_SIMPLE_BINARY_NAME, |t, class| interned(t, own_entry(class).and_then(|entry| entry.name))?),
+    query!(class::GET_ENCLOSING_METHOD, |t, class| enclosing_method(t, class)?),
+    query!(class::GET_RECORD_COMPONENTS, |t, class| record_components(t, class)?),
+    query!(class::GET_NEST_HOST, |t, class| nests::nest_host(t, class).map(|host| t.mirror(host))?),
+    query!(class::GET_NEST_MEMBERS, |t, class| {
+        let members = nests::nest_members(t, class)?;
+        upcalls::class_array(t, &members)?
+    }),
+    query!(class::GET_PERMITTED_SUBCLASSES, |t, class| permitted_subclasses(t, class)?),
+];
 
 pub fn access_flags(class: &Class) -> u16 {
     if class.is_array() { 0 } else { class.access }
@@ -156,9 +137,17 @@ fn executables<'s>(
 fn resolvable(t: &mut Thread, from: &'static Class, indexes: Vec<CpIndex>) -> Result<Vec<&'static Class>> {
     let mut classes = Vec::new();
     for index in indexes {
-        classes.extend(resolve::class_if_resolvable(t, from.first_definition(), index)?);
+        if let Some(class) = resolve::class_if_resolvable(t, from.first_definition(), index)? {
+            classes.push(class);
+        }
     }
     Ok(classes)
+}
+
+fn permitted_subclasses<'s>(t: &mut Thread<'s>, class: &'static Class) -> Result<Ref<'s>> {
+    let Some(indexes) = class.file().and_then(|file| file.permitted_subclasses()) else { return Ok(None) };
+    let classes = resolvable(t, class, indexes)?;
+    upcalls::class_array(t, &classes).map(Some)
 }
 
 fn own_entry(class: &'static Class) -> Option<InnerClass<'static>> {
@@ -173,16 +162,17 @@ fn check_membership(t: &Thread, outer: &'static Class, inner: &Class) -> Result<
         };
         file.inner_classes().iter().any(|entry| names(Some(entry.inner), inner) && names(entry.outer, outer))
     };
-    let disagreement = || {
-        t.throw(&errors::INCOMPATIBLE_CLASS_CHANGE, format!("{outer} and {inner} disagree on InnerClasses attribute"))
-    };
-    shown_file(outer).filter(|file| lists(file)).map(drop).ok_or_else(disagreement)
+    if shown_file(outer).is_some_and(lists) {
+        return Ok(());
+    }
+    Err(t.throw(&errors::INCOMPATIBLE_CLASS_CHANGE, format!("{outer} and {inner} disagree on InnerClasses attribute")))
 }
 
 fn declaring_class(t: &mut Thread, class: &'static Class) -> Result<Option<&'static Class>> {
     let Some(index) = own_entry(class).and_then(|entry| entry.outer) else { return Ok(None) };
     let outer = resolve::class(t, class.first_definition().latest(), index)?;
-    check_membership(t, outer, class).map(|()| Some(outer))
+    check_membership(t, outer, class)?;
+    Ok(Some(outer))
 }
 
 fn member_classes<'s>(t: &mut Thread<'s>, class: &'static Class) -> Result<Handle<'s>> {
@@ -199,8 +189,8 @@ fn member_classes<'s>(t: &mut Thread<'s>, class: &'static Class) -> Result<Handl
 
 fn enclosing_method<'s>(t: &mut Thread<'s>, class: &'static Class) -> Result<Ref<'s>> {
     let Some(enclosing) = shown_file(class).and_then(|file| file.enclosing_method()) else { return Ok(None) };
-    let (outer, (name, descriptor)) =
-        (resolve::class(t, class.first_definition().latest(), enclosing.class)?, enclosing.method.unzip());
+    let outer = resolve::class(t, class.first_definition().latest(), enclosing.class)?;
+    let (name, descriptor) = enclosing.method.unzip();
     let parts = [Some(t.mirror(outer)), optional_string(t, name)?, optional_string(t, descriptor)?];
     upcalls::array_of(t, &library::object::CLASS, parts).map(Some)
 }
@@ -229,20 +219,4 @@ fn record_components<'s>(t: &mut Thread<'s>, class: &'static Class) -> Result<Re
         Ok(Some(object))
     });
     array.map(Some)
-}
-
-/// An option for the class beats one for its innermost package, which beats the default. Later options win.
-fn wants_assertions(class: &Class) -> bool {
-    let (name, package) = (class.to_string(), describe::dotted(class.package()));
-    let within = |outer: &str| {
-        package.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || !outer.is_empty() && rest.starts_with('.'))
-    };
-    let ranked = options().assertions.iter().filter_map(|option| match option {
-        Assertions::Class(named, on) if *named == name => Some((usize::MAX, *on)),
-        Assertions::Package(named, on) if within(named) => Some((named.len() + 1, *on)),
-        Assertions::System(on) if class.loader.is_bootstrap() => Some((0, *on)),
-        Assertions::User(on) if !class.loader.is_bootstrap() => Some((0, *on)),
-        _ => None,
-    });
-    ranked.max_by_key(|(rank, _)| *rank).is_some_and(|(_, on)| on)
 }

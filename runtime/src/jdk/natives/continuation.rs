@@ -1,6 +1,6 @@
 //! `Continuation` and `VirtualThread`. A frozen continuation lies in two arrays of its one `StackChunk`.
 
-use super::binding::native;
+use super::binding::{Native, native};
 use crate::arch::{self, Outcome};
 use crate::classfile::BasicType;
 use crate::interpreter::{self, Resumption};
@@ -8,37 +8,40 @@ use crate::library::{self, errors};
 use crate::model::{Method, Obj, known};
 use crate::thread::frames::Frame;
 use crate::thread::frozen::{Frozen, Resumed, Suspension};
-use crate::thread::{Arguments, Handle, NativeFn, Pinned, Result, Thread, Value, monitor, queues};
+use crate::thread::{Handle, Pinned, Result, Thread, Value, monitor, queues};
 use crate::{heap, upcalls};
 
-const CONTINUATION: &str = "jdk/internal/vm/Continuation";
-
-pub fn find(class: &str, name: &str) -> Option<NativeFn> {
-    Some(match (class, name) {
-        ("jdk/internal/vm/ContinuationSupport", "isSupported0") => native!(|_| true),
-        (CONTINUATION, "enterSpecial") => enter,
-        (CONTINUATION, "doYield") => native!(|t| t.pinned().ok_or_else(|| t.freeze(Suspension::Yield, None))? as i32),
-        (CONTINUATION, "isPinned0") => native!(|t| t.pinned().map_or(0, |reason| reason as i32)),
-        (CONTINUATION, "pin") => native!(|t| pin(t, 1, "Pin overflow")?),
-        (CONTINUATION, "unpin") => native!(|t| pin(t, -1, "Not pinned")?),
-        ("java/lang/VirtualThread", "takeVirtualThreadListToUnblock") => native!(|t| queues::take_unblocked(t)),
-        // The others tell debuggers and event recorders.
-        ("java/lang/VirtualThread", _) => native!(|_| ()),
-        _ => return None,
-    })
-}
+pub static NATIVES: &[Native] = &[
+    native!(continuation::ENTER_SPECIAL, |(t, method), continuation: Handle, _is_resumed: bool, is_virtual: bool| {
+        enter(t, continuation, is_virtual.then_some(method))?
+    }),
+    native!(continuation::DO_YIELD, |t| {
+        match t.pinned() {
+            Some(reason) => reason as i32,
+            None => return Err(t.freeze(Suspension::Yield, None)),
+        }
+    }),
+    native!(continuation_support::IS_SUPPORTED, |_| true),
+    native!(continuation::IS_PINNED, |t| t.pinned().map_or(0, |reason| reason as i32)),
+    native!(continuation::PIN, |t| pin(t, 1, "Pin overflow")?),
+    native!(continuation::UNPIN, |t| pin(t, -1, "Not pinned")?),
+    native!(virtual_thread::TAKE_VIRTUAL_THREAD_LIST_TO_UNBLOCK, |t| queues::take_unblocked(t)),
+];
 
 fn pin(t: &Thread, change: i32, refusal: &str) -> Result<()> {
-    t.pin(change).then_some(()).ok_or_else(|| t.throw(&errors::ILLEGAL_STATE, refusal))
+    let has_changed = t.pin(change);
+    if has_changed { Ok(()) } else { Err(t.throw(&errors::ILLEGAL_STATE, refusal)) }
 }
 
-fn enter(t: &mut Thread, method: &'static Method, arguments: Arguments) -> Result<u64> {
-    let continuation = t.non_null(arguments.get(0))?;
-    let boundary = (arguments.bits(2) != 0).then_some(method);
+/// `boundary` is the native method itself, if the continuation is a virtual thread's.
+fn enter(t: &mut Thread, continuation: Handle, boundary: Option<&'static Method>) -> Result<()> {
     let mut outcome = if let Some(chunk) = t.field(continuation, &library::continuation::TAIL) {
         let (words, references) = contents(t.obj(chunk)).ok_or_else(|| t.null_pointer())?;
-        if references.element(0).is_some_and(|object| !monitor::try_reacquire(t, object)) {
-            return Ok(0);
+        if let Some(awaited) = references.element(0) {
+            let is_acquired = monitor::try_reacquire(t, awaited);
+            if !is_acquired {
+                return Ok(());
+            }
         }
         // SAFETY: only `save` fills a chunk.
         unsafe { t.load_frozen(words, references) };
@@ -51,9 +54,8 @@ fn enter(t: &mut Thread, method: &'static Method, arguments: Arguments) -> Resul
         // SAFETY: the arguments are fresh, and padded.
         t.in_continuation(boundary, |t| unsafe { t.call_entry(first, bits.as_ptr(), 2) })
     };
-    while outcome.status & Outcome::FROZEN != 0
-        && let Err(throw) = t.scope(|t| save(t, continuation))
-    {
+    while outcome.status & Outcome::FROZEN != 0 {
+        let Err(throw) = t.scope(|t| save(t, continuation)) else { break };
         // With no room in the heap, it carries on as if it had been pinned.
         t.discard(throw);
         t.scope(|t| {
@@ -63,7 +65,7 @@ fn enter(t: &mut Thread, method: &'static Method, arguments: Arguments) -> Resul
         });
         outcome = t.in_continuation(boundary, |t| thaw(t, Pinned::Native as u64));
     }
-    if outcome.status & Outcome::THREW != 0 { Err(t.thrown()) } else { Ok(0) }
+    if outcome.status & Outcome::THREW != 0 { Err(t.thrown()) } else { Ok(()) }
 }
 
 /// Runs the frames that the thread holds. `answer` is what `doYield` returns.
@@ -76,7 +78,7 @@ fn thaw(t: &mut Thread, answer: u64) -> Outcome {
 fn unpack(t: &mut Thread, answer: u64) -> (Vec<Resumed>, Resumption) {
     let (suspension, _) = t.suspension();
     // Making the exception may collect, so it comes before the frames are read.
-    let interrupted = (suspension == Suspension::Wait).then(|| monitor::end_wait(t).err()).flatten();
+    let interrupted = if suspension == Suspension::Wait { monitor::end_wait(t).err() } else { None };
     let interrupted = interrupted.map(|throw| t.catch(throw));
     let frames = t.thaw();
     if interrupted.is_some() {

@@ -1,57 +1,113 @@
 //! Finding the code of a native method.
 
-use super::binding::native;
+use super::binding::{Code, Native, signature_of};
 use super::{
-    arrays, class, constant_pool, continuation, foreign, instrument, invoke, loading, management, memory, reflect,
-    security, stack, system, threads,
+    accessors, array_copy, arrays, assertions, callers, class, constant_pool, continuation, diverted, foreign, idle,
+    instrument, invoke, loading, management, memory, modules, references, reflect, refused, security, stack_walk,
+    system, threads, traces, unsafe_objects,
 };
+use crate::jni;
+use crate::library::accessors::Accessor;
+use crate::library::{self, KnownClass, KnownNative, MethodKind, Signature, errors};
 use crate::model::Method;
-use crate::thread::NativeFn;
+use crate::thread::{self, NativeFn, Thread};
+use std::fmt;
 
-pub fn find(method: &Method) -> Option<NativeFn> {
-    if !method.class.loader.is_bootstrap() {
-        return None;
+static TABLES: &[&[Native]] = &[
+    array_copy::NATIVES,
+    arrays::NATIVES,
+    assertions::NATIVES,
+    callers::NATIVES,
+    class::NATIVES,
+    constant_pool::NATIVES,
+    continuation::NATIVES,
+    foreign::NATIVES,
+    idle::NATIVES,
+    instrument::NATIVES,
+    invoke::NATIVES,
+    loading::NATIVES,
+    management::flags::NATIVES,
+    management::memory::NATIVES,
+    management::threads::NATIVES,
+    management::vm::NATIVES,
+    memory::NATIVES,
+    modules::NATIVES,
+    references::NATIVES,
+    reflect::NATIVES,
+    refused::NATIVES,
+    security::NATIVES,
+    stack_walk::NATIVES,
+    system::NATIVES,
+    threads::NATIVES,
+    traces::NATIVES,
+    unsafe_objects::NATIVES,
+];
+
+/// Why a native that the VM knows by name cannot be bound.
+#[derive(Debug)]
+pub enum LinkFault {
+    /// The library has changed the method. These are the signatures that the VM knows.
+    OtherSignature(Vec<String>),
+    NoCode,
+    /// The closure's parameters are not the descriptor's.
+    OtherParameters,
+}
+
+impl fmt::Display for LinkFault {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            LinkFault::OtherSignature(known) => write!(f, "rjit expects {}", known.join(" or ")),
+            LinkFault::NoCode => write!(f, "rjit has no code for it"),
+            LinkFault::OtherParameters => write!(f, "rjit's code takes other arguments"),
+        }
     }
-    let (class, name) = (std::str::from_utf8(&method.class.name).ok()?, std::str::from_utf8(method.name()).ok()?);
-    // JDK 9 moved the internal classes, and kept their names.
-    let internal = ["jdk/internal/misc/", "jdk/internal/reflect/", "jdk/internal/perf/", "sun/misc/", "sun/reflect/"];
-    let class = internal.iter().find_map(|package| class.strip_prefix(package)).unwrap_or(class);
-    let found = match class {
-        "java/lang/Class" => class::find(name),
-        "java/lang/Thread" => threads::find(name),
-        "java/lang/ClassLoader" => loading::find_for_loader(name),
-        "java/lang/invoke/MethodHandleNatives" => invoke::find(name),
-        "java/lang/reflect/Array" => arrays::find(name),
-        "java/security/AccessController" => security::find(name),
-        "sun/instrument/InstrumentationImpl" => instrument::find(name),
-        "java/nio/Bits" if name == "copySwapMemory0" => Some(memory::copy as NativeFn),
-        "ConstantPool" => constant_pool::find(name),
-        "Unsafe" => memory::find(method, name).or_else(|| loading::find_for_unsafe(name)),
-        _ => [
-            system::find,
-            stack::find,
-            reflect::find,
-            loading::find,
-            management::find,
-            continuation::find,
-            foreign::find,
-        ]
-        .iter()
-        .find_map(|find| find(class, name)),
+}
+
+/// The VM's own code, or else a call of C.
+pub fn bind(t: &mut Thread, method: &'static Method) -> thread::Result<NativeFn> {
+    let class = if method.class.loader.is_bootstrap() { library::class_named(&method.class.name) } else { None };
+    let signature = signature_of(method);
+    let found = match (diverted::code_of(method), class) {
+        (Some(code), _) => checked(code, signature),
+        (None, Some(class)) => find(class, signature),
+        (None, None) => Ok(None),
     };
-    let registers_only_ours = matches!(
-        class,
-        "java/lang/Class"
-            | "java/lang/Thread"
-            | "java/lang/ClassLoader"
-            | "java/lang/Object"
-            | "java/lang/System"
-            | "java/lang/invoke/MethodHandleNatives"
-            | "Unsafe"
-            | "ScopedMemoryAccess"
-            | "Perf"
-            | "jdk/internal/vm/vector/VectorSupport"
-            | "jdk/internal/vm/Continuation"
-    );
-    found.or_else(|| (name == "registerNatives" && registers_only_ours).then(|| native!(|_| ())))
+    match found {
+        Ok(Some(function)) => Ok(function),
+        Ok(None) => jni::call::bind(t, method),
+        Err(fault) => {
+            let message = format!("{} declares the native method {signature}, but {fault}", method.class);
+            Err(t.throw(&errors::UNSATISFIED_LINK, message))
+        }
+    }
+}
+
+/// None for a name that the VM leaves to C.
+pub fn find(class: &KnownClass, signature: Signature) -> Result<Option<NativeFn>, LinkFault> {
+    if let Some(entry) = class.natives.iter().find(|entry| entry.has_form(signature)) {
+        return checked(code_of(entry).ok_or(LinkFault::NoCode)?, signature);
+    }
+    let forms = class.natives.iter().flat_map(|entry| entry.forms_named(signature.name));
+    let mut known: Vec<String> = forms.map(|form| form.to_string()).collect();
+    if *class == library::unsafe_access::CLASS {
+        for accessor in Accessor::named(signature.name) {
+            let descriptor = accessor.descriptor();
+            let form =
+                Signature { kind: MethodKind::Instance, name: signature.name, descriptor: descriptor.as_bytes() };
+            if form == signature {
+                return checked(accessors::code_of(accessor), signature);
+            }
+            known.push(form.to_string());
+        }
+    }
+    if known.is_empty() { Ok(None) } else { Err(LinkFault::OtherSignature(known)) }
+}
+
+fn code_of(entry: &KnownNative) -> Option<Code> {
+    let mut natives = TABLES.iter().copied().flatten();
+    natives.find(|native| native.entries.contains(&entry)).map(|native| native.code)
+}
+
+fn checked(code: Code, signature: Signature) -> Result<Option<NativeFn>, LinkFault> {
+    code.checked_against(signature).map(Some).ok_or(LinkFault::OtherParameters)
 }

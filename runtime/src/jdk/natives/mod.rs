@@ -1,24 +1,34 @@
-//! The native methods that the VM carries out itself. A method's code is found by its class and name; where JDKs
-//! differ, by its descriptor too.
+//! The native methods that the VM carries out itself. `library` has each one's name and descriptor, and the files here
+//! give those entries their code.
 
+mod accessors;
+mod array_copy;
 mod arrays;
+mod assertions;
 mod binding;
+mod callers;
 mod class;
 mod constant_pool;
 mod continuation;
-mod flags;
+mod diverted;
 mod foreign;
+mod idle;
 mod index;
 mod instrument;
 mod invoke;
 mod loading;
 mod management;
 mod memory;
+mod modules;
+mod references;
 mod reflect;
+mod refused;
 mod security;
-mod stack;
+mod stack_walk;
 pub mod system;
 mod threads;
+mod traces;
+mod unsafe_objects;
 
-pub use arrays::try_copy as try_array_copy;
-pub use index::find;
+pub use array_copy::try_copy as try_array_copy;
+pub use index::{LinkFault, bind, find};

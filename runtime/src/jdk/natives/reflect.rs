@@ -1,6 +1,6 @@
 //! Reflective calls, and what `Field` and `Executable` ask later.
 
-use super::binding::native;
+use super::binding::{Native, native};
 use super::class;
 use crate::classes::initialise::initialise;
 use crate::classes::resolve::nests;
@@ -9,39 +9,39 @@ use crate::classfile::{Annotations, BasicType, descriptor};
 use crate::library::{self, errors, jdk};
 use crate::model::Method;
 use crate::services::reflection::{self, annotations, optional_string};
-use crate::thread::{Handle, NativeFn, Ref, Result, Thread, Throw, Value};
+use crate::thread::{Handle, Ref, Result, Thread, Throw, Value};
 use crate::upcalls::{self, boxing};
 
-pub fn find(class: &str, name: &str) -> Option<NativeFn> {
-    Some(match (class, name) {
-        ("NativeMethodAccessorImpl" | "DirectMethodHandleAccessor$NativeAccessor", "invoke0") => {
-            native!(|t, method: Handle, receiver: Ref, arguments: Ref| invoke(t, method, receiver, arguments)?)
+pub static NATIVES: &[Native] = &[
+    native!(
+        native_method_accessor::INVOKE | direct_method_accessor::INVOKE,
+        |t, method: Handle, receiver: Ref, arguments: Ref| invoke(t, method, receiver, arguments)?
+    ),
+    native!(
+        native_constructor_accessor::NEW_INSTANCE | direct_constructor_accessor::NEW_INSTANCE,
+        |t, constructor: Handle, arguments: Ref| {
+            let constructor = reflection::method_of(t, constructor)?;
+            let object = reflection::instantiate(t, constructor.class)?;
+            call(t, constructor, constructor, Some(object), arguments)?;
+            object
         }
-        ("NativeConstructorAccessorImpl" | "DirectConstructorHandleAccessor$NativeAccessor", "newInstance0") => {
-            native!(|t, constructor: Handle, arguments: Ref| {
-                let constructor = reflection::method_of(t, constructor)?;
-                let object = reflection::instantiate(t, constructor.class)?;
-                call(t, constructor, constructor, Some(object), arguments).map(|_| object)?
-            })
+    ),
+    native!(reflection::GET_CLASS_ACCESS_FLAGS, |t, mirror: Handle| class::access_flags(t.mirrored(mirror))),
+    native!(reflection::ARE_NEST_MATES, |t, first: Handle, second: Handle| {
+        nests::nest_host(t, t.mirrored(first))? == nests::nest_host(t, t.mirrored(second))?
+    }),
+    native!(executable::GET_PARAMETERS, |t, this: Handle| parameters(t, this)?),
+    native!(executable::GET_TYPE_ANNOTATION_BYTES, |t, this: Handle| {
+        let (from, member) = reflection::method_of(t, this)?.current();
+        annotations(t, from, member.attributes, Annotations::Types)?
+    }),
+    native!(field::GET_TYPE_ANNOTATION_BYTES, |t, this: Handle| {
+        match reflection::declaration_of(reflection::field_of(t, this)?) {
+            Some((from, member)) => annotations(t, from, member.attributes, Annotations::Types)?,
+            None => None,
         }
-        ("Reflection", "getClassAccessFlags") => native!(|t, mirror: Handle| class::access_flags(t.mirrored(mirror))),
-        ("Reflection", "areNestMates") => native!(|t, first: Handle, second: Handle| {
-            nests::nest_host(t, t.mirrored(first))? == nests::nest_host(t, t.mirrored(second))?
-        }),
-        ("java/lang/reflect/Executable", "getParameters0") => native!(|t, this: Handle| parameters(t, this)?),
-        ("java/lang/reflect/Executable", "getTypeAnnotationBytes0") => native!(|t, this: Handle| {
-            let (from, member) = reflection::method_of(t, this)?.current();
-            annotations(t, from, member.attributes, Annotations::Types)?
-        }),
-        ("java/lang/reflect/Field", "getTypeAnnotationBytes0") => native!(|t, this: Handle| {
-            let Some((from, member)) = reflection::declaration_of(reflection::field_of(t, this)?) else {
-                return Ok(0);
-            };
-            annotations(t, from, member.attributes, Annotations::Types)?
-        }),
-        _ => return None,
-    })
-}
+    }),
+];
 
 pub fn illegal(t: &Thread, message: impl Into<String>) -> Throw {
     t.throw(&errors::ILLEGAL_ARGUMENT, message)
@@ -73,7 +73,8 @@ fn call<'s>(
     arguments: Ref,
 ) -> Result<Value<'s>> {
     let parameters = descriptor::parameters(declared.descriptor());
-    let (given, wanted) = (t.get(arguments).map_or(0, |array| array.length()), parameters.clone().count());
+    let given = t.get(arguments).map_or(0, |array| array.length());
+    let wanted = parameters.clone().count();
     if given != wanted {
         let counts =
             if jdk().explains_argument_count { format!(": {given} expected: {wanted}") } else { String::new() };

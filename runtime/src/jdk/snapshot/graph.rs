@@ -40,8 +40,9 @@ static CLEARED_FIELDS: [&FieldEntry; 4] = [
     library::module::VM_MODULE.entry(),
 ];
 
-/// 0 for null, `OUTSIDE` plus an index into `Graph::outside`, or 1 plus an offset in `Graph::objects`.
+/// `NULL`, `OUTSIDE` plus an index into `Graph::outside`, or 1 plus an offset in `Graph::objects`.
 pub type Reference = u32;
+const NULL: Reference = 0;
 const OUTSIDE: u32 = 1 << 31;
 
 #[derive(Serialize, Deserialize)]
@@ -136,17 +137,21 @@ impl<'t> Writer<'t> {
             if is_shared || !class.loader.is_bootstrap() || class.flags.hidden || class.shape.is_reference_object() {
                 return None;
             }
-            let index = *classes.entry(class).or_insert_with(|| {
+            let next_index = self.graph.classes.len() as u32;
+            let index = *classes.entry(class).or_insert(next_index);
+            if index == next_index {
                 self.graph.classes.push(Bytes::new(&class.name));
-                self.graph.classes.len() as u32 - 1
-            });
+            }
             self.set(start, &(hash_of(object) << HASH_SHIFT).to_le_bytes());
             self.set(start + CLASS_OFFSET.0 as usize, &index.to_le_bytes());
             let cleared: Vec<&&Field> = cleared.iter().filter(|field| class.is_subtype_of(field.class)).collect();
             heap::for_each_slot(object, |slot| {
                 let offset = slot.offset_in(object);
                 let target = slot.load().filter(|_| cleared.iter().all(|field| field.offset != offset));
-                let reference = target.map_or(0, |target| self.add(target));
+                let reference = match target {
+                    Some(target) => self.add(target),
+                    None => NULL,
+                };
                 self.set(start + offset.0 as usize, &reference.to_le_bytes());
             });
             for field in cleared {

@@ -67,7 +67,9 @@ pub fn restore(t: &mut Thread, entry: &Entry) -> Result<bool> {
         t.mirror_obj(class).static_slot(hook).store(objects.get(reference));
     }
     modules::restore(t, &record.modules, &objects)?;
-    prepared.classes.into_iter().try_for_each(|class| initialise(t, class))?;
+    for class in prepared.classes {
+        initialise(t, class)?;
+    }
     entry.keep(Kind::BootedState, Key::default());
     Ok(true)
 }

@@ -62,7 +62,8 @@ pub fn restore(t: &Thread, saved: &[SavedModule], objects: &Objects) -> Result<(
     let mut defined = Vec::new();
     for module in saved {
         let object = t.non_null(t.nullable(objects.get(module.object)))?;
-        let (version, location) = (module.version.clone(), module.location.clone());
+        let version = module.version.clone();
+        let location = module.location.clone();
         let packages = module.packages.iter().map(|package| package.name.to_vec()).collect();
         modules::define(t, object, Description { open: module.open, version, location, packages })?;
         defined.push((object, modules::of_object(t, object)));

@@ -26,7 +26,8 @@ public class Refused {
             instrumentation.redefineClasses(new ClassDefinition(type, (from == null ? to : file.replace(from, to)).getBytes(ISO_8859_1)));
             System.out.println(what + ": accepted");
         } catch (Throwable e) {
-            System.out.println(what + ": " + e);
+            // A renamed method is both. Which of the two `java` meets first varies with its build.
+            System.out.println(what + ": " + e.toString().replaceAll("(add|delete) a method", "add or delete a method"));
         }
     }
 

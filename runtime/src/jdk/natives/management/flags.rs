@@ -1,27 +1,22 @@
 //! The VM's flags, as `HotSpotDiagnosticMXBean` asks for them. None can be set.
 
-use super::binding::native;
 use crate::classfile::BasicType;
 use crate::heap::strings;
+use crate::jdk::natives::binding::{Native, native};
 use crate::jdk::properties;
 use crate::library;
 use crate::options::{Flag, FlagOrigin, FlagValue, options};
-use crate::thread::{Handle, NativeFn, Ref, Result, Thread, Value};
+use crate::thread::{Handle, Ref, Result, Thread, Value};
 use crate::upcalls::{self, boxing};
 
-pub fn find(name: &str) -> Option<NativeFn> {
-    Some(match name {
-        "getInternalFlagCount" => native!(|_| options().flags.len() as i32),
-        "getAllFlagNames" => native!(|t| {
-            let flags = &options().flags;
-            upcalls::make_array(t, &library::string::CLASS, flags, |t, flag| {
-                strings::from_rust(t, flag.name).map(Some)
-            })?
-        }),
-        "getFlags" => native!(|t, names: Ref, results: Handle| fill(t, names, results)?),
-        _ => return None,
-    })
-}
+pub static NATIVES: &[Native] = &[
+    native!(flag::GET_INTERNAL_FLAG_COUNT, |_| options().flags.len() as i32),
+    native!(flag::GET_ALL_FLAG_NAMES, |t| {
+        let flags = &options().flags;
+        upcalls::make_array(t, &library::string::CLASS, flags, |t, flag| strings::from_rust(t, flag.name).map(Some))?
+    }),
+    native!(flag::GET_FLAGS, |t, names: Ref, results: Handle| fill(t, names, results)?),
+];
 
 /// Describes the flags that have these names, or all, and returns how many it has found.
 fn fill(t: &mut Thread, names: Ref, results: Handle) -> Result<i32> {
@@ -31,7 +26,11 @@ fn fill(t: &mut Thread, names: Ref, results: Handle) -> Result<i32> {
     let is_wanted = |flag: &&Flag| names.as_ref().is_none_or(|names| names.iter().any(|name| name == flag.name));
     let wanted: Vec<_> = options().flags.iter().filter(is_wanted).take(t.obj(results).length()).collect();
     for (index, flag) in wanted.iter().enumerate() {
-        t.scope(|t| describe(t, flag).map(|flag| t.set_element(results, index, flag)))?;
+        t.scope(|t| {
+            let described = describe(t, flag)?;
+            t.set_element(results, index, described);
+            Ok(())
+        })?;
     }
     Ok(wanted.len() as i32)
 }
@@ -50,7 +49,8 @@ fn describe<'s>(t: &mut Thread<'s>, flag: &Flag) -> Result<Handle<'s>> {
     };
     let origin = Value::from(strings::from_rust(t, origin)?);
     let origin = upcalls::call_static(t, &library::flag_origin::VALUE_OF, &[origin])?;
-    let (is_writeable, is_external) = (false, true);
+    let is_writeable = false;
+    let is_external = true;
     let arguments =
         [strings::from_rust(t, flag.name)?.into(), value.into(), is_writeable.into(), is_external.into(), origin];
     upcalls::construct(t, &library::flag::CONSTRUCTOR, &arguments)

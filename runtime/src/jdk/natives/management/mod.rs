@@ -1,0 +1,6 @@
+//! `java.lang.management`.
+
+pub mod flags;
+pub mod memory;
+pub mod threads;
+pub mod vm;

@@ -1,0 +1,153 @@
+//! `ThreadMXBean`.
+
+use crate::heap;
+use crate::jdk::natives::binding::{Native, native};
+use crate::jdk::natives::system::read_nanos;
+use crate::jdk::natives::traces;
+use crate::library;
+use crate::model::event::{Collection, CollectionCause};
+use crate::services::java_threads::{self, PEAK};
+use crate::thread::{Handle, Ref, Result, Thread, ThreadState, Value};
+use crate::tooling::snapshots::{self, Detail, Locks, Snapshot};
+use crate::upcalls;
+use rustc_hash::FxHashMap;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
+/// As an id.
+const CURRENT_THREAD: i64 = 0;
+/// The figure of a thread that is not alive, or that is not kept.
+const UNMEASURED: i64 = -1;
+
+static CPU_TIME_ENABLED: AtomicBool = AtomicBool::new(true);
+static ALLOCATION_ENABLED: AtomicBool = AtomicBool::new(true);
+
+pub static NATIVES: &[Native] = &[
+    native!(vm_management::IS_THREAD_CPU_TIME_ENABLED, |_| CPU_TIME_ENABLED.load(Relaxed)),
+    native!(vm_management::IS_THREAD_ALLOCATED_MEMORY_ENABLED, |_| ALLOCATION_ENABLED.load(Relaxed)),
+    native!(thread_bean::RESET_PEAK_THREAD_COUNT, |t| PEAK.store(java_threads::all(t).len() as u32, Relaxed)),
+    native!(thread_bean::SET_THREAD_CPU_TIME_ENABLED, |_, on: bool| CPU_TIME_ENABLED.store(on, Relaxed)),
+    native!(thread_bean::SET_THREAD_ALLOCATED_MEMORY_ENABLED, |_, on: bool| ALLOCATION_ENABLED.store(on, Relaxed)),
+    native!(thread_bean::GET_THREAD_TOTAL_CPU_TIME, |t, id: i64| measure(t, id, total_time)),
+    native!(thread_bean::GET_THREAD_USER_CPU_TIME, |t, id: i64| measure(t, id, user_time)),
+    native!(thread_bean::GET_THREAD_ALLOCATED_MEMORY, |t, id: i64| measure(t, id, allocated)),
+    native!(thread_bean::GET_THREAD_TOTAL_CPU_TIME_OF_EACH, |t, ids: Handle, results: Handle| {
+        measure_each(t, ids, results, total_time)
+    }),
+    native!(thread_bean::GET_THREAD_USER_CPU_TIME_OF_EACH, |t, ids: Handle, results: Handle| {
+        measure_each(t, ids, results, user_time)
+    }),
+    native!(thread_bean::GET_THREAD_ALLOCATED_MEMORY_OF_EACH, |t, ids: Handle, results: Handle| {
+        measure_each(t, ids, results, allocated)
+    }),
+    native!(thread_bean::FIND_DEADLOCKED_THREADS, |t| deadlocked(t, Locks::MonitorsAndSynchronizers)?),
+    native!(thread_bean::FIND_MONITOR_DEADLOCKED_THREADS, |t| deadlocked(t, Locks::Monitors)?),
+    native!(thread_bean::GET_THREAD_INFO_OF_EACH, |t, ids: Handle, depth: i32, results: Handle| {
+        let infos = thread_infos(t, Some(ids), Detail { depth: depth_limit(depth), monitors: false }, &[])?;
+        for index in 0..t.obj(infos).length() {
+            t.obj(results).set_element(index, t.obj(infos).element(index));
+        }
+    }),
+    native!(thread_bean::DUMP_THREADS, |t, ids: Ref, monitors: bool, synchronizers: bool, depth: i32| {
+        let locks = if synchronizers { all_synchronizers(t) } else { Vec::new() };
+        thread_infos(t, ids, Detail { depth: depth_limit(depth), monitors }, &locks)?
+    }),
+    native!(thread_bean::DUMP_WHOLE_THREADS, |t, ids: Ref, monitors: bool, synchronizers: bool| {
+        let locks = if synchronizers { all_synchronizers(t) } else { Vec::new() };
+        thread_infos(t, ids, Detail { monitors, ..Detail::ALL }, &locks)?
+    }),
+];
+
+fn measure(t: &mut Thread, id: i64, figure: fn(&ThreadState) -> i64) -> i64 {
+    if id == CURRENT_THREAD {
+        return figure(t);
+    }
+    t.with_threads(|threads| {
+        let has_id = |thread: &&ThreadState| threads.current.carrier_of(thread).map(snapshots::id_of) == Some(id);
+        threads.iter().find(has_id).map_or(UNMEASURED, figure)
+    })
+}
+
+fn measure_each(t: &mut Thread, ids: Handle, results: Handle, figure: fn(&ThreadState) -> i64) {
+    let figures: Vec<i64> =
+        t.obj(ids).as_slice::<i64>().to_vec().into_iter().map(|id| measure(t, id, figure)).collect();
+    t.obj(results).write_elements(0, &figures);
+}
+
+fn allocated(thread: &ThreadState) -> i64 {
+    thread.allocated.load(Relaxed) as i64
+}
+
+fn total_time(thread: &ThreadState) -> i64 {
+    cpu_clock(thread).map_or(0, read_nanos)
+}
+
+fn user_time(thread: &ThreadState) -> i64 {
+    // Linux keeps a clock's kind in its low bits.
+    const KIND_MASK: libc::clockid_t = 3;
+    const USER_TIME: libc::clockid_t = 1;
+    cpu_clock(thread).map_or(0, |clock| read_nanos(clock & !KIND_MASK | USER_TIME))
+}
+
+fn cpu_clock(thread: &ThreadState) -> Option<libc::clockid_t> {
+    let os_thread = thread.os_thread().filter(|&os_thread| os_thread != 0)?;
+    let mut clock = 0;
+    // SAFETY: a registered thread has not ended.
+    let status = unsafe { libc::pthread_getcpuclockid(os_thread as _, &mut clock) };
+    (status == 0).then_some(clock)
+}
+
+fn deadlocked<'s>(t: &mut Thread<'s>, locks: Locks) -> Result<Ref<'s>> {
+    let threads = snapshots::of_all(t, Detail::NO_STACK);
+    let stuck = snapshots::deadlocks(t, &threads, locks).concat();
+    if stuck.is_empty() {
+        return Ok(None);
+    }
+    upcalls::array_of(t, &library::thread::CLASS, stuck.iter().map(|&index| threads[index].thread)).map(Some)
+}
+
+/// Every lock of `java.util.concurrent` that is alive.
+fn all_synchronizers<'s>(t: &mut Thread<'s>) -> Vec<Handle<'s>> {
+    let Some(class) = library::ownable_synchronizer::CLASS.loaded() else { return Vec::new() };
+    heap::collect(t, Collection::Full, CollectionCause::Explicit);
+    heap::old_instances(t, class)
+}
+
+/// A negative depth has no limit.
+fn depth_limit(depth: i32) -> usize {
+    usize::try_from(depth).unwrap_or(usize::MAX)
+}
+
+/// A `ThreadInfo[]` for the ids, or for all threads. Each shows those of `locks` that it owns.
+fn thread_infos<'s>(t: &mut Thread<'s>, ids: Ref, detail: Detail, locks: &[Handle]) -> Result<Handle<'s>> {
+    let ids: Option<Vec<i64>> = t.get(ids).map(|ids| ids.as_slice().to_vec());
+    let threads = match &ids {
+        Some(ids) => snapshots::of_ids(t, ids, detail),
+        None => snapshots::of_all(t, detail),
+    };
+    let by_id: FxHashMap<i64, &Snapshot> = threads.iter().map(|thread| (thread.id, thread)).collect();
+    let ids = ids.unwrap_or_else(|| threads.iter().map(|thread| thread.id).collect());
+    upcalls::make_array(t, &library::thread_info::CLASS, ids, |t, id| {
+        by_id.get(&id).map(|thread| thread_info(t, thread, locks)).transpose()
+    })
+}
+
+fn thread_info<'s>(t: &mut Thread<'s>, thread: &Snapshot, locks: &[Handle]) -> Result<Handle<'s>> {
+    let trace = traces::new_elements(t, &thread.frames)?;
+    let held = thread.monitors.iter().filter(|(_, at)| *at < thread.frames.len());
+    let (monitors, depths): (Vec<Handle>, Vec<i32>) = held.map(|&(monitor, at)| (monitor, at as i32)).unzip();
+    let owner = &library::ownable_synchronizer::EXCLUSIVE_OWNER_THREAD;
+    let is_owned = |lock: &Handle| t.obj(*lock).get_ref(owner) == Some(t.obj(thread.thread));
+    let owned: Vec<Handle> = locks.iter().copied().filter(is_owned).collect();
+    let monitors = upcalls::array_of(t, &library::object::CLASS, monitors)?;
+    let depths = heap::array_from(t, &depths)?;
+    let owned = upcalls::array_of(t, &library::object::CLASS, owned)?;
+    let [blocked, waited, unmeasured] =
+        [thread.times_blocked as i64, thread.times_waited as i64, UNMEASURED].map(Value::from);
+    let arguments = [
+        [thread.thread.into(), (thread.status as i32).into(), thread.blocker.into(), thread.owner.into()],
+        [blocked, unmeasured, waited, unmeasured],
+        [trace, monitors, depths, owned].map(Value::from),
+    ];
+    upcalls::construct(t, &library::thread_info::CONSTRUCTOR, &arguments.concat())
+}

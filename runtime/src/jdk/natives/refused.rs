@@ -1,0 +1,36 @@
+//! The natives that this VM does not support.
+
+use super::binding::{Native, native};
+use crate::library::errors;
+use crate::model::Method;
+use crate::thread::{Result, Thread};
+
+pub static NATIVES: &[Native] = &[
+    native!(
+        thread::STOP
+            | thread::SUSPEND
+            | thread::RESUME
+            | instrumentation::JAR_FILE
+            | instrumentation::LOAD_AGENT
+            | instrumentation::SET_NATIVE_METHOD_PREFIXES
+            | perf::ATTACH
+            | perf::DETACH
+            | perf::CREATE_BYTE_ARRAY
+            | unsafe_access::TRY_MONITOR_ENTER
+            | unsafe_access::GET_UNCOMPRESSED_OBJECT,
+        |(t, method)| refuse(t, method)?
+    ),
+    // The library only calls these for a VM that says it can write cache lines back, or that passes constants by index.
+    native!(
+        unsafe_access::WRITEBACK
+            | unsafe_access::WRITEBACK_PRE_SYNC
+            | unsafe_access::WRITEBACK_POST_SYNC
+            | method_handle_natives::COPY_OUT_BOOTSTRAP_ARGUMENTS,
+        |(t, method)| refuse(t, method)?
+    ),
+];
+
+fn refuse(t: &Thread, method: &Method) -> Result<()> {
+    let name = method.to_string();
+    Err(t.throw(&errors::UNSUPPORTED_OPERATION, format!("rjit does not support {}", name.trim_end_matches('0'))))
+}
