@@ -130,10 +130,6 @@ table! {
     /// A `MemberName` says whether a field is a trusted final, and whether a method is hidden.
     flags_trusted_finals: bool = [N, N, Y, Y, Y];
     flags_hidden_members: bool = [N, N, N, N, Y];
-    /// `initStackTraceElements` gets the throwable, and not its backtrace.
-    passes_throwable_for_trace: bool = [N, Y, Y, N, N];
-    /// A batch of `StackWalker` is given by its size, and not by its end.
-    walks_by_count: bool = [N, N, N, N, Y];
     /// A lambda's class has a number in its name.
     numbers_lambdas: bool = [Y, Y, Y, N, N];
     /// A record's `toString` is a concatenation.
