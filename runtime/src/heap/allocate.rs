@@ -37,9 +37,12 @@ fn try_allocate<'t>(t: &'t Thread, class: &Class, size: usize) -> Option<Obj<'t>
     Some(unsafe { stamp(address, class) })
 }
 
-/// The class is initialised, and is neither abstract nor `java.lang.Class`.
+/// The class is initialised, and is not abstract.
+///
+/// # Safety
+/// It is neither an array class nor `java.lang.Class`, whose instances differ in size.
 #[inline(always)]
-pub fn try_new_object<'t>(t: &'t Thread, class: &Class) -> Option<Obj<'t>> {
+pub unsafe fn try_new_object<'t>(t: &'t Thread, class: &Class) -> Option<Obj<'t>> {
     try_allocate(t, class, class.instance_size as usize)
 }
 
@@ -199,6 +202,7 @@ fn take_old(mut spaces: parking_lot::MutexGuard<super::spaces::Spaces>, size: us
 
 /// An instance of an initialised class, with no constructor run.
 pub fn new_object<'s>(t: &mut Thread<'s>, class: &'static Class) -> Result<Handle<'s>> {
+    assert!(!class.is_array() && class.shape != Shape::Mirror, "the instances of {class} differ in size");
     allocate(t, class, class.instance_size as usize)
 }
 

@@ -8,10 +8,9 @@ use super::scan::{self, object_at};
 use super::spaces::{self, Spaces};
 use crate::model::compiled::CompiledCode;
 use crate::model::layout::*;
-use crate::model::{Class, Compressed, Global, Obj, Owner, Root, Slot, Strength};
+use crate::model::{Class, Compressed, Global, Obj, Owner, Root, RootWord, Slot, Strength};
 use crate::options::options;
 use crate::thread::{RootVisitor, World};
-use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
 struct Marker {
@@ -70,7 +69,7 @@ impl Marker {
         }
     }
 
-    fn push_word(&mut self, word: &AtomicUsize) {
+    fn push_word(&mut self, word: RootWord) {
         self.push(Compressed::from_address(word.load(Relaxed)));
     }
 
@@ -209,11 +208,12 @@ impl Compactor {
         Some(OLD_SPACE + (block * 64 + bits.trailing_zeros() as usize) * 8)
     }
 
-    fn update_or_clear(&self, word: &AtomicUsize) {
+    fn update_or_clear(&self, word: RootWord) {
         match word.load(Relaxed) {
             0 => {}
-            address if is_marked(&self.bits, address) => word.store(self.forward_address(address), Relaxed),
-            _ => word.store(0, Relaxed),
+            // SAFETY: the slide moves the object there.
+            address if is_marked(&self.bits, address) => unsafe { word.relocate(self.forward_address(address)) },
+            _ => word.clear(),
         }
     }
 

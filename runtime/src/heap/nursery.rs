@@ -7,10 +7,10 @@ use super::references::{self, Tracer};
 use super::scan::{self, object_at};
 use super::spaces::{self, CARD_SIZE, EDEN_TOP, Spaces};
 use crate::model::layout::*;
-use crate::model::{Compressed, Global, Obj, Offset, Root, Slot, Strength};
+use crate::model::{Compressed, Global, Obj, Offset, Root, RootWord, Slot, Strength};
 use crate::thread::{RootVisitor, World};
 use std::ops::Range;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::Ordering;
 
 const FORWARDED: u32 = 1;
 const FORWARDING_ADDRESS: Offset = Offset(0);
@@ -57,9 +57,13 @@ pub fn collect(world: &World, spaces: &mut Spaces, promotion: Promotion) {
     references::process(&mut copier);
     let mut cleared = 0;
     Global::for_each_young(Strength::Weak, |global| {
-        let target = copier.reached(global.word().load(Ordering::Relaxed));
-        global.word().store(target.unwrap_or(0), Ordering::Relaxed);
-        cleared += usize::from(target.is_none());
+        if let Some(address) = copier.reached(global.word().load(Ordering::Relaxed)) {
+            // SAFETY: that is where the object is now.
+            unsafe { global.word().relocate(address) };
+        } else {
+            global.word().clear();
+            cleared += 1;
+        }
     });
     interned::note_cleared(cleared);
     spaces.survivors = start..copier.top;
@@ -153,10 +157,11 @@ impl Copier<'_> {
         }
     }
 
-    fn update_word(&mut self, word: &AtomicUsize) {
+    fn update_word(&mut self, word: RootWord) {
         let mut address = word.load(Ordering::Relaxed);
         self.reference(&mut address);
-        word.store(address, Ordering::Relaxed);
+        // SAFETY: that is where the object is now.
+        unsafe { word.relocate(address) };
     }
 
     /// Returns the object's size.

@@ -274,6 +274,13 @@ fn put_volatile(m: Machine, field: Variable) -> Step {
 }
 
 #[inline(always)]
+fn new_object(m: Machine) -> Step {
+    let t = m.thread();
+    // SAFETY: linking refuses `new` of an array class and of `java.lang.Class`.
+    allocated(m, unsafe { heap::try_new_object(&t, class(m)) })
+}
+
+#[inline(always)]
 fn new_array(m: Machine) -> Step {
     let t = m.thread();
     // SAFETY: linking stored the id of an array class.
@@ -491,7 +498,7 @@ handlers! { |m|
     PutStaticAny => put_any(m, variable(m, statics(m), m.op().b.into()));
     PutStaticVolatile => put_volatile(m, variable(m, statics(m), m.op().b.into()));
 
-    New => allocated(m, heap::try_new_object(&m.thread(), class(m)));
+    New => new_object(m);
     NewArray => new_array(m);
     NewMultiArray => m.stop(Stop::Allocate);
     CheckCast => match m.object(m.op().b).map(|object| is_instance(m, object)) {

@@ -12,7 +12,7 @@ pub use crate::classfile::reference_kind as kind;
 /// The method of a resolved `MemberName`.
 #[inline(always)]
 pub fn target(member: Obj) -> Option<&'static Method> {
-    let id = member.get(&member_name::VM_TARGET);
+    let id = member.get_trusted(&member_name::VM_TARGET);
     // SAFETY: only the ids of methods are stored there.
     (id != 0).then(|| unsafe { Method::from_id(id) })
 }

@@ -3,12 +3,13 @@
 use super::boundary::{Buffer, Env, JObject, Out, enter, running, strong};
 use super::general::{class, new_array, region};
 use super::table::{Table, entries, index};
+use crate::arch::copy::{self, Unit};
 use crate::classes::derive::arrays;
 use crate::classes::initialise::initialise;
 use crate::classfile::BasicType;
 use crate::heap::pinning;
 use crate::library::errors;
-use crate::model::{Obj, Primitive, known};
+use crate::model::{Obj, Offset, Primitive, Shape, known};
 use crate::services::throws;
 use crate::thread::slices::Direction;
 use crate::thread::{Handle, Result, Thread};
@@ -53,20 +54,49 @@ fn checked_index(t: &Thread, array: Obj, index: i32) -> Result<usize> {
         .ok_or_else(|| throws::index_out_of_bounds(t, index, array.length()))
 }
 
+/// As `java` does, the functions take a primitive array of any type for one of theirs. Of the `count` elements from
+/// `start` on, this many lie within it.
+fn within<T>(array: Obj, start: usize, count: usize) -> usize {
+    let class = array.class();
+    let bytes = if class.shape == Shape::PrimitiveArray { array.length() << class.element_shift } else { 0 };
+    count.min((bytes / size_of::<T>()).saturating_sub(start))
+}
+
+fn element_address<T>(array: Obj, index: usize) -> *mut T {
+    array.pointer::<T>(Offset(array.class().instance_size)).wrapping_add(index)
+}
+
+/// # Safety
+/// Both have room for `count` elements.
+unsafe fn copy_elements<T>(from: *const T, to: *mut T, count: usize) {
+    let unit = Unit::dividing(&[from as usize, to as usize, size_of::<T>()]);
+    // SAFETY: by the contract.
+    unsafe { copy::copy(from.cast(), to.cast(), count * size_of::<T>(), unit) }
+}
+
 fn read<T: Primitive>(t: &mut Thread, array: Handle, start: usize, to: &mut [T]) {
-    t.in_slices(to.len(), size_of::<T>(), Direction::Ascending, |t, part| {
-        t.obj(array).read_elements(start + part.start, &mut to[part]);
+    t.in_slices(within::<T>(t.obj(array), start, to.len()), size_of::<T>(), Direction::Ascending, |t, part| {
+        let (from, to) = (element_address(t.obj(array), start + part.start), &mut to[part]);
+        // SAFETY: the part lies within the array.
+        unsafe { copy_elements(from, to.as_mut_ptr(), to.len()) }
     });
 }
 
 fn write<T: Primitive>(t: &mut Thread, array: Handle, start: usize, from: &[T]) {
-    t.in_slices(from.len(), size_of::<T>(), Direction::Ascending, |t, part| {
-        t.obj(array).write_elements(start + part.start, &from[part]);
+    t.in_slices(within::<T>(t.obj(array), start, from.len()), size_of::<T>(), Direction::Ascending, |t, part| {
+        let (to, from) = (element_address(t.obj(array), start + part.start), &from[part]);
+        // SAFETY: the part lies within the array, which holds no references.
+        unsafe { copy_elements(from.as_ptr(), to, from.len()) }
     });
 }
 
+/// `java` gives some number for an object that is no array, and goes on.
+fn length(object: Obj) -> usize {
+    if object.class().is_array() { object.length() } else { 0 }
+}
+
 extern "C" fn get_length(env: Env, object: JObject) -> i32 {
-    enter(env, |t| Ok(array(t, object)?.length() as i32))
+    enter(env, |t| Ok(length(array(t, object)?) as i32))
 }
 
 extern "C" fn new<T: Primitive>(env: Env, length: i32) -> JObject {
@@ -117,7 +147,7 @@ extern "C" fn get_elements<T: Primitive>(env: Env, object: JObject, is_copy: Out
     is_copy.set(1);
     enter(env, |t| {
         let array = strong(t, object)?;
-        let length = t.obj(array).length();
+        let length = length(t.obj(array));
         let copy = Buffer::<T>::zeroed(t, length)?;
         read(t, array, 0, copy.slice(length));
         Ok(copy.0 as usize)
@@ -128,7 +158,7 @@ extern "C" fn release_elements<T: Primitive>(env: Env, object: JObject, copy: Bu
     if mode != ABORT {
         enter(env, |t| {
             let array = strong(t, object)?;
-            write(t, array, 0, copy.slice(t.obj(array).length()));
+            write(t, array, 0, copy.slice(length(t.obj(array))));
             Ok(())
         });
     }
@@ -140,7 +170,7 @@ extern "C" fn release_elements<T: Primitive>(env: Env, object: JObject, copy: Bu
 extern "C" fn get_region<T: Primitive>(env: Env, object: JObject, start: i32, count: i32, to: Buffer<T>) {
     enter(env, |t| {
         let array = strong(t, object)?;
-        let range = region(t, &errors::ARRAY_INDEX_OUT_OF_BOUNDS, start, count, t.obj(array).length())?;
+        let range = region(t, &errors::ARRAY_INDEX_OUT_OF_BOUNDS, start, count, length(t.obj(array)))?;
         read(t, array, range.start, to.slice(range.len()));
         Ok(())
     });
@@ -149,7 +179,7 @@ extern "C" fn get_region<T: Primitive>(env: Env, object: JObject, start: i32, co
 extern "C" fn set_region<T: Primitive>(env: Env, object: JObject, start: i32, count: i32, from: Buffer<T>) {
     enter(env, |t| {
         let array = strong(t, object)?;
-        let range = region(t, &errors::ARRAY_INDEX_OUT_OF_BOUNDS, start, count, t.obj(array).length())?;
+        let range = region(t, &errors::ARRAY_INDEX_OUT_OF_BOUNDS, start, count, length(t.obj(array)))?;
         write(t, array, range.start, from.slice(range.len()));
         Ok(())
     });

@@ -14,14 +14,14 @@ classes! {
     }
     member_name = "java/lang/invoke/MemberName" {
         injected VM_INDEX: u32 = "vmindex" "I";
-        injected VM_TARGET: u32 = "vmtarget" "I";
+        injected VM_TARGET: Trusted<u32> = "vmtarget" "I";
         field HOLDER: Reference = "clazz" "Ljava/lang/Class;";
         field NAME: Reference = "name" "Ljava/lang/String;";
         field TYPE: Reference = "type" "Ljava/lang/Object;";
         field FLAGS: i32 = "flags" "I";
     }
     resolved_method_name = [11: "java/lang/invoke/ResolvedMethodName"] {
-        injected VM_TARGET: u32 = "vmtarget" "I";
+        injected VM_TARGET: Trusted<u32> = "vmtarget" "I";
         injected VM_HOLDER: Reference = "vmholder" "Ljava/lang/Object;";
     }
     lambda_form = "java/lang/invoke/LambdaForm" {
@@ -111,7 +111,7 @@ classes! {
         field INDEX_OR_OFFSET: i32 = "indexOrOffset" "I";
     }
     native_entry_point = [21: "jdk/internal/foreign/abi/NativeEntryPoint"] {
-        field DOWNCALL_STUB_ADDRESS: u64 = "downcallStubAddress" "J";
+        field DOWNCALL_STUB_ADDRESS: Trusted<u64> = "downcallStubAddress" "J";
         static_native FREE_DOWNCALL_STUB = "freeDowncallStub0" "(J)Z";
         static_native MAKE_DOWNCALL_STUB = "makeDowncallStub"
             "(Ljava/lang/invoke/MethodType;Ljdk/internal/foreign/abi/ABIDescriptor;[Ljdk/internal/foreign/abi/VMStorage;[Ljdk/internal/foreign/abi/VMStorage;ZIZ)J";

@@ -179,6 +179,13 @@ macro_rules! field_types {
 }
 field_types!(Reference = b'L', bool = b'Z', u8 = b'B', u16 = b'C', i32 = b'I', u32 = b'I', i64 = b'J', u64 = b'J');
 
+/// The type of a field that holds an address, an id or a size which the VM follows unchecked. No safe function writes it.
+pub struct Trusted<T>(PhantomData<T>);
+
+impl<T: FieldType> FieldType for Trusted<T> {
+    const CODE: u8 = T::CODE;
+}
+
 /// A field of an instance.
 pub struct KnownField<T>(FieldEntry, PhantomData<fn() -> T>);
 

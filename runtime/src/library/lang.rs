@@ -22,9 +22,9 @@ classes! {
     }
     // The first three are the words of a mirror that `model::layout` names.
     class = "java/lang/Class" {
-        injected VM_CLASS: u32 = "vmclass" "I";
-        injected VM_SIZE: u32 = "vmsize" "I";
-        injected VM_STATICS: u32 = "vmstatics" "I";
+        injected VM_CLASS: Trusted<u32> = "vmclass" "I";
+        injected VM_SIZE: Trusted<u32> = "vmsize" "I";
+        injected VM_STATICS: Trusted<u32> = "vmstatics" "I";
         injected PROTECTION_DOMAIN: Reference = "protectionDomain" "Ljava/lang/Object;";
         injected SIGNERS: Reference = "signers" "Ljava/lang/Object;";
         field CLASS_LOADER: Reference = "classLoader" "Ljava/lang/ClassLoader;";
@@ -79,7 +79,7 @@ classes! {
         static_native REGISTER_NATIVES = "registerNatives" "()V";
     }
     class_loader = "java/lang/ClassLoader" {
-        injected VM_LOADER: u64 = "vmloader" "J";
+        injected VM_LOADER: Trusted<u64> = "vmloader" "J";
         field PARENT: Reference = "parent" "Ljava/lang/ClassLoader;";
         field NAME: Reference = "name" [11: "Ljava/lang/String;"];
         field NAME_AND_ID: Reference = "nameAndId" [11: "Ljava/lang/String;"];
@@ -127,7 +127,7 @@ classes! {
         static_native RETRIEVE_DIRECTIVES = "retrieveDirectives" "()Ljava/lang/AssertionStatusDirectives;";
     }
     module = [11: "java/lang/Module"] {
-        injected VM_MODULE: u64 = "vmmodule" "J";
+        injected VM_MODULE: Trusted<u64> = "vmmodule" "J";
         field NAME: Reference = "name" "Ljava/lang/String;";
         field LOADER: Reference = "loader" "Ljava/lang/ClassLoader;";
         static_native ADD_EXPORTS = "addExports0" "(Ljava/lang/Module;Ljava/lang/String;Ljava/lang/Module;)V";

@@ -27,7 +27,7 @@ pub use invoke::*;
 pub use jdks::*;
 pub use known::{
     Binding, FieldEntry, FieldKind, FieldType, KnownClass, KnownField, KnownMethod, KnownNative, KnownStatic,
-    MethodKind, Reference, Signature,
+    MethodKind, Reference, Signature, Trusted,
 };
 pub use lang::*;
 pub use management::*;

@@ -6,7 +6,7 @@ classes! {
     thread = "java/lang/Thread" {
         injected INTERRUPTED: bool = "interrupted" "Z";
         field NAME: Reference = "name" "Ljava/lang/String;";
-        field EETOP: u64 = "eetop" "J";
+        field EETOP: Trusted<u64> = "eetop" "J";
         field TID: i64 = "tid" "J";
         field PARK_BLOCKER: Reference = "parkBlocker" "Ljava/lang/Object;";
         field INHERITED_ACCESS_CONTROL_CONTEXT: Reference = "inheritedAccessControlContext" [

@@ -4,10 +4,10 @@
 
 use super::layout::OLD_SPACE;
 use super::words::Words;
-use super::{Obj, Strength};
+use super::{Obj, RootWord, Strength};
 use parking_lot::Mutex;
 use std::num::NonZeroUsize;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::Ordering;
 
 /// The address of a word that holds an object's address, or 0 once a collection has cleared a weak one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,13 +60,13 @@ impl Table {
             self.young.push(index);
         }
         let global = self.global(index);
-        global.word().store(object.address(), Ordering::Release);
+        global.word().set(Some(object));
         global
     }
 
     fn remove(&mut self, address: usize) {
         if let Some((index, _)) = self.in_use(address) {
-            self.global(index).word().store(0, Ordering::Relaxed);
+            self.global(index).word().clear();
             self.states[index].strength = None;
             self.free.push(index);
         }
@@ -125,9 +125,9 @@ impl Global {
     }
 
     #[inline(always)]
-    pub fn word(self) -> &'static AtomicUsize {
+    pub fn word(self) -> RootWord {
         // SAFETY: the table never shrinks.
-        unsafe { AtomicUsize::from_ptr(self.0.get() as *mut usize) }
+        unsafe { RootWord::at(self.0.get()) }
     }
 
     pub fn is_cleared(self) -> bool {

@@ -41,4 +41,4 @@ pub use module::{Exports, Module, ModuleId, Package};
 pub use objects::{Compressed, Obj, Offset, Plain, Primitive, Slot, Variable};
 pub use pool::{LinkFailure, ResolvedPool};
 pub use redefinition::Redefinition;
-pub use root::{Root, Strength};
+pub use root::{Root, RootWord, Strength};

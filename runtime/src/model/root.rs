@@ -48,6 +48,45 @@ impl Table {
     }
 }
 
+/// Where a root or a global keeps the address of its object, or 0.
+#[derive(Clone, Copy)]
+pub struct RootWord(&'static AtomicUsize);
+
+impl RootWord {
+    /// # Safety
+    /// `address` is in one of the tables of roots, which are never unmapped.
+    #[inline(always)]
+    pub(super) unsafe fn at(address: usize) -> RootWord {
+        // SAFETY: by the contract.
+        RootWord(unsafe { AtomicUsize::from_ptr(address as *mut usize) })
+    }
+
+    #[inline(always)]
+    pub fn load(self, order: Ordering) -> usize {
+        self.0.load(order)
+    }
+
+    #[inline(always)]
+    pub fn as_ptr(self) -> *mut usize {
+        self.0.as_ptr()
+    }
+
+    pub(super) fn set(self, object: Option<Obj>) {
+        self.0.store(Obj::bits(object) as usize, Ordering::Release);
+    }
+
+    pub fn clear(self) {
+        self.0.store(0, Ordering::Relaxed);
+    }
+
+    /// # Safety
+    /// The word is null and `address` is 0, or the running collection moves the word's object there.
+    #[inline(always)]
+    pub unsafe fn relocate(self, address: usize) {
+        self.0.store(address, Ordering::Relaxed);
+    }
+}
+
 impl Root {
     pub fn new(strength: Strength, object: Option<Obj>) -> Root {
         let mut table = TABLE.lock();
@@ -121,13 +160,13 @@ impl Root {
     }
 
     #[inline(always)]
-    pub fn word(self) -> &'static AtomicUsize {
+    pub fn word(self) -> RootWord {
         // SAFETY: the table's memory is never unmapped.
-        unsafe { AtomicUsize::from_ptr(self.address() as *mut usize) }
+        unsafe { RootWord::at(self.address()) }
     }
 
     pub fn set(self, object: Option<Obj>) {
-        self.word().store(Obj::bits(object) as usize, Ordering::Release);
+        self.word().set(object);
         self.remember();
     }
 
@@ -145,7 +184,7 @@ impl Root {
     pub fn free(self) {
         let mut table = TABLE.lock();
         if table.strength(self).and_then(Option::take).is_some() {
-            self.word().store(0, Ordering::Relaxed);
+            self.word().clear();
             if self.index() >= FIXED_ROOTS {
                 table.free.push(self);
             }

@@ -98,7 +98,7 @@ impl Downcall {
 
     /// Valid while the `NativeEntryPoint` is reachable.
     pub fn of(entry_point: Obj) -> &'static Downcall {
-        let address = entry_point.get(&library::native_entry_point::DOWNCALL_STUB_ADDRESS);
+        let address = entry_point.get_trusted(&library::native_entry_point::DOWNCALL_STUB_ADDRESS);
         // SAFETY: the field holds what `makeDowncallStub` returned.
         unsafe { &*(address as *const Downcall) }
     }

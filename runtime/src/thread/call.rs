@@ -178,10 +178,18 @@ pub fn interpreter_entry() -> usize {
     *INTERPRETER_ENTRY.get().expect("boot installs the entry first")
 }
 
+/// Whether there is an argument for each parameter, and no number passes for a reference.
+fn suit(arguments: &[Value], method: &Method) -> bool {
+    let is_number = |argument: &Value| matches!(argument, Value::Bits(1..));
+    let is_forged = |(ty, argument)| ty == BasicType::Reference && is_number(argument);
+    arguments.len() == usize::from(method.argument_count)
+        && !(arguments.iter().any(is_number) && method.argument_types().zip(arguments).any(is_forged))
+}
+
 impl<'s> Thread<'s> {
     /// Runs exactly `method`, whose class needs no initialising.
     pub fn call(&mut self, method: &'static Method, arguments: &[Value]) -> Result<Value<'s>> {
-        debug_assert_eq!(arguments.len(), usize::from(method.argument_count), "{method:?}");
+        assert!(suit(arguments, method), "the arguments do not suit {method:?}");
         self.check_stack()?;
         let mut bits: SmallVec<[u64; 8]> = arguments.iter().map(|argument| argument.bits(self)).collect();
         bits.resize(bits.len().max(arch::REGISTER_ARGUMENTS), 0);

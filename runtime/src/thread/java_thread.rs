@@ -78,11 +78,12 @@ impl ThreadState {
     /// The thread behind a `java.lang.Thread`, while that is alive.
     pub fn of(thread: Obj) -> Option<&'static ThreadState> {
         // SAFETY: the field holds null or a state, and states are never freed.
-        unsafe { (thread.get(&thread::EETOP) as *const ThreadState).as_ref() }
+        unsafe { (thread.get_trusted(&thread::EETOP) as *const ThreadState).as_ref() }
     }
 }
 
 /// Makes the object alive, or with none not alive.
 pub fn set_state(thread: Obj, state: Option<&'static ThreadState>) {
-    thread.set(&thread::EETOP, state.map_or(0, |state| std::ptr::from_ref(state) as u64));
+    // SAFETY: states are never freed.
+    unsafe { thread.set_trusted(&thread::EETOP, state.map_or(0, |state| std::ptr::from_ref(state) as u64)) };
 }

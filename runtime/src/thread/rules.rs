@@ -120,6 +120,22 @@
 //! }
 //! ```
 //!
+//! # Forge an address that the VM follows
+//!
+//! ```no_run
+//! # use rjit_runtime::{library::{buffer, thread}, model::Obj};
+//! fn forge(object: Obj) {
+//!     object.set(&buffer::ADDRESS, 4096);
+//! }
+//! ```
+//!
+//! ```compile_fail,E0277
+//! # use rjit_runtime::{library::{buffer, thread}, model::Obj};
+//! fn forge(object: Obj) {
+//!     object.set(&thread::EETOP, 4096);
+//! }
+//! ```
+//!
 //! # Walk the stack of a thread that runs
 //!
 //! ```no_run

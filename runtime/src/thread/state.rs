@@ -190,7 +190,10 @@ impl<'s> Thread<'s> {
     }
 
     /// Lets a listener read the heap, if the thread that raised the event is running.
-    pub fn observe<T>(action: impl for<'inner> FnOnce(&Thread<'inner>) -> T) -> Option<T> {
+    ///
+    /// # Safety
+    /// `action` reaches no safepoint through another token of the thread, such as one that it captures.
+    pub unsafe fn observe<T>(action: impl for<'inner> FnOnce(&Thread<'inner>) -> T) -> Option<T> {
         let state = CURRENT.get().filter(|state| state.is_running())?;
         Some(action(&Thread(state, PhantomData)))
     }

@@ -19,10 +19,12 @@ pub fn follow(classes: Vec<String>) {
         match *event {
             Event::ClassLoaded { class } if let Some(index) = wanted(class) => {
                 loaded.lock()[index] = true;
-                Thread::observe(|t| say(&format!("{class} is loaded"), &loading(t, class)));
+                // SAFETY: a listener has no other token of the thread.
+                unsafe { Thread::observe(|t| say(&format!("{class} is loaded"), &loading(t, class))) };
             }
             Event::InitialisationStarted { class } if wanted(class).is_some() => {
-                Thread::observe(|t| say(&format!("{class} is being initialised"), &[trigger(t, class)]));
+                // SAFETY: a listener has no other token of the thread.
+                unsafe { Thread::observe(|t| say(&format!("{class} is being initialised"), &[trigger(t, class)])) };
             }
             Event::InitialisationEnded { class, failure: Some(failure) } if wanted(class).is_some() => {
                 say(&format!("the initialiser of {class} failed"), &[inspect::describe_throwable(failure)]);

@@ -35,7 +35,8 @@ pub fn start(audience: Audience, classes: Vec<String>) {
             });
         }),
         _ => {
-            Thread::observe(|t| observe(t, event));
+            // SAFETY: a listener has no other token of the thread.
+            unsafe { Thread::observe(|t| observe(t, event)) };
         }
     });
     heap::AFTER_FULL_COLLECTION.get_or_init(|| |world| leaks::search(world, Moment::FullCollection));

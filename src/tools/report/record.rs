@@ -1,6 +1,7 @@
 //! The events of a run, kept as text and times.
 
 use crate::tools::loaders::{self, Seen};
+use rjit_runtime::model::Class;
 use rjit_runtime::model::event::Event;
 use rjit_runtime::thread::{Thread, ThreadState};
 use rustc_hash::FxHashMap;
@@ -76,8 +77,10 @@ impl Record {
     pub fn note(&mut self, event: &Event) {
         let end = self.start.elapsed();
         let thread = || ThreadState::current().map_or(0, |thread| thread.id());
+        // SAFETY: a listener has no other token of the thread.
+        let loader_of = |class: &Class| unsafe { Thread::observe(|t| loaders::seen(t, class.loader)) };
         match *event {
-            Event::ClassLoaded { class } if let Some(loader) = Thread::observe(|t| loaders::seen(t, class.loader)) => {
+            Event::ClassLoaded { class } if let Some(loader) = loader_of(class) => {
                 keep(
                     &mut self.classes,
                     Loaded { name: class.to_string(), loader, source: loaders::source(class), at: end },

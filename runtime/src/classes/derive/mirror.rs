@@ -15,7 +15,8 @@ pub fn allocate<'s>(t: &mut Thread<'s>, size: u32, static_references: u32) -> Re
 
 pub fn attach(t: &Thread, class: &'static Class, mirror: Ref) {
     let Some(mirror) = t.get(mirror) else { return };
-    mirror.set(&library::class::VM_CLASS, class.id());
+    // SAFETY: the class lasts as long as its mirror.
+    unsafe { mirror.set_trusted(&library::class::VM_CLASS, class.id()) };
     mirror.set_ref(&library::class::CLASS_LOADER, class.loader.object.and_then(|root| t.root(root)));
     if jdk().has_modules {
         mirror.set_ref(&library::class::MODULE, t.root(class.module.object));

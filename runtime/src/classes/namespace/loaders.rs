@@ -34,7 +34,8 @@ fn create(object: Obj) -> &'static Loader {
     let loader: &'static Loader = Box::leak(Box::new(loader));
     owner.loader.get_or_init(|| loader);
     fence(Ordering::Release);
-    object.set(&class_loader::VM_LOADER, std::ptr::from_ref(loader) as u64);
+    // SAFETY: the loader lasts as long as its object.
+    unsafe { object.set_trusted(&class_loader::VM_LOADER, std::ptr::from_ref(loader) as u64) };
     loader
 }
 

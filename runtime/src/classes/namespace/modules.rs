@@ -45,7 +45,7 @@ fn loader_of(t: &Thread, module: Handle) -> &'static Loader {
 
 pub fn of_object(t: &Thread, object: Handle) -> &'static Module {
     // SAFETY: the field holds null or the module, which lives as long as its loader.
-    let named = unsafe { (t.obj(object).get(&library::module::VM_MODULE) as *const Module).as_ref() };
+    let named = unsafe { (t.obj(object).get_trusted(&library::module::VM_MODULE) as *const Module).as_ref() };
     named.unwrap_or_else(|| &loader_of(t, object).unnamed_module)
 }
 
@@ -104,7 +104,8 @@ pub fn define(t: &Thread, object: Handle, description: Description) -> Result<()
     let entry = |name: Vec<u8>| (name.into(), Package { module, exports: Exports::default() });
     packages.extend(description.packages.into_iter().map(entry));
     modules.push(module);
-    t.obj(object).set(&library::module::VM_MODULE, std::ptr::from_ref(module) as u64);
+    // SAFETY: the module lasts as long as its loader, which the object refers to.
+    unsafe { t.obj(object).set_trusted(&library::module::VM_MODULE, std::ptr::from_ref(module) as u64) };
     set_object(t, module, object);
     Ok(())
 }

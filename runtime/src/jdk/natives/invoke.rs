@@ -137,13 +137,14 @@ pub fn method_flags(method: &Method) -> i32 {
 
 pub fn new_resolved_method<'s>(t: &mut Thread<'s>, method: &Method) -> Result<Handle<'s>> {
     let object = upcalls::allocate(t, &library::resolved_method_name::CLASS)?;
-    t.obj(object).set(&library::resolved_method_name::VM_TARGET, method.id());
+    // SAFETY: the object refers to the mirror that keeps the method loaded.
+    unsafe { t.obj(object).set_trusted(&library::resolved_method_name::VM_TARGET, method.id()) };
     t.set_field(object, &library::resolved_method_name::VM_HOLDER, t.mirror(method.class));
     Ok(object)
 }
 
 pub fn resolved_method(object: Obj) -> Option<&'static Method> {
-    let id: u32 = object.get(&library::resolved_method_name::VM_TARGET);
+    let id: u32 = object.get_trusted(&library::resolved_method_name::VM_TARGET);
     // SAFETY: `new_resolved_method` stored the id, and the holder that keeps it valid.
     (id != 0).then(|| unsafe { Method::from_id(id) })
 }
@@ -170,7 +171,8 @@ pub fn describe_method(
         _ => (kind::INVOKE_VIRTUAL, named),
     };
     t.obj(member).set(&library::member_name::FLAGS, method_flags(method) | i32::from(kind) << KIND_SHIFT);
-    t.obj(member).set(&library::member_name::VM_TARGET, method.id());
+    // SAFETY: the object refers to the mirror that keeps the method loaded.
+    unsafe { t.obj(member).set_trusted(&library::member_name::VM_TARGET, method.id()) };
     t.set_field(member, &library::member_name::HOLDER, t.mirror(holder));
     Ok(())
 }
@@ -292,7 +294,8 @@ fn resolve(t: &mut Thread, member: Handle, caller: Ref, modes: i32) -> Result<()
     describe_method(t, member, method, named, dispatch)?;
     if lookup::is_signature_polymorphic(method) {
         let caller = spin::linker::caller_of(t, method, &descriptor)?;
-        t.obj(member).set(&library::member_name::VM_TARGET, caller.id());
+        // SAFETY: the object refers to the mirror that keeps the method loaded.
+        unsafe { t.obj(member).set_trusted(&library::member_name::VM_TARGET, caller.id()) };
     }
     Ok(())
 }

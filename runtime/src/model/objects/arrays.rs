@@ -38,7 +38,7 @@ impl<'t> Obj<'t> {
         std::ptr::slice_from_raw_parts_mut(self.pointer(Offset(elements_start(T::TYPE))), length)
     }
 
-    /// The elements of a primitive array that no other thread is writing.
+    /// The elements of a primitive array that nothing writes while the slice lives, such as a string's.
     #[inline]
     pub fn as_slice<T: Primitive>(self) -> &'t [T] {
         // SAFETY: the array stays put during `'t`.

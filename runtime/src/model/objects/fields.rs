@@ -3,7 +3,7 @@
 use super::obj::{Obj, Offset};
 use super::slot::Slot;
 use super::variable::Variable;
-use crate::library::{FieldEntry, FieldType, KnownField, KnownStatic, Reference};
+use crate::library::{FieldEntry, FieldType, KnownField, KnownStatic, Reference, Trusted};
 use crate::model::{DISPLAY_SIZE, Field};
 use std::sync::atomic::AtomicI32;
 
@@ -91,6 +91,19 @@ impl<'t> Obj<'t> {
 
     #[inline(always)]
     pub fn set<T: Plain>(self, field: &KnownField<T>, value: T) {
+        // SAFETY: as in `get`.
+        unsafe { value.write(self, self.offset_of(field)) }
+    }
+
+    #[inline(always)]
+    pub fn get_trusted<T: Plain>(self, field: &KnownField<Trusted<T>>) -> T {
+        // SAFETY: as in `get`.
+        unsafe { T::read(self, self.offset_of(field)) }
+    }
+
+    /// # Safety
+    /// `value` is what the field's readers take it for, as long as they can reach the object.
+    pub unsafe fn set_trusted<T: Plain>(self, field: &KnownField<Trusted<T>>, value: T) {
         // SAFETY: as in `get`.
         unsafe { value.write(self, self.offset_of(field)) }
     }

@@ -10,12 +10,18 @@ use std::num::NonZeroUsize;
 pub struct Offset(pub u32);
 
 /// A Rust type that holds a primitive field or element, whatever its bits. A `boolean` is a `u8`.
-pub trait Primitive: Copy + Default + 'static {
+///
+/// # Safety
+/// The type has the size of `TYPE`, which is no reference, and any bits are a value of it.
+pub unsafe trait Primitive: Copy + Default + 'static {
     const TYPE: BasicType;
 }
 
 macro_rules! primitives {
-    ($($rust:ty => $java:ident),*) => { $(impl Primitive for $rust { const TYPE: BasicType = BasicType::$java; })* };
+    ($($rust:ty => $java:ident),*) => {$(
+        // SAFETY: each row pairs numbers of one size.
+        unsafe impl Primitive for $rust { const TYPE: BasicType = BasicType::$java; }
+    )*};
 }
 primitives!(u8 => Byte, i8 => Byte, u16 => Char, i16 => Short, i32 => Int, u32 => Int, i64 => Long, u64 => Long);
 primitives!(f32 => Float, f64 => Double);

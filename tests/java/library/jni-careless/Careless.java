@@ -19,6 +19,8 @@ public class Careless {
     static native void deleteTwice(java.util.function.Supplier<String> intern);
     static native void withClearedWeak(Runnable collect);
     static native String fromBytes(byte[] text);
+    static native int asBytes(Object array);
+    static native void lengthOf(Object any);
     static native void oddClasses(Class<?> type);
 
     static void report(String what, boolean worked) { System.out.println(what + " " + worked); }
@@ -63,5 +65,9 @@ public class Careless {
             System.out.println(Arrays.toString(fromBytes(bytes).chars().toArray()));
         }
         for (Class<?> type : new Class<?>[] {int.class, int[].class, Runnable.class}) oddClasses(type);
+        int[] ints = {0x04030201, 6, 7, 8};
+        long[] longs = {0x04030201, 6, 7, 8};
+        System.out.println(asBytes(ints) + " " + asBytes(longs) + " " + Arrays.toString(ints) + Arrays.toString(longs));
+        lengthOf("no array");
     }
 }

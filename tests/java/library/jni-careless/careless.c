@@ -106,3 +106,15 @@ NATIVE(void, oddClasses, jclass type) {
     REPORT("no field", J(GetStaticFieldID, type, "none", "I") == NULL && failed(env));
     REPORT("no superclass", J(GetSuperclass, type) == NULL);
 }
+
+NATIVE(jint, asBytes, jbyteArray array) {
+    jbyte region[4];
+    J(GetByteArrayRegion, array, 0, 4, region);
+    J(SetByteArrayRegion, array, 1, 1, region + 3);
+    jbyte *elements = J(GetByteArrayElements, array, NULL);
+    jint sum = region[3] + elements[1]++;
+    J(ReleaseByteArrayElements, array, elements, 0);
+    return sum;
+}
+
+NATIVE(void, lengthOf, jarray any) { J(GetArrayLength, any); }
