@@ -8,15 +8,13 @@ use crate::model::{Class, Method};
 pub struct CastProfile(pub u32);
 
 impl CastProfile {
-    const FLAGS: u32 = Op::SEEN_PASSED | Op::SEEN_OTHERS | Op::SEEN_NULL;
-
     pub fn has_first(self) -> bool {
-        self.0 & !Self::FLAGS != 0
+        self.0 & !Op::SEEN_FLAGS != 0
     }
 
     #[inline(always)]
     pub fn is_first(self, class: &Class) -> bool {
-        self.0 & !Self::FLAGS == class.id()
+        self.0 & !Op::SEEN_FLAGS == class.id()
     }
 
     #[inline(always)]

@@ -40,6 +40,7 @@ impl Op {
     /// Other classes have been seen too.
     pub const SEEN_OTHERS: u32 = 2;
     pub const SEEN_NULL: u32 = 4;
+    pub const SEEN_FLAGS: u32 = Op::SEEN_PASSED | Op::SEEN_OTHERS | Op::SEEN_NULL;
 
     pub const fn new(opcode: u16, a: u16, b: u16, c: u16, cell: u64) -> Op {
         let (low, high) = (AtomicU32::new(cell as u32), AtomicU32::new((cell >> 32) as u32));
@@ -309,8 +310,9 @@ impl Body {
     /// The first class that a cast saw, valid until the next safepoint, and whether it has seen others.
     pub fn cast_profile(&self, pc: Pc) -> Option<(&'static Class, bool)> {
         let seen = self.op(pc).high.load(Relaxed);
+        let first = seen & !Op::SEEN_FLAGS;
         // SAFETY: unloading clears the profiles that name dead classes.
-        (seen & !7 != 0).then(|| (unsafe { Class::from_id(seen & !7) }, seen & Op::SEEN_OTHERS != 0))
+        (first != 0).then(|| (unsafe { Class::from_id(first) }, seen & Op::SEEN_OTHERS != 0))
     }
 
     pub fn cast_saw_null(&self, pc: Pc) -> bool {

@@ -23,6 +23,8 @@ pub static NATIVES: &[Native] = &[
             | virtual_thread::REGISTER_NATIVES,
         |_| ()
     ),
+    // Priorities stay in Java, only Windows has an event for interrupts, and no stack is searched for scoped values.
+    native!(thread::SET_PRIORITY | thread::CLEAR_INTERRUPT_EVENT | thread::ENSURE_MATERIALIZED_FOR_STACK_WALK, |_| ()),
     // A class archive, whose fields `snapshot` fills unasked.
     native!(
         class_data_sharing::IS_DUMPING_CLASS_LIST

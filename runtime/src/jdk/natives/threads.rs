@@ -71,7 +71,6 @@ pub static NATIVES: &[Native] = &[
             os_thread::rename(&strings::to_rust(t.obj(name)));
         }
     }),
-    native!(thread::SET_PRIORITY | thread::CLEAR_INTERRUPT_EVENT | thread::ENSURE_MATERIALIZED_FOR_STACK_WALK, |_| ()),
 ];
 
 fn elements<'s>(t: &mut Thread<'s>, trace: Option<Vec<Frame>>) -> Result<Ref<'s>> {
