@@ -159,7 +159,8 @@ fn call_main(t: &mut Thread, class: &'static Class, arguments: Handle) -> Result
     }
     let descriptor: &[u8] = if form.takes_arguments { b"([Ljava/lang/String;)V" } else { b"()V" };
     let missing = || describe::no_such_method(t, class, b"main", descriptor);
-    t.call(lookup::method(class, b"main", descriptor).ok_or_else(missing)?, &values).map(drop)
+    let main = lookup::method(class, b"main", descriptor).filter(|main| main.is_static() == form.is_static);
+    t.call(main.ok_or_else(missing)?, &values).map(drop)
 }
 
 /// Defines a class whose file is not where the class path would look for it.

@@ -71,6 +71,8 @@ fn invoke<R: Typed>(
     receiver: JObject,
     mut source: impl Source,
 ) -> Result<R> {
+    // As on `java`, a static method may be called as an instance method is.
+    let receiver = receiver.filter(|_| !method.is_static());
     let mut values: SmallVec<[Value; 8]> = receiver.into_iter().map(Value::from).collect();
     for ty in method.argument_types().skip(values.len()) {
         let bits = source.next(ty);
@@ -87,7 +89,7 @@ fn invoke<R: Typed>(
 extern "C" fn call_virtual<R: Typed, S: Source>(env: Env, object: JObject, method: &'static Method, source: S) -> R {
     enter(env, |t| {
         let object = strong(t, object)?;
-        let selected = select::select(t, t.class_of(object), method)?;
+        let selected = if method.is_static() { method } else { select::select(t, t.class_of(object), method)? };
         invoke(t, selected, Some(object), source)
     })
 }

@@ -93,6 +93,7 @@ pub fn append_to_class_path(t: &mut Thread, path: Handle) -> Result<()> {
     // Any system class loader may have a method like the built-in one's.
     let [_, name, descriptor] = library::application_class_loader::APPEND_TO_CLASS_PATH.parts();
     let append = lookup::method(t.class_of(loader), name, descriptor)
+        .filter(|method| !method.is_static())
         .ok_or_else(|| t.throw(&errors::UNSUPPORTED_OPERATION, "Not supported"))?;
     t.call(append, &[loader.into(), path.into()]).map(drop)
 }

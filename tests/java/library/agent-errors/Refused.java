@@ -15,6 +15,11 @@ public class Refused {
         System.out.println("options " + (options == null ? null : java.util.Arrays.toString(options.chars().toArray())));
     }
 
+    public static class StaticAppender extends ClassLoader {
+        public StaticAppender(ClassLoader parent) { super(parent); }
+        static void appendToClassPathForInstrumentation(String path) {}
+    }
+
     static class Target {
         static int count;
         static int answer() { return 0x7654; }

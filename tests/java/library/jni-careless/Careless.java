@@ -21,9 +21,12 @@ public class Careless {
     static native String fromBytes(byte[] text);
     static native int asBytes(Object array);
     static native void lengthOf(Object any);
+    static native void staticAsInstance(Object instance);
     static native void oddClasses(Class<?> type);
 
     static void report(String what, boolean worked) { System.out.println(what + " " + worked); }
+
+    static void greet() { System.out.println("greeted"); }
 
     static void churn() {
         for (int i = 0; i < 100_000; i++) sink = new int[20];
@@ -69,5 +72,6 @@ public class Careless {
         long[] longs = {0x04030201, 6, 7, 8};
         System.out.println(asBytes(ints) + " " + asBytes(longs) + " " + Arrays.toString(ints) + Arrays.toString(longs));
         lengthOf("no array");
+        staticAsInstance(new Careless());
     }
 }

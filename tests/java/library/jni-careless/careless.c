@@ -118,3 +118,11 @@ NATIVE(jint, asBytes, jbyteArray array) {
 }
 
 NATIVE(void, lengthOf, jarray any) { J(GetArrayLength, any); }
+
+NATIVE(void, staticAsInstance, jobject instance) {
+    jmethodID greet = J(GetStaticMethodID, class, "greet", "()V");
+    J(CallVoidMethod, instance, greet);
+    J(CallVoidMethod, class, greet);
+    J(CallNonvirtualVoidMethod, instance, class, greet);
+    J(NewObject, class, greet);
+}
