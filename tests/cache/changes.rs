@@ -213,6 +213,7 @@ fn classes_that_a_lambda_form_names() {
         try { System.out.println(java.lang.invoke.MethodHandles.insertArguments(cast, 0, new Child()).invoke().getClass()); }
         catch (Throwable e) { System.out.println(e.getClass()); }";
     for jdk in Jdk::all().into_iter().filter(|jdk| jdk.feature > 8) {
+        let is_saved = jdk.feature >= 17;
         let project = Project::on(jdk);
         project.compile("kin", ".", "class Parent {} class Child extends Parent {}");
         project.compile("strangers", ".", "class Parent {} class Child {}");
@@ -221,7 +222,7 @@ fn classes_that_a_lambda_form_names() {
             let log = text(&run(&mut project.with_cache("-verbose:class -cp app:kin Main")));
             log.contains("asm.ClassWriter") || log.contains("DirectClassBuilder")
         };
-        assert_eq!([spins(), spins()], [true, false]);
+        assert_eq!([spins(), spins()], [true, !is_saved]);
         project.agrees("-cp app:kin Main");
         project.agrees("-cp app:strangers Main");
     }
@@ -259,11 +260,12 @@ fn module_options() {
         System.out.println(ClassLoader.getSystemResource(\"Main.class\").getProtocol());
         try { System.out.println(Class.forName(\"java.sql.Date\").getModule()); } catch (Exception e) { System.out.println(e); }";
     for jdk in Jdk::all().into_iter().filter(|jdk| jdk.feature > 8) {
+        let is_saved = jdk.feature >= 17;
         let project = Project::on(jdk);
         project.main(".", "static int hot(int i) { return i; }", &format!("{SUM} {body}"));
         let builds_graph =
             || text(&run(&mut project.with_cache("-verbose:class -cp app Main"))).contains("SystemModules$");
-        assert_eq!([builds_graph(), builds_graph()], [true, false]);
+        assert_eq!([builds_graph(), builds_graph()], [true, !is_saved]);
         for options in [
             "-cp app",
             "--add-opens java.base/java.lang=ALL-UNNAMED -cp app",
