@@ -154,7 +154,7 @@ fn forget(code: &CompiledCode, dependents: &mut Dependents) {
     }
 }
 
-/// Ends a full collection: frees the code that is retired or names something dead, unless it is on a stack.
+/// Ends a marking: frees the code that is retired or names something dead, unless it is on a stack.
 pub fn sweep(_: &World) {
     let mut dependents = compiled::dependents();
     BY_ADDRESS.write().retain(|_, code| {

@@ -178,6 +178,12 @@ pub struct Options {
     pub max_heap: usize,
     /// Bytes, or 0 to start small.
     pub initial_heap: usize,
+    /// How far an address is shifted to make a reference.
+    pub reference_shift: u32,
+    /// What a collection's pause should stay below.
+    pub pause_target: std::time::Duration,
+    /// The most that work in one pause.
+    pub collector_threads: usize,
     /// Bytes, for threads that ask for no size.
     pub stack_size: usize,
     pub processors: usize,
@@ -206,7 +212,7 @@ pub struct Options {
     pub reduce_signals: bool,
     /// `-XX:-MaxFDLimit`: leave the soft limit on open files as it is.
     pub keep_open_file_limit: bool,
-    /// Collect at every Nth allocation, and verify the heap each time.
+    /// Collect at every Nth allocation, run concurrent cycles back to back, and verify the heap.
     pub stress_gc: Option<u32>,
 }
 

@@ -4,6 +4,7 @@ use std::cell::LazyCell;
 
 use rjit_runtime::arch::control_group::ControlGroups;
 use rjit_runtime::arch::limits;
+use rjit_runtime::model::layout::{REFERENCE_SHIFTS, largest_heap};
 use rjit_runtime::options::Options;
 
 use super::definition::Resources;
@@ -30,6 +31,7 @@ pub fn apply(resources: &Resources, largest_default: Option<usize>, options: &mu
     // Under `ulimit -v`, half is left for threads and libraries.
     let largest_default = largest_default.into_iter().chain(limits::address_space().map(|limit| limit / 2)).min();
     (options.initial_heap, options.max_heap) = heap_sizes(resources, largest_default, memory)?;
+    options.reference_shift = reference_shift(options.max_heap, || machine_memory(None))?;
     options.stack_size = match resources.stack_size {
         None | Some(0) => DEFAULT_STACK,
         Some(size @ SMALLEST_STACK..=LARGEST_STACK) => size,
@@ -82,6 +84,21 @@ fn heap_sizes(
     Ok((resources.initial_heap.or_else(by_share).unwrap_or(0), max))
 }
 
+/// The smallest that reaches the heap. Each step doubles the objects' alignment, so the last and dearest steps are taken
+/// only for memory that the machine has.
+fn reference_shift(max_heap: usize, memory: impl Fn() -> usize) -> Result<u32, String> {
+    const CHEAP: u32 = 5;
+    let reaching = |size: usize| REFERENCE_SHIFTS.into_iter().find(|&shift| size <= largest_heap(shift));
+    match reaching(max_heap) {
+        Some(shift @ ..=CHEAP) => Ok(shift),
+        Some(shift) => Ok(reaching(memory()).unwrap_or(shift).clamp(CHEAP, shift)),
+        None => {
+            let most = largest_heap(*REFERENCE_SHIFTS.end()) >> 30;
+            Err(vm_not_created(&format!("Invalid maximum heap size: {max_heap} bytes. Specify at most {most}g")))
+        }
+    }
+}
+
 fn machine_memory(limit: Option<usize>) -> usize {
     let physical = system_value(libc::_SC_PHYS_PAGES) * system_value(libc::_SC_PAGESIZE);
     limit.unwrap_or(physical).min(physical)
@@ -118,6 +135,14 @@ mod tests {
         assert_eq!(max(Resources::default(), 1 << 20), 30 << 10);
         assert_eq!(max(Resources { max_ram_percentage: Some(75.0), ..Default::default() }, 1024), 768);
         assert_eq!(max(Resources { initial_heap: Some(512 * MB), ..Default::default() }, 1024), 512);
+    }
+
+    #[test]
+    fn references_reach_the_heap_or_all_of_the_memory() {
+        let shift = |heap: usize, memory: usize| reference_shift(heap << 30, || memory << 30);
+        assert_eq!([30, 31, 62, 100].map(|heap| shift(heap, 16)), [3, 4, 4, 5].map(Ok));
+        assert_eq!([16, 200, 4000].map(|memory| shift(1024, memory)), [5, 6, 9].map(Ok));
+        assert!(shift(2048, 16).unwrap_err().contains("at most 2046g"));
     }
 
     #[test]

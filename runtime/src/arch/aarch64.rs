@@ -21,6 +21,13 @@ pub fn store_fence() {
     unsafe { asm!("dmb ishst", options(nostack, preserves_flags)) };
 }
 
+/// Starts to bring `address` into the cache. It need not be mapped.
+#[inline(always)]
+pub fn prefetch(address: usize) {
+    // SAFETY: a hint.
+    unsafe { asm!("prfm pldl1keep, [{}]", in(reg) address, options(nomem, nostack, preserves_flags)) };
+}
+
 /// Calls `entry` by the Java convention.
 ///
 /// # Safety

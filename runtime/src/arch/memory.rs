@@ -70,6 +70,16 @@ impl Mapping {
         self.0.clone()
     }
 
+    /// The memory as a table, for the life of the process.
+    ///
+    /// # Safety
+    /// Zeroes are a value of `T`.
+    pub unsafe fn leak<T>(self) -> &'static [T] {
+        let mapping = std::mem::ManuallyDrop::new(self);
+        // SAFETY: the mapping is aligned to a page and zeroed, and is never unmapped.
+        unsafe { std::slice::from_raw_parts(mapping.as_ptr(), mapping.0.len() / size_of::<T>()) }
+    }
+
     pub fn as_ptr<T>(&self) -> *mut T {
         self.0.start as *mut T
     }

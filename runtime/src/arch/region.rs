@@ -25,9 +25,9 @@ pub enum Taker {
 
 impl Taker {
     /// Holds memory while the taker maps its own. A refusal is an error that a program can catch, but a failed `malloc`
-    /// is the end of the process, so there must be enough left to run on, and for a collection's tables.
+    /// is the end of the process, so there must be enough left to run on, and for a collection's lists.
     pub fn hold_back(self) -> io::Result<memory::Mapping> {
-        let tables = GROWN.load(Ordering::Relaxed) / 32;
+        let tables = GROWN.load(Ordering::Relaxed) / 64;
         memory::Mapping::new(match self {
             Taker::Heap => 16 * STEP + 2 * tables,
             Taker::Thread => 10 * STEP + tables,

@@ -20,6 +20,13 @@ pub fn store_fence() {
     std::sync::atomic::compiler_fence(std::sync::atomic::Ordering::Release);
 }
 
+/// Starts to bring `address` into the cache. It need not be mapped.
+#[inline(always)]
+pub fn prefetch(address: usize) {
+    // SAFETY: a hint.
+    unsafe { asm!("prefetcht0 [{}]", in(reg) address, options(nomem, nostack, preserves_flags)) };
+}
+
 /// Calls `entry` by the Java convention.
 ///
 /// # Safety

@@ -43,7 +43,9 @@ fn stamp(path: &Path) -> Option<Vec<u8>> {
 /// `compiler` stands for all that saved machine code depends on, besides the builds.
 pub fn open(folder: Folder, options: &Options, compiler: &[u8]) -> Option<()> {
     let library = options.java_home.join(if options.jdk.has_modules { "lib/modules" } else { "lib/rt.jar" });
-    let platform = Key::of(&[&stamp("/proc/self/exe".as_ref())?, &stamp(&library)?, library.as_os_str().as_bytes()]);
+    let builds = [stamp("/proc/self/exe".as_ref())?, stamp(&library)?];
+    // Saved objects and machine code depend on the shift.
+    let platform = Key::of(&[&builds[0], &builds[1], library.as_os_str().as_bytes(), &[options.reference_shift as u8]]);
     // The class path is left out: records are keyed by content, so they serve wherever their classes come from.
     let name = match &options.launch {
         Launch::Nothing => return None,

@@ -1,14 +1,15 @@
 //! Allocation.
 
-use super::pinning;
-use super::policy::{self, EPOCH, Generation};
+use super::pacing;
+use super::pause::EPOCH;
+use super::policy::{self, Generation};
 use super::scan::object_at;
 use super::shortage::{ARRAY_TOO_LONG, HEAP_FULL, out_of_memory};
-use super::spaces::{CARD_SIZE, EDEN_END, EDEN_TOP, max_size, spaces};
+use super::spaces::{self, FIRST_EDEN, Taken, max_size, spaces};
+use super::tables::card_size;
 use crate::arch;
 use crate::classfile::BasicType;
 use crate::library::{errors, jdk};
-use crate::model::event::{Collection, CollectionCause};
 use crate::model::layout::*;
 use crate::model::{Class, Obj, Primitive, Shape, Slot, known};
 use crate::options::options;
@@ -21,7 +22,7 @@ use std::sync::atomic::Ordering::Relaxed;
 const SMALLEST_BUFFER: usize = 2 << 10;
 /// Small enough that zeroing it leaves it in the first-level cache.
 const LARGEST_BUFFER: usize = 16 << 10;
-/// Larger objects go straight to the old space, since copying them would cost more than it saves.
+/// Larger objects are not worth copying, and lie in the old space from the start.
 const LARGEST_YOUNG: usize = 512 << 10;
 pub const MAX_ARRAY_LENGTH: usize = i32::MAX as usize - 2;
 
@@ -81,6 +82,14 @@ impl Block {
         Block { address, stale: 0 }
     }
 
+    /// A marking does not scan an object that is made in the old space. It learns of the class through its mirror's root.
+    fn in_old_space(Taken { address, stale }: Taken, class: &Class) -> Block {
+        if !class.owner.permanent {
+            class.mirror.remember();
+        }
+        Block { address, stale }
+    }
+
     /// Zeroes at most the first `length` bytes, and writes the header.
     ///
     /// # Safety
@@ -113,17 +122,21 @@ fn allocate_slowly(t: &mut Thread, class: &Class, size: usize) -> Result<Block> 
     let stress = options().stress_gc;
     if let Some(period) = stress.filter(|_| known::ESSENTIALS.get().is_some()) {
         static COUNT: AtomicU32 = AtomicU32::new(0);
-        let count = COUNT.fetch_add(1, Relaxed).wrapping_add(1);
-        if count.is_multiple_of(period) {
-            let kind = if (count / period).is_multiple_of(64) { Collection::Full } else { Collection::Nursery };
-            policy::collect(t, kind, CollectionCause::Stress);
+        if COUNT.fetch_add(1, Relaxed).wrapping_add(1).is_multiple_of(period) {
+            policy::collect_for_stress(t);
         }
+    } else {
+        pacing::keep_step(t, size.div_ceil(LARGEST_BUFFER));
     }
+    if size > LARGEST_YOUNG {
+        policy::expect_large_object(t, size);
+    }
+    let mut has_collected = false;
     loop {
         let epoch = EPOCH.load(Relaxed);
         let is_large = size > LARGEST_BUFFER && size > LARGEST_YOUNG.min(spaces().eden_size / 4);
         let block = if is_large {
-            allocate_old(size)
+            allocate_large(class, size)
         } else if size > LARGEST_BUFFER / 4 || stress.is_some() {
             allocate_young(size).map(Block::clean)
         } else if let Some(address) = refill(t, size) {
@@ -131,7 +144,8 @@ fn allocate_slowly(t: &mut Thread, class: &Class, size: usize) -> Result<Block> 
         } else {
             None
         };
-        if let Some(block) = block.or_else(|| allocate_beyond_limit(size)).or_else(|| allocate_while_pinning(t, size)) {
+        let block = block.or_else(|| allocate_beyond_limit(class, size));
+        if let Some(block) = block.or_else(|| has_collected.then(|| allocate_past_obstacles(class, size))?) {
             t.allocated.fetch_add(size as u64, Relaxed);
             return Ok(block);
         }
@@ -139,12 +153,21 @@ fn allocate_slowly(t: &mut Thread, class: &Class, size: usize) -> Result<Block> 
         if size > max_size() || !policy::make_room(t, epoch, size.max(LARGEST_BUFFER), generation) {
             return Err(out_of_memory(t, HEAP_FULL));
         }
+        has_collected = true;
     }
 }
 
 fn allocate_young(size: usize) -> Option<usize> {
-    let end = EDEN_END.load(Relaxed);
-    let address = EDEN_TOP.fetch_update(Relaxed, Relaxed, |top| Some(top + size).filter(|&top| top <= end)).ok()?;
+    let address = spaces::take_young(size).or_else(|| {
+        let spaces = spaces();
+        loop {
+            // Another thread may have passed the obstacle.
+            let address = spaces::take_young(size);
+            if address.is_some() || !spaces.pass_obstacle() {
+                return address;
+            }
+        }
+    })?;
     // SAFETY: the block is ours now.
     unsafe { (address as *mut u8).write_bytes(0, size) };
     Some(address)
@@ -159,23 +182,30 @@ fn refill(t: &Thread, size: usize) -> Option<usize> {
     t.buffer().take(size)
 }
 
-fn allocate_old(size: usize) -> Option<Block> {
-    let spaces = spaces();
-    let fits = spaces.old_size() + size <= spaces.old_threshold && spaces.used() + size <= spaces.max_size;
-    (fits && spaces.can_map(size)).then(|| take_old(spaces, size))
+/// Large arrays bring on a nursery collection as the eden's objects do, since that frees those which have died.
+fn allocate_large(class: &Class, size: usize) -> Option<Block> {
+    let mut spaces = spaces();
+    if spaces.new_array_bytes >= spaces.eden_size.max(FIRST_EDEN) || !spaces.has_room_in_old(size, 0) {
+        return None;
+    }
+    let taken = if class.is_array() { spaces.take_for_young_array(size) } else { spaces.take_old(size) };
+    Some(Block::in_old_space(taken, class))
 }
 
-/// Nothing can be collected for such a thread, so what the nursery has no room for goes to the old space.
-fn allocate_while_pinning(t: &Thread, size: usize) -> Option<Block> {
-    let spaces = pinning::is_pinning(t).then(spaces)?;
-    let fits = spaces.used() + size <= spaces.max_size && spaces.can_map(size);
-    let block = fits.then(|| take_old(spaces, size))?;
+/// Pinned arrays may leave no gap in the eden that is large enough, however often it is collected.
+fn allocate_past_obstacles(class: &Class, size: usize) -> Option<Block> {
+    let mut spaces = spaces();
+    if spaces.obstacles.is_empty() || !spaces.has_room_in_old(size, 0) {
+        return None;
+    }
+    let taken = spaces.take_old(size);
     // Compiled code marks no card for a store into a small object that it has just made.
-    for address in (block.address..block.address + size).step_by(CARD_SIZE).chain([block.address + size - Slot::SIZE]) {
+    for address in (taken.address..taken.address + size).step_by(card_size()).chain([taken.address + size - Slot::SIZE])
+    {
         // SAFETY: the address lies in the heap, and nothing is read there.
         unsafe { Slot::at(address) }.remember();
     }
-    Some(block)
+    Some(Block::in_old_space(taken, class))
 }
 
 /// Lets `work`, which runs no Java code, allocate a little even in a full heap. That is for the error that says so.
@@ -187,17 +217,10 @@ pub fn exceeding_limit<'s, T>(t: &mut Thread<'s>, work: impl FnOnce(&mut Thread<
 }
 
 /// The old space has room for several nurseries beyond the limit, which is more than promotion takes.
-fn allocate_beyond_limit(size: usize) -> Option<Block> {
-    let spaces = MAY_EXCEED_LIMIT.get().then(spaces)?;
-    let fits = spaces.used() + size <= spaces.max_size + spaces.largest_eden / 8 && spaces.can_spare(size);
-    fits.then(|| take_old(spaces, size))
-}
-
-fn take_old(mut spaces: parking_lot::MutexGuard<super::spaces::Spaces>, size: usize) -> Block {
-    let address = spaces.allocate_old(size);
-    let stale = spaces.old_touched.saturating_sub(address).min(size);
-    spaces.old_touched = spaces.old_touched.max(address + size);
-    Block { address, stale }
+fn allocate_beyond_limit(class: &Class, size: usize) -> Option<Block> {
+    let mut spaces = MAY_EXCEED_LIMIT.get().then(spaces)?;
+    let fits = spaces.used() + size <= spaces.limit + spaces.largest_eden / 8 && spaces.can_spare(size);
+    fits.then(|| Block::in_old_space(spaces.take_old(size), class))
 }
 
 /// An instance of an initialised class, with no constructor run.
@@ -214,7 +237,8 @@ pub fn new_mirror<'s>(
     static_references: u32,
 ) -> Result<Handle<'s>> {
     assert!(class.shape == Shape::Mirror && MIRROR_STATICS + static_references * Slot::SIZE as u32 <= size);
-    assert!(class.instance_size <= MIRROR_STATICS, "java.lang.Class has outgrown its part of a mirror");
+    assert!(class.fields_end <= MIRROR_STATICS, "java.lang.Class has outgrown its part of a mirror");
+    let size = object_size(size as usize) as u32;
     let mirror = allocate(t, class, size as usize)?;
     // SAFETY: a mirror has both words, and that size.
     unsafe {
@@ -230,7 +254,7 @@ pub fn new_object_from_reserve<'s>(t: &mut Thread<'s>, class: &'static Class) ->
     new_object(t, class).unwrap_or_else(|throw| {
         t.discard(throw);
         let size = class.instance_size as usize;
-        let block = take_old(spaces(), size);
+        let block = Block::in_old_space(spaces().take_old(size), class);
         // SAFETY: all of it is zeroed.
         unsafe { block.into_object(t, class, size) }
     })
@@ -240,19 +264,21 @@ pub fn new_object_from_reserve<'s>(t: &mut Thread<'s>, class: &'static Class) ->
 /// `mend` gets that address and each object in turn.
 ///
 /// # Safety
-/// The run is no larger than a nursery, and `mend` leaves each object with a valid class and valid references.
+/// The run is not empty, and no larger than a nursery. `mend` gives each object a class that is never unloaded, and stores
+/// each of its references.
 pub unsafe fn adopt(_: &Thread, objects: &[u8], mut mend: impl FnMut(usize, Obj)) -> usize {
     let mut spaces = spaces();
-    let start = spaces.old_top;
-    // SAFETY: the memory above the top is ours while the spaces are locked.
+    let start = spaces.take_blocks(objects.len()).address;
+    // SAFETY: the memory is ours, and no collector looks at it before the next safepoint.
     unsafe { (start as *mut u8).copy_from_nonoverlapping(objects.as_ptr(), objects.len()) };
-    while spaces.old_top < start + objects.len() {
+    let mut address = start;
+    while address < start + objects.len() {
         // SAFETY: by the contract.
-        let object = unsafe { object_at(spaces.old_top) };
+        let object = unsafe { object_at(address) };
         mend(start, object);
-        spaces.allocate_old(object.size());
+        spaces.old.tables.note_start(address, object.size());
+        address += object.size();
     }
-    spaces.old_touched = spaces.old_touched.max(spaces.old_top);
     start
 }
 
@@ -288,9 +314,12 @@ fn new_long_array<'s>(t: &mut Thread<'s>, class: &'static Class, length: usize) 
         // SAFETY: the stale bytes lie within the array, and move with it.
         unsafe { ((t.obj(array).address() + start + bytes.start) as *mut u8).write_bytes(0, bytes.len()) };
     });
+    // A marking may be about to scan the array, or may have passed it and so would miss the class.
+    arch::store_fence();
     // SAFETY: both classes give the same size, and every element is null.
     unsafe { t.obj(array).write(CLASS_OFFSET, class.id()) };
     arch::store_fence();
+    class.mirror.remember();
     Ok(array)
 }
 

@@ -1,242 +1,164 @@
-//! The full collection: marks the old space, which holds everything by then, and slides it down.
+//! The full collection: marks the old space, which holds all but pinned arrays by then, and slides it down.
 //!
-//! The bitmap has a bit for every word of a live object, so a new address is a per-block offset plus a bit count,
-//! and headers stay intact.
+//! The marks cover every granule of a live object, so a new address is an offset for its card plus a count of bits, and
+//! headers stay intact.
 
-use super::references::{self, Tracer};
+use super::bitmap::Bitmap;
+use super::cards;
+use super::marker::{Groups, Marker};
+use super::mutators::Mutators;
 use super::scan::{self, object_at};
-use super::spaces::{self, Spaces};
-use crate::model::compiled::CompiledCode;
-use crate::model::layout::*;
-use crate::model::{Class, Compressed, Global, Obj, Owner, Root, RootWord, Slot, Strength};
-use crate::options::options;
-use crate::thread::{RootVisitor, World};
+use super::spaces::Spaces;
+use super::tables::{Tables, block_size, card_size};
+use crate::model::layout::{FAN_OUT_SHIFT, OLD_SPACE};
+use crate::model::{Compressed, Slot};
+use crate::thread::RootVisitor;
+use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
 
-struct Marker {
-    bits: Vec<u64>,
-    /// Objects that may still be unmarked.
-    stack: Vec<Compressed>,
-    owners: Vec<&'static Owner>,
-    discovered: Vec<usize>,
-}
-
-#[inline(always)]
-fn word_index(address: usize) -> usize {
-    (address - OLD_SPACE) / 8
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum HugeObjects {
+    /// The whole blocks between them become free all the same.
+    Stay,
+    Move,
 }
 
 /// Afterwards `Owner::is_alive` tells which classes survive, and weak roots of dead objects are null.
-pub fn collect(world: &World, spaces: &mut Spaces) {
-    let bits = vec![0; word_index(spaces.old_top) / 64 + 2];
-    let mut marker = Marker { bits, stack: Vec::new(), owners: Vec::new(), discovered: Vec::new() };
-    Owner::all().lock().iter().for_each(|owner| owner.marked.store(false, Relaxed));
-    if options().disable_class_unloading {
-        Owner::all().lock().iter().for_each(|owner| marker.keep_owner(owner));
-    }
-    world.stacks.iter().for_each(|stack| stack.visit_roots(&mut marker));
-    Root::for_each(|root, strength| {
-        if strength == Strength::Strong {
-            marker.push_word(root.word());
+///
+/// # Safety
+/// The world is stopped, no cycle is in progress, and a nursery collection has just promoted all that it can.
+pub unsafe fn collect(mutators: &impl Mutators, spaces: &mut Spaces, huge_objects: HugeObjects) {
+    spaces.tenure_young_arrays();
+    let tables = spaces.old.tables;
+    let extent = spaces.old.extent();
+    let mut marker = Marker::start(tables, Groups::None);
+    mutators.visit_stacks(&mut marker);
+    scan::for_each_word(|word, strength| marker.visit_word(word, strength));
+    marker.finish(None);
+    scan::for_each_word(|word, _| {
+        if marker.is_unmarked(word.load(Relaxed)) {
+            word.clear();
         }
     });
-    Global::for_each(Strength::Strong, |global| marker.push_word(global.word()));
-    marker.drain();
-    references::process(&mut marker);
 
-    let mut compactor = Compactor::new(marker.bits);
-    world.stacks.iter().for_each(|stack| stack.visit_roots(&mut compactor));
-    Root::for_each(|root, _| compactor.update_or_clear(root.word()));
-    for strength in [Strength::Strong, Strength::Weak] {
-        Global::for_each(strength, |global| compactor.update_or_clear(global.word()));
+    let mut fixed = mutators.pinned();
+    fixed.retain(|&array| array >= OLD_SPACE);
+    if huge_objects == HugeObjects::Stay {
+        fixed.append(&mut marker.huge_objects);
+        fixed.sort_unstable();
     }
-    let old_top = spaces.old_top;
-    compactor.slide(spaces);
-    // SAFETY: the world is stopped, and nothing is young.
-    unsafe { spaces::cards(OLD_SPACE..old_top) }.fill(0);
-}
-
-#[inline(always)]
-fn is_marked(bits: &[u64], address: usize) -> bool {
-    bits[word_index(address) / 64] >> (word_index(address) % 64) & 1 != 0
-}
-
-impl Marker {
-    #[inline(always)]
-    fn push(&mut self, target: Compressed) {
-        if target != Compressed::NULL && !is_marked(&self.bits, target.address()) {
-            self.stack.push(target);
-        }
+    let mut compactor = Compactor::new(tables.marks, extent.clone(), &fixed);
+    mutators.visit_stacks(&mut compactor);
+    // SAFETY: the slide moves each object there.
+    scan::for_each_word(|word, _| unsafe { word.relocate(compactor.forward_address(word.load(Relaxed))) });
+    let mut marked = Vec::new();
+    for block in extent.clone().step_by(block_size()) {
+        // SAFETY: the world is stopped.
+        unsafe { cards::take_marked(block..block + block_size(), &mut marked) };
+        marked.clear();
     }
-
-    fn push_word(&mut self, word: RootWord) {
-        self.push(Compressed::from_address(word.load(Relaxed)));
-    }
-
-    #[inline(always)]
-    fn mark_words(&mut self, address: usize, size: usize) {
-        let (first, last) = (word_index(address), word_index(address + size) - 1);
-        let (head, tail) = (!0u64 << (first % 64), !0u64 >> (63 - last % 64));
-        if first / 64 == last / 64 {
-            self.bits[first / 64] |= head & tail;
-        } else {
-            self.bits[first / 64] |= head;
-            self.bits[first / 64 + 1..last / 64].fill(!0);
-            self.bits[last / 64] |= tail;
-        }
-    }
-
-    #[inline(always)]
-    fn keep_owner(&mut self, owner: &'static Owner) {
-        if !owner.is_alive() {
-            owner.marked.store(true, Relaxed);
-            self.owners.push(owner);
-        }
-    }
-
-    fn drain(&mut self) {
-        loop {
-            while let Some(address) = self.stack.pop().map(Compressed::address) {
-                if is_marked(&self.bits, address) {
-                    continue;
-                }
-                // SAFETY: only objects are pushed.
-                let object = unsafe { object_at(address) };
-                let class = object.class();
-                self.mark_words(address, object.size());
-                self.keep_owner(class.owner);
-                scan::for_each_slot(object, |slot| self.push(slot.peek()));
-                if class.shape.is_special() {
-                    self.mark_special(object);
-                }
-            }
-            let Some(owner) = self.owners.pop() else { return };
-            owner.roots.lock().iter().for_each(|root| self.push_word(root.word()));
-        }
-    }
-
-    fn mark_special(&mut self, object: Obj) {
-        if let Some(class) = object.as_mirror() {
-            self.keep_owner(class.owner);
-        } else if let Some(loader) = object.as_loader() {
-            self.keep_owner(loader.owner);
-        } else if let Some(referent) = scan::referent(object) {
-            if references::may_be_cleared(object) {
-                self.discovered.push(object.address());
-            } else {
-                self.push(referent.peek());
-            }
-        }
-    }
-}
-
-impl RootVisitor for Marker {
-    fn reference(&mut self, word: &mut usize) {
-        self.push(Compressed::from_address(*word));
-    }
-
-    fn class(&mut self, class: &'static Class) {
-        self.keep_owner(class.owner);
-    }
-
-    fn code(&mut self, code: &'static CompiledCode) {
-        if !code.on_stack.swap(true, Relaxed) {
-            code.constants.iter().for_each(|root| self.push_word(root.word()));
-            code.classes.iter().for_each(|class| self.keep_owner(class.owner));
-        }
-    }
-}
-
-impl Tracer for Marker {
-    fn reached(&self, address: usize) -> Option<usize> {
-        is_marked(&self.bits, address).then_some(address)
-    }
-
-    fn keep(&mut self, address: usize) -> usize {
-        self.push(Compressed::from_address(address));
-        self.drain();
-        address
-    }
-
-    fn take_discovered(&mut self) -> Vec<usize> {
-        std::mem::take(&mut self.discovered)
-    }
+    tables.live.clear(extent.clone());
+    compactor.slide(&tables, extent.clone());
+    tables.marks.clear(extent);
+    spaces.old.used = marker.traced;
+    spaces.old.sweep_compacted();
 }
 
 struct Compactor {
-    bits: Vec<u64>,
-    /// For each word of `bits`: the new address of its first live word.
+    marks: Bitmap,
+    /// The granule at which the old space starts.
+    base: u32,
+    /// For each card: the new address of its first marked granule.
     offsets: Vec<Compressed>,
     /// Nothing below it moves.
     first_gap: Compressed,
+    /// The holes before a fixed object in its card, in order. They are marked, so that nothing there moves.
+    padding: Vec<Range<usize>>,
 }
 
 impl Compactor {
-    fn new(bits: Vec<u64>) -> Compactor {
-        let mut offsets = Vec::with_capacity(bits.len());
-        let mut next = Compressed::from_address(OLD_SPACE);
-        for block in &bits {
-            offsets.push(next);
-            next.0 += block.count_ones();
+    /// `fixed` has the objects that stay where they are, in order.
+    fn new(marks: Bitmap, extent: Range<usize>, fixed: &[usize]) -> Compactor {
+        let card_of = |address: usize| address & !(card_size() - 1);
+        let mut padding = Vec::new();
+        for &object in fixed {
+            while let Some(gap) = marks.next_gap(card_of(object)..object) {
+                marks.set(gap.clone());
+                padding.push(gap);
+            }
         }
-        let full_blocks = bits.iter().take_while(|&&block| block == !0).count();
-        Compactor { bits, offsets, first_gap: Compressed::from_address(OLD_SPACE + full_blocks * 512) }
+        let mut fixed_cards = fixed.iter().map(|&object| card_of(object)).peekable();
+        let mut offsets = Vec::with_capacity(extent.len() / card_size());
+        let mut next = Compressed::from_address(OLD_SPACE);
+        for card in extent.clone().step_by(card_size()) {
+            while fixed_cards.next_if_eq(&card).is_some() {
+                next = Compressed::from_address(card);
+            }
+            offsets.push(next);
+            next.0 = next.0.wrapping_add(marks.word_at(card).count_ones());
+        }
+        let first_gap = marks.next_clear(extent.clone()).unwrap_or(extent.end - 1);
+        let base = Compressed::from_address(OLD_SPACE).0;
+        Compactor { marks, base, offsets, first_gap: Compressed::from_address(first_gap.max(OLD_SPACE)), padding }
     }
 
-    /// A compressed address counts words, as the bitmap does.
+    /// A compressed address counts granules, as the marks do.
     #[inline(always)]
     fn forward(&self, old: Compressed) -> Compressed {
         if old < self.first_gap {
             return old;
         }
-        let word = word_index(old.address());
-        Compressed(self.offsets[word / 64].0 + (self.bits[word / 64] & !(!0 << (word % 64))).count_ones())
+        let granule = old.0 - self.base;
+        let below = self.marks.word_at(old.address()) & !(!0 << (granule % u64::BITS));
+        Compressed(self.offsets[(granule >> FAN_OUT_SHIFT) as usize].0 + below.count_ones())
     }
 
+    #[inline(always)]
     fn forward_address(&self, old: usize) -> usize {
         self.forward(Compressed::from_address(old)).address()
     }
 
-    #[inline(always)]
-    fn next_live(&self, address: usize) -> Option<usize> {
-        let mut block = word_index(address) / 64;
-        let mut bits = self.bits[block] & !0 << (word_index(address) % 64);
-        while bits == 0 {
-            block += 1;
-            bits = *self.bits.get(block)?;
-        }
-        Some(OLD_SPACE + (block * 64 + bits.trailing_zeros() as usize) * 8)
-    }
-
-    fn update_or_clear(&self, word: RootWord) {
-        match word.load(Relaxed) {
-            0 => {}
-            // SAFETY: the slide moves the object there.
-            address if is_marked(&self.bits, address) => unsafe { word.relocate(self.forward_address(address)) },
-            _ => word.clear(),
-        }
-    }
-
-    fn slide(&self, spaces: &mut Spaces) {
-        spaces.old_top = OLD_SPACE;
+    fn slide(&self, tables: &Tables, extent: Range<usize>) {
+        let mut padding = self.padding.iter().peekable();
+        let mut filled = OLD_SPACE..OLD_SPACE;
         let mut end = OLD_SPACE;
-        while let Some(address) = self.next_live(end) {
+        while let Some(address) = self.marks.next_set(end..extent.end) {
+            if let Some(gap) = padding.next_if(|gap| gap.start == address) {
+                end = gap.end;
+                continue;
+            }
             // SAFETY: a run of marks starts with an object, which nothing has overwritten yet.
             let object = unsafe { object_at(address) };
-            // SAFETY: the target will have been moved there by the end, and nothing is young.
-            let update = |slot: Slot| unsafe { slot.poke(self.forward(slot.peek())) };
+            let size = object.size();
+            let target = self.forward_address(address);
+            let update = |slot: Slot| {
+                let old = slot.peek();
+                // SAFETY: its object will have been moved there by the end. The slot's new place lies in the heap.
+                unsafe {
+                    if old >= self.first_gap {
+                        slot.poke(self.forward(old));
+                    } else if old.0.wrapping_sub(1) < self.base - 1 {
+                        // It is a pinned array in the nursery.
+                        Slot::at(slot.address() - address + target).remember();
+                    }
+                }
+            };
             scan::for_each_slot(object, update);
             if let Some(referent) = scan::referent(object) {
                 update(referent);
             }
-            let size = object.size();
-            let target = spaces.allocate_old(size);
             if target != address {
                 // SAFETY: what lies below has been moved already.
                 unsafe { (target as *mut u8).copy_from(address as *const u8, size) };
+                tables.note_start(target, size);
             }
+            if target != filled.end {
+                tables.live.set(std::mem::replace(&mut filled, target..target));
+            }
+            filled.end += size;
             end = address + size;
         }
+        tables.live.set(filled);
     }
 }
 

@@ -1,21 +1,21 @@
 //! The table of interned strings. It keeps none alive.
+//!
+//! It is in shards, so that growing or sweeping one takes little time, and no pause does either.
 
 use super::characters::Characters;
 use crate::model::{Global, Obj, Strength};
 use crate::thread::Thread;
 use parking_lot::Mutex;
-use rustc_hash::{FxHashMap, FxHasher};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHasher};
 use smallvec::SmallVec;
 use std::hash::Hasher;
-use std::sync::LazyLock;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 /// Weak references by a hash of the characters.
-type Table = FxHashMap<u32, SmallVec<[Global; 2]>>;
+type Shard = FxHashMap<u32, SmallVec<[Global; 2]>>;
 
-static INTERNED: LazyLock<Mutex<Table>> = LazyLock::new(Mutex::default);
-/// No more of its entries than this have been cleared.
-static CLEARED: AtomicUsize = AtomicUsize::new(0);
+pub(super) const SHARDS: usize = 128;
+
+static INTERNED: [Mutex<Shard>; SHARDS] = [const { Mutex::new(Shard::with_hasher(FxBuildHasher)) }; SHARDS];
 
 fn hash(characters: Characters) -> u32 {
     let mut hasher = FxHasher::default();
@@ -23,44 +23,61 @@ fn hash(characters: Characters) -> u32 {
     hasher.finish() as u32
 }
 
-fn search<'t>(t: &'t Thread, table: &Table, hash: u32, characters: Characters) -> Option<Obj<'t>> {
-    table.get(&hash)?.iter().filter_map(|&global| t.global(global)).find(|&string| Characters::of(string) == characters)
+fn shard_of(hash: u32) -> &'static Mutex<Shard> {
+    &INTERNED[(hash >> (u32::BITS - SHARDS.ilog2())) as usize]
+}
+
+fn search<'t>(t: &'t Thread, shard: &Shard, hash: u32, characters: Characters) -> Option<Obj<'t>> {
+    shard.get(&hash)?.iter().filter_map(|&global| t.global(global)).find(|&string| Characters::of(string) == characters)
 }
 
 pub(super) fn find<'t>(t: &'t Thread, characters: Characters) -> Option<Obj<'t>> {
-    search(t, &INTERNED.lock(), hash(characters), characters)
+    let hash = hash(characters);
+    search(t, &shard_of(hash).lock(), hash, characters)
 }
 
 /// The interned string with these characters, which is this one if there was none.
 pub(super) fn find_or_add<'t>(t: &'t Thread, string: Obj<'t>) -> Obj<'t> {
     let characters = Characters::of(string);
     let hash = hash(characters);
-    let mut table = INTERNED.lock();
-    search(t, &table, hash, characters).unwrap_or_else(|| {
-        table.entry(hash).or_default().push(Global::new(Strength::Weak, string));
-        string
-    })
-}
-
-/// A nursery collection has cleared this many weak references. Sweeping waits until it may halve the table.
-pub(super) fn note_cleared(count: usize) {
-    let cleared = CLEARED.fetch_add(count, Relaxed) + count;
-    if cleared > INTERNED.lock().capacity() / 2 {
-        sweep();
+    let mut shard = shard_of(hash).lock();
+    if let Some(interned) = search(t, &shard, hash, characters) {
+        return interned;
     }
+    if shard.len() == shard.capacity() {
+        drop_cleared(&mut shard);
+        // The next sweep is then as far away as this one was long.
+        let living = shard.len();
+        shard.reserve(living / 2);
+    }
+    let globals = shard.entry(hash).or_default();
+    // Otherwise a text that is interned again after each collection would lengthen its list without filling the shard.
+    free_cleared(globals);
+    globals.push(Global::new(Strength::Weak, string));
+    string
 }
 
-/// Drops the entries that collections have cleared.
-pub(super) fn sweep() {
-    CLEARED.store(0, Relaxed);
-    INTERNED.lock().retain(|_, globals| {
-        globals.retain(|global| {
-            let is_cleared = global.is_cleared();
-            if is_cleared {
-                global.free();
-            }
-            !is_cleared
-        });
+/// Gives back the memory of one shard's dead entries.
+pub(super) fn sweep(_: &Thread, shard: usize) {
+    let mut shard = INTERNED[shard].lock();
+    drop_cleared(&mut shard);
+    let living = shard.len();
+    shard.shrink_to(2 * living);
+}
+
+fn drop_cleared(shard: &mut Shard) {
+    shard.retain(|_, globals| {
+        free_cleared(globals);
         !globals.is_empty()
+    });
+}
+
+fn free_cleared(globals: &mut SmallVec<[Global; 2]>) {
+    globals.retain(|global| {
+        let is_cleared = global.is_cleared();
+        if is_cleared {
+            global.free();
+        }
+        !is_cleared
     });
 }

@@ -1,30 +1,46 @@
-//! The heap: a copying nursery and a compacting old space, both precise.
+//! The heap: a copying nursery, and an old space that is marked and swept while the program runs.
 //!
-//! Threads bump-allocate in zeroed buffers from the eden. A nursery collection copies survivors once, then promotes
-//! them. A full collection empties the nursery, marks the old space and slides it down. Both stop the world and run
-//! on the thread that asked.
+//! Threads bump-allocate in zeroed buffers from the eden. A `nursery` collection copies survivors once, then promotes them
+//! into the holes of the `old_space`. The concurrent `cycle` finds those holes, and a `full` collection compacts the space as
+//! the last resort. A `pause` runs on the thread that asked for it. `docs/collector.md` has the design.
 
 mod allocate;
+mod background;
+mod bitmap;
+mod cards;
 mod characters;
+mod copier;
+mod cycle;
+mod evacuation;
 mod full;
+mod gang;
 mod interned;
+mod marker;
+mod mutators;
 mod nursery;
+mod old_space;
+mod pacing;
 pub mod paths;
-pub mod pinning;
+mod pause;
 mod policy;
+mod promotion;
 pub mod references;
 mod scan;
 mod shortage;
+mod sizing;
 mod spaces;
+mod statistics;
 pub mod strings;
+mod sync;
+mod tables;
 mod verify;
+mod work;
 
 pub use allocate::*;
 pub use characters::Characters;
-pub use policy::{
-    AFTER_FULL_COLLECTION, Statistics, UNLOAD, check_metaspace, collect, ensure_roots, note_metadata, old_instances,
-    reset_peak, statistics,
-};
+pub use pause::{AFTER_FULL_COLLECTION, UNLOAD};
+pub use policy::{check_metaspace, collect_fully, ensure_roots, note_metadata, old_instances};
 pub use scan::for_each_slot;
 pub use shortage::*;
-pub use spaces::{map_ahead, max_size, reserve};
+pub use spaces::{Settings, map_ahead, max_size, reserve};
+pub use statistics::{Statistics, Tally, reset_peak, statistics};

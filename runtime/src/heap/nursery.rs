@@ -1,265 +1,221 @@
-//! The nursery collection: a breadth-first copy from the stacks and the marked cards.
-//!
-//! A copied object's old class word becomes `FORWARDED`, and its old header the compressed new address.
+//! The nursery collection: it copies what the stacks, the changed roots and the marked cards lead to, on several threads if
+//! there is enough to copy.
 
-use super::interned;
-use super::references::{self, Tracer};
-use super::scan::{self, object_at};
-use super::spaces::{self, CARD_SIZE, EDEN_TOP, Spaces};
-use crate::model::layout::*;
-use crate::model::{Compressed, Global, Obj, Offset, Root, RootWord, Slot, Strength};
-use crate::thread::{RootVisitor, World};
+use super::cards::{self, MarkedCards};
+use super::copier::{self, Call, Copier, Findings, Harvest, Plan};
+use super::evacuation::Condemned;
+use super::gang;
+use super::mutators::Mutators;
+use super::promotion::{Cursor, Placement};
+use super::references::{self, Revived};
+use super::scan::object_at;
+use super::spaces::{Spaces, Stress};
+use super::tables::BlockKind;
+use super::work::Pool;
+use crate::model::event::PausePhases;
+use crate::model::layout::{OLD_SPACE, SURVIVORS};
+use crate::model::{Global, Root, Slot, Strength};
+use parking_lot::Mutex;
+use std::cell::Cell;
 use std::ops::Range;
-use std::sync::atomic::Ordering;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Instant;
 
-const FORWARDED: u32 = 1;
-const FORWARDING_ADDRESS: Offset = Offset(0);
-
-struct Copier<'a> {
-    spaces: &'a mut Spaces,
-    /// The survivor space being filled: its start, what has been scanned, its top and its end.
-    start: usize,
-    scanned: usize,
-    top: usize,
-    end: usize,
-    old_scanned: usize,
-    discovered: Vec<usize>,
-}
+/// The bytes that one thread copies before it wakes the others, and before it first starts them.
+const WORK_BEFORE_WAKING: usize = 96 << 10;
+const WORK_BEFORE_STARTING: usize = 2 << 20;
+const SHARING_PERIOD: usize = 4 << 10;
 
 /// Which of the objects that survive go to the old space.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Promotion {
     /// Those that have survived before, and those for which the survivor space has no room.
     ByAge,
     All,
 }
 
-/// Empties the eden.
-pub fn collect(world: &World, spaces: &mut Spaces, promotion: Promotion) {
-    let start = SURVIVORS[usize::from(spaces.survivors.start == SURVIVORS[0])];
-    let end = match promotion {
-        Promotion::ByAge => start + spaces.eden_size / 4,
-        Promotion::All => start,
+/// What the concurrent cycle needs of the collection.
+#[derive(Default)]
+pub struct Errand {
+    pub has_groups: bool,
+    pub condemned: Condemned,
+}
+
+pub struct Outcome {
+    pub findings: Vec<Findings>,
+    /// The bytes of the last collection's survivors that are still alive.
+    pub survived_again: usize,
+    pub phases: PausePhases,
+}
+
+/// A young array that stays where it is, by being forwarded to itself.
+struct Pinned {
+    range: Range<usize>,
+    first_word: u64,
+}
+
+/// Empties the eden, but for what is pinned. The caller opens it again.
+///
+/// # Safety
+/// The world is stopped, and no thread has a buffer.
+pub unsafe fn collect(mutators: &impl Mutators, spaces: &mut Spaces, promotion: Promotion, errand: Errand) -> Outcome {
+    spaces.direct = Cursor::default();
+    // SAFETY: the arrays are alive, and nothing has been copied yet.
+    let pinned: Vec<Pinned> =
+        mutators.pinned().into_iter().filter(|&array| array < OLD_SPACE).map(|array| unsafe { pin(array) }).collect();
+    let survivors = survivor_space(spaces, promotion);
+    let settings = spaces.settings;
+    let is_marking = spaces.old.born_marked.is_some();
+    let is_stressed = settings.stress == Stress::On;
+    let plan = Plan {
+        tables: spaces.old.tables,
+        placement: if errand.condemned.ranges.is_empty() { Placement::InHoles } else { Placement::InFreeBlocks },
+        survivors_top: survivors.start.into(),
+        survivors,
+        condemned_groups_end: errand.condemned.groups_end,
+        is_marking,
+        is_watching: is_marking || errand.has_groups || !spaces.young_arrays.is_empty(),
+        // SAFETY: the world is stopped, and no card of the old space is marked before all threads are done.
+        cards: unsafe { MarkedCards::new(spaces.old.extent()) },
+        pool: Pool::with_leader(),
+        sharing_period: if is_stressed { SHARING_PERIOD / 16 } else { SHARING_PERIOD },
+        old: Mutex::new(&mut spaces.old),
     };
-    let old_top = spaces.old_top;
-    let mut copier =
-        Copier { spaces, start, scanned: start, top: start, end, old_scanned: old_top, discovered: vec![] };
-    for stack in world.stacks {
-        stack.buffer().clear();
-        stack.visit_roots(&mut copier);
+    let work_before_call = match settings.stress {
+        _ if settings.threads == 1 => None,
+        Stress::On => Some(SHARING_PERIOD),
+        Stress::Off => Some(if gang::has_started() { WORK_BEFORE_WAKING } else { WORK_BEFORE_STARTING }),
+    };
+    let (harvests, phases) = copy(mutators, &plan, &errand.condemned, settings.threads, work_before_call);
+    spaces.survivors = plan.survivors.start..plan.survivors_top.into_inner();
+    for array in &pinned {
+        // SAFETY: the array has stayed.
+        unsafe { copier::first_word(array.range.start) }.store(array.first_word, Relaxed);
     }
-    for range in Root::used_ranges() {
-        for_each_marked_card(range, |card| copier.scan_roots(card));
+    spaces.obstacles = pinned.into_iter().map(|array| array.range).collect();
+    harvests.iter().for_each(|harvest| harvest.promoted.enter(&mut spaces.old));
+    for harvest in &harvests {
+        harvest.promoted.offer_rest(&mut spaces.old);
+        // SAFETY: they are slots of the old space.
+        harvest.remembered.iter().for_each(|&slot| unsafe { Slot::at(slot) }.remember());
     }
-    Global::for_each_young(Strength::Strong, |global| copier.update_word(global.word()));
-    for_each_marked_card(OLD_SPACE..old_top, |card| copier.scan_card(card));
-    copier.drain();
-    references::process(&mut copier);
-    let mut cleared = 0;
-    Global::for_each_young(Strength::Weak, |global| {
-        if let Some(address) = copier.reached(global.word().load(Ordering::Relaxed)) {
-            // SAFETY: that is where the object is now.
-            unsafe { global.word().relocate(address) };
-        } else {
-            global.word().clear();
-            cleared += 1;
-        }
-    });
-    interned::note_cleared(cleared);
-    spaces.survivors = start..copier.top;
-    spaces.old_touched = spaces.old_touched.max(spaces.old_top);
-    EDEN_TOP.store(EDEN, Ordering::Relaxed);
-}
-
-/// Clears each marked card, and visits its part of `range`.
-fn for_each_marked_card(range: Range<usize>, mut visit: impl FnMut(Range<usize>)) {
-    const GROUP: usize = 64 * CARD_SIZE;
-    for group in range.clone().step_by(GROUP) {
-        let mut marks = [0; 64];
-        // SAFETY: the world is stopped, and the slice is gone before `visit` marks cards again.
-        let cards = unsafe { spaces::cards(group..group + GROUP) };
-        if cards.iter().fold(0, |any, mark| any | mark) == 0 {
-            continue;
-        }
-        marks.swap_with_slice(cards);
-        for (index, _) in marks.iter().enumerate().filter(|(_, mark)| **mark != 0) {
-            let start = group + index * CARD_SIZE;
-            if start < range.end {
-                visit(start..range.end.min(start + CARD_SIZE));
-            }
-        }
-    }
-}
-
-#[inline(always)]
-fn is_young(address: usize) -> bool {
-    address.wrapping_sub(EDEN) < OLD_SPACE - EDEN
-}
-
-/// Where an object has been copied to, if it has.
-#[inline(always)]
-fn forwarding(object: Obj) -> Option<usize> {
-    // SAFETY: every object has both words.
-    unsafe {
-        (object.read::<u32>(CLASS_OFFSET) == FORWARDED).then(|| Compressed(object.read(FORWARDING_ADDRESS)).address())
-    }
-}
-
-impl Copier<'_> {
-    /// Whether `address` is in the eden or the survivor space being emptied.
-    #[inline(always)]
-    fn is_condemned(&self, address: usize) -> bool {
-        is_young(address) && address.wrapping_sub(self.start) >= SURVIVORS[1] - SURVIVORS[0]
-    }
-
-    #[inline(always)]
-    fn evacuate(&mut self, address: usize) -> usize {
-        // SAFETY: a condemned address is an object's.
-        let object = unsafe { object_at(address) };
-        if let Some(target) = forwarding(object) {
-            return target;
-        }
-        let size = object.size();
-        let target = if address < SURVIVORS[0] && self.top + size <= self.end {
-            self.top += size;
-            self.top - size
-        } else {
-            self.spaces.allocate_old(size)
-        };
-        // SAFETY: both blocks have `size` bytes, a multiple of 8, in different spaces. From now on only `forwarding`
-        // looks at the original.
-        unsafe {
-            copy_words(address as *const u64, target as *mut u64, size / 8);
-            object.write(FORWARDING_ADDRESS, Compressed::from_address(target).0);
-            object.write(CLASS_OFFSET, FORWARDED);
-        }
-        target
-    }
-
-    /// Returns what the slot holds afterwards.
-    #[inline(always)]
-    fn update(&mut self, slot: Slot) -> usize {
-        let address = slot.peek().address();
-        if !self.is_condemned(address) {
-            return address;
-        }
-        let target = self.evacuate(address);
-        // SAFETY: the copy is there, and `update_old` remembers the slots that need it.
-        unsafe { slot.poke(Compressed::from_address(target)) };
-        target
-    }
-
-    /// For a slot that may lie in the old space.
-    #[inline(always)]
-    fn update_old(&mut self, slot: Slot) {
-        if is_young(self.update(slot)) {
-            slot.remember();
-        }
-    }
-
-    fn update_word(&mut self, word: RootWord) {
-        let mut address = word.load(Ordering::Relaxed);
-        self.reference(&mut address);
-        // SAFETY: that is where the object is now.
-        unsafe { word.relocate(address) };
-    }
-
-    /// Returns the object's size.
-    #[inline(always)]
-    fn scan<R>(&mut self, address: usize, mut update: impl FnMut(&mut Self, Slot) -> R) -> usize {
-        // SAFETY: the scan pointers step from copy to copy.
-        let object = unsafe { object_at(address) };
-        scan::for_each_slot(object, |slot| {
-            update(self, slot);
-        });
-        if let Some(referent) = scan::referent(object) {
-            self.discover(object, referent);
-        }
-        object.size()
-    }
-
-    fn discover(&mut self, reference: Obj, referent: Slot) {
-        if references::may_be_cleared(reference) && self.is_condemned(referent.peek().address()) {
-            self.discovered.push(reference.address());
-        } else {
-            self.update_old(referent);
-        }
-    }
-
-    fn scan_roots(&mut self, card: Range<usize>) {
-        for root in card.step_by(8).filter_map(Root::from_address) {
-            self.update_word(root.word());
-            if is_young(root.word().load(Ordering::Relaxed)) {
-                root.remember();
-            }
-        }
-    }
-
-    fn scan_card(&mut self, card: Range<usize>) {
-        let mut address = self.spaces.object_covering(card.start);
-        while address < card.end {
-            // SAFETY: the old space is a sequence of objects.
-            let object = unsafe { object_at(address) };
-            scan::for_each_slot_in(object, &card, |slot| self.update_old(slot));
-            if let Some(referent) = scan::referent(object).filter(|slot| card.contains(&slot.address())) {
-                self.discover(object, referent);
-            }
-            address += object.size();
-        }
-    }
-
-    fn drain(&mut self) {
-        while self.scanned < self.top || self.old_scanned < self.spaces.old_top {
-            while self.scanned < self.top {
-                self.scanned += self.scan(self.scanned, Self::update);
-            }
-            while self.old_scanned < self.spaces.old_top {
-                self.old_scanned += self.scan(self.old_scanned, Self::update_old);
-            }
-        }
-    }
+    errand.condemned.free(&mut spaces.old);
+    age_young_arrays(spaces);
+    let survived_again = harvests.iter().map(|harvest| harvest.survived_again).sum();
+    Outcome { findings: harvests.into_iter().map(|harvest| harvest.findings).collect(), survived_again, phases }
 }
 
 /// # Safety
-/// As for `copy_nonoverlapping`, with `count` at least 1.
-#[inline(always)]
-unsafe fn copy_words(from: *const u64, to: *mut u64, count: usize) {
-    // SAFETY: by the contract. Small objects are copied as two overlapping halves, which needs no call or loop.
+/// An array lies at `address`.
+unsafe fn pin(address: usize) -> Pinned {
+    // SAFETY: by the contract. C code uses only the elements.
     unsafe {
-        match count {
-            1 => *to = *from,
-            2..=4 => [0, count - 2].into_iter().for_each(|at| to.add(at).copy_from_nonoverlapping(from.add(at), 2)),
-            5..=8 => [0, count - 4].into_iter().for_each(|at| to.add(at).copy_from_nonoverlapping(from.add(at), 4)),
-            _ => to.copy_from_nonoverlapping(from, count),
+        let range = address..address + object_at(address).size();
+        Pinned { range, first_word: copier::first_word(address).swap(address as u64, Relaxed) }
+    }
+}
+
+/// The one that the last collection emptied. It has no room if a pinned array has been left there.
+fn survivor_space(spaces: &Spaces, promotion: Promotion) -> Range<usize> {
+    let start = SURVIVORS[usize::from(spaces.survivors.start == SURVIVORS[0])];
+    let space = start..start + spaces.eden_size / 4;
+    let is_blocked = spaces.obstacles.iter().any(|obstacle| space.contains(&obstacle.start));
+    if promotion == Promotion::All || is_blocked { start..start } else { space }
+}
+
+fn copy(
+    mutators: &impl Mutators,
+    plan: &Plan,
+    condemned: &Condemned,
+    threads: usize,
+    work_before_call: Option<usize>,
+) -> (Vec<Harvest>, PausePhases) {
+    let start = Instant::now();
+    let of_helpers = Mutex::new(Vec::new());
+    let help = || {
+        if plan.pool.join() {
+            let mut copier = Copier::helper(plan);
+            copier.work_with_others();
+            let harvest = copier.finish();
+            of_helpers.lock().push(harvest);
+        }
+    };
+    let called = Cell::new(None);
+    let mut phases = PausePhases::default();
+    // SAFETY: it is dropped.
+    let helpers = unsafe { gang::Helpers::new(threads - 1, &help) };
+    let action = || {
+        called.set(Some(start.elapsed()));
+        helpers.call();
+    };
+    let mut copier = Copier::leader(plan, work_before_call.map(|after_work| Call { after_work, action: &action }));
+    mutators.visit_stacks(&mut copier);
+    update_roots(&mut copier, condemned);
+    phases.roots = start.elapsed();
+    copier.work_with_others();
+    helpers.dismiss();
+    let copied = start.elapsed();
+    phases.copying = copied - phases.roots;
+    phases.copying_alone = called.get().unwrap_or(copied) - phases.roots;
+    let mut harvests = std::mem::take(&mut *of_helpers.lock());
+    phases.threads = 1 + harvests.len();
+    let discovered = harvests.iter_mut().flat_map(|harvest| harvest.discovered.drain(..)).collect();
+    process_references(&mut copier, discovered);
+    phases.references = start.elapsed() - copied;
+    harvests.push(copier.finish());
+    (harvests, phases)
+}
+
+fn update_roots(copier: &mut Copier, condemned: &Condemned) {
+    let mut marked = Vec::new();
+    for range in Root::used_ranges() {
+        // SAFETY: the world is stopped, and no other thread has been called.
+        unsafe { cards::take_marked(range.clone(), &mut marked) };
+        for card in marked.drain(..).map(cards::extent) {
+            for root in (card.start..card.end.min(range.end)).step_by(size_of::<usize>()).filter_map(Root::from_address)
+            {
+                if copier.update_word(root.word()) {
+                    root.remember();
+                }
+            }
+        }
+    }
+    Global::retain_listed(Strength::Strong, |word| copier.update_word(word));
+    // Only a marking clears a weak reference to the old space.
+    Global::retain_listed(Strength::Weak, |word| word.load(Relaxed) < OLD_SPACE || copier.update_word(word));
+    // A word that has been given another object since is among those above.
+    for &word in &condemned.words {
+        if word.load(Relaxed) >= OLD_SPACE {
+            copier.update_word(word);
         }
     }
 }
 
-impl RootVisitor for Copier<'_> {
-    #[inline]
-    fn reference(&mut self, word: &mut usize) {
-        if self.is_condemned(*word) {
-            *word = self.evacuate(*word);
+fn process_references(copier: &mut Copier, mut discovered: Vec<usize>) {
+    loop {
+        copier.drain();
+        discovered.append(&mut copier.harvest.discovered);
+        if references::clear_weak_and_finalize(copier, &mut discovered) == Revived::None {
+            break;
         }
     }
+    references::clear_phantom(copier, &mut discovered);
+    Global::retain_listed(Strength::Weak, |word| copier.update_weak_word(word));
 }
 
-impl Tracer for Copier<'_> {
-    fn reached(&self, address: usize) -> Option<usize> {
-        if !self.is_condemned(address) {
-            return Some(address);
+/// Frees those that have not been reached, and tenures those that have been for the second time.
+fn age_young_arrays(spaces: &mut Spaces) {
+    let old = &mut spaces.old;
+    spaces.new_array_bytes = 0;
+    spaces.young_arrays.retain_mut(|array| {
+        let is_reached = old.tables.kind(array.range.start) == BlockKind::ReachedArray;
+        let stays_young = is_reached && !array.has_survived;
+        array.has_survived = true;
+        old.tables.set_kind(array.range.start, if stays_young { BlockKind::YoungArray } else { BlockKind::Ordinary });
+        if !is_reached {
+            old.remove(array.range.clone());
+            old.sweep(array.range.clone());
         }
-        // SAFETY: a referent is an object.
-        forwarding(unsafe { object_at(address) })
-    }
-
-    fn keep(&mut self, address: usize) -> usize {
-        let target = self.evacuate(address);
-        self.drain();
-        target
-    }
-
-    fn take_discovered(&mut self) -> Vec<usize> {
-        std::mem::take(&mut self.discovered)
-    }
+        stays_young
+    });
 }

@@ -1,11 +1,12 @@
 //! Why an object is alive: a shortest chain of strong references from a root.
 
 use super::scan;
-use crate::model::{Global, Obj, Offset, Root, Strength};
+use crate::model::{Obj, Offset, Strength};
 use crate::thread::{RootVisitor, Thread, World};
 use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
 use std::collections::hash_map::Entry;
+use std::sync::atomic::Ordering::Relaxed;
 
 #[derive(Clone, Copy)]
 pub enum Link<'t> {
@@ -69,12 +70,12 @@ impl<'w> Search<'w> {
 pub fn find<'w>(world: &World<'w, '_>, targets: &[Obj<'w>], stacks: Stacks) -> Vec<Vec<(Link<'w>, Obj<'w>)>> {
     let t = world.current;
     let mut search = Search::default();
-    Root::for_each(|root, strength| {
+    scan::for_each_word(|word, strength| {
         if strength == Strength::Strong {
-            search.reach(t.root(root), Link::Global);
+            // SAFETY: it is what a root holds, and the world is stopped.
+            search.reach(unsafe { Obj::from_address(word.load(Relaxed)) }, Link::Global);
         }
     });
-    Global::for_each(Strength::Strong, |global| search.reach(t.global(global), Link::Global));
     let threads = || world.stacks.iter().filter_map(|stack| Some((stack, t.carrier_of(stack)?)));
     threads().for_each(|(_, thread)| search.reach(Some(thread), Link::Thread(thread)));
     search.drain(t);

@@ -1,76 +1,89 @@
-//! When to collect what, and how large the spaces are.
+//! What the program's threads do when memory runs short, or when they ask for a collection.
 
-use super::nursery::{self, Promotion};
-use super::pinning::when_movable;
-use super::references::{self, SoftReferences};
+use super::background;
+use super::pacing::FIRST_GOAL;
+use super::pause::{self, COLLECTOR, EPOCH, FIRST_METADATA_ALLOWANCE, IS_RECLAIMING, METADATA_ALLOWANCE, Request};
 use super::shortage::{CLASS_SPACE_FULL, METASPACE_FULL, out_of_memory};
-use super::spaces::{FIRST_FULL_COLLECTION, Spaces, map_nursery, spaces};
-use super::{full, interned, verify};
-use crate::arch::memory;
-use crate::installed;
-use crate::model::event::{self, Collection, CollectionCause, Event};
-use crate::model::layout::{EDEN, OLD_SPACE, SURVIVORS};
-use crate::model::{Class, DispatchCache, Root, metaspace};
+use super::spaces::spaces;
+use super::statistics::HISTORY;
+use crate::model::event::{Collection, CollectionCause};
+use crate::model::{Class, Root, metaspace};
 use crate::options::options;
 use crate::thread::{Handle, Result, Thread, World};
-use parking_lot::Mutex;
-use std::sync::OnceLock;
+use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicU64, AtomicUsize};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-/// Frees the classes that a full collection has found dead, and returns the bytes of class files still loaded.
-pub static UNLOAD: OnceLock<fn(&World) -> usize> = OnceLock::new();
-
-/// For a tool that looks at what a full collection has left.
-pub static AFTER_FULL_COLLECTION: OnceLock<fn(&World)> = OnceLock::new();
-
-#[derive(Clone, Copy, Default)]
-pub struct Statistics {
-    pub used: usize,
-    pub capacity: usize,
-    /// The most in use before a collection, and what the last one left.
-    pub peak: usize,
-    pub after_collection: usize,
-    /// Counts and total pauses, by `Collection`.
-    pub collections: [(u64, Duration); 2],
-    pub last_full: Option<Instant>,
-    last_end: Option<Instant>,
-    /// The recent share of time spent in nursery collections.
-    overhead: f64,
+/// Stops the world for pauses, and then sees to it that a cycle which they have started goes on.
+fn with_pauses<T>(t: &mut Thread, action: impl FnOnce(&World) -> T) -> T {
+    let (result, has_begun) = t.stop_the_world(|world| {
+        let was_reclaiming = IS_RECLAIMING.load(Relaxed);
+        let result = action(world);
+        (result, IS_RECLAIMING.load(Relaxed) && !was_reclaiming)
+    });
+    if !has_begun {
+        expect_large_object(t, 0);
+    } else if background::start(t) {
+        background::wake();
+    } else {
+        t.stop_the_world(|world| pause::run(world, Request::Full, CollectionCause::AllocationFailure));
+    }
+    result
 }
 
-static HISTORY: Mutex<Option<Statistics>> = Mutex::new(None);
-pub(super) static EPOCH: AtomicU64 = AtomicU64::new(0);
-const FIRST_METADATA_LIMIT: usize = 4 << 20;
-/// Bytes of unloadable classes that may be defined before the next full collection.
-static METADATA_ALLOWANCE: AtomicUsize = AtomicUsize::new(FIRST_METADATA_LIMIT);
-
-pub fn statistics() -> Statistics {
+/// A heap that is no longer small gets the collector's thread, which gives memory back when the program is idle.
+pub(super) fn expect_large_object(t: &mut Thread, size: usize) {
     let spaces = spaces();
-    Statistics { used: spaces.used(), capacity: spaces.capacity(), ..HISTORY.lock().unwrap_or_default() }
+    let is_large = size + spaces.old.footprint() + spaces.eden_size > FIRST_GOAL && size <= spaces.limit;
+    drop(spaces);
+    if is_large {
+        background::start(t);
+    }
 }
 
-pub fn reset_peak() {
-    HISTORY.lock().get_or_insert_default().peak = 0;
+/// `System.gc()`.
+pub fn collect_fully(t: &mut Thread) {
+    with_pauses(t, |world| pause::run(world, Request::Full, CollectionCause::Explicit));
+}
+
+/// Now and then it is a full collection. That mostly waits for a cycle's end, so that cycles get there.
+pub(super) fn collect_for_stress(t: &mut Thread) {
+    static SINCE_FULL: AtomicU32 = AtomicU32::new(0);
+    with_pauses(t, |world| {
+        let is_full = match SINCE_FULL.fetch_add(1, Relaxed) {
+            0..64 => false,
+            64..256 => COLLECTOR.lock().cycle.has_ended(),
+            _ => true,
+        };
+        if is_full {
+            SINCE_FULL.store(0, Relaxed);
+        }
+        pause::run(world, if is_full { Request::Full } else { Request::Nursery }, CollectionCause::Stress);
+    });
 }
 
 /// The instances of a class that have reached the old space, as all have after a full collection.
 pub fn old_instances<'s>(t: &mut Thread<'s>, class: &Class) -> Vec<Handle<'s>> {
     t.stop_the_world(|world| {
-        let top = spaces().old_top;
-        // SAFETY: the old space is a sequence of objects.
-        let at = |address: usize| (address < top).then(|| unsafe { super::scan::object_at(address) });
-        let objects = std::iter::successors(at(OLD_SPACE), |object| at(object.address() + object.size()));
-        objects.filter(|object| object.class().is_subtype_of(class)).map(|object| world.current.local(object)).collect()
+        let old = &spaces().old;
+        let mut instances = Vec::new();
+        // SAFETY: the world is stopped, and no collection runs.
+        unsafe {
+            old.tables.for_each_object(old.extent(), |object| {
+                if object.class().is_subtype_of(class) {
+                    instances.push(world.current.local(object));
+                }
+            });
+        }
+        instances
     })
 }
 
 /// Accounts for a class that may be unloaded, since its metadata fills no space that triggers a collection.
 pub fn note_metadata(t: &mut Thread, bytes: usize) {
     if METADATA_ALLOWANCE.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(bytes)).is_err() {
-        METADATA_ALLOWANCE.store(FIRST_METADATA_LIMIT, Relaxed);
-        collect(t, Collection::Full, CollectionCause::Metadata);
+        METADATA_ALLOWANCE.store(FIRST_METADATA_ALLOWANCE, Relaxed);
+        with_pauses(t, |world| pause::run(world, Request::Marking, CollectionCause::Metadata));
     }
 }
 
@@ -93,18 +106,13 @@ pub fn check_metaspace(t: &mut Thread) -> Result<()> {
 
 /// Collects until `shortage` gives nothing. What it gives in the end is the message of an `OutOfMemoryError`.
 fn unload_until(t: &mut Thread, shortage: fn() -> Option<&'static str>) -> Result<()> {
-    for soft in [SoftReferences::ClearUnused, SoftReferences::ClearAll] {
+    for request in [Request::Full, Request::LastResort] {
         if shortage().is_none() {
             return Ok(());
         }
-        when_movable(t, |world| run(world, &mut spaces(), Collection::Full, CollectionCause::Metadata, soft));
+        with_pauses(t, |world| pause::run(world, request, CollectionCause::Metadata));
     }
     shortage().map_or(Ok(()), |message| Err(out_of_memory(t, message)))
-}
-
-/// Does nothing in a JNI critical region.
-pub fn collect(t: &mut Thread, kind: Collection, cause: CollectionCause) {
-    when_movable(t, |world| run(world, &mut spaces(), kind, cause, SoftReferences::ClearUnused));
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -114,105 +122,47 @@ pub(super) enum Generation {
 }
 
 /// Collects until `wanted` more bytes fit, unless another thread has collected since `epoch`. Returns whether they do.
-pub(super) fn make_room(t: &mut Thread, epoch: u64, wanted: usize, space: Generation) -> bool {
-    let made = when_movable(t, |world| {
+pub(super) fn make_room(t: &mut Thread, epoch: u64, wanted: usize, generation: Generation) -> bool {
+    const CAUSE: CollectionCause = CollectionCause::AllocationFailure;
+    let fits = || {
+        let mut spaces = spaces();
+        // With less than this free, a program would do little but collect.
+        let spare = spaces.limit / 50;
+        match generation {
+            Generation::Young => spaces.has_room_in_old(0, wanted + spare),
+            Generation::Old => spaces.has_room_in_old(wanted, spare),
+        }
+    };
+    let is_made = with_pauses(t, |world| {
         if EPOCH.load(Relaxed) != epoch {
             return true;
         }
-        let spaces = &mut spaces();
-        // With less than this free, a program would do little but collect.
-        let fits = |spaces: &Spaces| {
-            spaces.used() + wanted + spaces.max_size / 50 <= spaces.max_size && spaces.can_map(wanted)
-        };
-        let kind = if space == Generation::Old { Collection::Full } else { Collection::Nursery };
-        run(world, spaces, kind, CollectionCause::AllocationFailure, SoftReferences::ClearUnused);
-        if !fits(spaces) {
-            run(world, spaces, Collection::Full, CollectionCause::AllocationFailure, SoftReferences::ClearAll);
-        }
-        if space == Generation::Old && fits(spaces) {
-            spaces.old_threshold = spaces.old_threshold.max(spaces.old_size() + wanted + wanted / 2);
-            spaces.old_threshold = spaces.old_threshold.min(spaces.max_size);
-        }
-        fits(spaces)
+        pause::run(world, Request::Nursery, CAUSE);
+        fits()
     });
-    made.unwrap_or(false)
-}
-
-fn run(world: &World, spaces: &mut Spaces, mut kind: Collection, cause: CollectionCause, soft: SoftReferences) {
-    let start = Instant::now();
-    let before = spaces.used();
-    let mut history = HISTORY.lock().unwrap_or_default();
-    references::prepare(world, soft, spaces.max_size.saturating_sub(history.after_collection));
-    if kind == Collection::Nursery {
-        nursery::collect(world, spaces, Promotion::ByAge);
-        size_eden(spaces, &mut history, start);
-        if spaces.old_size() > spaces.old_threshold {
-            kind = Collection::Full;
+    if is_made {
+        return true;
+    }
+    await_cycle(t);
+    with_pauses(t, |world| {
+        for request in [Request::Full, Request::LastResort] {
+            if fits() {
+                return true;
+            }
+            pause::run(world, request, CAUSE);
         }
-    }
-    if kind == Collection::Full {
-        nursery::collect(world, spaces, Promotion::All);
-        full::collect(world, spaces);
-        interned::sweep();
-        installed::sweep(world);
-        let metadata = UNLOAD.get().map_or(0, |unload| unload(world));
-        METADATA_ALLOWANCE.store(FIRST_METADATA_LIMIT.max(metadata), Relaxed);
-        size_old_space(spaces, cause);
-        history.last_full = Some(Instant::now());
-    }
-    // SAFETY: the world is stopped.
-    unsafe { DispatchCache::free_outgrown() };
-    spaces.open_eden();
-    EPOCH.fetch_add(1, Relaxed);
-    if options().stress_gc.is_some() {
-        verify::verify(world, spaces, kind, EPOCH.load(Relaxed));
-    }
-    references::advance_clock(world);
-    references::announce();
-    let pause = start.elapsed();
-    history.collections[kind as usize].0 += 1;
-    history.collections[kind as usize].1 += pause;
-    history.peak = history.peak.max(before);
-    history.after_collection = spaces.used();
-    history.last_end = Some(Instant::now());
-    *HISTORY.lock() = Some(history);
-    event::emit(|| Event::Collected { kind, cause, before, after: spaces.used(), capacity: spaces.capacity(), pause });
-    if let Some(look) = AFTER_FULL_COLLECTION.get().filter(|_| kind == Collection::Full) {
-        look(world);
-    }
+        fits()
+    })
 }
 
-/// A small eden stays in the cache and in few pages, so it grows only while collecting it takes a real share of time.
-fn size_eden(spaces: &mut Spaces, history: &mut Statistics, start: Instant) {
-    let Some(last_end) = history.last_end else {
-        return memory::prefer_huge_pages(EDEN..EDEN + spaces.eden_size);
+/// The cycle in progress is likely to make room, and holds up only the threads that need it.
+fn await_cycle(t: &mut Thread) {
+    let ended = || {
+        let history = HISTORY.lock();
+        history.cycles.count + history.pauses(Collection::Full).count
     };
-    history.overhead = 0.7 * history.overhead + 0.3 * start.elapsed().div_duration_f64(last_end.elapsed());
-    if history.overhead > 0.06 && spaces.eden_size < spaces.largest_eden {
-        let doubled = (spaces.eden_size * 2).min(spaces.largest_eden);
-        if map_nursery(doubled).is_ok() {
-            spaces.eden_size = doubled;
-        }
-        history.overhead /= 2.0;
-    } else if history.overhead < 0.002 && spaces.eden_size / 2 >= spaces.smallest_eden {
-        spaces.eden_size /= 2;
-        history.overhead = 0.02;
-        // SAFETY: the eden is empty.
-        unsafe { memory::release(EDEN + spaces.eden_size..EDEN + spaces.largest_eden) };
+    let before = ended();
+    while IS_RECLAIMING.load(Relaxed) && ended() == before {
+        t.natively(|| std::thread::sleep(Duration::from_micros(500)));
     }
-}
-
-fn size_old_space(spaces: &mut Spaces, cause: CollectionCause) {
-    let live = spaces.old_size();
-    let wanted = (live * 2).max(live + spaces.eden_size).max(FIRST_FULL_COLLECTION).max(options().initial_heap);
-    // Near the limit, each full collection waits for half of the room that is left.
-    spaces.old_threshold = wanted.min(live + spaces.max_size.saturating_sub(live) / 2);
-    let kept = if cause == CollectionCause::Explicit { live } else { spaces.old_threshold.max(live) };
-    let kept = (OLD_SPACE + kept).next_multiple_of(1 << 16);
-    // SAFETY: nothing lives above the top of the old space, or in the survivor spaces.
-    unsafe {
-        memory::release(kept..spaces.old_touched.next_multiple_of(1 << 16));
-        SURVIVORS.iter().for_each(|&start| memory::release(start..start + spaces.largest_eden));
-    }
-    spaces.old_touched = spaces.old_touched.min(kept);
 }

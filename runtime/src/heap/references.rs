@@ -1,4 +1,4 @@
-//! `java.lang.ref`: what both collections do with the references that they find, and the list handed to the library.
+//! `java.lang.ref`: what collections do with the references that they find, and the list handed to the library.
 
 use super::scan::object_at;
 use crate::arch::futex;
@@ -67,51 +67,64 @@ fn is_active(reference: Obj) -> bool {
     reference.slot(&reference::NEXT).peek() == Compressed::NULL
 }
 
-/// What a collection offers once it has traced the strong references.
+/// What a collection offers once it has traced all that is strongly reachable.
 pub(super) trait Tracer {
     /// Where the object is now, if it has been reached.
     fn reached(&self, address: usize) -> Option<usize>;
-    /// Keeps the object and all that it reaches, and returns where it is now.
+    /// Keeps the object, and returns where it is now. What it reaches is traced later.
     fn keep(&mut self, address: usize) -> usize;
-    /// The active references found since the last call, at their present addresses.
-    fn take_discovered(&mut self) -> Vec<usize>;
 }
 
-/// Clears and queues references in the order that `java.lang.ref` specifies.
-pub(super) fn process(tracer: &mut impl Tracer) {
-    let mut remaining = Vec::new();
-    for stage in [Shape::WeakReference, Shape::FinalReference, Shape::PhantomReference] {
-        remaining.append(&mut tracer.take_discovered());
-        let mut finalizable = Vec::new();
-        remaining.retain(|&address| {
-            // SAFETY: the tracer gives present addresses.
-            let reference = unsafe { object_at(address) };
-            let shape = reference.class().shape;
-            if shape as u8 > stage as u8 {
-                return true;
-            }
-            let target = referent_of(reference);
-            if target == 0 || !is_active(reference) {
-                return false;
-            }
-            match tracer.reached(target) {
-                Some(now) => set_referent(reference, now),
-                None if shape == Shape::FinalReference => finalizable.push(reference),
-                None => clear(reference),
-            }
-            false
-        });
-        for reference in finalizable {
-            if is_active(reference) {
-                set_referent(reference, tracer.keep(referent_of(reference)));
-                deactivate(reference);
-                enqueue(reference);
-            }
+/// Whether objects have come back to life, so that tracing must go on.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Revived {
+    Some,
+    None,
+}
+
+/// Clears soft and weak references, and then queues finalizers, in the order that `java.lang.ref` specifies. It leaves the
+/// phantom ones in `discovered`, which holds present addresses.
+pub(super) fn clear_weak_and_finalize(tracer: &mut impl Tracer, discovered: &mut Vec<usize>) -> Revived {
+    settle(tracer, discovered, Shape::WeakReference).into_iter().for_each(clear);
+    let mut revived = Revived::None;
+    for reference in settle(tracer, discovered, Shape::FinalReference) {
+        if is_active(reference) {
+            set_referent(reference, tracer.keep(referent_of(reference)));
+            deactivate(reference);
+            enqueue(reference);
+            revived = Revived::Some;
         }
     }
+    revived
 }
 
-fn referent_of(reference: Obj) -> usize {
+/// Comes once nothing more is revived.
+pub(super) fn clear_phantom(tracer: &impl Tracer, discovered: &mut Vec<usize>) {
+    settle(tracer, discovered, Shape::PhantomReference).into_iter().for_each(clear);
+}
+
+/// Takes the references no weaker than `weakest` out of the list, and gives those whose referents are unreached.
+fn settle<'w>(tracer: &impl Tracer, discovered: &mut Vec<usize>, weakest: Shape) -> Vec<Obj<'w>> {
+    let mut unreached = Vec::new();
+    discovered.retain(|&address| {
+        // SAFETY: the list holds present addresses.
+        let reference = unsafe { object_at(address) };
+        if reference.class().shape as u8 > weakest as u8 {
+            return true;
+        }
+        let target = referent_of(reference);
+        if target != 0 && is_active(reference) {
+            match tracer.reached(target) {
+                Some(now) => set_referent(reference, now),
+                None => unreached.push(reference),
+            }
+        }
+        false
+    });
+    unreached
+}
+
+pub(super) fn referent_of(reference: Obj) -> usize {
     reference.slot(&reference::REFERENT).peek().address()
 }
 
@@ -121,6 +134,10 @@ fn set_referent(reference: Obj, target: usize) {
 }
 
 fn clear(reference: Obj) {
+    // A marking may have met it twice.
+    if referent_of(reference) == 0 {
+        return;
+    }
     reference.set_ref(&reference::REFERENT, None);
     if jdk().deactivates_cleared_references {
         deactivate(reference);

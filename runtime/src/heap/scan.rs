@@ -1,8 +1,8 @@
-//! Finding the references in an object.
+//! Finding the references in an object, and in the tables of roots.
 
 use crate::library;
 use crate::model::layout::{MIRROR_STATIC_REFERENCES, MIRROR_STATICS};
-use crate::model::{Class, Obj, Offset, Shape, Slot};
+use crate::model::{Class, Global, Obj, Offset, Owner, Root, RootWord, Shape, Slot, Strength};
 use std::ops::Range;
 
 /// The object at `address`, for the collector.
@@ -17,7 +17,7 @@ pub(super) unsafe fn object_at<'t>(address: usize) -> Obj<'t> {
 
 /// The addresses of the slots of an array's elements, or of a mirror's statics.
 #[inline(always)]
-fn slot_run(object: Obj, class: &Class) -> Range<usize> {
+pub(super) fn slot_run(object: Obj, class: &Class) -> Range<usize> {
     // SAFETY: an object of each shape has the word that is read.
     let (start, count) = unsafe {
         match class.shape {
@@ -67,4 +67,29 @@ pub(super) fn for_each_slot_in<'t>(object: Obj<'t>, within: &Range<usize>, mut v
 #[inline(always)]
 pub(super) fn referent(object: Obj<'_>) -> Option<Slot<'_>> {
     object.class().shape.is_reference_object().then(|| object.slot(&library::reference::REFERENT))
+}
+
+/// Visits the owners of the metadata that the object keeps loaded.
+#[inline(always)]
+pub(super) fn for_each_owner(object: Obj, mut visit: impl FnMut(&'static Owner)) {
+    let class = object.class();
+    visit(class.owner);
+    if class.shape.is_special() {
+        if let Some(mirrored) = object.as_mirror() {
+            visit(mirrored.owner);
+        } else if let Some(loader) = object.as_loader() {
+            visit(loader.owner);
+        }
+    }
+}
+
+/// Visits the roots and globals at these positions of their tables, and tells whether any lie beyond.
+pub(super) fn visit_words(positions: Range<usize>, mut visit: impl FnMut(RootWord, Strength)) -> bool {
+    let has_more_roots = Root::visit_part(positions.clone(), &mut visit);
+    let has_more_globals = Global::visit_part(positions, &mut visit);
+    has_more_roots || has_more_globals
+}
+
+pub(super) fn for_each_word(visit: impl FnMut(RootWord, Strength)) {
+    visit_words(0..usize::MAX, visit);
 }

@@ -21,7 +21,8 @@ pub fn prepare() -> std::result::Result<(), String> {
     LazyLock::force(&home::STARTED);
     arch::memory::tune_allocator();
     let options = options();
-    heap::reserve(options.max_heap, options.initial_heap)
+    // SAFETY: nothing has been loaded, and no other thread of the VM runs.
+    unsafe { heap::reserve(heap::Settings::of(options)) }
         .map_err(|error| format!("could not reserve {} KB for the heap: {error}", options.max_heap >> 10))?;
     if let Some(entry) = cache::program() {
         places::set_aside(entry);

@@ -7,7 +7,6 @@ use crate::arch::copy::{self, Unit};
 use crate::classes::derive::arrays;
 use crate::classes::initialise::initialise;
 use crate::classfile::BasicType;
-use crate::heap::pinning;
 use crate::library::errors;
 use crate::model::{Obj, Offset, Primitive, Shape, known};
 use crate::services::throws;
@@ -188,12 +187,16 @@ extern "C" fn set_region<T: Primitive>(env: Env, object: JObject, start: i32, co
 extern "C" fn get_critical(env: Env, object: JObject, is_copy: Out<u8>) -> usize {
     is_copy.set(0);
     enter(env, |t| {
-        let array = strong(t, object)?;
-        pinning::pin(t);
-        Ok(t.obj(array).address() + t.class_of(array).instance_size as usize)
+        let array = t.obj(strong(t, object)?);
+        t.pin_array(array);
+        Ok(first_element(array))
     })
 }
 
-extern "C" fn release_critical(env: Env, _: JObject, _: usize, _: i32) {
-    running(env, |t| pinning::unpin(t));
+extern "C" fn release_critical(env: Env, _: JObject, elements: usize, _: i32) {
+    running(env, |t| t.unpin_array(|array| first_element(array) == elements));
+}
+
+fn first_element(array: Obj) -> usize {
+    array.address() + array.class().instance_size as usize
 }

@@ -260,7 +260,7 @@ impl Class {
 
     #[inline(always)]
     pub fn array_size(&self, length: usize) -> usize {
-        (self.instance_size as usize + (length << self.element_shift)).next_multiple_of(8)
+        super::layout::object_size(self.instance_size as usize + (length << self.element_shift))
     }
 
     /// Whether a value of this class can be assigned to `other` (JVMS §6.5, `checkcast`).

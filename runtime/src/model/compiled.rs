@@ -92,7 +92,7 @@ pub struct CompiledCode {
     pub retired: AtomicBool,
     /// Frames of it must not carry on.
     pub invalidated: AtomicBool,
-    /// Found on a stack by the full collection in progress.
+    /// Found on a stack by the pause that ends a marking.
     pub on_stack: AtomicBool,
 }
 

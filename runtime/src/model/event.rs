@@ -9,10 +9,36 @@ use parking_lot::RwLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+/// What a pause does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Collection {
     Nursery,
     Full,
+    /// A nursery collection that also ends the marking of a concurrent cycle, or tries to.
+    Remark,
+}
+
+/// Work on the old space while the program runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ConcurrentPhase {
+    Mark,
+    Sweep,
+}
+
+/// Where the time of a pause went. Only `copying` is shared among threads, and the rest of the pause is bookkeeping.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct PausePhases {
+    /// The stacks, and the roots that have changed.
+    pub roots: Duration,
+    /// Scanning cards and copying.
+    pub copying: Duration,
+    /// The part of `copying` before other threads were called.
+    pub copying_alone: Duration,
+    pub threads: usize,
+    /// The nursery's references, finalizers and weak roots.
+    pub references: Duration,
+    /// Starting or ending a marking with its references and class unloading, or compacting.
+    pub old_space: Duration,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,8 +46,12 @@ pub enum CollectionCause {
     AllocationFailure,
     /// `System.gc()`.
     Explicit,
-    /// Many classes have been defined since the last full collection.
+    /// Many classes have been defined since the last marking.
     Metadata,
+    /// A concurrent cycle needs a pause, to end its marking or to empty sparse blocks.
+    Cycle,
+    /// The program hardly allocates, so memory can go back to the system.
+    Idle,
     Stress,
 }
 
@@ -98,6 +128,12 @@ pub enum Event<'a> {
         after: usize,
         capacity: usize,
         pause: Duration,
+        phases: PausePhases,
+    },
+    /// The time is that on the clock, during which the program ran.
+    WorkedConcurrently {
+        phase: ConcurrentPhase,
+        time: Duration,
     },
     /// `osr` is the loop at which the code is entered. `cached` code is an earlier run's, and `time` is then that of
     /// checking it, and `inlining` lacks the calls that stayed calls.

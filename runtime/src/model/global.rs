@@ -1,12 +1,12 @@
 //! References outside the heap of which a program may ask for any number: JNI's global references, interned strings
 //! and the like. Unlike a [`Root`](super::Root), one has no 32-bit address for code to name, and never changes its
-//! object. So the young ones can be listed, and a nursery collection visits no others.
+//! object. So the new ones can be listed, and a nursery collection visits no others.
 
-use super::layout::OLD_SPACE;
 use super::words::Words;
 use super::{Obj, RootWord, Strength};
 use parking_lot::Mutex;
 use std::num::NonZeroUsize;
+use std::ops::Range;
 use std::sync::atomic::Ordering;
 
 /// The address of a word that holds an object's address, or 0 once a collection has cleared a weak one.
@@ -17,7 +17,7 @@ pub struct Global(NonZeroUsize);
 struct State {
     /// `None` for a free word.
     strength: Option<Strength>,
-    /// Whether `Table::young` has it.
+    /// Whether `Table::listed` has it.
     is_listed: bool,
 }
 
@@ -25,8 +25,8 @@ struct Table {
     words: Words,
     states: Vec<State>,
     free: Vec<usize>,
-    /// The words that may refer to the nursery.
-    young: Vec<usize>,
+    /// The words that the next nursery collection must see.
+    listed: Vec<usize>,
 }
 
 /// C code has a table of its own, so that a reference which it has deleted never comes to name one of the VM's. It gets
@@ -36,7 +36,7 @@ static OF_VM: Mutex<Table> = Mutex::new(Table::new());
 
 impl Table {
     const fn new() -> Table {
-        Table { words: Words::new(), states: Vec::new(), free: Vec::new(), young: Vec::new() }
+        Table { words: Words::new(), states: Vec::new(), free: Vec::new(), listed: Vec::new() }
     }
 
     fn global(&mut self, index: usize) -> Global {
@@ -55,9 +55,9 @@ impl Table {
         }
         let state = &mut self.states[index];
         state.strength = Some(strength);
-        if object.address() < OLD_SPACE && !state.is_listed {
+        if !state.is_listed {
             state.is_listed = true;
-            self.young.push(index);
+            self.listed.push(index);
         }
         let global = self.global(index);
         global.word().set(Some(object));
@@ -72,26 +72,24 @@ impl Table {
         }
     }
 
-    fn for_each(&mut self, strength: Strength, visit: &mut impl FnMut(Global)) {
-        for index in 0..self.states.len() {
-            if self.states[index].strength == Some(strength) {
-                visit(self.global(index));
+    fn visit_part(&mut self, positions: &Range<usize>, visit: &mut impl FnMut(RootWord, Strength)) -> bool {
+        for index in positions.start..positions.end.min(self.states.len()) {
+            if let Some(strength) = self.states[index].strength {
+                visit(self.global(index).word(), strength);
             }
         }
+        positions.end < self.states.len()
     }
 
-    fn for_each_young(&mut self, strength: Strength, visit: &mut impl FnMut(Global)) {
-        let mut young = std::mem::take(&mut self.young);
-        young.retain(|&index| {
-            let global = self.global(index);
+    fn retain_listed(&mut self, strength: Strength, keep: &mut impl FnMut(RootWord) -> bool) {
+        let mut listed = std::mem::take(&mut self.listed);
+        listed.retain(|&index| {
+            let word = self.global(index).word();
             let state = &mut self.states[index];
-            if state.strength == Some(strength) {
-                visit(global);
-            }
-            state.is_listed = (1..OLD_SPACE).contains(&global.word().load(Ordering::Relaxed));
+            state.is_listed = state.strength.is_some_and(|own| own != strength || keep(word));
             state.is_listed
         });
-        self.young = young;
+        self.listed = listed;
     }
 }
 
@@ -134,17 +132,19 @@ impl Global {
         self.word().load(Ordering::Relaxed) == 0
     }
 
-    /// Visits the globals of this strength. `visit` must not make or free one.
-    pub fn for_each(strength: Strength, mut visit: impl FnMut(Global)) {
+    /// As [`Root::visit_part`](super::Root::visit_part).
+    pub fn visit_part(positions: Range<usize>, mut visit: impl FnMut(RootWord, Strength)) -> bool {
+        let mut goes_on = false;
         for table in [&OF_VM, &OF_C] {
-            table.lock().for_each(strength, &mut visit);
+            goes_on |= table.lock().visit_part(&positions, &mut visit);
         }
+        goes_on
     }
 
-    /// As `for_each`, for those that may refer to the nursery. One that no longer does is left out from then on.
-    pub fn for_each_young(strength: Strength, mut visit: impl FnMut(Global)) {
+    /// Visits the globals of this strength that are new, or that `keep` kept last time. It must not make or free one.
+    pub fn retain_listed(strength: Strength, mut keep: impl FnMut(RootWord) -> bool) {
         for table in [&OF_VM, &OF_C] {
-            table.lock().for_each_young(strength, &mut visit);
+            table.lock().retain_listed(strength, &mut keep);
         }
     }
 }

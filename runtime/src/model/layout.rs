@@ -1,7 +1,10 @@
 //! The address map and the layout of objects.
 //!
-//! Everything lies at fixed low addresses, so a reference in the heap is its address shifted right by three, a class
-//! id is the class's address, and compiled code names cards, roots, classes and methods in 32 bits.
+//! Everything lies at fixed low addresses, so a reference in the heap is its address shifted right, a class id is the
+//! class's address, and compiled code names cards, roots, classes and methods in 32 bits.
+//!
+//! The shift is 3 unless the heap exceeds 30 GB. An object is a whole number of *granules* of `1 << shift` bytes. A *card*
+//! is 64 granules and a *block* is 64 cards, so the tables about them have the same size whatever the shift.
 //!
 //! ```text
 //! offset 0: | identity hash (30) | parked | locked |     offset 4: class
@@ -12,20 +15,58 @@
 use super::Offset;
 use crate::arch::region::{Region, Taker};
 use crate::classfile::BasicType;
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
-/// One byte for each 512 bytes of the low 32 GiB, set when a reference is stored there.
+/// One byte for each block, set when one of its cards is.
+pub const CARD_SUMMARY: usize = 0x03f0_0000;
+/// One byte for each card, set when a reference is stored there.
 pub const CARD_TABLE: usize = 0x0400_0000;
-pub const CARD_SHIFT: u32 = 9;
+/// The base-2 logarithm of the granules in a card, and of the cards in a block.
+pub const FAN_OUT_SHIFT: u32 = 6;
 pub const ROOTS: Range<usize> = 0x0800_0000..0x1000_0000;
 /// How many of the first roots are kept for saved code.
 pub(super) const FIXED_ROOTS: usize = 1 << 19;
 pub const METASPACE: Range<usize> = 0x1000_0000..0x4000_0000;
 pub const EDEN: usize = 0x4000_0000;
-pub const SURVIVORS: [usize; 2] = [0x6000_0000, 0x7000_0000];
-pub const OLD_SPACE: usize = 0x8000_0000;
-pub const REFERENCE_SHIFT: u32 = 3;
-pub const ADDRESS_LIMIT: usize = 1 << (32 + REFERENCE_SHIFT);
+pub const SURVIVORS: [usize; 2] = [0x5000_0000, 0x5800_0000];
+pub const OLD_SPACE: usize = 0x6000_0000;
+pub const REFERENCE_SHIFTS: RangeInclusive<u32> = 3..=9;
+
+/// Not an atomic, which the compiler would load again at each use.
+static mut REFERENCE_SHIFT: u32 = *REFERENCE_SHIFTS.start();
+
+#[inline(always)]
+pub fn reference_shift() -> u32 {
+    // SAFETY: only `reserve` writes it, before anything else runs.
+    unsafe { REFERENCE_SHIFT }
+}
+
+#[inline(always)]
+pub fn card_shift() -> u32 {
+    reference_shift() + FAN_OUT_SHIFT
+}
+
+#[inline(always)]
+pub fn block_shift() -> u32 {
+    card_shift() + FAN_OUT_SHIFT
+}
+
+/// Rounds up to whole granules.
+#[inline(always)]
+pub fn object_size(bytes: usize) -> usize {
+    let mask = (1 << reference_shift()) - 1;
+    (bytes + mask) & !mask
+}
+
+/// The first address that a reference cannot name.
+pub const fn address_limit(reference_shift: u32) -> usize {
+    1 << (32 + reference_shift)
+}
+
+/// The rest of the addresses are the collector's room to work in.
+pub const fn largest_heap(reference_shift: u32) -> usize {
+    address_limit(reference_shift) - (2 << 30)
+}
 
 pub(super) static ROOT_MEMORY: Region = Region::new(Taker::Metadata, ROOTS);
 pub(super) static METASPACE_MEMORY: Region = Region::new(Taker::Metadata, METASPACE);
@@ -64,10 +105,16 @@ pub const fn elements_start(element: BasicType) -> u32 {
 }
 
 /// Maps the card table as far as it serves addresses below `end`, and prepares the roots and the metaspace.
-pub fn reserve(end: usize) -> std::io::Result<()> {
-    let cards = Region::new(Taker::Metadata, CARD_TABLE..ROOTS.start);
+///
+/// # Safety
+/// No class or object exists yet, and no other thread uses this module.
+pub unsafe fn reserve(reference_shift: u32, end: usize) -> std::io::Result<()> {
+    assert!(REFERENCE_SHIFTS.contains(&reference_shift) && end <= address_limit(reference_shift));
+    // SAFETY: by the contract.
+    unsafe { REFERENCE_SHIFT = reference_shift };
+    let cards = Region::new(Taker::Metadata, CARD_SUMMARY..ROOTS.start);
     cards.reserve(ROOTS.start)?;
-    cards.cover(CARD_TABLE + end.div_ceil(1 << CARD_SHIFT))?;
+    cards.cover(CARD_TABLE + end.div_ceil(1 << card_shift()))?;
     ROOT_MEMORY.reserve(ROOTS.end)?;
     ROOT_MEMORY.cover(ROOTS.start + 8 * FIXED_ROOTS + 8)?;
     METASPACE_MEMORY.reserve(METASPACE.end)?;

@@ -11,7 +11,7 @@ use std::sync::{LazyLock, OnceLock};
 pub struct Owner {
     /// Its classes are never unloaded.
     pub permanent: bool,
-    /// Found alive by the full collection in progress.
+    /// Found alive by the marking in progress, or made since that began.
     pub marked: AtomicBool,
     /// All that it must free, even those whose definition is unfinished or was refused.
     pub classes: Mutex<Vec<&'static Class>>,
@@ -38,7 +38,7 @@ impl Owner {
 
     fn new(permanent: bool) -> &'static Owner {
         let (classes, listed, roots) = Default::default();
-        let owner = Owner { permanent, marked: false.into(), classes, listed, roots, loader: OnceLock::new() };
+        let owner = Owner { permanent, marked: true.into(), classes, listed, roots, loader: OnceLock::new() };
         let owner = Box::leak(Box::new(owner));
         OWNERS.lock().push(owner);
         owner
@@ -71,7 +71,7 @@ impl Owner {
         root
     }
 
-    /// During a full collection, once marking is over.
+    /// In the pause that ends a marking.
     pub fn is_alive(&self) -> bool {
         self.permanent || self.marked.load(Ordering::Relaxed)
     }

@@ -1,6 +1,6 @@
 //! Words outside the heap that hold references for metadata and compiled code, at 32-bit addresses.
 //!
-//! The card table covers them, so a nursery collection visits only those that were written lately. It treats them all
+//! The card table covers them, so a nursery collection visits only those that were written lately. It treats those all
 //! as strong.
 //!
 //! The first words are *fixed*: each is handed out once, for a constant of code that may be saved, and is kept for that
@@ -11,6 +11,7 @@ use super::layout::{FIXED_ROOTS, ROOT_MEMORY, ROOTS};
 use super::objects::barrier;
 use parking_lot::Mutex;
 use std::num::NonZeroU32;
+use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -192,19 +193,23 @@ impl Root {
     }
 
     /// The addresses of all words ever used.
-    pub fn used_ranges() -> [std::ops::Range<usize>; 2] {
+    pub fn used_ranges() -> [Range<usize>; 2] {
         let table = TABLE.lock();
         [(0, table.fixed.len()), (FIXED_ROOTS, table.strengths.len())]
             .map(|(first, count)| Root::at(first).address()..Root::at(first + count).address())
     }
 
-    /// Visits the roots in use. `visit` must not make or free one.
-    pub fn for_each(mut visit: impl FnMut(Root, Strength)) {
+    /// Visits the roots in use at these positions of the table, and tells whether it goes on beyond them. `visit` must not
+    /// make or free one.
+    pub fn visit_part(positions: Range<usize>, mut visit: impl FnMut(RootWord, Strength)) -> bool {
         let table = TABLE.lock();
-        for (index, strength) in (0..).zip(&table.fixed).chain((FIXED_ROOTS..).zip(&table.strengths)) {
-            if let Some(strength) = *strength {
-                visit(Root::at(index), strength);
+        for (first, strengths) in [(0, &table.fixed), (FIXED_ROOTS, &table.strengths)] {
+            for position in positions.start..positions.end.min(strengths.len()) {
+                if let Some(strength) = strengths[position] {
+                    visit(Root::at(first + position).word(), strength);
+                }
             }
         }
+        positions.end < table.fixed.len().max(table.strengths.len())
     }
 }

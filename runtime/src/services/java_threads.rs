@@ -4,7 +4,7 @@ use crate::arch::memory::Mapping;
 use crate::arch::region::Taker;
 use crate::arch::{futex, limits, os_thread, signal};
 use crate::classes::describe;
-use crate::heap::{self, pinning, strings};
+use crate::heap::{self, strings};
 use crate::library::{self, errors, jdk, thread_group};
 use crate::model::event::{self, Event};
 use crate::model::{Root, Strength};
@@ -170,7 +170,6 @@ fn run(mut attached: Attached) {
 /// Reports the exception that the thread still holds, if any, lets joiners go, and detaches.
 pub fn end(mut attached: Attached) {
     attached.scope(|t| {
-        pinning::unpin_all(t);
         if let Some(object) = t.nullable(t.carrier()) {
             terminate(t, object);
         }

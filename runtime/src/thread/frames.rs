@@ -231,6 +231,7 @@ impl<'t> Stack<'t> {
         }
         self.locals.visit(visitor);
         self.jni_locks.borrow_mut().iter_mut().for_each(|word| visitor.reference(word));
+        self.pinned.borrow_mut().iter_mut().for_each(|word| visitor.reference(word));
         self.frozen.borrow_mut().references.iter_mut().for_each(|word| visitor.reference(word));
         for entry in self.lock_entries() {
             let mut address = entry.get() & !REPEATED;

@@ -26,6 +26,7 @@ mod lock_stack;
 pub mod monitor;
 mod park;
 mod patches;
+mod pinning;
 pub mod queues;
 mod registry;
 mod roots;

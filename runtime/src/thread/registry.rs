@@ -89,7 +89,7 @@ impl Drop for Registered {
         state.buffer.clear();
         state.pending.take();
         state.locals.clear();
-        state.critical_regions.store(0, Relaxed);
+        state.pinned.take();
         state.memory.take();
         SPARE.lock().push(state);
     }

@@ -72,8 +72,8 @@ pub struct ThreadState {
     pub allocated: AtomicU64,
     pub times_blocked: AtomicU64,
     pub times_waited: AtomicU64,
-    /// How many `GetPrimitiveArrayCritical` regions are open. No collection moves anything while one is.
-    pub critical_regions: AtomicU32,
+    /// The address of the array of each open JNI critical region. No collection moves or frees those.
+    pub(super) pinned: RefCell<Vec<usize>>,
     pub(super) loading: RefCell<Vec<(&'static Loader, Vec<u8>)>>,
     /// The continuation that is being frozen or thawed.
     pub(super) frozen: RefCell<Frozen>,

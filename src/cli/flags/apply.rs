@@ -5,6 +5,12 @@ use crate::cli::definition::Cli;
 use crate::tools::log::GcFlags;
 use rjit_runtime::library::Jdk;
 use rjit_runtime::options::{Console, CrashReport, OnCrash, Options, StackTraces, Verification};
+use std::time::Duration;
+
+const LONGEST_PAUSE_TARGET: Duration = Duration::from_secs(3600);
+/// A nursery holds too little work for more.
+const MOST_DEFAULT_COLLECTOR_THREADS: usize = 16;
+const MOST_COLLECTOR_THREADS: usize = 128;
 
 impl Flags {
     /// `options` already has the JDK and what the long options say.
@@ -16,6 +22,11 @@ impl Flags {
             self.size("CompressedClassSpaceSize").map(|size| size.next_multiple_of(options.jdk.class_space_unit));
         options.max_code_size = self.size("ReservedCodeCacheSize");
         options.soft_reference_millis_per_megabyte = self.integer("SoftRefLRUPolicyMSPerMB") as u64;
+        options.pause_target = Duration::from_millis(self.integer("MaxGCPauseMillis") as u64).min(LONGEST_PAUSE_TARGET);
+        options.collector_threads = match self.integer("ParallelGCThreads") as usize {
+            0 => options.processors.min(MOST_DEFAULT_COLLECTOR_THREADS),
+            count => count.min(MOST_COLLECTOR_THREADS),
+        };
         options.disable_class_unloading = !self.is_on("ClassUnloading");
         options.on_out_of_memory.commands = self.text("OnOutOfMemoryError");
         options.on_out_of_memory.crash = self.is_on("CrashOnOutOfMemoryError");

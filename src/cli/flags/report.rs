@@ -11,8 +11,7 @@ use crate::cli::resources::{MAX_RAM_PERCENTAGE, MIN_RAM_PERCENTAGE};
 
 /// What libraries ask in order to work out objects' sizes, or to adapt to a collector. It is true of rjit whatever
 /// the command line says.
-const FACTS: [(&str, FlagValue, FlagOrigin); 9] = [
-    ("ObjectAlignmentInBytes", Integer(8), Default),
+const FACTS: [(&str, FlagValue, FlagOrigin); 8] = [
     ("UseCompressedClassPointers", Switch(true), Default),
     ("UseCompressedOops", Switch(true), Ergonomic),
     ("UseG1GC", Switch(false), Default),
@@ -38,6 +37,7 @@ pub fn all(flags: &Flags, cli: &Cli, options: &Options) -> Vec<Flag> {
     let with_long_options = [
         ("MaxHeapSize", size(options.max_heap), origin(resources.max_heap.is_some(), Ergonomic)),
         ("InitialHeapSize", size(options.initial_heap), origin(resources.initial_heap.is_some(), Ergonomic)),
+        ("ObjectAlignmentInBytes", size(1 << options.reference_shift), Default),
         ("ThreadStackSize", size(options.stack_size >> 10), origin(resources.stack_size.is_some(), Default)),
         (
             "ActiveProcessorCount",

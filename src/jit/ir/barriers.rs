@@ -1,4 +1,4 @@
-//! Which stores the collector must be told about: those that may put a young object into an old one.
+//! Which stores the collector must be told about: those that may put an object into an old one.
 
 use super::graph::*;
 use super::op::*;

@@ -8,7 +8,7 @@ use cranelift_codegen::ir as clif;
 use cranelift_codegen::ir::InstBuilder;
 use cranelift_codegen::ir::condcodes::IntCC;
 use rjit_runtime::model::Class;
-use rjit_runtime::model::layout::{ARRAY_LENGTH, CLASS_OFFSET};
+use rjit_runtime::model::layout::{ARRAY_LENGTH, CLASS_OFFSET, reference_shift};
 use rjit_runtime::thread::offsets;
 
 impl Lowering<'_> {
@@ -21,8 +21,9 @@ impl Lowering<'_> {
                 None => this.word(class.instance_size.into()),
                 Some(length) => {
                     let bytes = this.b.ins().ishl_imm_u(length, i64::from(class.element_shift));
-                    let padded = this.b.ins().iadd_imm_u(bytes, i64::from(class.instance_size) + 7);
-                    this.b.ins().band_imm_s(padded, -8)
+                    let granule = 1 << reference_shift();
+                    let padded = this.b.ins().iadd_imm_u(bytes, i64::from(class.instance_size) + granule - 1);
+                    this.b.ins().band_imm_s(padded, -granule)
                 }
             };
             let [object, end] = [offsets::BUFFER_TOP, offsets::BUFFER_END].map(|field| this.thread_field(field));

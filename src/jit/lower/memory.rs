@@ -4,7 +4,9 @@ use super::lowering::{Lowering, machine_type};
 use crate::jit::ir::*;
 use cranelift_codegen::ir::{self as clif, AtomicRmwOp, InstBuilder, types};
 use rjit_runtime::classfile::BasicType;
-use rjit_runtime::model::layout::{CARD_SHIFT, CARD_TABLE, REFERENCE_SHIFT, elements_start, size_shift};
+use rjit_runtime::model::layout::{
+    CARD_SUMMARY, CARD_TABLE, FAN_OUT_SHIFT, card_shift, elements_start, reference_shift, size_shift,
+};
 
 pub const REORDERS_STORES: bool = cfg!(not(target_arch = "x86_64"));
 
@@ -142,10 +144,20 @@ impl Lowering<'_> {
     pub fn mark_card(&mut self, store: &Node) -> Option<clif::Value> {
         let pointer = self.pointer(store);
         let slot = self.address(pointer);
-        let card = self.b.ins().ushr_imm_u(slot, i64::from(CARD_SHIFT));
-        let mark = self.b.ins().iconst(types::I8, 1);
-        self.b.ins().store(self.regions.cards, mark, card, CARD_TABLE as i32);
-        None
+        let card = self.b.ins().ushr_imm_u(slot, i64::from(card_shift()));
+        let fast = |this: &mut Self, slow| {
+            let is_marked = this.b.ins().uload8(types::I32, this.regions.cards, card, CARD_TABLE as i32);
+            this.unless(is_marked, slow, &[]);
+            None
+        };
+        let slow = |this: &mut Self| {
+            let mark = this.b.ins().iconst(types::I8, 1);
+            this.b.ins().store(this.regions.cards, mark, card, CARD_TABLE as i32);
+            let block = this.b.ins().ushr_imm_u(card, i64::from(FAN_OUT_SHIFT));
+            this.b.ins().store(this.regions.cards, mark, block, CARD_SUMMARY as i32);
+            None
+        };
+        self.with_slow_path(fast, slow)
     }
 
     pub fn loaded_form(&mut self, ty: BasicType, stored: clif::Value) -> clif::Value {
@@ -157,7 +169,7 @@ impl Lowering<'_> {
             }
             BasicType::Reference => {
                 let wide = self.b.ins().uextend(types::I64, stored);
-                self.b.ins().ishl_imm_u(wide, i64::from(REFERENCE_SHIFT))
+                self.b.ins().ishl_imm_u(wide, i64::from(reference_shift()))
             }
             _ => stored,
         }
@@ -170,7 +182,7 @@ impl Lowering<'_> {
                 return self.b.ins().bitcast(stored_type(ty), clif::MemFlagsData::new(), value);
             }
             BasicType::Int | BasicType::Long => return value,
-            BasicType::Reference => value = self.b.ins().ushr_imm_u(value, i64::from(REFERENCE_SHIFT)),
+            BasicType::Reference => value = self.b.ins().ushr_imm_u(value, i64::from(reference_shift())),
             _ => {}
         }
         self.b.ins().ireduce(stored_type(ty), value)

@@ -113,11 +113,13 @@ impl Log {
                 format!("[Unloading class {class} {:#018x}]", class.id())
             }
             Event::ClassUnloaded { class } => format!("unloading class {class} {:#018x}", class.id()),
-            Event::Collected { kind, cause, before, after, capacity, pause } => {
+            Event::Collected { kind, cause, before, after, capacity, pause, .. } => {
                 let cause = match cause {
                     CollectionCause::AllocationFailure => "Allocation Failure",
                     CollectionCause::Explicit => "System.gc()",
                     CollectionCause::Metadata => "Metadata GC Threshold",
+                    CollectionCause::Cycle => "Concurrent Cycle",
+                    CollectionCause::Idle => "Idle",
                     CollectionCause::Stress => "Stress",
                 };
                 let (unit, shift) = if self.style == Style::Jdk8 { ('K', 10) } else { ('M', 20) };

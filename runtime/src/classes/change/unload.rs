@@ -1,4 +1,4 @@
-//! Unloading (JLS §12.7): freeing the classes and loaders that a full collection has found dead.
+//! Unloading (JLS §12.7): freeing the classes and loaders that a marking has found dead.
 
 use crate::classes::namespace::constraints;
 use crate::installed::COMPILER;

@@ -11,6 +11,7 @@ use crate::classes::namespace::modules;
 use crate::classfile::{ClassFile, Member, access, mutf8};
 use crate::heap;
 use crate::library::{self, errors, jdk};
+use crate::model::layout::object_size;
 use crate::model::metaspace::Charge;
 use crate::model::{Class, ClassFlags, Definition, Loader, Method, MethodTable, Owner, ResolvedPool, Shape, keys};
 use crate::thread::{Result, Thread, Throw, call};
@@ -50,7 +51,7 @@ pub fn derive(t: &mut Thread, parsed: Parsed, supertypes: Supertypes, request: &
     draft.access = file.access;
     draft.flags = flags;
     draft.fields_end = layout.fields_end;
-    draft.instance_size = layout.fields_end.next_multiple_of(8);
+    draft.instance_size = object_size(layout.fields_end as usize) as u32;
     draft.static_references = layout.static_references;
     draft.mirror_size = layout.mirror_size;
     // SAFETY: the draft and its mirror get the layout's sizes and references.

@@ -93,7 +93,7 @@ impl Layout {
             fields_end: instance.end,
             reference_offsets: inherited.chain(own.map(|field| field.offset)).collect(),
             static_references: fields.iter().filter(|field| is_static_reference(field)).count() as u32,
-            mirror_size: statics.end.next_multiple_of(8),
+            mirror_size: statics.end,
             fields,
         }
     }

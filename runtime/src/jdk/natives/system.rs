@@ -5,7 +5,6 @@ use crate::heap::{self, strings};
 use crate::jdk::{properties, signals};
 use crate::jni::general::new_direct_buffer;
 use crate::library::{self, errors};
-use crate::model::event::{Collection, CollectionCause};
 use crate::options::options;
 use crate::services::{exit, throws};
 use crate::thread::monitor::{self, Notify};
@@ -36,7 +35,7 @@ pub static NATIVES: &[Native] = &[
     native!(system::NANO_TIME | perf::HIGH_RES_COUNTER, |_| nano_time()),
     native!(runtime::GC, |t| {
         if !options().disable_explicit_gc {
-            heap::collect(t, Collection::Full, CollectionCause::Explicit);
+            heap::collect_fully(t);
         }
     }),
     native!(runtime::MAX_MEMORY, |_| heap::max_size() as i64),
@@ -51,7 +50,7 @@ pub static NATIVES: &[Native] = &[
         upcalls::make_array(t, &library::string::CLASS, arguments, |t, text| properties::platform_string(t, text))?
     }),
     native!(gc_latency::MAX_OBJECT_INSPECTION_AGE, |_| {
-        heap::statistics().last_full.map_or(0, |last| last.elapsed().as_millis() as i64)
+        heap::statistics().last_marking.map_or(0, |last| last.elapsed().as_millis() as i64)
     }),
     native!(preview_features::IS_PREVIEW_ENABLED, |_| options().enable_preview),
     native!(vm_support::GET_VM_TEMPORARY_DIRECTORY, |t| strings::from_rust(t, "/tmp")?),

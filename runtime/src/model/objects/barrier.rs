@@ -1,15 +1,25 @@
 //! What follows each store of a reference: a mark in the card table, by which a nursery collection finds the slots that
-//! may point into the nursery. Compiled code has the same barrier as an operation of its IR.
+//! have changed. Compiled code has the same barrier as an operation of its IR.
+//!
+//! Only a pause reads or clears the marks, and no safepoint comes between a store and its barrier. So the order in which
+//! other cores see them does not matter. The nursery's own cards are never cleared, which makes its stores cheap.
 
-use crate::model::layout::{CARD_SHIFT, CARD_TABLE, OLD_SPACE};
+use crate::model::layout::{CARD_SUMMARY, CARD_TABLE, OLD_SPACE, block_shift, card_shift};
 use std::ops::Range;
 
 /// # Safety
 /// `slot` lies in the heap or among the roots.
 #[inline(always)]
 pub unsafe fn after_store(slot: usize) {
-    // SAFETY: the table covers both.
-    unsafe { ((CARD_TABLE + (slot >> CARD_SHIFT)) as *mut u8).write_volatile(1) }
+    let card = (CARD_TABLE + (slot >> card_shift())) as *mut u8;
+    // SAFETY: the tables cover both.
+    unsafe {
+        if card.read_volatile() == 0 {
+            std::hint::cold_path();
+            card.write_volatile(1);
+            ((CARD_SUMMARY + (slot >> block_shift())) as *mut u8).write_volatile(1);
+        }
+    }
 }
 
 /// # Safety
@@ -17,9 +27,10 @@ pub unsafe fn after_store(slot: usize) {
 #[inline]
 pub unsafe fn after_copy(slots: Range<usize>) {
     if slots.start >= OLD_SPACE && !slots.is_empty() {
-        let first = slots.start >> CARD_SHIFT;
-        let last = (slots.end - 1) >> CARD_SHIFT;
-        // SAFETY: as in `after_store`.
-        unsafe { ((CARD_TABLE + first) as *mut u8).write_bytes(1, last - first + 1) }
+        for (table, shift) in [(CARD_TABLE, card_shift()), (CARD_SUMMARY, block_shift())] {
+            let (first, last) = (slots.start >> shift, (slots.end - 1) >> shift);
+            // SAFETY: as in `after_store`.
+            unsafe { ((table + first) as *mut u8).write_bytes(1, last - first + 1) }
+        }
     }
 }

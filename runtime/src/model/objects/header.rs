@@ -19,7 +19,7 @@ impl<'t> Obj<'t> {
         unsafe { Class::from_id(self.read(CLASS_OFFSET)) }
     }
 
-    /// The size in bytes, a multiple of 8.
+    /// The size in bytes, a whole number of granules.
     #[inline(always)]
     pub fn size(self) -> usize {
         // SAFETY: it is the object's class.

@@ -2,7 +2,7 @@
 
 use super::barrier;
 use super::obj::{Obj, Offset};
-use crate::model::layout::REFERENCE_SHIFT;
+use crate::model::layout::reference_shift;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::{Relaxed, Release, SeqCst};
 
@@ -16,7 +16,7 @@ impl Compressed {
 
     #[inline(always)]
     pub fn from_address(address: usize) -> Compressed {
-        Compressed((address >> REFERENCE_SHIFT) as u32)
+        Compressed((address >> reference_shift()) as u32)
     }
 
     #[inline(always)]
@@ -26,7 +26,7 @@ impl Compressed {
 
     #[inline(always)]
     pub fn address(self) -> usize {
-        (self.0 as usize) << REFERENCE_SHIFT
+        (self.0 as usize) << reference_shift()
     }
 }
 

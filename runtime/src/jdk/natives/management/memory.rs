@@ -75,7 +75,13 @@ fn is_heap(t: &Thread, pool: Handle) -> bool {
 
 fn collections(t: &Thread, collector: Handle) -> (u64, std::time::Duration) {
     let name = t.obj(collector).get_ref(&library::memory_manager::NAME).map(strings::to_rust);
-    heap::statistics().collections[usize::from(name.as_deref() == Some(COLLECTORS[1]))]
+    use crate::model::event::Collection;
+    let tally = heap::statistics().pauses(if name.as_deref() == Some(COLLECTORS[1]) {
+        Collection::Full
+    } else {
+        Collection::Nursery
+    });
+    (tally.count, tally.time)
 }
 
 fn heap_usage<'s>(t: &mut Thread<'s>, used: fn(&heap::Statistics) -> usize) -> Result<Handle<'s>> {

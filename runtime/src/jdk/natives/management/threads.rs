@@ -5,7 +5,6 @@ use crate::jdk::natives::binding::{Native, native};
 use crate::jdk::natives::system::read_nanos;
 use crate::jdk::natives::traces;
 use crate::library;
-use crate::model::event::{Collection, CollectionCause};
 use crate::services::java_threads::{self, PEAK};
 use crate::thread::{Handle, Ref, Result, Thread, ThreadState, Value};
 use crate::tooling::snapshots::{self, Detail, Locks, Snapshot};
@@ -109,7 +108,7 @@ fn deadlocked<'s>(t: &mut Thread<'s>, locks: Locks) -> Result<Ref<'s>> {
 /// Every lock of `java.util.concurrent` that is alive.
 fn all_synchronizers<'s>(t: &mut Thread<'s>) -> Vec<Handle<'s>> {
     let Some(class) = library::ownable_synchronizer::CLASS.loaded() else { return Vec::new() };
-    heap::collect(t, Collection::Full, CollectionCause::Explicit);
+    heap::collect_fully(t);
     heap::old_instances(t, class)
 }
 

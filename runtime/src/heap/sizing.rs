@@ -1,0 +1,83 @@
+//! How large the eden is, and whether its survivors wait for another collection before they are promoted.
+
+use super::nursery::Promotion;
+use super::spaces::{EDEN_STEP, Spaces, map_nursery};
+use crate::arch::memory;
+use crate::model::layout::EDEN;
+use std::time::{Duration, Instant};
+
+const SMALLEST_EDEN: usize = 1 << 20;
+/// The shares of time in nursery collections above which the eden grows, and below which it shrinks.
+const HIGH_OVERHEAD: f64 = 0.06;
+const LOW_OVERHEAD: f64 = 0.002;
+/// The share of the target that a pause is planned to take, since pauses vary.
+const PLANNED_SHARE: f64 = 0.6;
+/// For how many collections all survivors are promoted, once ageing has proved useless.
+const WITHOUT_AGEING: u32 = 16;
+
+/// A collection that a full eden has brought on.
+pub struct Sample {
+    pub start: Instant,
+    /// The part of its time that grows with the eden.
+    pub copying: Duration,
+    /// The bytes in the survivor space before it, and those of them that were still alive.
+    pub survivors: usize,
+    pub survived_again: usize,
+}
+
+#[derive(Default)]
+pub struct NurserySizing {
+    last_end: Option<Instant>,
+    /// The recent share of time spent in nursery collections.
+    overhead: f64,
+    /// The seconds of copying for each byte of the eden. It rises at once, and falls slowly.
+    cost: f64,
+    without_ageing: u32,
+}
+
+impl NurserySizing {
+    pub fn promotion(&self) -> Promotion {
+        if self.without_ageing > 0 { Promotion::All } else { Promotion::ByAge }
+    }
+
+    /// A small eden stays in the cache and in few pages, so it grows only while collecting it takes a real share of time, and
+    /// only as far as the pause target allows.
+    pub fn adapt(&mut self, spaces: &mut Spaces, sample: &Sample) {
+        self.adapt_ageing(spaces, sample);
+        let pause = sample.start.elapsed();
+        let Some(last_end) = self.last_end.replace(Instant::now()) else {
+            return memory::prefer_huge_pages(EDEN..EDEN + spaces.eden_size);
+        };
+        self.overhead = 0.7 * self.overhead + 0.3 * pause.div_duration_f64(last_end.elapsed());
+        let cost = sample.copying.as_secs_f64() / spaces.eden_size as f64;
+        self.cost = cost.max(0.7 * self.cost + 0.3 * cost);
+        // Where thousands of stacks take the time, a smaller eden would only bring more such pauses.
+        let fixed = pause.saturating_sub(sample.copying).as_secs_f64();
+        let allowed = (PLANNED_SHARE * spaces.settings.pause_target.as_secs_f64() - fixed).max(fixed);
+        let affordable = ((allowed / self.cost) as usize).max(SMALLEST_EDEN).min(spaces.largest_eden);
+        let affordable = affordable / EDEN_STEP * EDEN_STEP;
+        let size = spaces.eden_size;
+        if affordable < size {
+            // One slow pause may be the system's doing.
+            spaces.eden_size = affordable.max((size / 4).next_multiple_of(EDEN_STEP));
+        } else if self.overhead > HIGH_OVERHEAD && affordable > size + size / 8 {
+            let grown = affordable.min(2 * size);
+            if map_nursery(grown).is_ok() {
+                spaces.eden_size = grown;
+                self.overhead *= size as f64 / grown as f64;
+            }
+        } else if self.overhead < LOW_OVERHEAD && size > spaces.first_eden {
+            spaces.eden_size = spaces.first_eden.max((size / 2).next_multiple_of(EDEN_STEP));
+            self.overhead = 10.0 * LOW_OVERHEAD;
+            spaces.release_nursery(spaces.eden_size);
+        } else if size < spaces.first_eden {
+            spaces.eden_size = affordable.min(spaces.first_eden);
+        }
+    }
+
+    /// Where much survives once and nearly all of that survives again, the first copy is wasted.
+    fn adapt_ageing(&mut self, spaces: &Spaces, sample: &Sample) {
+        let is_useless = sample.survivors >= spaces.eden_size / 8 && sample.survived_again >= sample.survivors / 8 * 7;
+        self.without_ageing = if is_useless { WITHOUT_AGEING } else { self.without_ageing.saturating_sub(1) };
+    }
+}
