@@ -1,0 +1,1 @@
+"$JAVA_HOME/bin/javac" -nowarn -d . "$CASE/HugeHeap.java"
