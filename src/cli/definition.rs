@@ -296,7 +296,7 @@ pub struct Execution {
     /// In place of a program: verify the graph in this file, run the passes that it names, and print the result
     #[arg(long, value_name = "FILE")]
     pub run_passes: Option<PathBuf>,
-    /// Collect at every Nth allocation, and verify the heap each time
+    /// Collect at every Nth allocation, run concurrent cycles back to back, and verify the heap
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     pub stress_gc: Option<u32>,
 }

@@ -24,6 +24,8 @@ pub mod paths;
 mod pause;
 mod policy;
 mod promotion;
+#[cfg(test)]
+mod properties;
 pub mod references;
 mod scan;
 mod shortage;

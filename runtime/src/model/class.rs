@@ -177,6 +177,46 @@ by_address!(Class);
 impl Class {
     pub const VTABLE_OFFSET: usize = size_of::<Class>();
 
+    /// A class with no name, supertypes or members, and no mirror yet.
+    pub fn blank(owner: &'static Owner, loader: &'static Loader, module: &'static Module) -> Class {
+        Class {
+            shape: Shape::Plain,
+            state: (ClassState::Loaded as u8).into(),
+            element_shift: 0,
+            depth: 0,
+            instance_size: 0,
+            reference_offsets: Box::default(),
+            display: [0; _],
+            mirror: owner.root(None),
+            dispatch: DispatchCache::default(),
+            component: None,
+            owner,
+            secondary_supers: Box::default(),
+            array_class: 0.into(),
+            sole_concrete: 0.into(),
+            vtable_length: 0,
+            fields_end: 0,
+            static_references: 0,
+            mirror_size: super::layout::MIRROR_STATICS,
+            access: 0,
+            basic_type: BasicType::Reference,
+            flags: ClassFlags::default(),
+            name: Default::default(),
+            superclass: None,
+            interfaces: Box::default(),
+            loader,
+            module,
+            fields: Box::default(),
+            methods: MethodTable::default(),
+            reassigns_finals: Default::default(),
+            nest_host: Default::default(),
+            initialisation: Default::default(),
+            key: None,
+            definition: None,
+            charge: Default::default(),
+        }
+    }
+
     pub fn block_size(vtable_length: u32) -> usize {
         Class::VTABLE_OFFSET + vtable_length as usize * 4
     }

@@ -1,5 +1,6 @@
 //! `-Xlog` and `-verbose`: class loading and collections, in the JDK's formats.
 
+mod collections;
 mod file;
 mod request;
 
@@ -7,10 +8,10 @@ pub use request::GcFlags;
 
 use file::LogFile;
 use parking_lot::Mutex;
-use request::{Request, Target, Topics};
+use request::{Request, Style, Target, Topics};
 use rjit_runtime::classfile::mutf8;
 use rjit_runtime::library::Jdk;
-use rjit_runtime::model::event::{self, Collection, CollectionCause, Event};
+use rjit_runtime::model::event::{self, Event};
 use rjit_runtime::model::{Class, Source};
 use std::ffi::{OsStr, OsString};
 use std::io::Write;
@@ -26,12 +27,6 @@ struct Log {
     start: Instant,
     collections: AtomicU32,
     style: Style,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Style {
-    Jdk8,
-    Unified,
 }
 
 /// Starts the logs that `--log` options and the older flags ask for.
@@ -56,7 +51,7 @@ pub fn start(options: &[String], gc: GcFlags, jdk: &Jdk) -> Result<(), String> {
         };
         let log =
             Log { topics, output: output.into(), decorators, start: Instant::now(), collections: 0.into(), style };
-        event::subscribe(move |event| log.write(event));
+        event::subscribe(move |event| log.note(event));
     }
     Ok(())
 }
@@ -79,8 +74,40 @@ fn host_name() -> String {
 }
 
 impl Log {
-    fn write(&self, event: &Event) {
-        let Some((topic, message)) = self.describe(event) else { return };
+    fn note(&self, event: &Event) {
+        let is_old = self.style == Style::Jdk8;
+        match *event {
+            Event::ClassLoaded { class } if is_old => {
+                self.write(Topics::CLASS_LOAD, || format!("[Loaded {class} from {}]", source(class)));
+            }
+            Event::ClassLoaded { class } => {
+                self.write(Topics::CLASS_LOAD, || format!("{class} source: {}", source(class)));
+            }
+            Event::ClassUnloaded { class } if is_old => {
+                self.write(Topics::CLASS_UNLOAD, || format!("[Unloading class {class} {:#018x}]", class.id()));
+            }
+            Event::ClassUnloaded { class } => {
+                self.write(Topics::CLASS_UNLOAD, || format!("unloading class {class} {:#018x}", class.id()));
+            }
+            Event::Collected { kind, cause, before, after, capacity, pause, phases } => {
+                let number = self.collections.fetch_add(1, Ordering::Relaxed);
+                self.write(Topics::GC_PHASES, || collections::phases(number, &phases, pause));
+                self.write(Topics::GC, || {
+                    collections::pause(self.style, number, kind, cause, [before, after, capacity], pause)
+                });
+            }
+            Event::WorkedConcurrently { phase, time } => {
+                let number = self.collections.fetch_add(1, Ordering::Relaxed);
+                self.write(Topics::GC, || collections::concurrent(self.style, number, phase, time));
+            }
+            _ => {}
+        }
+    }
+
+    fn write(&self, topic: Topics, message: impl FnOnce() -> String) {
+        if !self.topics.contains(topic) {
+            return;
+        }
         let decorations = self.decorators.iter().map(|decorator| self.decoration(decorator, topic.tags()));
         let mut line: String = match self.style {
             Style::Unified => decorations.map(|text| format!("[{text}]")).collect(),
@@ -89,58 +116,9 @@ impl Log {
             }
             Style::Jdk8 => String::new(),
         };
-        line += &format!("{}{message}\n", if line.is_empty() || self.style == Style::Jdk8 { "" } else { " " });
+        line += &format!("{}{}\n", if line.is_empty() || self.style == Style::Jdk8 { "" } else { " " }, message());
         // A log that cannot be written must not stop the program.
         self.output.lock().write_all(line.as_bytes()).ok();
-    }
-
-    fn describe(&self, event: &Event) -> Option<(Topics, String)> {
-        let topic = match event {
-            Event::ClassLoaded { .. } => Topics::CLASS_LOAD,
-            Event::ClassUnloaded { .. } => Topics::CLASS_UNLOAD,
-            Event::Collected { .. } => Topics::GC,
-            _ => return None,
-        };
-        if !self.topics.contains(topic) {
-            return None;
-        }
-        let message = match *event {
-            Event::ClassLoaded { class } if self.style == Style::Jdk8 => {
-                format!("[Loaded {class} from {}]", source(class))
-            }
-            Event::ClassLoaded { class } => format!("{class} source: {}", source(class)),
-            Event::ClassUnloaded { class } if self.style == Style::Jdk8 => {
-                format!("[Unloading class {class} {:#018x}]", class.id())
-            }
-            Event::ClassUnloaded { class } => format!("unloading class {class} {:#018x}", class.id()),
-            Event::Collected { kind, cause, before, after, capacity, pause, .. } => {
-                let cause = match cause {
-                    CollectionCause::AllocationFailure => "Allocation Failure",
-                    CollectionCause::Explicit => "System.gc()",
-                    CollectionCause::Metadata => "Metadata GC Threshold",
-                    CollectionCause::Cycle => "Concurrent Cycle",
-                    CollectionCause::Idle => "Idle",
-                    CollectionCause::Stress => "Stress",
-                };
-                let (unit, shift) = if self.style == Style::Jdk8 { ('K', 10) } else { ('M', 20) };
-                let sizes = format!("{}{unit}->{}{unit}({}{unit})", before >> shift, after >> shift, capacity >> shift);
-                let number = self.collections.fetch_add(1, Ordering::Relaxed);
-                let full = kind == Collection::Full;
-                let seconds = pause.as_secs_f64();
-                match self.style {
-                    Style::Jdk8 => {
-                        format!("[{}GC ({cause})  {sizes}, {seconds:.7} secs]", if full { "Full " } else { "" })
-                    }
-                    Style::Unified => format!(
-                        "GC({number}) Pause {} ({cause}) {sizes} {:.3}ms",
-                        if full { "Full" } else { "Young" },
-                        seconds * 1e3
-                    ),
-                }
-            }
-            _ => return None,
-        };
-        Some((topic, message))
     }
 
     fn decoration(&self, decorator: &str, topic: &str) -> String {

@@ -10,6 +10,7 @@ bitflags::bitflags! {
         const CLASS_LOAD = 1;
         const CLASS_UNLOAD = 2;
         const GC = 4;
+        const GC_PHASES = 8;
     }
 }
 
@@ -19,9 +20,16 @@ impl Topics {
         match self {
             Topics::CLASS_LOAD => "class,load",
             Topics::CLASS_UNLOAD => "class,unload",
+            Topics::GC_PHASES => "gc,phases",
             _ => "gc",
         }
     }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Style {
+    Jdk8,
+    Unified,
 }
 
 const DECORATORS: [(&str, &str); 12] = [
@@ -214,7 +222,7 @@ mod tests {
         assert_eq!(request.rotation, Rotation::Archives { count: 5, size: 1024 });
         assert_eq!(
             (request.topics, &request.decorators[..]),
-            (Topics::CLASS_LOAD | Topics::GC, &["uptime", "pid"][..])
+            (Topics::CLASS_LOAD | Topics::GC | Topics::GC_PHASES, &["uptime", "pid"][..])
         );
     }
 

@@ -21,7 +21,8 @@ pub fn timeline(record: &Record, total: Duration) -> Markup {
         ("Loading", lane(loads, total)),
         ("Initialisers", spans(&mut record.initialisers.iter().map(|(span, _)| span))),
         ("Compilation", spans(&mut record.compilations.iter())),
-        ("Collections", spans(&mut record.collections.iter())),
+        ("Collection pauses", spans(&mut record.pauses.iter())),
+        ("Concurrent collection", spans(&mut record.concurrent_work.iter())),
     ];
     html! {
         table.timeline {

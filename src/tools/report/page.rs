@@ -37,8 +37,10 @@ pub fn render(record: &Record, samples: &Samples, explanations: &[Explanation], 
                     (format!("Ended with status {status} after {total:.2?}. "))
                     (record.classes.len()) " classes loaded, " (record.unloaded) " unloaded. "
                     (record.compilations.len()) " compilations took " (time(&record.compilations)) ". "
-                    (record.collections.len()) " collections took " (time(&record.collections)) "."
-                    @if [record.classes.len(), record.compilations.len(), record.collections.len()].contains(&MOST_EVENTS) {
+                    (record.pauses.len()) " collection pauses took " (time(&record.pauses)) ", the longest "
+                    (format!("{:.1?}", record.pauses.iter().map(|pause| pause.length).max().unwrap_or_default())) ". "
+                    "The collector worked beside the program for " (time(&record.concurrent_work)) "."
+                    @if [record.classes.len(), record.compilations.len(), record.pauses.len()].contains(&MOST_EVENTS) {
                         " Only the first " (MOST_EVENTS) " events of each kind are shown."
                     }
                 }

@@ -41,7 +41,9 @@ pub struct Record {
     /// Each with its time apart from the initialisers that it triggered.
     pub initialisers: Vec<(Span, Duration)>,
     pub compilations: Vec<Span>,
-    pub collections: Vec<Span>,
+    pub pauses: Vec<Span>,
+    /// What the collector has done while the program ran.
+    pub concurrent_work: Vec<Span>,
     pub methods: BTreeMap<String, History>,
     /// By thread: when each initialiser in progress began, and the time of those within it.
     open: FxHashMap<u64, Vec<(Duration, Duration)>>,
@@ -62,7 +64,8 @@ impl Record {
             unloaded: 0,
             initialisers: Vec::new(),
             compilations: Vec::new(),
-            collections: Vec::new(),
+            pauses: Vec::new(),
+            concurrent_work: Vec::new(),
             methods: BTreeMap::new(),
             open: FxHashMap::default(),
         }
@@ -103,7 +106,10 @@ impl Record {
             }
             Event::Collected { kind, before, after, pause, .. } => {
                 let name = format!("{kind:?} collection, {} MB to {} MB", before >> 20, after >> 20);
-                keep(&mut self.collections, Span { name, end, length: pause });
+                keep(&mut self.pauses, Span { name, end, length: pause });
+            }
+            Event::WorkedConcurrently { phase, time } => {
+                keep(&mut self.concurrent_work, Span { name: format!("{phase:?}"), end, length: time });
             }
             _ if self.compilations.len() == MOST_EVENTS => {}
             Event::Compiled { method, osr, cached, code_size, time, inlining } => {

@@ -1,9 +1,7 @@
 //! A run-time class in the making.
 
 use crate::cache::Key;
-use crate::classfile::BasicType;
 use crate::heap;
-use crate::model::layout::*;
 use crate::model::*;
 use crate::thread::{Result, Thread};
 use rustc_hash::FxHashSet;
@@ -59,42 +57,7 @@ impl Draft {
         let (block, method_block) = key.and_then(places::claim).map(|place| (place.class, place.methods)).unzip();
         let address = metaspace::allocate_at(block, Class::block_size(vtable_length))
             .ok_or_else(|| heap::out_of_memory(t, heap::METASPACE_FULL))?;
-        let class = Class {
-            shape: Shape::Plain,
-            state: (ClassState::Loaded as u8).into(),
-            element_shift: 0,
-            depth: 0,
-            instance_size: 0,
-            reference_offsets: Box::default(),
-            display: [0; _],
-            mirror: owner.root(None),
-            dispatch: DispatchCache::default(),
-            component: None,
-            owner,
-            secondary_supers: Box::default(),
-            array_class: 0.into(),
-            sole_concrete: 0.into(),
-            vtable_length,
-            fields_end: 0,
-            static_references: 0,
-            mirror_size: MIRROR_STATICS,
-            access: 0,
-            basic_type: BasicType::Reference,
-            flags: ClassFlags::default(),
-            name: Default::default(),
-            superclass,
-            interfaces,
-            loader,
-            module,
-            fields: Box::default(),
-            methods: MethodTable::default(),
-            reassigns_finals: Default::default(),
-            nest_host: Default::default(),
-            initialisation: Default::default(),
-            key,
-            definition: None,
-            charge: Default::default(),
-        };
+        let class = Class { vtable_length, superclass, interfaces, key, ..Class::blank(owner, loader, module) };
         Ok(Draft { class, address, method_block })
     }
 

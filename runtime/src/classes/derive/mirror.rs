@@ -1,5 +1,6 @@
 //! The `java.lang.Class` of a run-time class.
 
+use crate::arch;
 use crate::classfile::access;
 use crate::heap;
 use crate::library::{self, jdk};
@@ -15,6 +16,8 @@ pub fn allocate<'s>(t: &mut Thread<'s>, size: u32, static_references: u32) -> Re
 
 pub fn attach(t: &Thread, class: &'static Class, mirror: Ref) {
     let Some(mirror) = t.get(mirror) else { return };
+    // The marker may be scanning the object, and follows this word.
+    arch::store_fence();
     // SAFETY: the class lasts as long as its mirror.
     unsafe { mirror.set_trusted(&library::class::VM_CLASS, class.id()) };
     mirror.set_ref(&library::class::CLASS_LOADER, class.loader.object.and_then(|root| t.root(root)));

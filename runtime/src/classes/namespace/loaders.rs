@@ -1,5 +1,6 @@
 //! The VM's side of a `java.lang.ClassLoader`.
 
+use crate::arch;
 use crate::classfile::mutf8;
 use crate::heap::strings;
 use crate::library::{application_class_loader, class_loader, jdk, platform_class_loader};
@@ -34,6 +35,8 @@ fn create(object: Obj) -> &'static Loader {
     let loader: &'static Loader = Box::leak(Box::new(loader));
     owner.loader.get_or_init(|| loader);
     fence(Ordering::Release);
+    // The marker may be scanning the object, and follows this word.
+    arch::store_fence();
     // SAFETY: the loader lasts as long as its object.
     unsafe { object.set_trusted(&class_loader::VM_LOADER, std::ptr::from_ref(loader) as u64) };
     loader

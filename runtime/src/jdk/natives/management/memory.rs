@@ -1,17 +1,23 @@
-//! The beans of memory. The heap shows as one pool with two collectors, and the metaspace as another, of which the
+//! The beans of memory. The heap shows as one pool with several collectors, and the metaspace as another, of which the
 //! classes themselves are a part.
 
 use crate::classes::load;
 use crate::heap::{self, strings};
 use crate::jdk::natives::binding::{Native, native};
 use crate::library;
+use crate::model::event::Collection;
 use crate::model::{Loader, layout, metaspace};
 use crate::options::options;
 use crate::thread::{Handle, Ref, Result, Thread, Value};
 use crate::upcalls;
 
-/// By `Collection`.
-const COLLECTORS: [&str; 2] = ["rjit Nursery", "rjit Full"];
+/// Each with its kind of pause. The time of the cycles is not that of pauses, and monitors know so from the name's last word.
+const COLLECTORS: [(&str, Option<Collection>); 4] = [
+    ("rjit Nursery", Some(Collection::Nursery)),
+    ("rjit Full", Some(Collection::Full)),
+    ("rjit Remark", Some(Collection::Remark)),
+    ("rjit Concurrent Cycles", None),
+];
 const HEAP_POOL: &str = "rjit Heap";
 const CLASS_POOL: &str = "Compressed Class Space";
 const POOLS: [&str; 3] = [HEAP_POOL, "Metaspace", CLASS_POOL];
@@ -33,7 +39,7 @@ pub static NATIVES: &[Native] = &[
         |_| ()
     ),
     native!(memory_bean::GET_MEMORY_MANAGERS | memory_pool::GET_MEMORY_MANAGERS, |t| {
-        upcalls::make_array(t, &library::memory_manager_bean::CLASS, COLLECTORS, collector)?
+        upcalls::make_array(t, &library::memory_manager_bean::CLASS, COLLECTORS.map(|(name, _)| name), collector)?
     }),
     native!(memory_bean::GET_MEMORY_USAGE, |t, _: Ref, is_heap: bool| {
         if is_heap { heap_usage(t, |heap| heap.used)? } else { metaspace_usage(t)? }
@@ -44,14 +50,8 @@ pub static NATIVES: &[Native] = &[
         if is_heap(t, this) { Some(heap_usage(t, |heap| heap.after_collection)?) } else { None }
     }),
     native!(memory_pool::RESET_PEAK_USAGE, |_| heap::reset_peak()),
-    native!(collector::GET_COLLECTION_COUNT, |t, this: Handle| {
-        let (count, _) = collections(t, this);
-        count as i64
-    }),
-    native!(collector::GET_COLLECTION_TIME, |t, this: Handle| {
-        let (_, time) = collections(t, this);
-        time.as_millis() as i64
-    }),
+    native!(collector::GET_COLLECTION_COUNT, |t, this: Handle| collections(t, this).count as i64),
+    native!(collector::GET_COLLECTION_TIME, |t, this: Handle| collections(t, this).time.as_millis() as i64),
 ];
 
 fn pool<'s>(t: &mut Thread<'s>, name: &str) -> Result<Ref<'s>> {
@@ -73,15 +73,11 @@ fn is_heap(t: &Thread, pool: Handle) -> bool {
     t.obj(pool).get(&library::memory_pool::IS_HEAP)
 }
 
-fn collections(t: &Thread, collector: Handle) -> (u64, std::time::Duration) {
+fn collections(t: &Thread, collector: Handle) -> heap::Tally {
     let name = t.obj(collector).get_ref(&library::memory_manager::NAME).map(strings::to_rust);
-    use crate::model::event::Collection;
-    let tally = heap::statistics().pauses(if name.as_deref() == Some(COLLECTORS[1]) {
-        Collection::Full
-    } else {
-        Collection::Nursery
-    });
-    (tally.count, tally.time)
+    let statistics = heap::statistics();
+    let kind = COLLECTORS.into_iter().find(|&(own, _)| name.as_deref() == Some(own)).and_then(|(_, kind)| kind);
+    kind.map_or(statistics.cycles, |kind| statistics.pauses(kind))
 }
 
 fn heap_usage<'s>(t: &mut Thread<'s>, used: fn(&heap::Statistics) -> usize) -> Result<Handle<'s>> {
