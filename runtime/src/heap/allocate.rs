@@ -1,12 +1,12 @@
 //! Allocation.
 
-use super::pacing;
 use super::pause::EPOCH;
 use super::policy::{self, Generation};
 use super::scan::object_at;
 use super::shortage::{ARRAY_TOO_LONG, HEAP_FULL, out_of_memory};
 use super::spaces::{self, FIRST_EDEN, Taken, max_size, spaces};
 use super::tables::card_size;
+use super::{backlog, pacing};
 use crate::arch;
 use crate::classfile::BasicType;
 use crate::library::{errors, jdk};
@@ -127,6 +127,7 @@ fn allocate_slowly(t: &mut Thread, class: &Class, size: usize) -> Result<Block> 
         }
     } else {
         pacing::keep_step(t, size.div_ceil(LARGEST_BUFFER));
+        backlog::keep_step(t);
     }
     if size > LARGEST_YOUNG {
         policy::expect_large_object(t, size);

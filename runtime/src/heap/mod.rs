@@ -6,6 +6,7 @@
 
 mod allocate;
 mod background;
+mod backlog;
 mod bitmap;
 mod cards;
 mod characters;

@@ -8,7 +8,7 @@ use super::references::{self, SoftReferences};
 use super::sizing::{NurserySizing, Sample};
 use super::spaces::{Spaces, Stress, spaces};
 use super::statistics::HISTORY;
-use super::{interned, verify};
+use super::{backlog, interned, verify};
 use crate::installed;
 use crate::model::DispatchCache;
 use crate::model::compiled::CompiledCode;
@@ -99,6 +99,7 @@ pub(super) fn run(world: &World, request: Request, cause: CollectionCause) {
         }
     }
     references::advance_clock(world);
+    backlog::watch(world.current, spaces.used(), spaces.limit);
     references::announce();
     let (pause, after, capacity) = (start.elapsed(), spaces.used(), spaces.capacity(collector.pacer.goal));
     let mut history = HISTORY.lock();

@@ -1,11 +1,11 @@
 //! What the program's threads do when memory runs short, or when they ask for a collection.
 
-use super::background;
 use super::pacing::FIRST_GOAL;
 use super::pause::{self, COLLECTOR, EPOCH, FIRST_METADATA_ALLOWANCE, IS_RECLAIMING, METADATA_ALLOWANCE, Request};
 use super::shortage::{CLASS_SPACE_FULL, METASPACE_FULL, out_of_memory};
 use super::spaces::spaces;
 use super::statistics::HISTORY;
+use super::{background, backlog};
 use crate::model::event::{Collection, CollectionCause};
 use crate::model::{Class, Root, metaspace};
 use crate::options::options;
@@ -143,16 +143,21 @@ pub(super) fn make_room(t: &mut Thread, epoch: u64, wanted: usize, generation: G
     if is_made {
         return true;
     }
-    await_cycle(t);
-    with_pauses(t, |world| {
-        for request in [Request::Full, Request::LastResort] {
+    let fits_after = |t: &mut Thread, request: Request| {
+        with_pauses(t, |world| {
             if fits() {
                 return true;
             }
             pause::run(world, request, CAUSE);
-        }
-        fits()
-    })
+            fits()
+        })
+    };
+    await_cycle(t);
+    if fits_after(t, Request::Full) {
+        return true;
+    }
+    backlog::await_end(t);
+    fits_after(t, Request::LastResort)
 }
 
 /// The cycle in progress is likely to make room, and holds up only the threads that need it.

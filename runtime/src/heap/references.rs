@@ -168,6 +168,10 @@ pub fn has_pending() -> bool {
     !PENDING.is_null()
 }
 
+pub(super) fn first_pending<'t>(t: &'t Thread) -> Option<Obj<'t>> {
+    t.root(*PENDING)
+}
+
 pub fn await_pending(t: &mut Thread) {
     loop {
         let seen = ANNOUNCEMENTS.load(Ordering::SeqCst);

@@ -236,6 +236,7 @@ classes! {
     }
     reference = "java/lang/ref/Reference" {
         field REFERENT: Reference = "referent" "Ljava/lang/Object;";
+        field QUEUE: Reference = "queue" "Ljava/lang/ref/ReferenceQueue;";
         field NEXT: Reference = "next" "Ljava/lang/ref/Reference;";
         field DISCOVERED: Reference = "discovered" "Ljava/lang/ref/Reference;";
         static LOCK: Reference = "lock" [8: "Ljava/lang/ref/Reference$Lock;", 11: GONE];
@@ -247,6 +248,9 @@ classes! {
         ];
         static_native HAS_REFERENCE_PENDING_LIST = "hasReferencePendingList" [11: "()Z"];
         static_native WAIT_FOR_REFERENCE_PENDING_LIST = "waitForReferencePendingList" [11: "()V"];
+    }
+    reference_queue = "java/lang/ref/ReferenceQueue" {
+        field LENGTH: i64 = "queueLength" "J";
     }
     soft_reference = "java/lang/ref/SoftReference" {
         field TIMESTAMP: i64 = "timestamp" "J";
