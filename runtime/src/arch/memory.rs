@@ -70,11 +70,14 @@ impl Mapping {
         self.0.clone()
     }
 
-    /// The memory as a table, for the life of the process.
+    /// The memory as a table that fills from its start, for the life of the process. All but the start is on huge pages, since
+    /// a large table is read at random.
     ///
     /// # Safety
     /// Zeroes are a value of `T`.
-    pub unsafe fn leak<T>(self) -> &'static [T] {
+    pub unsafe fn into_table<T>(self) -> &'static [T] {
+        const SMALL: usize = 2 << 20;
+        prefer_huge_pages(self.0.start + SMALL..self.0.end);
         let mapping = std::mem::ManuallyDrop::new(self);
         // SAFETY: the mapping is aligned to a page and zeroed, and is never unmapped.
         unsafe { std::slice::from_raw_parts(mapping.as_ptr(), mapping.0.len() / size_of::<T>()) }

@@ -23,7 +23,7 @@ impl Bitmap {
     pub fn new(size: usize, shift: u32) -> io::Result<Bitmap> {
         let words = (size >> shift) / WORD + 1;
         // SAFETY: an atomic integer may be zero.
-        Ok(Bitmap { words: unsafe { Mapping::new(words * size_of::<u64>())?.leak() }, shift })
+        Ok(Bitmap { words: unsafe { Mapping::new(words * size_of::<u64>())?.into_table() }, shift })
     }
 
     #[inline(always)]

@@ -15,8 +15,8 @@ use super::scan::{self, object_at};
 use super::tables::{BlockKind, Tables, block_of, card_size};
 use super::work::Pool;
 use crate::arch;
-use crate::model::layout::{METASPACE, OLD_SPACE, SURVIVORS};
-use crate::model::{Class, Compressed, Obj, Owner, RootWord, Shape, Slot};
+use crate::model::layout::{EDEN, METASPACE, OLD_SPACE, SURVIVORS};
+use crate::model::{Class, Compressed, Obj, Offset, Owner, RootWord, Shape, Slot};
 use crate::thread::RootVisitor;
 use parking_lot::Mutex;
 use std::ops::Range;
@@ -38,8 +38,8 @@ pub struct Plan<'o> {
     pub survivors_top: AtomicUsize,
     pub condemned_groups_end: u16,
     pub is_marking: bool,
-    /// Whether a reference to the old space can matter at all.
-    pub is_watching: bool,
+    /// Whether any block is not ordinary.
+    pub has_unusual_blocks: bool,
     pub cards: MarkedCards,
     pub pool: Pool<usize>,
     /// After how much work a thread looks whether others have none.
@@ -49,7 +49,7 @@ pub struct Plan<'o> {
 /// What the marking in progress, and its evacuation, must learn.
 #[derive(Default)]
 pub struct Findings {
-    /// Old objects that are reachable, and were not marked.
+    /// Old objects that are reachable. Reading their marks would take cache misses, and is left to the marker.
     pub shaded: Vec<Compressed>,
     pub owners: Vec<&'static Owner>,
     /// Marked references whose old referents are not.
@@ -86,7 +86,7 @@ pub struct Copier<'a, 'o> {
     promoter: Promoter<'a, 'o>,
     /// Whether other threads may be copying.
     is_shared: bool,
-    is_watching: bool,
+    has_unusual_blocks: bool,
     /// Whether the slots being updated belong to something that the marking will not scan.
     is_shading: bool,
     work: usize,
@@ -123,7 +123,7 @@ impl<'a, 'o> Copier<'a, 'o> {
             ages_below: SURVIVORS[0],
             promoter: Promoter::new(&plan.old, plan.tables, plan.placement),
             is_shared: true,
-            is_watching: plan.is_watching,
+            has_unusual_blocks: plan.has_unusual_blocks,
             is_shading: plan.is_marking,
             work: 0,
             next_look: plan.sharing_period,
@@ -185,7 +185,7 @@ impl<'a, 'o> Copier<'a, 'o> {
         address != 0 && !self.plan.survivors.contains(&address)
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn evacuate(&mut self, address: usize) -> usize {
         // SAFETY: a condemned address is an object's.
         let first_word = unsafe { first_word(address) };
@@ -251,7 +251,7 @@ impl<'a, 'o> Copier<'a, 'o> {
     #[inline(always)]
     fn follow(&mut self, address: usize) -> usize {
         if address >= OLD_SPACE {
-            if self.is_watching { self.follow_old(address) } else { address }
+            self.follow_old(address)
         } else if self.is_condemned(address) {
             self.evacuate(address)
         } else {
@@ -261,10 +261,11 @@ impl<'a, 'o> Copier<'a, 'o> {
 
     #[inline(always)]
     fn follow_old(&mut self, address: usize) -> usize {
-        if self.is_shading && !self.tables.marks.is_set(address) {
+        if self.is_shading {
             self.harvest.findings.shaded.push(Compressed::from_address(address));
         }
-        if self.tables.kind(address) == BlockKind::Ordinary { address } else { self.follow_unusual(address) }
+        let is_unusual = self.has_unusual_blocks && self.tables.kind(address) != BlockKind::Ordinary;
+        if is_unusual { self.follow_unusual(address) } else { address }
     }
 
     #[inline(never)]
@@ -322,7 +323,7 @@ impl<'a, 'o> Copier<'a, 'o> {
         if target < OLD_SPACE {
             return target != 0;
         }
-        if !self.is_watching {
+        if !self.has_unusual_blocks {
             return false;
         }
         match self.tables.kind(target) {
@@ -337,18 +338,45 @@ impl<'a, 'o> Copier<'a, 'o> {
 
     #[inline(always)]
     fn scan(&mut self, copy: Obj) {
-        if copy.address() < OLD_SPACE {
-            scan::for_each_slot(copy, |slot| {
+        let class = copy.class();
+        let is_old = copy.address() >= OLD_SPACE;
+        for &offset in &class.reference_offsets {
+            // SAFETY: the class lists its instances' references.
+            let slot = unsafe { copy.slot_at(Offset(offset)) };
+            if is_old {
+                self.update_old(slot);
+            } else {
                 self.update(slot);
-            });
-        } else {
-            scan::for_each_slot(copy, |slot| self.update_old(slot));
+            }
+        }
+        if class.shape != Shape::Plain {
+            self.update_run(scan::slot_run(copy, class));
         }
         if let Some(referent) = scan::referent(copy) {
             self.discover(copy, referent);
         }
         if self.is_shading {
             scan::for_each_owner(copy, |owner| self.shade_owner(owner));
+        }
+    }
+
+    /// For slots side by side, whose objects may lie anywhere.
+    fn update_run(&mut self, run: Range<usize>) {
+        const AHEAD: usize = 12 * Slot::SIZE;
+        let is_old = run.start >= OLD_SPACE;
+        for address in run.clone().step_by(Slot::SIZE) {
+            // SAFETY: the run is of slots.
+            let [slot, later] =
+                [address, (address + AHEAD).min(run.end - Slot::SIZE)].map(|at| unsafe { Slot::at(at) });
+            let later = later.peek().address();
+            if (EDEN..OLD_SPACE).contains(&later) {
+                arch::prefetch(later);
+            }
+            if is_old {
+                self.update_old(slot);
+            } else {
+                self.update(slot);
+            }
         }
     }
 
@@ -412,7 +440,18 @@ impl<'a, 'o> Copier<'a, 'o> {
         let visit = |object: Obj| {
             // The marking will scan one that it has not reached yet, unless that is dead.
             self.is_shading = self.plan.is_marking && tables.marks.is_set(object.address());
-            scan::for_each_slot_in(object, &card, |slot| self.update_old(slot));
+            let class = object.class();
+            for address in class.reference_offsets.iter().map(|&offset| object.address() + offset as usize) {
+                if card.contains(&address) {
+                    // SAFETY: the class lists its instances' references.
+                    self.update_old(unsafe { Slot::at(address) });
+                }
+            }
+            if class.shape == Shape::Plain || class.shape == Shape::PrimitiveArray {
+                return;
+            }
+            let run = scan::slot_run(object, class);
+            self.update_run(run.start.max(card.start)..run.end.min(card.end));
             if let Some(referent) = scan::referent(object).filter(|slot| card.contains(&slot.address())) {
                 self.discover(object, referent);
             }

@@ -6,11 +6,11 @@ use super::copier::Findings;
 use super::evacuation::{Place, Sighting};
 use super::references::{self, Revived, Tracer};
 use super::scan::{self, object_at};
-use super::tables::{BlockKind, Tables};
+use super::tables::{BlockKind, Tables, block_of};
 use crate::arch;
 use crate::library::reference::REFERENT;
 use crate::model::compiled::CompiledCode;
-use crate::model::layout::OLD_SPACE;
+use crate::model::layout::{ARRAY_LENGTH, OLD_SPACE};
 use crate::model::{Class, Compressed, Obj, Offset, Owner, RootWord, Shape, Slot, Strength};
 use crate::options::options;
 use crate::thread::RootVisitor;
@@ -117,7 +117,8 @@ impl Marker {
     fn visit_slot(&mut self, slot: Slot) {
         let target = slot.peek();
         self.sight(target.address(), Place::Slot(slot.address()));
-        if self.is_unmarked(target.address()) {
+        // Its mark is read once that has been prefetched.
+        if target.address() >= OLD_SPACE {
             self.stack.push(target);
         }
     }
@@ -148,7 +149,8 @@ impl Marker {
             while end - first < LOOK_AHEAD
                 && let Some(next) = self.stack.pop()
             {
-                arch::prefetch(next.address());
+                self.tables.marks.prefetch(next.address());
+                arch::prefetch(next.address() + ARRAY_LENGTH.0 as usize);
                 ahead[end % LOOK_AHEAD] = next.address();
                 end += 1;
             }
@@ -172,7 +174,9 @@ impl Marker {
     /// Returns the work that it took.
     #[inline(always)]
     fn scan(&mut self, address: usize) -> usize {
-        if self.tables.marks.is_set(address) {
+        // A young array starts a block, and a nursery collection may have freed it since it was pushed.
+        if self.tables.marks.is_set(address) || address == block_of(address).start && !self.tables.live.is_set(address)
+        {
             return 1;
         }
         // SAFETY: an unmarked object is older than the marking, and no collection moves or frees it before that ends.

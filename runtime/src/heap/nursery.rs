@@ -23,7 +23,7 @@ use std::time::Instant;
 
 /// The bytes that one thread copies before it wakes the others, and before it first starts them.
 const WORK_BEFORE_WAKING: usize = 96 << 10;
-const WORK_BEFORE_STARTING: usize = 2 << 20;
+const WORK_BEFORE_STARTING: usize = 1 << 20;
 const SHARING_PERIOD: usize = 4 << 10;
 
 /// Which of the objects that survive go to the old space.
@@ -74,7 +74,7 @@ pub unsafe fn collect(mutators: &impl Mutators, spaces: &mut Spaces, promotion: 
         survivors,
         condemned_groups_end: errand.condemned.groups_end,
         is_marking,
-        is_watching: is_marking || errand.has_groups || !spaces.young_arrays.is_empty(),
+        has_unusual_blocks: errand.has_groups || !spaces.young_arrays.is_empty(),
         // SAFETY: the world is stopped, and no card of the old space is marked before all threads are done.
         cards: unsafe { MarkedCards::new(spaces.old.extent()) },
         pool: Pool::with_leader(),

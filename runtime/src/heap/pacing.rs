@@ -75,7 +75,7 @@ impl Pacer {
     /// Follows each pause during a marking.
     pub fn set_pace(&self, spaces: &Spaces) {
         let goal = self.goal.max(self.start);
-        let latest = goal + (goal / 2).min(spaces.limit.saturating_sub(goal) / 3);
+        let latest = goal + (goal / 2).min(spaces.limit.saturating_sub(goal) / 8);
         let used_share = spaces.tenured().saturating_sub(self.start) as f64 / (latest - self.start).max(1) as f64;
         let expected = self.live_share * self.used_at_start as f64;
         let due = if used_share < 1.0 { expected * (used_share - HEAD_START) / (1.0 - HEAD_START) } else { f64::MAX };
@@ -102,7 +102,7 @@ impl Pacer {
     /// The less room there is, the more often the space is marked.
     fn goal_for_live(&self, spaces: &Spaces) -> usize {
         let room = spaces.limit.saturating_sub(self.live);
-        let usual = self.live + (self.live / 4 * 3).min(room / 5 * 2);
+        let usual = self.live + (self.live / 4 * 3).min(room / 3);
         usual.max(FIRST_GOAL.max(spaces.settings.initial_size).min(self.live + room / 2))
     }
 

@@ -181,7 +181,7 @@ impl Pause<'_> {
 
     fn remark(&mut self) {
         let Collector { cycle, pacer, phase_start, cycle_cause, .. } = self.collector;
-        let deadline = Instant::now() + self.spaces.settings.pause_target / 8;
+        let deadline = Instant::now() + self.spaces.settings.pause_target / 5;
         let Some(traced) = cycle.remark(self.world, self.spaces, deadline) else {
             return pacer.set_pace(self.spaces);
         };

@@ -46,23 +46,6 @@ pub fn for_each_slot<'t>(object: Obj<'t>, mut visit: impl FnMut(Slot<'t>)) {
     }
 }
 
-/// As `for_each_slot`, for those that lie within these aligned addresses.
-#[inline(always)]
-pub(super) fn for_each_slot_in<'t>(object: Obj<'t>, within: &Range<usize>, mut visit: impl FnMut(Slot<'t>)) {
-    let class = object.class();
-    for &offset in &class.reference_offsets {
-        if within.contains(&(object.address() + offset as usize)) {
-            // SAFETY: the class lists its instances' references.
-            visit(unsafe { object.slot_at(Offset(offset)) });
-        }
-    }
-    let run = slot_run(object, class);
-    for address in (run.start.max(within.start)..run.end.min(within.end)).step_by(Slot::SIZE) {
-        // SAFETY: the run is of slots.
-        visit(unsafe { Slot::at(address) });
-    }
-}
-
 /// The slot that `for_each_slot` leaves out, if the object has it.
 #[inline(always)]
 pub(super) fn referent(object: Obj<'_>) -> Option<Slot<'_>> {

@@ -12,6 +12,10 @@ const HIGH_OVERHEAD: f64 = 0.06;
 const LOW_OVERHEAD: f64 = 0.002;
 /// The share of the target that a pause is planned to take, since pauses vary.
 const PLANNED_SHARE: f64 = 0.6;
+/// Pauses often do not grow with the eden, since most objects die sooner than the next collection anyway. So up to this share
+/// of the target a larger eden is tried, and if that proves too slow, not again for a number of collections that doubles.
+const DARING_SHARE: f64 = 0.8;
+const FIRST_CAUTION: u32 = 256;
 /// For how many collections all survivors are promoted, once ageing has proved useless.
 const WITHOUT_AGEING: u32 = 16;
 
@@ -33,6 +37,9 @@ pub struct NurserySizing {
     /// The seconds of copying for each byte of the eden. It rises at once, and falls slowly.
     cost: f64,
     without_ageing: u32,
+    /// For how many more collections the eden keeps to the planned pause, and how often it has come to that.
+    caution: u32,
+    setbacks: u32,
 }
 
 impl NurserySizing {
@@ -53,10 +60,21 @@ impl NurserySizing {
         self.cost = cost.max(0.7 * self.cost + 0.3 * cost);
         // Where thousands of stacks take the time, a smaller eden would only bring more such pauses.
         let fixed = pause.saturating_sub(sample.copying).as_secs_f64();
-        let allowed = (PLANNED_SHARE * spaces.settings.pause_target.as_secs_f64() - fixed).max(fixed);
-        let affordable = ((allowed / self.cost) as usize).max(SMALLEST_EDEN).min(spaces.largest_eden);
-        let affordable = affordable / EDEN_STEP * EDEN_STEP;
         let size = spaces.eden_size;
+        let within = |share: f64| {
+            let allowed = (share * spaces.settings.pause_target.as_secs_f64() - fixed).max(fixed);
+            ((allowed / self.cost) as usize).max(SMALLEST_EDEN).min(spaces.largest_eden) / EDEN_STEP * EDEN_STEP
+        };
+        self.caution = self.caution.saturating_sub(1);
+        if self.caution == 0 && within(1.0) < size {
+            self.caution = FIRST_CAUTION << self.setbacks.min(8);
+            self.setbacks += 1;
+        }
+        let affordable = match self.caution {
+            0 if within(DARING_SHARE) >= size => spaces.largest_eden,
+            0 => size,
+            _ => within(PLANNED_SHARE),
+        };
         if affordable < size {
             // One slow pause may be the system's doing.
             spaces.eden_size = affordable.max((size / 4).next_multiple_of(EDEN_STEP));

@@ -131,6 +131,8 @@ pub unsafe fn reserve(settings: Settings) -> io::Result<()> {
     // Short programs stay below these marks, and so stay small.
     memory::prefer_huge_pages(EDEN + FIRST_EDEN..EDEN + largest_eden);
     memory::prefer_huge_pages(OLD_SPACE + FIRST_EDEN..OLD_SPACE + old_size);
+    let card_of = |address: usize| layout::CARD_TABLE + (address >> layout::card_shift());
+    memory::prefer_huge_pages(card_of(OLD_SPACE + (512 << 20))..card_of(OLD_SPACE + old_size));
     let eden_size = (settings.initial_size / 4).clamp(FIRST_EDEN, LARGEST_FIRST_EDEN).min(largest_eden);
     let eden_size = eden_size.next_multiple_of(EDEN_STEP);
     map_nursery(eden_size)?;

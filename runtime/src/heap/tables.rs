@@ -69,7 +69,7 @@ impl Tables {
         let live = Bitmap::new(size, reference_shift())?;
         let marks = Bitmap::new(size, reference_shift())?;
         // SAFETY: an atomic integer may be zero.
-        Ok(unsafe { Tables { live, marks, starts: starts.leak(), kinds: kinds.leak() } })
+        Ok(unsafe { Tables { live, marks, starts: starts.into_table(), kinds: kinds.into_table() } })
     }
 
     #[inline(always)]
