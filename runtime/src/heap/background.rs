@@ -15,8 +15,8 @@ use std::sync::atomic::{AtomicBool, AtomicU32};
 use std::time::{Duration, Instant};
 
 const STACK_SIZE: usize = 512 << 10;
-/// How long the program runs between two pauses that only empty sparse blocks.
-const EVACUATION_PERIOD: Duration = Duration::from_millis(10);
+/// How long the program runs before a pause that only the cycle needs. A thread would feel two in a row as one.
+const RESPITE: Duration = Duration::from_millis(4);
 /// A program is idle if it has brought on no more than one pause in this time.
 const IDLE_PERIOD: Duration = Duration::from_secs(4);
 /// While it stays so, the time between cycles doubles up to this.
@@ -52,9 +52,8 @@ fn work(t: &mut Thread) {
         let epoch = EPOCH.load(Relaxed);
         match step(t) {
             Phase::Marking | Phase::Sweeping | Phase::Trimming => t.poll_if_requested(),
-            Phase::AwaitingRemark => pause_unless_other_has(t, epoch),
-            Phase::Evacuating => {
-                t.natively(|| std::thread::sleep(EVACUATION_PERIOD));
+            Phase::AwaitingRemark | Phase::Evacuating => {
+                t.natively(|| std::thread::sleep(RESPITE));
                 pause_unless_other_has(t, epoch);
             }
             Phase::Idle => idleness.watch(t, calls),

@@ -49,7 +49,7 @@ pub struct Plan<'o> {
 /// What the marking in progress, and its evacuation, must learn.
 #[derive(Default)]
 pub struct Findings {
-    /// Old objects that are reachable. Reading their marks would take cache misses, and is left to the marker.
+    /// Old objects that are reachable, and were not marked.
     pub shaded: Vec<Compressed>,
     pub owners: Vec<&'static Owner>,
     /// Marked references whose old referents are not.
@@ -64,7 +64,8 @@ pub struct Harvest {
     pub remembered: Vec<usize>,
     /// The references whose referents are condemned.
     pub discovered: Vec<usize>,
-    /// The bytes that have survived for the second time.
+    /// The bytes that have been copied, and those of them for the second time.
+    pub copied: usize,
     pub survived_again: usize,
     pub findings: Findings,
 }
@@ -89,7 +90,10 @@ pub struct Copier<'a, 'o> {
     has_unusual_blocks: bool,
     /// Whether the slots being updated belong to something that the marking will not scan.
     is_shading: bool,
+    /// Old objects to shade. Their marks are read a little later, once they are in the cache.
+    met: Vec<Compressed>,
     work: usize,
+    cards_scanned: usize,
     next_look: usize,
     call: Option<Call<'a>>,
     pub harvest: Harvest,
@@ -125,15 +129,19 @@ impl<'a, 'o> Copier<'a, 'o> {
             is_shared: true,
             has_unusual_blocks: plan.has_unusual_blocks,
             is_shading: plan.is_marking,
+            met: Vec::new(),
             work: 0,
+            cards_scanned: 0,
             next_look: plan.sharing_period,
             call: None,
             harvest: Harvest::default(),
         }
     }
 
-    pub fn finish(self) -> Harvest {
-        Harvest { promoted: self.promoter.finish(), ..self.harvest }
+    pub fn finish(mut self) -> Harvest {
+        self.shade_met();
+        let copied = self.work - self.cards_scanned * CARD_WORK;
+        Harvest { promoted: self.promoter.finish(), copied, ..self.harvest }
     }
 
     /// Scans cards and copies until no thread has anything left. Afterwards this one is alone.
@@ -168,6 +176,7 @@ impl<'a, 'o> Copier<'a, 'o> {
     #[cold]
     fn look_around(&mut self) {
         self.next_look = self.work + self.plan.sharing_period;
+        self.shade_met();
         if let Some(call) = self.call.take_if(|call| self.work >= call.after_work) {
             self.is_shared = true;
             (call.action)();
@@ -177,6 +186,11 @@ impl<'a, 'o> Copier<'a, 'o> {
             let given = self.grey.len() / 2;
             self.plan.pool.give(self.grey.drain(..given).collect());
         }
+    }
+
+    fn shade_met(&mut self) {
+        let marks = self.tables.marks;
+        self.harvest.findings.shaded.extend(self.met.drain(..).filter(|object| !marks.is_set(object.address())));
     }
 
     /// For an address below the old space.
@@ -262,7 +276,8 @@ impl<'a, 'o> Copier<'a, 'o> {
     #[inline(always)]
     fn follow_old(&mut self, address: usize) -> usize {
         if self.is_shading {
-            self.harvest.findings.shaded.push(Compressed::from_address(address));
+            self.met.push(Compressed::from_address(address));
+            self.tables.marks.prefetch(address);
         }
         let is_unusual = self.has_unusual_blocks && self.tables.kind(address) != BlockKind::Ordinary;
         if is_unusual { self.follow_unusual(address) } else { address }
@@ -428,6 +443,7 @@ impl<'a, 'o> Copier<'a, 'o> {
             }
             self.scan_card(cards::extent(card));
             self.work += CARD_WORK;
+            self.cards_scanned += 1;
             if self.work >= self.next_look {
                 self.look_around();
             }

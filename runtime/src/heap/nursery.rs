@@ -43,7 +43,8 @@ pub struct Errand {
 
 pub struct Outcome {
     pub findings: Vec<Findings>,
-    /// The bytes of the last collection's survivors that are still alive.
+    /// The bytes that have been copied, and those of them that the last collection had copied too.
+    pub copied: usize,
     pub survived_again: usize,
     pub phases: PausePhases,
 }
@@ -101,8 +102,9 @@ pub unsafe fn collect(mutators: &impl Mutators, spaces: &mut Spaces, promotion: 
     }
     errand.condemned.free(&mut spaces.old);
     age_young_arrays(spaces);
+    let copied = harvests.iter().map(|harvest| harvest.copied).sum();
     let survived_again = harvests.iter().map(|harvest| harvest.survived_again).sum();
-    Outcome { findings: harvests.into_iter().map(|harvest| harvest.findings).collect(), survived_again, phases }
+    Outcome { findings: harvests.into_iter().map(|harvest| harvest.findings).collect(), copied, survived_again, phases }
 }
 
 /// # Safety

@@ -102,7 +102,7 @@ impl Pacer {
     /// The less room there is, the more often the space is marked.
     fn goal_for_live(&self, spaces: &Spaces) -> usize {
         let room = spaces.limit.saturating_sub(self.live);
-        let usual = self.live + (self.live / 4 * 3).min(room / 3);
+        let usual = self.live + (self.live / 4 * 3).min(room / 4);
         usual.max(FIRST_GOAL.max(spaces.settings.initial_size).min(self.live + room / 2))
     }
 

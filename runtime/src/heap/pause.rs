@@ -139,7 +139,13 @@ impl Pause<'_> {
         cycle.learn(outcome.findings, self.spaces);
         if self.cause == CollectionCause::AllocationFailure {
             let copying = self.phases.copying + self.phases.references;
-            let sample = Sample { start: self.start, copying, survivors, survived_again: outcome.survived_again };
+            let sample = Sample {
+                start: self.start,
+                copying,
+                copied: outcome.copied,
+                survivors,
+                survived_again: outcome.survived_again,
+            };
             sizing.adapt(self.spaces, &sample);
         } else if is_idle {
             self.spaces.eden_size = self.spaces.eden_size.min(self.spaces.first_eden);

@@ -11,9 +11,9 @@ const SMALLEST_EDEN: usize = 1 << 20;
 const HIGH_OVERHEAD: f64 = 0.06;
 const LOW_OVERHEAD: f64 = 0.002;
 /// The share of the target that a pause is planned to take, since pauses vary.
-const PLANNED_SHARE: f64 = 0.6;
+const PLANNED_SHARE: f64 = 0.55;
 /// Pauses often do not grow with the eden, since most objects die sooner than the next collection anyway. So up to this share
-/// of the target a larger eden is tried, and if that proves too slow, not again for a number of collections that doubles.
+/// of the target a larger eden is tried, unless most of it survives. If that proves too slow, not again for a number of collections that doubles.
 const DARING_SHARE: f64 = 0.8;
 const FIRST_CAUTION: u32 = 256;
 /// For how many collections all survivors are promoted, once ageing has proved useless.
@@ -24,6 +24,8 @@ pub struct Sample {
     pub start: Instant,
     /// The part of its time that grows with the eden.
     pub copying: Duration,
+    /// The bytes that it has copied.
+    pub copied: usize,
     /// The bytes in the survivor space before it, and those of them that were still alive.
     pub survivors: usize,
     pub survived_again: usize,
@@ -71,6 +73,7 @@ impl NurserySizing {
             self.setbacks += 1;
         }
         let affordable = match self.caution {
+            0 if sample.copied > size / 2 => within(PLANNED_SHARE),
             0 if within(DARING_SHARE) >= size => spaces.largest_eden,
             0 => size,
             _ => within(PLANNED_SHARE),
