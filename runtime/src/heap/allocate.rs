@@ -321,6 +321,9 @@ fn new_long_array<'s>(t: &mut Thread<'s>, class: &'static Class, length: usize) 
     unsafe { t.obj(array).write(CLASS_OFFSET, class.id()) };
     arch::store_fence();
     class.mirror.remember();
+    if class.shape == Shape::ReferenceArray {
+        policy::expect_filling(t.obj(array));
+    }
     Ok(array)
 }
 

@@ -6,9 +6,10 @@ use super::cycle::Phase;
 use super::pause::{self, COLLECTOR, EPOCH, IS_RECLAIMING, Request};
 use super::spaces::spaces;
 use super::statistics::HISTORY;
-use super::{interned, pacing};
+use super::{filling, interned, pacing};
 use crate::arch::{futex, os_thread};
 use crate::model::event::{self, CollectionCause, ConcurrentPhase, Event};
+use crate::options::options;
 use crate::thread::{Registered, Thread};
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicU32};
@@ -39,7 +40,7 @@ pub fn start(t: &mut Thread) -> bool {
     started.is_ok()
 }
 
-/// A pause has started a cycle, or has taken it further.
+/// There is a new cycle, or an array to watch.
 pub fn wake() {
     CALLS.fetch_add(1, SeqCst);
     futex::wake_all(&CALLS);
@@ -47,17 +48,31 @@ pub fn wake() {
 
 fn work(t: &mut Thread) {
     let mut idleness = Idleness::begin(IDLE_PERIOD);
+    let mut next_look = Instant::now();
     loop {
+        if filling::is_watching() && Instant::now() >= next_look {
+            scan_filled_part(t);
+            next_look = Instant::now() + filling::PERIOD;
+        }
         let calls = CALLS.load(SeqCst);
         let epoch = EPOCH.load(Relaxed);
         match step(t) {
             Phase::Marking | Phase::Sweeping | Phase::Trimming => t.poll_if_requested(),
             Phase::AwaitingRemark | Phase::Evacuating => {
-                t.natively(|| std::thread::sleep(RESPITE));
-                pause_unless_other_has(t, epoch);
+                let respite = if filling::is_watching() { filling::PERIOD } else { RESPITE };
+                t.natively(|| std::thread::sleep(respite));
+                pause_unless_other_has(t, epoch, CollectionCause::Cycle);
             }
+            Phase::Idle if filling::is_watching() => t.natively(|| std::thread::sleep(filling::PERIOD)),
             Phase::Idle => idleness.watch(t, calls),
         }
+    }
+}
+
+fn scan_filled_part(t: &mut Thread) {
+    let epoch = EPOCH.load(Relaxed);
+    if filling::take_part(filling::part_size(options().pause_target)) {
+        pause_unless_other_has(t, epoch, CollectionCause::Stores);
     }
 }
 
@@ -89,13 +104,13 @@ fn step(t: &mut Thread) -> Phase {
     after
 }
 
-fn pause_unless_other_has(t: &mut Thread, epoch: u64) {
+fn pause_unless_other_has(t: &mut Thread, epoch: u64, cause: CollectionCause) {
     if EPOCH.load(Relaxed) != epoch {
         return;
     }
     t.stop_the_world(|world| {
         if EPOCH.load(Relaxed) == epoch {
-            pause::run(world, Request::Nursery, CollectionCause::Cycle);
+            pause::run(world, Request::Nursery, cause);
         }
     });
 }

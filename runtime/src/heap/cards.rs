@@ -59,6 +59,16 @@ pub unsafe fn is_marked(slot: usize) -> bool {
     marks.into_iter().all(|mark| unsafe { *(mark as *const u8) } != 0)
 }
 
+/// An estimate, while the program runs.
+///
+/// # Safety
+/// The range lies in the old space.
+pub unsafe fn bytes_in_marked_blocks(range: &Range<usize>) -> usize {
+    let marks = (range.start >> block_shift()..range.end >> block_shift()).map(|block| CARD_SUMMARY + block);
+    // SAFETY: the table covers it.
+    marks.filter(|&mark| unsafe { (mark as *const u8).read_volatile() } != 0).count() << block_shift()
+}
+
 /// The addresses that a card stands for.
 #[inline(always)]
 pub fn extent(card: usize) -> Range<usize> {

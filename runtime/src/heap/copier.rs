@@ -12,10 +12,11 @@ use super::old_space::OldSpace;
 use super::promotion::{Cursor, Placement, Promoted, Promoter};
 use super::references::{self, Tracer};
 use super::scan::{self, object_at};
+use super::sieve;
 use super::tables::{BlockKind, Tables, block_of, card_size};
 use super::work::Pool;
 use crate::arch;
-use crate::model::layout::{EDEN, METASPACE, OLD_SPACE, SURVIVORS};
+use crate::model::layout::{METASPACE, OLD_SPACE, SURVIVORS};
 use crate::model::{Class, Compressed, Obj, Offset, Owner, RootWord, Shape, Slot};
 use crate::thread::RootVisitor;
 use parking_lot::Mutex;
@@ -28,6 +29,15 @@ const SURVIVOR_BUFFER: usize = 8 << 10;
 /// Work is counted in bytes copied. A card takes about as long as this many.
 const CARD_WORK: usize = 128;
 
+/// Who shades the objects of a marked card that holds nothing but an array's elements.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum ArrayCards {
+    #[default]
+    Shade,
+    /// The marker will, once, however often the card is marked until then.
+    Defer,
+}
+
 /// What all threads of the collection share.
 pub struct Plan<'o> {
     pub old: Mutex<&'o mut OldSpace>,
@@ -38,6 +48,7 @@ pub struct Plan<'o> {
     pub survivors_top: AtomicUsize,
     pub condemned_groups_end: u16,
     pub is_marking: bool,
+    pub array_cards: ArrayCards,
     /// Whether any block is not ordinary.
     pub has_unusual_blocks: bool,
     pub cards: MarkedCards,
@@ -54,6 +65,7 @@ pub struct Findings {
     pub owners: Vec<&'static Owner>,
     /// Marked references whose old referents are not.
     pub references: Vec<usize>,
+    pub deferred_cards: Vec<usize>,
     pub sightings: Vec<Sighting>,
 }
 
@@ -375,22 +387,29 @@ impl<'a, 'o> Copier<'a, 'o> {
         }
     }
 
-    /// For slots side by side, whose objects may lie anywhere.
+    /// For slots side by side. Few of those on a card need anything, and a branch on each would be hard to predict.
     fn update_run(&mut self, run: Range<usize>) {
-        const AHEAD: usize = 12 * Slot::SIZE;
-        let is_old = run.start >= OLD_SPACE;
-        for address in run.clone().step_by(Slot::SIZE) {
-            // SAFETY: the run is of slots.
-            let [slot, later] =
-                [address, (address + AHEAD).min(run.end - Slot::SIZE)].map(|at| unsafe { Slot::at(at) });
-            let later = later.peek().address();
-            if (EDEN..OLD_SPACE).contains(&later) {
-                arch::prefetch(later);
+        for start in run.clone().step_by(sieve::MOST_SLOTS * Slot::SIZE) {
+            let count = sieve::MOST_SLOTS.min((run.end - start) / Slot::SIZE);
+            // SAFETY: the run is of slots that only this thread visits, and none is written while the slice is in use.
+            let values = unsafe { std::slice::from_raw_parts(start as *const Compressed, count) };
+            if self.is_shading {
+                sieve::append_old(values, &mut self.met);
             }
-            if is_old {
-                self.update_old(slot);
+            let chosen = if self.has_unusual_blocks {
+                sieve::young_or_unusual(values, &self.tables)
             } else {
-                self.update(slot);
+                sieve::young(values)
+            };
+            chosen.indices().for_each(|index| arch::prefetch(values[index].address()));
+            for index in chosen.indices() {
+                // SAFETY: as above.
+                let slot = unsafe { Slot::at(start + index * Slot::SIZE) };
+                if start >= OLD_SPACE {
+                    self.update_old(slot);
+                } else {
+                    self.update(slot);
+                }
             }
         }
     }
@@ -467,7 +486,15 @@ impl<'a, 'o> Copier<'a, 'o> {
                 return;
             }
             let run = scan::slot_run(object, class);
-            self.update_run(run.start.max(card.start)..run.end.min(card.end));
+            let part = run.start.max(card.start)..run.end.min(card.end);
+            // Nothing frees a marked array before the marking ends, unless it is young.
+            let is_deferred = self.is_shading && self.plan.array_cards == ArrayCards::Defer && part == card;
+            if is_deferred && !matches!(tables.kind(object.address()), BlockKind::YoungArray | BlockKind::ReachedArray)
+            {
+                self.harvest.findings.deferred_cards.push(card.start);
+                self.is_shading = false;
+            }
+            self.update_run(part);
             if let Some(referent) = scan::referent(object).filter(|slot| card.contains(&slot.address())) {
                 self.discover(object, referent);
             }

@@ -7,7 +7,7 @@
 //!
 //! Reading a weak reference needs no barrier: where the program has put the referent by the last pause, that pause finds it.
 
-use super::copier::Findings;
+use super::copier::{ArrayCards, Findings};
 use super::evacuation::{Condemned, Evacuation, MOST_BYTES_PER_PAUSE};
 use super::marker::{Groups, Marker, Progress};
 use super::mutators::Mutators;
@@ -16,6 +16,7 @@ use super::promotion;
 use super::scan;
 use super::spaces::Spaces;
 use super::tables::block_size;
+use crate::model::layout::OLD_SPACE;
 use crate::model::{RootWord, Strength};
 use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
@@ -25,11 +26,14 @@ use std::time::Instant;
 const WORDS_PER_STEP: usize = 2048;
 const BLOCKS_PER_STEP: usize = 128;
 
-/// The positions are in the tables of roots.
+/// The positions are in the tables of roots, or in the old space.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Stage {
     Roots(usize),
     Tracing,
+    /// From here on no more cards are deferred.
+    DeferredCards(usize),
+    References,
     WeakWords(usize),
     AwaitingPause,
 }
@@ -37,6 +41,8 @@ enum Stage {
 struct Marking {
     marker: Marker,
     stage: Stage,
+    /// No card from here on has been deferred.
+    end: usize,
     /// The weak roots and globals whose objects were unmarked after all had been traced.
     doubtful_words: Vec<RootWord>,
 }
@@ -105,13 +111,18 @@ impl Cycle {
         let groups = if self.evacuation.is_done() { Groups::None } else { Groups::Some };
         let mut marker = Marker::start(spaces.old.tables, groups);
         mutators.visit_stacks(&mut marker);
-        self.state = State::Marking(Box::new(Marking { marker, stage: Stage::Roots(0), doubtful_words: Vec::new() }));
+        self.state = State::Marking(Box::new(Marking {
+            marker,
+            stage: Stage::Roots(0),
+            end: OLD_SPACE,
+            doubtful_words: Vec::new(),
+        }));
     }
 
     /// Takes one step of marking, while the program runs but no pause does. Gives the bytes traced so far.
     pub fn mark(&mut self) -> usize {
         let State::Marking(marking) = &mut self.state else { return 0 };
-        let Marking { marker, stage, doubtful_words } = &mut **marking;
+        let Marking { marker, stage, end, doubtful_words } = &mut **marking;
         let part = |position: usize| position..position + WORDS_PER_STEP;
         if marker.trace() == Progress::Done {
             *stage = match *stage {
@@ -119,8 +130,15 @@ impl Cycle {
                     let goes_on = scan::visit_words(part(position), |word, strength| marker.visit_word(word, strength));
                     if goes_on { Stage::Roots(part(position).end) } else { Stage::Tracing }
                 }
-                Stage::Tracing if marker.review_references() == Progress::Unfinished => Stage::Tracing,
-                Stage::Tracing => Stage::WeakWords(0),
+                Stage::Tracing => Stage::DeferredCards(OLD_SPACE),
+                Stage::DeferredCards(start) if start >= *end => Stage::References,
+                Stage::DeferredCards(start) => {
+                    let part = start..(*end).min(start + BLOCKS_PER_STEP * block_size());
+                    marker.rescan(part.clone());
+                    Stage::DeferredCards(part.end)
+                }
+                Stage::References if marker.review_references() == Progress::Unfinished => Stage::References,
+                Stage::References => Stage::WeakWords(0),
                 Stage::WeakWords(position) => {
                     let goes_on = scan::visit_words(part(position), |word, strength| {
                         if strength == Strength::Weak && marker.is_unmarked(word.load(Relaxed)) {
@@ -151,7 +169,11 @@ impl Cycle {
             Phase::Evacuating => unsafe { self.evacuation.condemn(&mut spaces.old, &mutators.pinned()) },
             _ => Condemned::default(),
         };
-        Errand { has_groups, condemned }
+        let array_cards = match &self.state {
+            State::Marking(marking) if matches!(marking.stage, Stage::Roots(_) | Stage::Tracing) => ArrayCards::Defer,
+            _ => ArrayCards::Shade,
+        };
+        Errand { has_groups, condemned, array_cards, ..Errand::default() }
     }
 
     /// Takes over what a nursery collection has seen.
@@ -160,6 +182,7 @@ impl Cycle {
             self.evacuation.note(&mut findings.sightings);
             if let State::Marking(marking) = &mut self.state {
                 marking.marker.add(&mut findings);
+                marking.end = marking.end.max(spaces.old.extent().end);
             }
         }
         if self.phase() == Phase::Evacuating {
@@ -171,14 +194,14 @@ impl Cycle {
     /// Then `Owner::is_alive` tells which classes survive, and weak roots of dead objects are null.
     pub fn remark(&mut self, mutators: &impl Mutators, spaces: &mut Spaces, deadline: Instant) -> Option<usize> {
         let State::Marking(marking) = &mut self.state else { return None };
-        let Marking { marker, stage, doubtful_words } = &mut **marking;
+        let Marking { marker, stage, doubtful_words, .. } = &mut **marking;
         assert!(*stage == Stage::AwaitingPause);
         // For the classes and the code of their frames.
         mutators.visit_stacks(marker);
         let progress = marker.finish(Some(deadline));
         self.evacuation.note(&mut marker.sightings);
         if progress == Progress::Unfinished {
-            *stage = Stage::Tracing;
+            *stage = Stage::References;
             doubtful_words.clear();
             return None;
         }
@@ -221,6 +244,7 @@ impl Cycle {
     pub fn abandon(&mut self, spaces: &mut Spaces) {
         if !self.can_start() {
             spaces.old.tables.marks.clear(spaces.old.largest_extent());
+            spaces.old.tables.deferred_cards.clear(spaces.old.largest_extent());
         }
         spaces.old.born_marked = None;
         self.evacuation.abandon(&mut spaces.old);

@@ -2,6 +2,7 @@
 //!
 //! Young objects are not its concern: a nursery collection scans them all, and hands over what they refer to.
 
+use super::cards;
 use super::copier::Findings;
 use super::evacuation::{Place, Sighting};
 use super::references::{self, Revived, Tracer};
@@ -87,6 +88,7 @@ impl Marker {
     pub fn add(&mut self, findings: &mut Findings) {
         self.stack.append(&mut findings.shaded);
         self.discovered.append(&mut findings.references);
+        findings.deferred_cards.drain(..).for_each(|card| self.tables.deferred_cards.set(cards::extent(card)));
         findings.owners.drain(..).for_each(|owner| self.keep_owner(owner));
     }
 
@@ -130,6 +132,17 @@ impl Marker {
         if strength == Strength::Strong {
             self.shade(target);
         }
+    }
+
+    /// Takes up the deferred cards among these addresses.
+    pub fn rescan(&mut self, range: Range<usize>) {
+        let deferred = self.tables.deferred_cards;
+        let mut from = range.start;
+        while let Some(card) = deferred.next_set(from..range.end) {
+            self.runs.push(cards::extent(card));
+            from = cards::extent(card).end;
+        }
+        deferred.clear(range);
     }
 
     #[inline(always)]

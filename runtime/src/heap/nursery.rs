@@ -2,7 +2,7 @@
 //! there is enough to copy.
 
 use super::cards::{self, MarkedCards};
-use super::copier::{self, Call, Copier, Findings, Harvest, Plan};
+use super::copier::{self, ArrayCards, Call, Copier, Findings, Harvest, Plan};
 use super::evacuation::Condemned;
 use super::gang;
 use super::mutators::Mutators;
@@ -34,11 +34,21 @@ pub enum Promotion {
     All,
 }
 
-/// What the concurrent cycle needs of the collection.
+/// Whether the collection counts towards the age of the large arrays that survive it.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum ArrayAge {
+    #[default]
+    Advances,
+    Stays,
+}
+
+/// What the old space needs of the collection.
 #[derive(Default)]
 pub struct Errand {
     pub has_groups: bool,
     pub condemned: Condemned,
+    pub array_cards: ArrayCards,
+    pub array_age: ArrayAge,
 }
 
 pub struct Outcome {
@@ -75,6 +85,7 @@ pub unsafe fn collect(mutators: &impl Mutators, spaces: &mut Spaces, promotion: 
         survivors,
         condemned_groups_end: errand.condemned.groups_end,
         is_marking,
+        array_cards: errand.array_cards,
         has_unusual_blocks: errand.has_groups || !spaces.young_arrays.is_empty(),
         // SAFETY: the world is stopped, and no card of the old space is marked before all threads are done.
         cards: unsafe { MarkedCards::new(spaces.old.extent()) },
@@ -101,7 +112,7 @@ pub unsafe fn collect(mutators: &impl Mutators, spaces: &mut Spaces, promotion: 
         harvest.remembered.iter().for_each(|&slot| unsafe { Slot::at(slot) }.remember());
     }
     errand.condemned.free(&mut spaces.old);
-    age_young_arrays(spaces);
+    age_young_arrays(spaces, errand.array_age);
     let copied = harvests.iter().map(|harvest| harvest.copied).sum();
     let survived_again = harvests.iter().map(|harvest| harvest.survived_again).sum();
     Outcome { findings: harvests.into_iter().map(|harvest| harvest.findings).collect(), copied, survived_again, phases }
@@ -206,13 +217,13 @@ fn process_references(copier: &mut Copier, mut discovered: Vec<usize>) {
 }
 
 /// Frees those that have not been reached, and tenures those that have been for the second time.
-fn age_young_arrays(spaces: &mut Spaces) {
+fn age_young_arrays(spaces: &mut Spaces, age: ArrayAge) {
     let old = &mut spaces.old;
     spaces.new_array_bytes = 0;
     spaces.young_arrays.retain_mut(|array| {
         let is_reached = old.tables.kind(array.range.start) == BlockKind::ReachedArray;
-        let stays_young = is_reached && !array.has_survived;
-        array.has_survived = true;
+        let stays_young = is_reached && (!array.has_survived || age == ArrayAge::Stays);
+        array.has_survived |= age == ArrayAge::Advances;
         old.tables.set_kind(array.range.start, if stays_young { BlockKind::YoungArray } else { BlockKind::Ordinary });
         if !is_reached {
             old.remove(array.range.clone());

@@ -2,7 +2,7 @@
 
 use super::cycle::{Cycle, Phase};
 use super::full::{self, HugeObjects};
-use super::nursery::{self, Errand, Promotion};
+use super::nursery::{self, ArrayAge, Errand, Promotion};
 use super::pacing::Pacer;
 use super::references::{self, SoftReferences};
 use super::sizing::{NurserySizing, Sample};
@@ -130,9 +130,11 @@ impl Pause<'_> {
         let is_idle = self.cause == CollectionCause::Idle;
         // What is young would keep the old objects that it refers to.
         let promotion = if is_idle { Promotion::All } else { sizing.promotion() };
+        // An array that is filled over many pauses is no older for that.
+        let array_age = if self.cause == CollectionCause::Stores { ArrayAge::Stays } else { ArrayAge::Advances };
         // SAFETY: the world is stopped, and the buffers are cleared.
         let outcome = unsafe {
-            let errand = cycle.errand(self.world, self.spaces);
+            let errand = Errand { array_age, ..cycle.errand(self.world, self.spaces) };
             nursery::collect(self.world, self.spaces, promotion, errand)
         };
         self.phases = outcome.phases;

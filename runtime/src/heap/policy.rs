@@ -5,9 +5,10 @@ use super::pause::{self, COLLECTOR, EPOCH, FIRST_METADATA_ALLOWANCE, IS_RECLAIMI
 use super::shortage::{CLASS_SPACE_FULL, METASPACE_FULL, out_of_memory};
 use super::spaces::spaces;
 use super::statistics::HISTORY;
-use super::{background, backlog};
+use super::{background, backlog, filling};
 use crate::model::event::{Collection, CollectionCause};
-use crate::model::{Class, Root, metaspace};
+use crate::model::layout::OLD_SPACE;
+use crate::model::{Class, Obj, Root, metaspace};
 use crate::options::options;
 use crate::thread::{Handle, Result, Thread, World};
 use std::sync::atomic::AtomicU32;
@@ -38,6 +39,14 @@ pub(super) fn expect_large_object(t: &mut Thread, size: usize) {
     drop(spaces);
     if is_large {
         background::start(t);
+    }
+}
+
+/// For a new array of references.
+pub(super) fn expect_filling(array: Obj) {
+    if array.size() >= 2 * filling::part_size(options().pause_target) && array.address() >= OLD_SPACE {
+        filling::watch(array.address()..array.address() + array.size());
+        background::wake();
     }
 }
 

@@ -6,7 +6,7 @@ use crate::arch::memory;
 use crate::model::layout::EDEN;
 use std::time::{Duration, Instant};
 
-const SMALLEST_EDEN: usize = 1 << 20;
+const SMALLEST_EDEN: usize = 512 << 10;
 /// The shares of time in nursery collections above which the eden grows, and below which it shrinks.
 const HIGH_OVERHEAD: f64 = 0.06;
 const LOW_OVERHEAD: f64 = 0.002;

@@ -57,6 +57,8 @@ pub struct Tables {
     pub live: Bitmap,
     /// As `live`, for the objects that the marking in progress has reached. Otherwise it is clear, once swept.
     pub marks: Bitmap,
+    /// The cards of arrays that the marking in progress must scan again.
+    pub deferred_cards: Bitmap,
     /// For each card whose first granule is live: the object that covers it.
     starts: &'static [AtomicU32],
     kinds: &'static [AtomicU16],
@@ -68,8 +70,9 @@ impl Tables {
         let kinds = Mapping::new(((size >> block_shift()) + 1) * size_of::<u16>())?;
         let live = Bitmap::new(size, reference_shift())?;
         let marks = Bitmap::new(size, reference_shift())?;
+        let deferred_cards = Bitmap::new(size, card_shift())?;
         // SAFETY: an atomic integer may be zero.
-        Ok(unsafe { Tables { live, marks, starts: starts.into_table(), kinds: kinds.into_table() } })
+        Ok(unsafe { Tables { live, marks, deferred_cards, starts: starts.into_table(), kinds: kinds.into_table() } })
     }
 
     #[inline(always)]
@@ -80,6 +83,12 @@ impl Tables {
             2 => BlockKind::ReachedArray,
             code => BlockKind::Evacuating(GroupNumber(code - BlockKind::FIRST_GROUP)),
         }
+    }
+
+    /// Without a branch.
+    #[inline(always)]
+    pub fn is_unusual(&self, address: usize) -> bool {
+        self.kinds[block_index(address.max(OLD_SPACE))].load(Relaxed) != 0
     }
 
     pub fn set_kind(&self, address: usize, kind: BlockKind) {

@@ -22,6 +22,7 @@ pub fn pause(
         CollectionCause::Explicit => "System.gc()",
         CollectionCause::Metadata => "Metadata GC Threshold",
         CollectionCause::Cycle => "Concurrent Cycle",
+        CollectionCause::Stores => "Marked Cards",
         CollectionCause::Idle => "Idle",
         CollectionCause::Stress => "Stress",
     };
