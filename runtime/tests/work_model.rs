@@ -131,3 +131,24 @@ fn the_marker_never_takes_a_new_old_object_for_unmarked() {
         allocator.join().unwrap();
     });
 }
+
+/// The marker holds the address of a young array that has been freed, and a thread makes another there.
+#[test]
+fn the_marker_never_scans_memory_that_is_being_reused() {
+    model(3, || {
+        let [mark, live] = [(); 2].map(|()| Arc::new(AtomicBool::new(false)));
+        let allocator = thread::spawn({
+            let (mark, live) = (mark.clone(), live.clone());
+            move || {
+                mark.store(true, Relaxed);
+                fence(Release);
+                live.store(true, Relaxed);
+            }
+        });
+        if live.load(Relaxed) {
+            fence(Acquire);
+            assert!(mark.load(Relaxed));
+        }
+        allocator.join().unwrap();
+    });
+}

@@ -2,9 +2,10 @@
 
 use super::pause::EPOCH;
 use super::policy::{self, Generation};
+use super::promotion::LARGEST_YOUNG;
 use super::scan::object_at;
 use super::shortage::{ARRAY_TOO_LONG, HEAP_FULL, out_of_memory};
-use super::spaces::{self, FIRST_EDEN, Taken, max_size, spaces};
+use super::spaces::{self, FIRST_EDEN, Spaces, Taken, max_size, spaces};
 use super::tables::card_size;
 use super::{backlog, pacing};
 use crate::arch;
@@ -22,8 +23,6 @@ use std::sync::atomic::Ordering::Relaxed;
 const SMALLEST_BUFFER: usize = 2 << 10;
 /// Small enough that zeroing it leaves it in the first-level cache.
 const LARGEST_BUFFER: usize = 16 << 10;
-/// Larger objects are not worth copying, and lie in the old space from the start.
-const LARGEST_YOUNG: usize = 512 << 10;
 pub const MAX_ARRAY_LENGTH: usize = i32::MAX as usize - 2;
 
 thread_local! {
@@ -82,11 +81,9 @@ impl Block {
         Block { address, stale: 0 }
     }
 
-    /// A marking does not scan an object that is made in the old space. It learns of the class through its mirror's root.
-    fn in_old_space(Taken { address, stale }: Taken, class: &Class) -> Block {
-        if !class.owner.permanent {
-            class.mirror.remember();
-        }
+    fn in_old_space(spaces: &mut Spaces, class: &Class, take: impl FnOnce(&mut Spaces) -> Taken) -> Block {
+        spaces.note_instance(class);
+        let Taken { address, stale } = take(spaces);
         Block { address, stale }
     }
 
@@ -189,8 +186,8 @@ fn allocate_large(class: &Class, size: usize) -> Option<Block> {
     if spaces.new_array_bytes >= spaces.eden_size.max(FIRST_EDEN) || !spaces.has_room_in_old(size, 0) {
         return None;
     }
-    let taken = if class.is_array() { spaces.take_for_young_array(size) } else { spaces.take_old(size) };
-    Some(Block::in_old_space(taken, class))
+    let take = if class.is_array() { Spaces::take_for_young_array } else { Spaces::take_old };
+    Some(Block::in_old_space(&mut spaces, class, |spaces| take(spaces, size)))
 }
 
 /// Pinned arrays may leave no gap in the eden that is large enough, however often it is collected.
@@ -199,14 +196,14 @@ fn allocate_past_obstacles(class: &Class, size: usize) -> Option<Block> {
     if spaces.obstacles.is_empty() || !spaces.has_room_in_old(size, 0) {
         return None;
     }
-    let taken = spaces.take_old(size);
+    let block = Block::in_old_space(&mut spaces, class, |spaces| spaces.take_old(size));
     // Compiled code marks no card for a store into a small object that it has just made.
-    for address in (taken.address..taken.address + size).step_by(card_size()).chain([taken.address + size - Slot::SIZE])
+    for address in (block.address..block.address + size).step_by(card_size()).chain([block.address + size - Slot::SIZE])
     {
         // SAFETY: the address lies in the heap, and nothing is read there.
         unsafe { Slot::at(address) }.remember();
     }
-    Some(Block::in_old_space(taken, class))
+    Some(block)
 }
 
 /// Lets `work`, which runs no Java code, allocate a little even in a full heap. That is for the error that says so.
@@ -221,7 +218,7 @@ pub fn exceeding_limit<'s, T>(t: &mut Thread<'s>, work: impl FnOnce(&mut Thread<
 fn allocate_beyond_limit(class: &Class, size: usize) -> Option<Block> {
     let mut spaces = MAY_EXCEED_LIMIT.get().then(spaces)?;
     let fits = spaces.used() + size <= spaces.limit + spaces.largest_eden / 8 && spaces.can_spare(size);
-    fits.then(|| Block::in_old_space(spaces.take_old(size), class))
+    fits.then(|| Block::in_old_space(&mut spaces, class, |spaces| spaces.take_old(size)))
 }
 
 /// An instance of an initialised class, with no constructor run.
@@ -255,7 +252,7 @@ pub fn new_object_from_reserve<'s>(t: &mut Thread<'s>, class: &'static Class) ->
     new_object(t, class).unwrap_or_else(|throw| {
         t.discard(throw);
         let size = class.instance_size as usize;
-        let block = Block::in_old_space(spaces().take_old(size), class);
+        let block = Block::in_old_space(&mut spaces(), class, |spaces| spaces.take_old(size));
         // SAFETY: all of it is zeroed.
         unsafe { block.into_object(t, class, size) }
     })
@@ -320,9 +317,9 @@ fn new_long_array<'s>(t: &mut Thread<'s>, class: &'static Class, length: usize) 
     // SAFETY: both classes give the same size, and every element is null.
     unsafe { t.obj(array).write(CLASS_OFFSET, class.id()) };
     arch::store_fence();
-    class.mirror.remember();
     if class.shape == Shape::ReferenceArray {
-        policy::expect_filling(t.obj(array));
+        spaces().note_instance(class);
+        policy::expect_stores(class.array_size(length));
     }
     Ok(array)
 }

@@ -6,11 +6,12 @@ use super::cycle::Phase;
 use super::pause::{self, COLLECTOR, EPOCH, IS_RECLAIMING, Request};
 use super::spaces::spaces;
 use super::statistics::HISTORY;
-use super::{filling, interned, pacing};
+use super::stores::StoreWatch;
+use super::{interned, pacing};
 use crate::arch::{futex, os_thread};
 use crate::model::event::{self, CollectionCause, ConcurrentPhase, Event};
-use crate::options::options;
 use crate::thread::{Registered, Thread};
+use parking_lot::Mutex;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicU32};
 use std::time::{Duration, Instant};
@@ -30,14 +31,18 @@ static CALLS: AtomicU32 = AtomicU32::new(0);
 
 /// Starts the thread unless it runs already, and tells whether it does.
 pub fn start(t: &mut Thread) -> bool {
-    if HAS_STARTED.load(Relaxed) || HAS_STARTED.swap(true, SeqCst) {
+    static STARTING: Mutex<()> = Mutex::new(());
+    if HAS_STARTED.load(Relaxed) {
         return true;
     }
-    let started = Registered::new(0, Some(t)).and_then(|registered| {
-        t.natively(|| os_thread::spawn("rjit collector", STACK_SIZE, move || registered.attach().scope(work)))
-    });
-    HAS_STARTED.store(started.is_ok(), SeqCst);
-    started.is_ok()
+    let _starting = t.lock_natively(&STARTING);
+    if !HAS_STARTED.load(Relaxed) {
+        let started = Registered::new(0, Some(t)).and_then(|registered| {
+            t.natively(|| os_thread::spawn("rjit collector", STACK_SIZE, move || registered.attach().scope(work)))
+        });
+        HAS_STARTED.store(started.is_ok(), Relaxed);
+    }
+    HAS_STARTED.load(Relaxed)
 }
 
 /// There is a new cycle, or an array to watch.
@@ -48,31 +53,24 @@ pub fn wake() {
 
 fn work(t: &mut Thread) {
     let mut idleness = Idleness::begin(IDLE_PERIOD);
-    let mut next_look = Instant::now();
+    let mut stores = StoreWatch::new();
     loop {
-        if filling::is_watching() && Instant::now() >= next_look {
-            scan_filled_part(t);
-            next_look = Instant::now() + filling::PERIOD;
-        }
         let calls = CALLS.load(SeqCst);
         let epoch = EPOCH.load(Relaxed);
+        if stores.wants_pause() {
+            let start = Instant::now();
+            pause_unless_other_has(t, epoch, CollectionCause::Stores);
+            stores.paused(start.elapsed());
+            continue;
+        }
         match step(t) {
             Phase::Marking | Phase::Sweeping | Phase::Trimming => t.poll_if_requested(),
             Phase::AwaitingRemark | Phase::Evacuating => {
-                let respite = if filling::is_watching() { filling::PERIOD } else { RESPITE };
-                t.natively(|| std::thread::sleep(respite));
+                t.natively(|| std::thread::sleep(RESPITE));
                 pause_unless_other_has(t, epoch, CollectionCause::Cycle);
             }
-            Phase::Idle if filling::is_watching() => t.natively(|| std::thread::sleep(filling::PERIOD)),
-            Phase::Idle => idleness.watch(t, calls),
+            Phase::Idle => idleness.watch(t, calls, stores.time_to_next_look()),
         }
-    }
-}
-
-fn scan_filled_part(t: &mut Thread) {
-    let epoch = EPOCH.load(Relaxed);
-    if filling::take_part(filling::part_size(options().pause_target)) {
-        pause_unless_other_has(t, epoch, CollectionCause::Stores);
     }
 }
 
@@ -130,13 +128,13 @@ impl Idleness {
     }
 
     /// Waits for a call, and starts a cycle if a whole period has been idle.
-    fn watch(&mut self, t: &mut Thread, calls: u32) {
+    fn watch(&mut self, t: &mut Thread, calls: u32, longest_wait: Duration) {
         if self.is_cycling {
             let doubled = LONGEST_IDLE_PERIOD.min(2 * self.length);
             *self = Idleness::begin(doubled.max(IDLE_SHARE * self.start.elapsed()));
         }
         let left = self.length.saturating_sub(self.start.elapsed());
-        t.natively(|| futex::wait(&CALLS, calls, Some(left.min(IDLE_PERIOD))));
+        t.natively(|| futex::wait(&CALLS, calls, Some(left.min(longest_wait).min(IDLE_PERIOD))));
         let allowed_pauses = 1.max(self.start.elapsed().as_secs() / IDLE_PERIOD.as_secs());
         if EPOCH.load(Relaxed) - self.epoch > allowed_pauses {
             *self = Idleness::begin(IDLE_PERIOD);

@@ -4,7 +4,7 @@
 //! lately, and acts when one grows from pause to pause while the heap fills. One that nobody empties is left alone.
 
 use super::references;
-use crate::library::{reference, reference_queue};
+use crate::library::{finalizer_thread, innocuous_thread, reference, reference_queue};
 use crate::model::{Global, Strength};
 use crate::thread::Thread;
 use parking_lot::Mutex;
@@ -19,10 +19,12 @@ const SAMPLE: usize = 32;
 const SHORT: u64 = 64;
 /// The first sleep for each buffer, which doubles with each pause that finds the backlog longer.
 const FIRST_STEP: Duration = Duration::from_micros(60);
-const MOST_DOUBLINGS: u32 = 6;
+const MOST_DOUBLINGS: u32 = 5;
 /// A queue that has not changed while threads waited this long is unattended, and counts so for `NEGLECT`.
 const PATIENCE: Duration = Duration::from_millis(50);
 const NEGLECT: Duration = Duration::from_secs(10);
+/// If a backlog still grows after threads have been slowed this long, they are left alone for `NEGLECT`.
+const LONGEST_TRIAL: Duration = Duration::from_millis(500);
 /// How long an `OutOfMemoryError` may be put off.
 const LONGEST_WAIT: Duration = Duration::from_secs(2);
 
@@ -41,9 +43,12 @@ struct Backlog {
     length: u64,
     /// What the heap held when there was last no backlog.
     used_without: usize,
+    /// Since when threads have been slowed without effect.
+    trial_start: Option<Instant>,
 }
 
-static BACKLOG: Mutex<Backlog> = Mutex::new(Backlog { queues: Vec::new(), length: 0, used_without: 0 });
+static BACKLOG: Mutex<Backlog> =
+    Mutex::new(Backlog { queues: Vec::new(), length: 0, used_without: 0, trial_start: None });
 /// From 0, at which nobody is slowed, to one more than `MOST_DOUBLINGS`.
 static LEVEL: AtomicU32 = AtomicU32::new(0);
 
@@ -90,9 +95,15 @@ pub fn watch(t: &Thread, used: usize, limit: usize) {
         backlog.used_without = used;
     }
     // A program that has the memory for its backlog is not slowed.
-    let is_filling = used - backlog.used_without > limit.saturating_sub(backlog.used_without) / 8;
+    let is_filling = used > limit / 2 && used - backlog.used_without > limit.saturating_sub(backlog.used_without) / 8;
     let level = LEVEL.load(Relaxed);
-    LEVEL.store(if has_grown && is_filling { 1 + level.min(MOST_DOUBLINGS) } else { level.saturating_sub(1) }, Relaxed);
+    backlog.trial_start.take_if(|start| !has_grown || start.elapsed() > LONGEST_TRIAL + NEGLECT);
+    if has_grown && is_filling {
+        backlog.trial_start.get_or_insert_with(Instant::now);
+        LEVEL.store(1 + level.min(MOST_DOUBLINGS), Relaxed);
+    } else {
+        LEVEL.store(level.saturating_sub(1), Relaxed);
+    }
 }
 
 fn is_longer_than(t: &Thread, short: u64) -> bool {
@@ -103,15 +114,25 @@ fn is_longer_than(t: &Thread, short: u64) -> bool {
 /// For a thread that takes more memory.
 #[inline]
 pub fn keep_step(t: &mut Thread) {
-    if let Some(doublings) = LEVEL.load(Relaxed).checked_sub(1)
-        && is_longer_than(t, SHORT)
-    {
+    let Some(doublings) = LEVEL.load(Relaxed).checked_sub(1) else { return };
+    if BACKLOG.lock().trial_start.is_some_and(|start| start.elapsed() > LONGEST_TRIAL) {
+        LEVEL.store(0, Relaxed);
+    } else if !is_disposing(t) && is_longer_than(t, SHORT) {
         t.natively(|| std::thread::sleep(FIRST_STEP * (1 << doublings)));
     }
 }
 
+/// Whether it is one of the library's threads that empty queues.
+fn is_disposing(t: &Thread) -> bool {
+    let classes = [&finalizer_thread::CLASS, &innocuous_thread::CLASS];
+    t.carrier().is_some_and(|thread| classes.into_iter().any(|class| thread.is_instance(class)))
+}
+
 /// For a thread that finds the heap full after a collection.
 pub fn await_end(t: &mut Thread) {
+    if is_disposing(t) {
+        return;
+    }
     let start = Instant::now();
     let mut is_pending = references::has_pending();
     while (is_pending || is_longer_than(t, 0)) && start.elapsed() < LONGEST_WAIT {

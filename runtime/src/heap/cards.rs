@@ -59,14 +59,30 @@ pub unsafe fn is_marked(slot: usize) -> bool {
     marks.into_iter().all(|mark| unsafe { *(mark as *const u8) } != 0)
 }
 
-/// An estimate, while the program runs.
+/// Visits the marked cards, more or less, while the program runs.
 ///
 /// # Safety
-/// The range lies in the old space.
-pub unsafe fn bytes_in_marked_blocks(range: &Range<usize>) -> usize {
-    let marks = (range.start >> block_shift()..range.end >> block_shift()).map(|block| CARD_SUMMARY + block);
-    // SAFETY: the table covers it.
-    marks.filter(|&mark| unsafe { (mark as *const u8).read_volatile() } != 0).count() << block_shift()
+/// The range is whole blocks of the old space.
+pub unsafe fn glance(range: Range<usize>, mut visit: impl FnMut(usize)) {
+    /// Visits the addresses that are marked among those which eight bytes of a table stand for.
+    unsafe fn each_of_eight(table: usize, shift: u32, first: usize, mut visit: impl FnMut(usize)) {
+        // SAFETY: the tables cover the old space in whole pages.
+        let mut bits = u64::from_le(unsafe { ((table + (first >> shift)) as *const u64).read_volatile() });
+        while bits != 0 {
+            visit(first + ((bits.trailing_zeros() as usize / 8) << shift));
+            bits &= bits - 1;
+        }
+    }
+    for blocks in range.step_by(8 * block_size()) {
+        // SAFETY: by the contract.
+        unsafe {
+            each_of_eight(CARD_SUMMARY, block_shift(), blocks, |block| {
+                for cards in (block..block + block_size()).step_by(8 * card_size()) {
+                    each_of_eight(CARD_TABLE, card_shift(), cards, &mut visit);
+                }
+            });
+        }
+    }
 }
 
 /// The addresses that a card stands for.

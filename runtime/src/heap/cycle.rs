@@ -177,8 +177,9 @@ impl Cycle {
     }
 
     /// Takes over what a nursery collection has seen.
-    pub fn learn(&mut self, findings: Vec<Findings>, spaces: &Spaces) {
-        for mut findings in findings {
+    pub fn learn(&mut self, findings: Vec<Findings>, spaces: &mut Spaces) {
+        let of_new_objects = Findings { owners: std::mem::take(&mut spaces.new_owners), ..Findings::default() };
+        for mut findings in findings.into_iter().chain([of_new_objects]) {
             self.evacuation.note(&mut findings.sightings);
             if let State::Marking(marking) = &mut self.state {
                 marking.marker.add(&mut findings);
@@ -247,6 +248,7 @@ impl Cycle {
             spaces.old.tables.deferred_cards.clear(spaces.old.largest_extent());
         }
         spaces.old.born_marked = None;
+        spaces.new_owners.clear();
         self.evacuation.abandon(&mut spaces.old);
         self.state = State::Idle;
     }

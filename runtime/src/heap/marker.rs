@@ -16,7 +16,8 @@ use crate::model::{Class, Compressed, Obj, Offset, Owner, RootWord, Shape, Slot,
 use crate::options::options;
 use crate::thread::RootVisitor;
 use std::ops::Range;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::Ordering::{Acquire, Relaxed};
+use std::sync::atomic::fence;
 use std::time::Instant;
 
 /// Objects or slots in one step, which takes some tens of microseconds.
@@ -187,9 +188,15 @@ impl Marker {
     /// Returns the work that it took.
     #[inline(always)]
     fn scan(&mut self, address: usize) -> usize {
-        // A young array starts a block, and a nursery collection may have freed it since it was pushed.
-        if self.tables.marks.is_set(address) || address == block_of(address).start && !self.tables.live.is_set(address)
-        {
+        // A young array starts a block. A nursery collection may have freed it since it was pushed, and a thread may be
+        // making another there, which is marked before it is live.
+        if address == block_of(address).start {
+            if !self.tables.live.is_set(address) {
+                return 1;
+            }
+            fence(Acquire);
+        }
+        if self.tables.marks.is_set(address) {
             return 1;
         }
         // SAFETY: an unmarked object is older than the marking, and no collection moves or frees it before that ends.

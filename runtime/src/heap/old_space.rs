@@ -9,6 +9,7 @@ use crate::arch::region::{Region, Taker};
 use crate::model::layout::{OLD_SPACE, REFERENCE_SHIFTS, address_limit, block_shift};
 use std::io;
 use std::ops::Range;
+use std::sync::atomic::{Ordering, fence};
 
 static MEMORY: Region = Region::new(Taker::Heap, OLD_SPACE..address_limit(*REFERENCE_SHIFTS.end()));
 
@@ -242,6 +243,8 @@ impl OldSpace {
         if let Some(born_marked) = &mut self.born_marked {
             *born_marked += range.len();
             self.tables.marks.set(range.clone());
+            // The marker must not find it live and unmarked.
+            fence(Ordering::Release);
         }
         self.tables.live.set(range);
     }

@@ -24,8 +24,8 @@ use std::time::Instant;
 /// Frees the classes that a marking has found dead, and returns the bytes of class files still loaded.
 pub static UNLOAD: OnceLock<fn(&World) -> usize> = OnceLock::new();
 
-/// For a tool that looks at what a full collection has left.
-pub static AFTER_FULL_COLLECTION: OnceLock<fn(&World)> = OnceLock::new();
+/// For a tool that looks at what a marking has left.
+pub static AFTER_MARKING: OnceLock<fn(&World)> = OnceLock::new();
 
 /// Counts pauses.
 pub(super) static EPOCH: AtomicU64 = AtomicU64::new(0);
@@ -85,6 +85,7 @@ pub(super) fn run(world: &World, request: Request, cause: CollectionCause) {
         Request::LastResort => pause.collect_fully(HugeObjects::Move),
     };
     let phases = pause.phases;
+    let has_marked = kind == Collection::Full || kind == Collection::Remark && spaces.old.born_marked.is_none();
     // SAFETY: the world is stopped.
     unsafe { DispatchCache::free_outgrown() };
     spaces.open_eden();
@@ -109,7 +110,7 @@ pub(super) fn run(world: &World, request: Request, cause: CollectionCause) {
     history.capacity = collector.pacer.goal;
     drop(history);
     event::emit(|| Event::Collected { kind, cause, before, after, capacity, pause, phases });
-    if let Some(look) = AFTER_FULL_COLLECTION.get().filter(|_| kind == Collection::Full) {
+    if let Some(look) = AFTER_MARKING.get().filter(|_| has_marked) {
         look(world);
     }
 }
@@ -174,7 +175,7 @@ impl Pause<'_> {
             Phase::Evacuating if self.spaces.tenured() < pacer.goal || !is_wanted => {}
             Phase::Idle | Phase::Trimming if is_stressed => self.start_cycle(),
             _ if !is_wanted => {}
-            _ if self.spaces.tenured() < SMALL_OLD_SPACE => return self.collect_fully(HugeObjects::Move),
+            _ if self.spaces.old.footprint() < SMALL_OLD_SPACE => return self.collect_fully(HugeObjects::Move),
             _ => self.start_cycle(),
         }
         Collection::Nursery

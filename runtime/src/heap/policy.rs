@@ -5,15 +5,15 @@ use super::pause::{self, COLLECTOR, EPOCH, FIRST_METADATA_ALLOWANCE, IS_RECLAIMI
 use super::shortage::{CLASS_SPACE_FULL, METASPACE_FULL, out_of_memory};
 use super::spaces::spaces;
 use super::statistics::HISTORY;
-use super::{background, backlog, filling};
+use super::{background, backlog, stores};
 use crate::model::event::{Collection, CollectionCause};
 use crate::model::layout::OLD_SPACE;
-use crate::model::{Class, Obj, Root, metaspace};
+use crate::model::{Class, Root, metaspace};
 use crate::options::options;
 use crate::thread::{Handle, Result, Thread, World};
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 /// Stops the world for pauses, and then sees to it that a cycle which they have started goes on.
 fn with_pauses<T>(t: &mut Thread, action: impl FnOnce(&World) -> T) -> T {
@@ -43,9 +43,9 @@ pub(super) fn expect_large_object(t: &mut Thread, size: usize) {
 }
 
 /// For a new array of references.
-pub(super) fn expect_filling(array: Obj) {
-    if array.size() >= 2 * filling::part_size(options().pause_target) && array.address() >= OLD_SPACE {
-        filling::watch(array.address()..array.address() + array.size());
+pub(super) fn expect_stores(size: usize) {
+    if size >= 2 * stores::part_size(options().pause_target) {
+        stores::expect_many();
         background::wake();
     }
 }
@@ -166,6 +166,13 @@ pub(super) fn make_room(t: &mut Thread, epoch: u64, wanted: usize, generation: G
         return true;
     }
     backlog::await_end(t);
+    let lacks_only_a_run = || {
+        let spaces = spaces();
+        spaces.occupied() + wanted <= spaces.limit
+    };
+    if generation == Generation::Old && lacks_only_a_run() {
+        await_unpinning(t);
+    }
     fits_after(t, Request::LastResort)
 }
 
@@ -178,5 +185,18 @@ fn await_cycle(t: &mut Thread) {
     let before = ended();
     while IS_RECLAIMING.load(Relaxed) && ended() == before {
         t.natively(|| std::thread::sleep(Duration::from_micros(500)));
+    }
+}
+
+/// An array that another thread has pinned in the old space may split the room that a huge object needs.
+fn await_unpinning(t: &mut Thread) {
+    const PATIENCE: Duration = Duration::from_secs(10);
+    let is_pinning = |world: &World| {
+        let mut others = world.stacks.iter().filter(|stack| stack.id() != world.current.id());
+        others.any(|stack| stack.pinned_arrays().iter().any(|&array| array >= OLD_SPACE))
+    };
+    let start = Instant::now();
+    while start.elapsed() < PATIENCE && t.stop_the_world(is_pinning) {
+        t.natively(|| std::thread::sleep(Duration::from_millis(10)));
     }
 }

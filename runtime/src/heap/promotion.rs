@@ -7,14 +7,15 @@ use super::tables::{Tables, block_size, card_size};
 use parking_lot::Mutex;
 use std::ops::Range;
 
-/// An object takes a run of blocks to itself from this size on. A smaller one shares a run of a few times its size.
-const OWN_RUN: usize = 128 << 10;
-const OBJECTS_PER_RUN: usize = 4;
+/// An object of this many blocks takes a run to itself. A smaller one shares a run of this many times its size.
+const RUN_FACTOR: usize = 4;
+/// Larger objects are not worth copying, and lie in the old space from the start.
+pub const LARGEST_YOUNG: usize = 512 << 10;
 
-/// How many bytes of free blocks promoting `size` bytes may take. A run is left when an object does not fit, which wastes
-/// less than a quarter of the next one.
+/// How many bytes of free blocks promoting `size` bytes may take. No way to place an object wastes more than a quarter: a shared
+/// run is left when an object does not fit, and the next is four times that object's size.
 pub fn room_for(size: usize, threads: usize) -> usize {
-    size + size / 3 + threads * (OWN_RUN * OBJECTS_PER_RUN + 3 * block_size())
+    size + size / 2 + threads * (RUN_FACTOR * LARGEST_YOUNG.min(RUN_FACTOR * block_size()) + 3 * block_size())
 }
 
 /// Memory that is filled from its start.
@@ -118,7 +119,8 @@ pub struct Promoter<'a, 'o> {
     placement: Placement,
     /// By `Size`.
     lanes: [Lane; 2],
-    run: Cursor,
+    shared_run: Cursor,
+    own_run: Cursor,
     done: Promoted,
 }
 
@@ -129,7 +131,8 @@ impl<'a, 'o> Promoter<'a, 'o> {
             tables,
             placement,
             lanes: Default::default(),
-            run: Cursor::default(),
+            shared_run: Cursor::default(),
+            own_run: Cursor::default(),
             done: Promoted::default(),
         }
     }
@@ -144,7 +147,7 @@ impl<'a, 'o> Promoter<'a, 'o> {
     /// Undoes the last `allocate`.
     pub fn give_back(&mut self, address: usize, size: usize) {
         let [small, medium] = &mut self.lanes;
-        for cursor in [&mut small.hole, &mut medium.hole, &mut self.run] {
+        for cursor in [&mut small.hole, &mut medium.hole, &mut self.shared_run, &mut self.own_run] {
             cursor.give_back(address, size);
         }
     }
@@ -159,24 +162,30 @@ impl<'a, 'o> Promoter<'a, 'o> {
                 self.next_hole(class);
             }
         }
-        self.run.take(size).unwrap_or_else(|| {
-            self.leave_run();
-            let ideal = if size < OWN_RUN { OBJECTS_PER_RUN * size } else { size };
-            self.run = Cursor::new(self.old.lock().take_run(size, ideal).range);
-            self.run.take(size).expect("the run is large enough")
-        })
+        if let Some(address) = self.shared_run.take(size) {
+            return address;
+        }
+        let is_shared = size < RUN_FACTOR * block_size();
+        let mut run =
+            Cursor::new(self.old.lock().take_run(size, if is_shared { RUN_FACTOR * size } else { size }).range);
+        let address = run.take(size).expect("the run is large enough");
+        let earlier = std::mem::replace(if is_shared { &mut self.shared_run } else { &mut self.own_run }, run);
+        self.leave_run(earlier);
+        address
     }
 
     fn next_hole(&mut self, class: Size) {
-        let Lane { hole, ref block } = self.lanes[class as usize];
-        let rest = hole.end..block.end;
+        let Lane { hole, mut block } = std::mem::take(&mut self.lanes[class as usize]);
         self.note_filled(hole);
-        let next = self.tables.live.next_gap(rest).unwrap_or_else(|| {
-            let block = self.next_block(class);
-            self.lanes[class as usize].block = block.clone();
-            self.tables.live.next_gap(block).expect("the block has a hole")
-        });
-        self.lanes[class as usize].hole = Cursor::new(next);
+        let mut next = self.tables.live.next_gap(hole.end..block.end);
+        // A thread of the program may have filled a block since it was offered.
+        self.lanes[class as usize] = loop {
+            if let Some(hole) = next {
+                break Lane { hole: Cursor::new(hole), block };
+            }
+            block = self.next_block(class);
+            next = self.tables.live.next_gap(block.clone());
+        };
     }
 
     fn next_block(&self, class: Size) -> Range<usize> {
@@ -192,8 +201,7 @@ impl<'a, 'o> Promoter<'a, 'o> {
         }
     }
 
-    fn leave_run(&mut self) {
-        let run = std::mem::take(&mut self.run);
+    fn leave_run(&mut self, run: Cursor) {
         self.note_filled(run);
         if run.top < run.end {
             self.done.unfinished.push(run.top..run.end);
@@ -201,7 +209,8 @@ impl<'a, 'o> Promoter<'a, 'o> {
     }
 
     pub fn finish(mut self) -> Promoted {
-        self.leave_run();
+        self.leave_run(self.shared_run);
+        self.leave_run(self.own_run);
         for Lane { hole, block } in std::mem::take(&mut self.lanes) {
             self.note_filled(hole);
             if !block.is_empty() {

@@ -42,6 +42,11 @@ pub struct NurserySizing {
     /// For how many more collections the eden keeps to the planned pause, and how often it has come to that.
     caution: u32,
     setbacks: u32,
+    /// The seconds of copying that even the smallest eden has taken, as when the program keeps writing the same old objects. It
+    /// is believed for some collections.
+    floor: f64,
+    floor_lasts: u32,
+    slow_at_smallest: u32,
 }
 
 impl NurserySizing {
@@ -58,10 +63,11 @@ impl NurserySizing {
             return memory::prefer_huge_pages(EDEN..EDEN + spaces.eden_size);
         };
         self.overhead = 0.7 * self.overhead + 0.3 * pause.div_duration_f64(last_end.elapsed());
-        let cost = sample.copying.as_secs_f64() / spaces.eden_size as f64;
+        self.adapt_floor(spaces, sample);
+        let cost = (sample.copying.as_secs_f64() - self.floor) / spaces.eden_size as f64;
         self.cost = cost.max(0.7 * self.cost + 0.3 * cost);
         // Where thousands of stacks take the time, a smaller eden would only bring more such pauses.
-        let fixed = pause.saturating_sub(sample.copying).as_secs_f64();
+        let fixed = pause.saturating_sub(sample.copying).as_secs_f64() + self.floor;
         let size = spaces.eden_size;
         let within = |share: f64| {
             let allowed = (share * spaces.settings.pause_target.as_secs_f64() - fixed).max(fixed);
@@ -94,6 +100,22 @@ impl NurserySizing {
         } else if size < spaces.first_eden {
             spaces.eden_size = affordable.min(spaces.first_eden);
         }
+    }
+
+    fn adapt_floor(&mut self, spaces: &Spaces, sample: &Sample) {
+        const EVIDENCE: u32 = 3;
+        const LASTS: u32 = 256;
+        let copying = sample.copying.as_secs_f64();
+        let is_slow = copying > PLANNED_SHARE * spaces.settings.pause_target.as_secs_f64() * 7.0 / 8.0;
+        self.slow_at_smallest =
+            if is_slow && spaces.eden_size <= SMALLEST_EDEN { self.slow_at_smallest + 1 } else { 0 };
+        self.floor_lasts = self.floor_lasts.saturating_sub(1);
+        if self.slow_at_smallest >= EVIDENCE {
+            self.floor = copying;
+            self.floor_lasts = LASTS;
+            self.cost = 0.0;
+        }
+        self.floor = if self.floor_lasts > 0 { self.floor.min(copying) } else { 0.0 };
     }
 
     /// Where much survives once and nearly all of that survives again, the first copy is wasted.

@@ -6,6 +6,7 @@ use super::tables::{BlockKind, block_size};
 use crate::arch::region::{Region, Taker};
 use crate::arch::{limits, memory};
 use crate::model::layout::{self, EDEN, OLD_SPACE, SURVIVORS};
+use crate::model::{Class, Owner};
 use crate::options::Options;
 use parking_lot::{Mutex, MutexGuard};
 use std::io;
@@ -94,6 +95,8 @@ pub struct Spaces {
     /// The bytes of those that have been made since the last collection.
     pub new_array_bytes: usize,
     pub old: OldSpace,
+    /// The owners of the classes of objects that have been made in the old space since the last pause, during a marking.
+    pub new_owners: Vec<&'static Owner>,
     /// What is left of the blocks that a thread of the program has taken last. Each pause empties it.
     pub direct: Cursor,
 }
@@ -118,7 +121,7 @@ pub unsafe fn reserve(settings: Settings) -> io::Result<()> {
     let largest_eden = (limit / 5).min(LARGEST_EDEN).next_multiple_of(EDEN_STEP);
     // Large arrays leave gaps between them, and promotion never fails.
     let block = 1 << (settings.reference_shift + 2 * layout::FAN_OUT_SHIFT);
-    let old_size = limit + limit / 4 + 3 * largest_eden + settings.threads * (SLACK + 3 * block) + 2 * SLACK;
+    let old_size = limit + limit / 4 + 3 * largest_eden + settings.threads * (2 * SLACK + 3 * block) + 2 * SLACK;
     let old_size = old_size.min(layout::address_limit(settings.reference_shift) - OLD_SPACE);
     // No table needs to cover what the process could never map.
     let old_size = old_size.min(limits::mappable_memory().unwrap_or(usize::MAX));
@@ -148,6 +151,7 @@ pub unsafe fn reserve(settings: Settings) -> io::Result<()> {
         young_arrays: Vec::new(),
         new_array_bytes: 0,
         old,
+        new_owners: Vec::new(),
         direct: Cursor::default(),
     };
     if !spaces.can_map(0) {
@@ -207,7 +211,7 @@ impl Spaces {
         EDEN_TOP.store(EDEN, Ordering::Relaxed);
         let mut size = self.eden_size.min(self.limit.saturating_sub(self.occupied()));
         if !self.can_map(0) {
-            size = size.min(self.old.mapped_room().saturating_sub(self.promotion_room(0) + SLACK) / 4 * 3);
+            size = size.min(self.old.mapped_room().saturating_sub(self.promotion_room(0) + SLACK) / 3 * 2);
         }
         self.open_end = EDEN + size;
         self.open_eden_from(EDEN);
@@ -251,6 +255,13 @@ impl Spaces {
     /// What only a marking can free.
     pub fn tenured(&self) -> usize {
         self.old.occupied().saturating_sub(self.young_arrays.iter().map(|array| array.range.len()).sum())
+    }
+
+    /// A marking does not scan an object that is made in the old space, and so must be told of its class.
+    pub fn note_instance(&mut self, class: &Class) {
+        if self.old.born_marked.is_some() && !class.owner.is_alive() && self.new_owners.last() != Some(&class.owner) {
+            self.new_owners.push(class.owner);
+        }
     }
 
     /// Takes memory for one object in the old space. The caller has made sure that there is room.

@@ -3,6 +3,7 @@
 use super::known::classes;
 
 classes! {
+    innocuous_thread = [8: "sun/misc/InnocuousThread", 11: "jdk/internal/misc/InnocuousThread"] {}
     unsafe_access = [8: "sun/misc/Unsafe", 11: "jdk/internal/misc/Unsafe"] {
         native ADDRESS_SIZE = [8: "addressSize", 11: "addressSize0"] [8: "()I", 17: GONE];
         native ALLOCATE_INSTANCE = "allocateInstance" "(Ljava/lang/Class;)Ljava/lang/Object;";

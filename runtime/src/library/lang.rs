@@ -262,6 +262,7 @@ classes! {
         native CLEAR = "clear0" [25: "()V"];
         native REFERS_TO = "refersTo0" [17: "(Ljava/lang/Object;)Z"];
     }
+    finalizer_thread = "java/lang/ref/Finalizer$FinalizerThread" {}
     finalizer = "java/lang/ref/Finalizer" {
         method REGISTER = "register" "(Ljava/lang/Object;)V";
         static_native IS_FINALIZATION_ENABLED = "isFinalizationEnabled" [21: "()Z"];

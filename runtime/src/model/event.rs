@@ -50,7 +50,7 @@ pub enum CollectionCause {
     Metadata,
     /// A concurrent cycle needs a pause, to end its marking or to empty sparse blocks.
     Cycle,
-    /// A huge array of references is being filled.
+    /// Many cards have been marked.
     Stores,
     /// The program hardly allocates, so memory can go back to the system.
     Idle,

@@ -16,7 +16,7 @@ static EXAMINED: Mutex<Vec<ModuleId>> = Mutex::new(Vec::new());
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Moment {
-    FullCollection,
+    Marking,
     Exit,
 }
 
@@ -44,7 +44,7 @@ pub fn search(world: &World, moment: Moment) {
             }
             let when = match moment {
                 Moment::Exit => "At exit",
-                Moment::FullCollection => "After a full collection",
+                Moment::Marking => "After a collection of the whole heap",
             };
             lines.insert(0, format!("{when}, this chain of references holds it:"));
             lines.push("Clear one of these references, and the loader and its classes can be unloaded.".into());

@@ -39,7 +39,7 @@ pub fn start(audience: Audience, classes: Vec<String>) {
             unsafe { Thread::observe(|t| observe(t, event)) };
         }
     });
-    heap::AFTER_FULL_COLLECTION.get_or_init(|| |world| leaks::search(world, Moment::FullCollection));
+    heap::AFTER_MARKING.get_or_init(|| |world| leaks::search(world, Moment::Marking));
     background::every(TICK, |t| {
         missing::explain_surfaced(t, TICK);
         initialisation::look_for_stuck_threads(t);

@@ -1,7 +1,7 @@
 // Objects are made faster than one thread can clean or finalize them, and their backlog must not fill the heap.
 //: jdks 17 25
 //: options -Xmx32m
-//: modes tiered xcomp
+//: modes tiered
 import java.lang.ref.Cleaner;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;

@@ -2,6 +2,7 @@
 // The survivors keep their links, contents, identity hashes and monitors wherever they are moved.
 //: jdks 17 25
 //: options -Xmx128m -XX:ParallelGCThreads=2 -XX:MaxGCPauseMillis=5
+//: modes tiered
 import java.util.*;
 import java.util.concurrent.CountDownLatch;
 

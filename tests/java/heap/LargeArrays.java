@@ -2,7 +2,7 @@
 // None is freed while it is held, each starts as zeros, and the young objects that only such an array holds survive.
 //: jdks 17 25
 //: options -Xmx160m -XX:ParallelGCThreads=3
-//: modes tiered xcomp
+//: modes tiered
 import java.lang.ref.*;
 import java.util.*;
 

@@ -1,6 +1,7 @@
 // Without System.gc(), references to old objects are cleared and their finalizers run once they die, and never before.
 // A batch is built while an earlier one is awaited, so it has grown old when its own turn comes.
 //: options -Xmx96m -XX:SoftRefLRUPolicyMSPerMB=0 -XX:ParallelGCThreads=3
+//: modes tiered
 import java.lang.ref.*;
 import java.util.*;
 import java.util.concurrent.ConcurrentLinkedQueue;

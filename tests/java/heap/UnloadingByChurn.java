@@ -2,6 +2,7 @@
 // Interned strings, some fetched again from the table when nothing else held them, keep their identity.
 //: jdks 17 25
 //: options -Xmx96m -XX:ParallelGCThreads=3
+//: modes tiered xcomp
 import static helpers.ClassFiles.bytesOf;
 import helpers.Definer;
 import java.lang.ref.*;
