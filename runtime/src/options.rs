@@ -198,6 +198,8 @@ pub struct Options {
     /// How long an unused soft reference is kept, for each free megabyte of the heap.
     pub soft_reference_millis_per_megabyte: u64,
     pub disable_explicit_gc: bool,
+    /// `System.gc()` waits for a concurrent cycle, and compacts nothing.
+    pub explicit_gc_is_concurrent: bool,
     pub disable_class_unloading: bool,
     pub disable_finalization: bool,
     pub on_out_of_memory: OnOutOfMemory,

@@ -44,7 +44,7 @@ mod work;
 pub use allocate::*;
 pub use characters::Characters;
 pub use pause::{AFTER_MARKING, UNLOAD};
-pub use policy::{check_metaspace, collect_fully, ensure_roots, note_metadata, old_instances};
+pub use policy::{check_metaspace, collect_fully, collect_on_request, ensure_roots, note_metadata, old_instances};
 pub use scan::for_each_slot;
 pub use shortage::*;
 pub use spaces::{Settings, map_ahead, max_size, reserve};

@@ -130,7 +130,8 @@ impl Pause<'_> {
         let survivors = self.spaces.survivors.len();
         let is_idle = self.cause == CollectionCause::Idle;
         // What is young would keep the old objects that it refers to.
-        let promotion = if is_idle { Promotion::All } else { sizing.promotion() };
+        let promotion =
+            if is_idle || self.cause == CollectionCause::Explicit { Promotion::All } else { sizing.promotion() };
         // An array that is filled over many pauses is no older for that.
         let array_age = if self.cause == CollectionCause::Stores { ArrayAge::Stays } else { ArrayAge::Advances };
         // SAFETY: the world is stopped, and the buffers are cleared.
@@ -171,6 +172,7 @@ impl Pause<'_> {
                 return Collection::Remark;
             }
             Phase::Sweeping => {}
+            Phase::Evacuating if self.cause == CollectionCause::Explicit => self.start_cycle(),
             // Emptying the blocks comes first, while there is room.
             Phase::Evacuating if self.spaces.tenured() < pacer.goal || !is_wanted => {}
             Phase::Idle | Phase::Trimming if is_stressed => self.start_cycle(),

@@ -51,6 +51,16 @@ pub(super) fn expect_stores(size: usize) {
 }
 
 /// `System.gc()`.
+pub fn collect_on_request(t: &mut Thread) {
+    if !options().explicit_gc_is_concurrent {
+        return collect_fully(t);
+    }
+    // A marking that is under way may keep what has died since it began.
+    await_cycle(t);
+    with_pauses(t, |world| pause::run(world, Request::Marking, CollectionCause::Explicit));
+    await_cycle(t);
+}
+
 pub fn collect_fully(t: &mut Thread) {
     with_pauses(t, |world| pause::run(world, Request::Full, CollectionCause::Explicit));
 }

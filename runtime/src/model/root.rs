@@ -204,8 +204,8 @@ impl Root {
     pub fn visit_part(positions: Range<usize>, mut visit: impl FnMut(RootWord, Strength)) -> bool {
         let table = TABLE.lock();
         for (first, strengths) in [(0, &table.fixed), (FIXED_ROOTS, &table.strengths)] {
-            for position in positions.start..positions.end.min(strengths.len()) {
-                if let Some(strength) = strengths[position] {
+            for (position, &strength) in strengths.iter().enumerate().take(positions.end).skip(positions.start) {
+                if let Some(strength) = strength {
                     visit(Root::at(first + position).word(), strength);
                 }
             }

@@ -7,6 +7,7 @@ use rjit_runtime::library::Jdk;
 use rjit_runtime::options::{Console, CrashReport, OnCrash, Options, StackTraces, Verification};
 use std::time::Duration;
 
+const SHORTEST_PAUSE_TARGET: Duration = Duration::from_millis(1);
 const LONGEST_PAUSE_TARGET: Duration = Duration::from_secs(3600);
 /// A nursery holds too little work for more.
 const MOST_DEFAULT_COLLECTOR_THREADS: usize = 16;
@@ -22,11 +23,13 @@ impl Flags {
             self.size("CompressedClassSpaceSize").map(|size| size.next_multiple_of(options.jdk.class_space_unit));
         options.max_code_size = self.size("ReservedCodeCacheSize");
         options.soft_reference_millis_per_megabyte = self.integer("SoftRefLRUPolicyMSPerMB") as u64;
-        options.pause_target = Duration::from_millis(self.integer("MaxGCPauseMillis") as u64).min(LONGEST_PAUSE_TARGET);
+        options.pause_target = Duration::from_millis(self.integer("MaxGCPauseMillis") as u64)
+            .clamp(SHORTEST_PAUSE_TARGET, LONGEST_PAUSE_TARGET);
         options.collector_threads = match self.integer("ParallelGCThreads") as usize {
             0 => options.processors.min(MOST_DEFAULT_COLLECTOR_THREADS),
             count => count.min(MOST_COLLECTOR_THREADS),
         };
+        options.explicit_gc_is_concurrent = self.is_on("ExplicitGCInvokesConcurrent");
         options.disable_class_unloading = !self.is_on("ClassUnloading");
         options.on_out_of_memory.commands = self.text("OnOutOfMemoryError");
         options.on_out_of_memory.crash = self.is_on("CrashOnOutOfMemoryError");

@@ -35,7 +35,7 @@ pub static NATIVES: &[Native] = &[
     native!(system::NANO_TIME | perf::HIGH_RES_COUNTER, |_| nano_time()),
     native!(runtime::GC, |t| {
         if !options().disable_explicit_gc {
-            heap::collect_fully(t);
+            heap::collect_on_request(t);
         }
     }),
     native!(runtime::MAX_MEMORY, |_| heap::max_size() as i64),

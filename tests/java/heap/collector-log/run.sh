@@ -1,8 +1,8 @@
-# The log tells pauses from concurrent work in G1's words, and a heap that is only churned needs no full collection.
+# The log tells pauses from concurrent work in G1's words, and neither churn nor this flag brings on a full collection.
 #: jdks 17
 #: modes tiered
 set -e
-$VM -Xmx160m -XX:+UseG1GC '-Xlog:gc*:file=gc.log' -cp "$BUILT" Cycles
+$VM -Xmx160m -XX:+UseG1GC -XX:+ExplicitGCInvokesConcurrent '-Xlog:gc*:file=gc.log' -cp "$BUILT" Cycles
 for line in 'Pause Young .*[0-9]ms$' 'Pause Remark .*[0-9]ms$' 'Concurrent Mark [0-9.]*ms$' 'gc,phases' 'Pause Full'; do
     if grep -q "$line" gc.log; then echo "has $line"; else echo "lacks $line"; fi
 done
