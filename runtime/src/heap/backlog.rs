@@ -17,14 +17,14 @@ const MOST_QUEUES: usize = 8;
 const SAMPLE: usize = 32;
 /// A shorter queue is no backlog.
 const SHORT: u64 = 64;
-/// The first sleep for each buffer, which doubles with each pause that finds the backlog longer.
-const FIRST_STEP: Duration = Duration::from_micros(60);
-const MOST_DOUBLINGS: u32 = 5;
+/// The first sleep for each buffer, which grows fourfold with each pause that finds the backlog longer.
+const FIRST_STEP: Duration = Duration::from_micros(125);
+const HIGHEST_LEVEL: u32 = 3;
 /// A queue that has not changed while threads waited this long is unattended, and counts so for `NEGLECT`.
 const PATIENCE: Duration = Duration::from_millis(50);
 const NEGLECT: Duration = Duration::from_secs(10);
 /// If a backlog still grows after threads have been slowed this long, they are left alone for `NEGLECT`.
-const LONGEST_TRIAL: Duration = Duration::from_millis(500);
+const LONGEST_TRIAL: Duration = Duration::from_secs(1);
 /// How long an `OutOfMemoryError` may be put off.
 const LONGEST_WAIT: Duration = Duration::from_secs(2);
 
@@ -49,7 +49,7 @@ struct Backlog {
 
 static BACKLOG: Mutex<Backlog> =
     Mutex::new(Backlog { queues: Vec::new(), length: 0, used_without: 0, trial_start: None });
-/// From 0, at which nobody is slowed, to one more than `MOST_DOUBLINGS`.
+/// From 0, at which nobody is slowed, to `HIGHEST_LEVEL`.
 static LEVEL: AtomicU32 = AtomicU32::new(0);
 
 impl Watched {
@@ -97,10 +97,14 @@ pub fn watch(t: &Thread, used: usize, limit: usize) {
     // A program that has the memory for its backlog is not slowed.
     let is_filling = used > limit / 2 && used - backlog.used_without > limit.saturating_sub(backlog.used_without) / 8;
     let level = LEVEL.load(Relaxed);
-    backlog.trial_start.take_if(|start| !has_grown || start.elapsed() > LONGEST_TRIAL + NEGLECT);
+    let is_over = |start: &mut Instant| match start.elapsed().checked_sub(LONGEST_TRIAL) {
+        Some(rest) => rest > NEGLECT,
+        None => !has_grown,
+    };
+    backlog.trial_start.take_if(is_over);
     if has_grown && is_filling {
         backlog.trial_start.get_or_insert_with(Instant::now);
-        LEVEL.store(1 + level.min(MOST_DOUBLINGS), Relaxed);
+        LEVEL.store(HIGHEST_LEVEL.min(level + 1), Relaxed);
     } else {
         LEVEL.store(level.saturating_sub(1), Relaxed);
     }
@@ -114,11 +118,11 @@ fn is_longer_than(t: &Thread, short: u64) -> bool {
 /// For a thread that takes more memory.
 #[inline]
 pub fn keep_step(t: &mut Thread) {
-    let Some(doublings) = LEVEL.load(Relaxed).checked_sub(1) else { return };
+    let Some(rises) = LEVEL.load(Relaxed).checked_sub(1) else { return };
     if BACKLOG.lock().trial_start.is_some_and(|start| start.elapsed() > LONGEST_TRIAL) {
         LEVEL.store(0, Relaxed);
     } else if !is_disposing(t) && is_longer_than(t, SHORT) {
-        t.natively(|| std::thread::sleep(FIRST_STEP * (1 << doublings)));
+        t.natively(|| std::thread::sleep(FIRST_STEP * 4_u32.pow(rises)));
     }
 }
 

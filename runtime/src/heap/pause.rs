@@ -8,7 +8,7 @@ use super::references::{self, SoftReferences};
 use super::sizing::{NurserySizing, Sample};
 use super::spaces::{Spaces, Stress, spaces};
 use super::statistics::HISTORY;
-use super::{backlog, interned, verify};
+use super::{backlog, interned, stores, verify};
 use crate::installed;
 use crate::model::DispatchCache;
 use crate::model::compiled::CompiledCode;
@@ -57,6 +57,8 @@ pub(super) struct Collector {
     /// When the cycle's marking or sweeping began, and why the cycle did.
     pub phase_start: Instant,
     cycle_cause: CollectionCause,
+    /// When the last nursery collection began, if marked cards brought it on.
+    last_pause_for_stores: Option<Instant>,
 }
 
 /// Taken before the spaces, and only in a pause or by the collector's own thread between two polls.
@@ -67,6 +69,7 @@ pub(super) static COLLECTOR: LazyLock<Mutex<Collector>> = LazyLock::new(|| {
         sizing: NurserySizing::default(),
         phase_start: Instant::now(),
         cycle_cause: CollectionCause::AllocationFailure,
+        last_pause_for_stores: None,
     })
 });
 
@@ -126,14 +129,17 @@ struct Pause<'a> {
 
 impl Pause<'_> {
     fn collect_nursery(&mut self, request: Request) -> Collection {
-        let Collector { cycle, sizing, .. } = self.collector;
+        let Collector { cycle, sizing, last_pause_for_stores, .. } = self.collector;
         let survivors = self.spaces.survivors.len();
         let is_idle = self.cause == CollectionCause::Idle;
         // What is young would keep the old objects that it refers to.
         let promotion =
             if is_idle || self.cause == CollectionCause::Explicit { Promotion::All } else { sizing.promotion() };
         // An array that is filled over many pauses is no older for that.
-        let array_age = if self.cause == CollectionCause::Stores { ArrayAge::Stays } else { ArrayAge::Advances };
+        let is_for_stores = self.cause == CollectionCause::Stores;
+        let previous = std::mem::replace(last_pause_for_stores, is_for_stores.then_some(self.start));
+        let is_in_series = is_for_stores && previous.is_some_and(|previous| self.start - previous < stores::LEAST_REST);
+        let array_age = if is_in_series { ArrayAge::Stays } else { ArrayAge::Advances };
         // SAFETY: the world is stopped, and the buffers are cleared.
         let outcome = unsafe {
             let errand = Errand { array_age, ..cycle.errand(self.world, self.spaces) };

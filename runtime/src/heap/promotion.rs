@@ -150,6 +150,11 @@ impl<'a, 'o> Promoter<'a, 'o> {
         for cursor in [&mut small.hole, &mut medium.hole, &mut self.shared_run, &mut self.own_run] {
             cursor.give_back(address, size);
         }
+        // Threads that race for the same large objects would otherwise each take room for all of them.
+        if self.own_run.top == self.own_run.start && self.own_run.end > self.own_run.start {
+            let run = std::mem::take(&mut self.own_run);
+            self.old.lock().sweep(run.start..run.end);
+        }
     }
 
     #[inline(never)]

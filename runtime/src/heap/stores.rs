@@ -5,8 +5,9 @@
 
 use super::cards;
 use super::spaces::spaces;
-use super::tables::card_size;
+use super::tables::{block_size, card_size};
 use rustc_hash::FxHashSet;
+use std::ops::Range;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
@@ -21,6 +22,9 @@ const IDLE_PERIOD: Duration = Duration::from_millis(500);
 const HASTE: Duration = Duration::from_millis(200);
 const BUSINESS: Duration = Duration::from_secs(4);
 const REST_FACTOR: u32 = 10;
+pub const LEAST_REST: Duration = Duration::from_millis(200);
+/// Counting takes no more than this share of the time, as a divisor.
+const COUNTING_SHARE: u32 = 16;
 /// One card in this many is remembered. A prime meets every stride.
 const SAMPLING: usize = 251;
 
@@ -34,6 +38,27 @@ pub fn part_size(pause_target: Duration) -> usize {
 /// A huge array of references has been made.
 pub fn expect_many() {
     IS_EXPECTED.store(true, Relaxed);
+}
+
+/// The number of marked cards, or some number above `enough`, and a sample of those counted.
+fn count_marked(old_space: Range<usize>, enough: usize) -> (usize, Vec<usize>) {
+    let stride = 64 * block_size();
+    let mut sample = Vec::new();
+    let mut count = 0;
+    for start in old_space.clone().step_by(stride) {
+        let visit = |card: usize| {
+            count += 1;
+            if (card / card_size()).is_multiple_of(SAMPLING) {
+                sample.push(card);
+            }
+        };
+        // SAFETY: it is a part of the old space.
+        unsafe { cards::glance(start..old_space.end.min(start + stride), visit) };
+        if count > enough {
+            break;
+        }
+    }
+    (count, sample)
 }
 
 pub struct StoreWatch {
@@ -90,24 +115,14 @@ impl StoreWatch {
             self.next_look = now + if now < self.hasty_until { SHORT_PERIOD } else { IDLE_PERIOD };
             return false;
         }
-        let mut sample = Vec::new();
-        let mut count = 0;
-        // SAFETY: it is the old space.
-        unsafe {
-            cards::glance(extent, |card| {
-                count += 1;
-                if (card / card_size()).is_multiple_of(SAMPLING) {
-                    sample.push(card);
-                }
-            });
-        }
+        let (count, sample) = count_marked(extent, 2 * part);
         if std::mem::replace(&mut self.count, count) != count {
             self.busy_until = now + BUSINESS;
         }
         if count >= part {
             return self.take_part(sample, now);
         }
-        self.next_look = now + self.period(now);
+        self.next_look = now + self.period(now).max(COUNTING_SHARE * now.elapsed());
         false
     }
 
@@ -116,9 +131,9 @@ impl StoreWatch {
             self.series_time = Duration::ZERO;
         }
         let repeated = sample.iter().filter(|card| self.scanned.contains(card)).count();
-        self.is_resting = repeated > sample.len() / 2;
+        self.is_resting = 2 * repeated >= sample.len();
         if self.is_resting {
-            self.next_look = now + HASTE.max(REST_FACTOR * self.series_time);
+            self.next_look = now + LEAST_REST.max(REST_FACTOR * self.series_time);
         }
         self.scanned.extend(sample);
         !self.is_resting

@@ -5,6 +5,7 @@
 import java.nio.file.*;
 
 public class IdleMemory {
+    static final Object[] KEPT = new Object[2_000_000];
     static Object[] data = new Object[2_000_000];
 
     static long residentMegabytes() throws Exception {
@@ -14,6 +15,9 @@ public class IdleMemory {
 
     public static void main(String[] args) throws Exception {
         for (int i = 0; i < data.length; i++) data[i] = new byte[100];
+        // These cards stay marked while the array is young, which must not pass for work.
+        byte[] shared = new byte[1 << 20];
+        for (int i = 0; i < KEPT.length; i += 100) KEPT[i] = shared;
         long full = residentMegabytes();
         data = null;
         boolean isGivenBack = !System.getProperty("java.vm.name").contains("rjit");
