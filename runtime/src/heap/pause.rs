@@ -131,6 +131,7 @@ impl Pause<'_> {
     fn collect_nursery(&mut self, request: Request) -> Collection {
         let Collector { cycle, sizing, last_pause_for_stores, .. } = self.collector;
         let survivors = self.spaces.survivors.len();
+        let was_half_full = self.spaces.eden_used() >= self.spaces.eden_size / 2;
         let is_idle = self.cause == CollectionCause::Idle;
         // What is young would keep the old objects that it refers to.
         let promotion =
@@ -147,7 +148,7 @@ impl Pause<'_> {
         };
         self.phases = outcome.phases;
         cycle.learn(outcome.findings, self.spaces);
-        if self.cause == CollectionCause::AllocationFailure {
+        if self.cause == CollectionCause::AllocationFailure || is_for_stores && was_half_full {
             let copying = self.phases.copying + self.phases.references;
             let sample = Sample {
                 start: self.start,

@@ -19,7 +19,7 @@ const FIRST_CAUTION: u32 = 256;
 /// For how many collections all survivors are promoted, once ageing has proved useless.
 const WITHOUT_AGEING: u32 = 16;
 
-/// A collection that a full eden has brought on.
+/// A collection of an eden that was full, or at least half so.
 pub struct Sample {
     pub start: Instant,
     /// The part of its time that grows with the eden.

@@ -233,8 +233,12 @@ impl Spaces {
         obstacle.is_some()
     }
 
+    pub fn eden_used(&self) -> usize {
+        EDEN_TOP.load(Ordering::Relaxed) - EDEN
+    }
+
     fn young_size(&self) -> usize {
-        self.survivors.len() + EDEN_TOP.load(Ordering::Relaxed) - EDEN
+        self.survivors.len() + self.eden_used()
     }
 
     /// The bytes of the objects that have not been found dead.
