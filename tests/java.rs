@@ -140,7 +140,8 @@ fn main() -> Result<ExitCode> {
     Ok(libtest_mimic::run(&Arguments::from_args(), trials).exit_code())
 }
 
-/// JDK 8 and 21 keep the groups that depend most on the library, 11 keeps a list, and the launcher keeps one mode.
+/// JDK 8 and 21 keep the groups that depend most on the library, 11 keeps a list, the launcher keeps one mode, and the
+/// collector one JDK.
 fn is_in_short_set(name: &str) -> bool {
     if let Some((case, _)) = name.split_once("::jdk11::") {
         return SHORT_SET_ON_11.contains(&case);
@@ -149,6 +150,7 @@ fn is_in_short_set(name: &str) -> bool {
     let on_other_jdk = name.contains("::jdk8::") || name.contains("::jdk21::");
     (!on_other_jdk || is_in(&["core/", "loading/", "linking/", "library/"]))
         && (!is_in(&["launcher/"]) || name.ends_with("tiered"))
+        && (!is_in(&["heap/"]) || name.contains("::jdk17::"))
 }
 
 fn check(case: &Case, jdk: &Jdk, mode: Mode, cache: &Path) -> Result<()> {
