@@ -319,7 +319,7 @@ impl Body {
         self.op(pc).high.load(Relaxed) & Op::SEEN_NULL != 0
     }
 
-    /// Forgets the classes that the full collection in progress has found dead.
+    /// Forgets the classes that the marking which is ending has found dead.
     pub fn forget_dead_classes(&self) {
         for site in &self.call_sites {
             for (entry, count) in site.receivers.iter().zip(&site.receiver_counts) {

@@ -1,6 +1,6 @@
 //! The data that every floor above shares: classes, members, loaders, objects, method bodies and compiled code.
 //!
-//! Metadata is handed around as `&'static`. It really lives as long as its [`Owner`], which only a full collection
+//! Metadata is handed around as `&'static`. It really lives as long as its [`Owner`], which only the end of a marking
 //! frees: a reference to a class, or to anything of it, stays valid while its mirror or an instance is reachable.
 
 pub mod altered;
