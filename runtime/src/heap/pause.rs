@@ -87,7 +87,7 @@ pub(super) fn run(world: &World, request: Request, cause: CollectionCause) {
         Request::Full => pause.collect_fully(HugeObjects::Stay),
         Request::LastResort => pause.collect_fully(HugeObjects::Move),
     };
-    let phases = pause.phases;
+    let phases = PausePhases { stopping: world.take_stopping_time(), ..pause.phases };
     let has_marked = kind == Collection::Full || kind == Collection::Remark && spaces.old.born_marked.is_none();
     // SAFETY: the world is stopped.
     unsafe { DispatchCache::free_outgrown() };
@@ -105,7 +105,8 @@ pub(super) fn run(world: &World, request: Request, cause: CollectionCause) {
     references::advance_clock(world);
     backlog::watch(world.current, spaces.used(), spaces.limit);
     references::announce();
-    let (pause, after, capacity) = (start.elapsed(), spaces.used(), spaces.capacity(collector.pacer.goal));
+    let pause = phases.stopping + start.elapsed();
+    let (after, capacity) = (spaces.used(), spaces.capacity(collector.pacer.goal));
     let mut history = HISTORY.lock();
     history.count_pause(kind, pause);
     history.peak = history.peak.max(before);

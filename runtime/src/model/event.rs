@@ -28,6 +28,8 @@ pub enum ConcurrentPhase {
 /// Where the time of a pause went. Only `copying` is shared among threads, and the rest of the pause is bookkeeping.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct PausePhases {
+    /// Waiting for the last thread to stop.
+    pub stopping: Duration,
     /// The stacks, and the roots that have changed.
     pub roots: Duration,
     /// Scanning cards and copying.

@@ -5,9 +5,10 @@
 
 use super::state::{Stack, Thread, ThreadState};
 use parking_lot::Mutex;
+use std::cell::Cell;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 /// How long the end of the process waits for a collection.
 const EXIT_PATIENCE: Duration = Duration::from_secs(5);
@@ -79,10 +80,17 @@ impl Threads<'_, '_> {
 }
 
 /// Proof that every thread but the current one stands still.
-#[non_exhaustive]
 pub struct World<'a, 's> {
     pub stacks: &'a [Stack<'a>],
     pub current: &'a Thread<'s>,
+    stopping: Cell<Duration>,
+}
+
+impl World<'_, '_> {
+    /// How long the threads took to stop. Only the first to ask is told, so that it counts once.
+    pub fn take_stopping_time(&self) -> Duration {
+        self.stopping.take()
+    }
 }
 
 impl<'s> Thread<'s> {
@@ -93,7 +101,10 @@ impl<'s> Thread<'s> {
 
     pub fn stop_the_world<T>(&mut self, action: impl FnOnce(&World<'_, 's>) -> T) -> T {
         self.with_threads(|threads| {
-            threads.hold_listed(threads.all, |stacks| action(&World { stacks, current: threads.current }))
+            let start = Instant::now();
+            threads.hold_listed(threads.all, |stacks| {
+                action(&World { stacks, current: threads.current, stopping: start.elapsed().into() })
+            })
         })
     }
 }

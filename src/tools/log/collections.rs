@@ -52,12 +52,12 @@ pub fn concurrent(style: Style, number: u32, phase: ConcurrentPhase, time: Durat
 }
 
 pub fn phases(number: u32, phases: &PausePhases, pause: Duration) -> String {
-    let PausePhases { roots, copying, copying_alone, threads, references, old_space } = *phases;
-    let other = pause.saturating_sub(roots + copying + references + old_space);
-    let [roots, copying, alone, references, old_space, other] =
-        [roots, copying, copying_alone, references, old_space, other].map(millis);
+    let PausePhases { stopping, roots, copying, copying_alone, threads, references, old_space } = *phases;
+    let other = pause.saturating_sub(stopping + roots + copying + references + old_space);
+    let [stopping, roots, copying, alone, references, old_space, other] =
+        [stopping, roots, copying, copying_alone, references, old_space, other].map(millis);
     format!(
-        "GC({number}) Roots {roots}, Copying {copying} (alone {alone}, threads {threads}), References {references}, \
-         Old Space {old_space}, Other {other}"
+        "GC({number}) Stopping {stopping}, Roots {roots}, Copying {copying} (alone {alone}, threads {threads}), \
+         References {references}, Old Space {old_space}, Other {other}"
     )
 }
