@@ -1,6 +1,8 @@
 //! Executable memory, in blocks that are reused once their code is freed.
 
 use parking_lot::Mutex;
+use rjit_runtime::arch::direct_call::HEADER;
+use rjit_runtime::arch::memory;
 use rjit_runtime::model::FreeList;
 use rjit_runtime::options::options;
 use std::io;
@@ -32,33 +34,46 @@ fn allocate(size: usize) -> io::Result<*mut u8> {
         return Err(io::ErrorKind::OutOfMemory.into());
     }
     if heap.unused.len() < size {
-        let start = rjit_runtime::arch::memory::map_code(size.max(CHUNK))?;
+        let start = memory::map_code(size.max(CHUNK))?;
         heap.unused = start..start + size.max(CHUNK);
+        // So much code misses in the CPU's table of pages, and is worth a few megabytes.
+        if heap.size > 0 {
+            memory::prefer_huge_pages(heap.unused.clone());
+        }
     }
     heap.unused.start += size;
     heap.size += size;
     Ok((heap.unused.start - size) as *mut u8)
 }
 
-/// The memory of one method.
+/// The memory of one method's code, before which lies the header for direct calls.
 pub struct CodeBlock(pub Range<usize>);
 
 impl CodeBlock {
     pub fn copy_of(code: &[u8]) -> Option<CodeBlock> {
-        let start = allocate(code.len()).ok()?;
+        let header = allocate(HEADER.len() + code.len()).ok()?;
+        let start = header.wrapping_add(HEADER.len());
         // SAFETY: the block is ours, and large enough.
-        unsafe { start.copy_from_nonoverlapping(code.as_ptr(), code.len()) };
+        unsafe {
+            header.copy_from_nonoverlapping(HEADER.as_ptr(), HEADER.len());
+            start.copy_from_nonoverlapping(code.as_ptr(), code.len());
+        }
         Some(CodeBlock(start.addr()..start.addr() + code.len()))
     }
 
     pub fn bytes(&self) -> &[u8] {
-        // SAFETY: the block is ours, and code is never patched.
+        // SAFETY: the block is ours, and is only patched once it has moved into installed code.
         unsafe { std::slice::from_raw_parts(self.0.start as *const u8, self.0.len()) }
+    }
+
+    pub fn with_header(&self) -> Range<usize> {
+        self.0.start - HEADER.len()..self.0.end
     }
 }
 
 impl Drop for CodeBlock {
     fn drop(&mut self) {
-        HEAP.lock().free.add(self.0.start, block_size(self.0.len()));
+        let block = self.with_header();
+        HEAP.lock().free.add(block.start, block_size(block.len()));
     }
 }

@@ -1,12 +1,15 @@
 //! One compilation: build, optimise, lower, install.
 
-use super::ir::Graph;
+use super::ir::cfg::Cfg;
+use super::ir::{Graph, Op};
 use super::log::{self, name};
 use super::lower::Backend;
+use super::machine_code::Tier;
 use super::options::Options;
 use super::passes::{Fault, Invalidation, Optimiser, Pass, plant};
 use super::tuning::Tuning;
 use super::vm::Vm;
+use super::vm::surveys::{Plan, Survey};
 use super::{build, saved};
 use rjit_runtime::code::Pc;
 use rjit_runtime::installed;
@@ -22,6 +25,23 @@ pub struct Pipeline<'a> {
     backend: Result<Backend, String>,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    First,
+    Survey,
+    /// By the survey that the method has.
+    Second,
+}
+
+/// What to compile.
+#[derive(Clone, Copy)]
+pub struct Job<'a> {
+    pub body: &'static Body,
+    pub osr: Option<Pc>,
+    pub purpose: Purpose,
+    pub tuning: &'a Tuning,
+}
+
 #[derive(PartialEq, Eq)]
 pub enum Attempt {
     /// Code was made, though it may have been out of date at once.
@@ -35,7 +55,8 @@ impl Pipeline<'_> {
         Pipeline { options, backend: Backend::new(options) }
     }
 
-    pub fn compile(&mut self, t: &mut Thread, body: &'static Body, osr: Option<Pc>, tuning: &Tuning) -> Attempt {
+    pub fn compile(&mut self, t: &mut Thread, job: Job) -> Attempt {
+        let Job { body, osr, purpose, .. } = job;
         let method = body.method;
         let start = Instant::now();
         let matches = |pattern: &String| {
@@ -44,7 +65,7 @@ impl Pipeline<'_> {
         if !self.options.compile_only.is_empty() && !self.options.compile_only.iter().any(matches) {
             return Attempt::Refused;
         }
-        let made = self.make_code(t, body, osr, tuning);
+        let made = self.make_code(t, job);
         installed::COMPILE_NANOS.fetch_add(start.elapsed().as_nanos() as u64, std::sync::atomic::Ordering::Relaxed);
         match made {
             // The installation fails if an assumption has, and the method is then compiled again.
@@ -55,6 +76,11 @@ impl Pipeline<'_> {
                         method,
                         osr,
                         cached: false,
+                        purpose: match purpose {
+                            Purpose::First => None,
+                            Purpose::Survey => Some("to survey it"),
+                            Purpose::Second => Some("by its survey"),
+                        },
                         code_size: code.range.len(),
                         time: start.elapsed(),
                         inlining: &inlining,
@@ -75,9 +101,7 @@ impl Pipeline<'_> {
     fn make_code(
         &mut self,
         t: &mut Thread,
-        body: &'static Body,
-        osr: Option<Pc>,
-        tuning: &Tuning,
+        Job { body, osr, purpose, tuning }: Job,
     ) -> Result<(CompiledCode, Vec<event::Inlining>), String> {
         let options = self.options;
         let backend = self.backend.as_mut().map_err(|reason| reason.clone())?;
@@ -86,28 +110,45 @@ impl Pipeline<'_> {
         }
         let mut vm = Vm::new(t, options.cache);
         let root = vm.root(body);
-        let mut graph = build::build(&mut vm, root, osr, tuning, options.checks()).map_err(build::Refusal::text)?;
+        let plan = (purpose == Purpose::Survey).then(Plan::default);
+        let (mut graph, plan) =
+            build::build(&mut vm, root, osr, tuning, options.checks(), plan).map_err(build::Refusal::text)?;
+        let survey = plan.map(Survey::new);
         let (mut dependencies, record) = vm.finish();
-        // Continuations and shared arenas take any frame out of its code, and so does a fault.
-        let is_final = dependencies.assumptions.is_empty() && !jdk().has_continuations && !graph.may_fault;
+        // Continuations and shared arenas take any frame out of its code, and so do a fault and a survey's end.
+        let is_final =
+            dependencies.assumptions.is_empty() && !jdk().has_continuations && !graph.may_fault && survey.is_none();
         let invalidation = if is_final { Invalidation::Impossible } else { Invalidation::Possible };
         // Only building reads the heap.
         let lowered = t.natively(|| {
             if let Err(fault) = optimise(&mut graph, options, tuning, invalidation) {
                 panic!("in {}, {fault}\n{graph}", name(body.method));
             }
-            backend.lower(&graph, &name(body.method), invalidation)
+            backend.lower(&graph, &name(body.method), invalidation, survey.as_ref().map_or(0, |it| it.address()))
         })?;
-        installed::publish(t, &lowered.code.memory.0);
+        let tier = match survey {
+            Some(survey) => Tier::Surveying(survey),
+            None if purpose == Purpose::First && osr.is_none() && has_calls(&graph) => Tier::First,
+            None => Tier::Last,
+        };
+        installed::publish(t, &lowered.code.memory.with_header());
         for class in lowered.named.iter().chain(&lowered.code.tables.classes) {
             dependencies.keep(class);
         }
         if let Some(entry) = options.cache {
-            t.natively(|| saved::save(entry, body, osr, record, &lowered));
+            t.natively(|| saved::save(entry, body, osr, record, &lowered, &tier));
         }
         let inlining = std::mem::take(&mut dependencies.inlining);
-        Ok((lowered.code.into_compiled(body, osr, dependencies), inlining))
+        Ok((lowered.code.into_compiled(body, osr, tier, dependencies), inlining))
     }
+}
+
+/// Whether a larger budget, or better knowledge of the receivers, could inline more.
+fn has_calls(graph: &Graph) -> bool {
+    const RARE: f32 = 0.02;
+    let mut blocks = Cfg::new(graph).order;
+    blocks.retain(|&block| graph[block].frequency > RARE);
+    graph.nodes_in(&blocks).any(|value| matches!(graph[value].op, Op::Call(..)))
 }
 
 fn optimise(graph: &mut Graph, options: &Options, tuning: &Tuning, invalidation: Invalidation) -> Result<(), Fault> {

@@ -68,3 +68,8 @@ pub fn restart(body: &Body, heat: u32) -> CompilerState {
     };
     CompilerState::unpack(body.compiler_state.fetch_update(SeqCst, SeqCst, restart).unwrap_or_default())
 }
+
+/// Forgets the attempts so far.
+pub fn forgive(body: &Body) {
+    body.compiler_state.fetch_and(!(MOST_ATTEMPTS << ATTEMPTS_SHIFT), SeqCst);
+}

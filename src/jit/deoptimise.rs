@@ -11,7 +11,7 @@ use rjit_runtime::model::event::{self, Event};
 use rjit_runtime::model::{Body, Root};
 use rjit_runtime::thread::frozen::Resumed;
 use rjit_runtime::thread::helper::{Helper, Operands};
-use rjit_runtime::thread::{Handle, Result, Thread, Value};
+use rjit_runtime::thread::{Handle, Result, Thread, Value, monitor};
 use rjit_runtime::{heap, installed};
 
 /// Takes the exit, the speculation, a value and a status.
@@ -22,7 +22,7 @@ pub fn caller(operands: Operands) -> (&'static CompiledCode, &'static Tables) {
     // SAFETY: the stub's frame is live. The code that calls it is not patched, since the stub takes the news.
     let return_address = unsafe { *operands.stub.return_address_slot() };
     let code = compiled::code_at(return_address).expect("compiled code called");
-    (code, machine_code::tables(code))
+    (code, &machine_code::private(code).tables)
 }
 
 /// What a location holds, before the removed objects are made.
@@ -68,8 +68,12 @@ fn deoptimise(t: &mut Thread, operands: Operands) -> Result<Outcome> {
         ExitMode::Throw | ExitMode::AfterCall(CallResult::Reference) => Value::Ref(unsafe { operands.reference(t, 2) }),
         _ => Value::Bits(operands.bits(2)),
     };
-    let objects: Vec<Handle> =
-        exit.objects.iter().map(|&class| heap::new_object_from_reserve(t, tables.classes[class as usize])).collect();
+    let make = |&(class, length): &(u32, u8)| heap::new_from_reserve(t, tables.classes[class as usize], length);
+    let (objects, rooms): (Vec<Handle>, Vec<heap::Room>) = exit.objects.iter().map(make).unzip();
+    if rooms.contains(&heap::Room::Reserve) {
+        // This code would go on to take from the reserve, where the interpreter throws.
+        installed::retire(code);
+    }
     let bits = |found: Found| match found {
         Found::Value(value) => value.bits(t),
         Found::Virtual(index) => Value::from(objects[index]).bits(t),
@@ -85,6 +89,8 @@ fn deoptimise(t: &mut Thread, operands: Operands) -> Result<Outcome> {
         values: frame.registers.iter().map(|(register, _)| *register).zip(&mut registers).collect(),
     };
     let frames: Vec<Resumed> = exit.frames.iter().map(resumed).collect();
+    let locks = exit.locks.iter().map(|&(object, holder)| (t.obj(objects[object as usize]), holder));
+    monitor::enter_elided(t, &frames, locks);
     if t.is_freezing() {
         for Resumed { body, pc, values } in frames.iter().rev() {
             let value = |wanted| values.iter().find(|(at, _)| *at == wanted).map_or(0, |(_, bits)| *bits);
@@ -108,7 +114,9 @@ fn deoptimise(t: &mut Thread, operands: Operands) -> Result<Outcome> {
     Ok(if code.osr.is_some() { interpreter::rebuild(t, &frames, how) } else { interpreter::resume(t, &frames, how) })
 }
 
-fn blame(code: &CompiledCode, body: &'static Body, pc: Pc, reason: ExitReason) {
+/// Gives the code up, and notes the speculation that has failed.
+pub fn blame(code: &CompiledCode, body: &'static Body, pc: Pc, reason: ExitReason) {
+    let reason = if reason == ExitReason::NullPointer { ExitReason::NullCheck } else { reason };
     if reason != ExitReason::Rare && installed::retire(code) {
         body.notes.lock().failed_speculations.push((pc, reason as u8));
         if event::listening() {

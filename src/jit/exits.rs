@@ -72,9 +72,11 @@ pub struct Exit {
     pub mode: ExitMode,
     /// Outermost first.
     pub frames: Box<[ExitFrame]>,
-    /// The objects whose allocation was removed, by their indexes in `Tables::classes`, and their fields.
-    pub objects: Box<[u32]>,
+    /// The objects whose allocation was removed, by their indexes in `Tables::classes` and with an array's length.
+    pub objects: Box<[(u32, u8)]>,
     pub fields: Box<[ExitField]>,
+    /// The indexes of those that the frames have locked, once for each time, with the index of the frame.
+    pub locks: Box<[(u32, u8)]>,
 }
 
 /// Plain data, which means the same in a later run. Few exits are ever taken, so they are kept encoded.

@@ -1,7 +1,6 @@
 //! What compiled code calls: helpers, which have the thread and may reach a safepoint, and the VM's plain C routines.
 
-use super::ir::{self, Initialisation};
-use rjit_runtime::arch::Outcome;
+use super::ir::Initialisation;
 use rjit_runtime::heap;
 use rjit_runtime::jdk::natives;
 use rjit_runtime::model::{Class, ClassState, Method, Obj, lookup};
@@ -11,7 +10,7 @@ use rjit_runtime::thread::helper::{Helper, Operands};
 use rjit_runtime::thread::{Handle, Ref, Result, Thread, ThreadState, Value, monitor};
 
 /// What a helper takes.
-trait Operand<'s>: Sized {
+pub trait Operand<'s>: Sized {
     /// # Safety
     /// The operand is of this type, and the helper has reached no safepoint yet.
     unsafe fn read(t: &Thread<'s>, operands: Operands, index: usize) -> Result<Self>;
@@ -20,6 +19,12 @@ trait Operand<'s>: Sized {
 impl Operand<'_> for i32 {
     unsafe fn read(_: &Thread, operands: Operands, index: usize) -> Result<i32> {
         Ok(operands.int(index))
+    }
+}
+
+impl Operand<'_> for i64 {
+    unsafe fn read(_: &Thread, operands: Operands, index: usize) -> Result<i64> {
+        Ok(operands.bits(index) as i64)
     }
 }
 
@@ -53,16 +58,18 @@ macro_rules! helpers {
                 let mut _index = 0;
                 $(
                     // SAFETY: lowering passes these types, and all are read first.
-                    let $operand: $type = unsafe { Operand::read(t, _operands, _index) }?;
+                    let $operand: $type = unsafe { $crate::jit::helpers::Operand::read(t, _operands, _index) }?;
                     _index += 1;
                 )*
                 let $t = &mut *t;
                 let result: Result<_> = $body;
-                Ok(Outcome { value: Value::from(result?).bits(t), status: 0 })
+                let value = rjit_runtime::thread::Value::from(result?).bits(t);
+                Ok(rjit_runtime::arch::Outcome { value, status: 0 })
             },
         };
     )*};
 }
+pub(super) use helpers;
 
 helpers! {
     THROW_NULL_POINTER = |t| Err::<(), _>(t.null_pointer());
@@ -92,10 +99,8 @@ helpers! {
         }
         call_foreign(t, entry_point, &values)
     };
-    CLONE_ARRAY = |t, array: Handle| heap::clone(t, array);
     REGISTER_FINALIZER = |t, object: Handle| throws::register_finalizer(t, object);
     MONITOR_ENTER = |t, object: Handle| monitor::enter_or_unmount(t, object);
-    CHECK_STACK = |t| t.limit_reached();
 
     // These three reach no safepoint, and are only helpers because their calls preserve every register.
     WAKE_NEXT = |t, object: Handle| {
@@ -110,29 +115,6 @@ helpers! {
 fn call_foreign(t: &mut Thread, entry_point: Handle, values: &[u64]) -> Result<Value<'static>> {
     // SAFETY: the library has matched the values to the function.
     Ok(Value::Bits(unsafe { Downcall::of(t.obj(entry_point)).invoke(t, values) }))
-}
-
-/// Code that has met a fault goes on in the interpreter, whose next call throws.
-pub static POLL: Helper = Helper {
-    name: "POLL",
-    function: |t, _| {
-        t.poll();
-        Ok(Outcome { value: 0, status: if t.has_access_fault() { Outcome::INVALIDATED } else { 0 } })
-    },
-};
-
-pub fn function(helper: ir::Helper) -> &'static Helper {
-    match helper {
-        ir::Helper::ThrowNullPointer => &THROW_NULL_POINTER,
-        ir::Helper::ThrowDivisionByZero => &THROW_DIVISION_BY_ZERO,
-        ir::Helper::ThrowOutOfBounds => &THROW_OUT_OF_BOUNDS,
-        ir::Helper::ThrowClassCast => &THROW_CLASS_CAST,
-        ir::Helper::ThrowArrayStore => &THROW_ARRAY_STORE,
-        ir::Helper::NewMultiArray => &NEW_MULTI_ARRAY,
-        ir::Helper::Downcall => &DOWNCALL,
-        ir::Helper::CloneArray => &CLONE_ARRAY,
-        ir::Helper::RegisterFinalizer => &REGISTER_FINALIZER,
-    }
 }
 
 pub extern "C" fn float_remainder(left: f32, right: f32) -> f32 {
@@ -177,4 +159,8 @@ pub extern "C" fn spin_wait() {
 
 pub extern "C" fn nano_time() -> i64 {
     natives::system::nano_time()
+}
+
+pub extern "C" fn current_time_millis() -> i64 {
+    natives::system::current_time_millis()
 }

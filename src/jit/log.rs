@@ -13,8 +13,9 @@ pub fn name(method: &Method) -> String {
 
 pub fn print(event: &Event) {
     let line = match *event {
-        Event::Compiled { method, osr, cached, code_size, time, .. } => {
-            let origin = if cached { ", from the cache" } else { "" };
+        Event::Compiled { method, osr, cached, purpose, code_size, time, .. } => {
+            let origin = if cached { Some("from the cache") } else { purpose };
+            let origin = origin.map(|origin| format!(", {origin}")).unwrap_or_default();
             let entry = osr.map(|bci| format!(" at loop {}", bci.0)).unwrap_or_default();
             format!("compiled {}{entry} ({code_size} bytes, {} us{origin})\n", name(method), time.as_micros())
         }

@@ -3,27 +3,53 @@
 use super::code_heap::CodeBlock;
 use super::exits::Tables;
 use super::vm::Dependencies;
+use super::vm::surveys::Survey;
 use rjit_runtime::code::Pc;
 use rjit_runtime::model::Body;
-use rjit_runtime::model::compiled::{CompiledCode, Safepoint, Scope};
+use rjit_runtime::model::compiled::{CompiledCode, DirectCall, Safepoint, SavedRegister, Scope};
+use std::sync::Arc;
+use std::sync::atomic::AtomicU32;
+use std::time::Instant;
 
 pub struct MachineCode {
     pub memory: CodeBlock,
     pub safepoints: Vec<Safepoint>,
     pub scopes: Vec<Scope>,
     pub reference_slots: Vec<i32>,
+    pub direct_calls: Vec<DirectCall>,
+    pub saved_registers: Vec<SavedRegister>,
     pub tables: Tables,
 }
 
+/// Where code stands on its way to a second compilation.
+#[derive(Clone)]
+pub enum Tier {
+    /// It is compiled again if it stays hot.
+    First,
+    Surveying(Arc<Survey>),
+    /// It is a second compilation, or has nothing to gain from one.
+    Last,
+}
+
 /// What the runtime keeps for the compiler, as long as the code lives.
-struct Private {
-    tables: Tables,
+pub struct Private {
+    pub tables: Tables,
+    pub tier: Tier,
+    pub installed: Instant,
+    /// How often a thread has been found in it.
+    pub samples: AtomicU32,
     _memory: CodeBlock,
 }
 
 impl MachineCode {
     /// The result is ready to install, and owns the roots of the constants.
-    pub fn into_compiled(self, body: &'static Body, osr: Option<Pc>, mut dependencies: Dependencies) -> CompiledCode {
+    pub fn into_compiled(
+        self,
+        body: &'static Body,
+        osr: Option<Pc>,
+        tier: Tier,
+        mut dependencies: Dependencies,
+    ) -> CompiledCode {
         CompiledCode {
             body,
             osr,
@@ -31,10 +57,18 @@ impl MachineCode {
             safepoints: self.safepoints.into(),
             scopes: self.scopes.into(),
             reference_slots: self.reference_slots.into(),
+            direct_calls: self.direct_calls.into(),
+            saved_registers: self.saved_registers.into(),
             constants: std::mem::take(&mut dependencies.constants).into(),
             classes: std::mem::take(&mut dependencies.classes).into(),
             assumptions: std::mem::take(&mut dependencies.assumptions).into(),
-            private: Box::new(Private { tables: self.tables, _memory: self.memory }),
+            private: Box::new(Private {
+                tables: self.tables,
+                tier,
+                installed: Instant::now(),
+                samples: 0.into(),
+                _memory: self.memory,
+            }),
             retired: false.into(),
             invalidated: false.into(),
             on_stack: false.into(),
@@ -42,6 +76,6 @@ impl MachineCode {
     }
 }
 
-pub fn tables(code: &CompiledCode) -> &Tables {
-    &code.private.downcast_ref::<Private>().expect("this compiler made the code").tables
+pub fn private(code: &CompiledCode) -> &Private {
+    code.private.downcast_ref().expect("this compiler made the code")
 }

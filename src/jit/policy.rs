@@ -1,21 +1,24 @@
 //! What to compile and when, and the threads that do it.
 
-use super::compile::{Attempt, Pipeline};
+use super::compile::{Attempt, Job, Pipeline, Purpose};
 use super::compiler_state::{self, CompilerState, Marks};
 use super::options::Options;
+use super::second_tier::{self, SecondTier};
 use super::tuning::{self, Tuning};
-use super::vm::profiles;
-use super::{log, saved};
+use super::vm::surveys::Survey;
+use super::vm::{ExitReason, profiles};
+use super::{deoptimise, log, machine_code, saved};
 use parking_lot::Mutex;
 use rjit_runtime::arch::{futex, limits, os_thread};
 use rjit_runtime::code::Pc;
-use rjit_runtime::installed::{CALL_STEP, Compiler};
+use rjit_runtime::installed::{self, CALL_STEP, Compiler};
 use rjit_runtime::model::Body;
 use rjit_runtime::model::compiled::CompiledCode;
 use rjit_runtime::options::options;
 use rjit_runtime::thread::{LOOP_STEP, Registered, Thread};
 use std::sync::atomic::Ordering::*;
 use std::sync::atomic::{AtomicBool, AtomicU32};
+use std::time::Duration;
 
 /// How much more heat a method needs each time that its code is given up.
 const REPROFILE: u32 = 300;
@@ -25,6 +28,10 @@ const FIRST_HOT: u32 = 10_000;
 const ITERATIONS_PER_CALL: u32 = 16;
 /// After this many attempts, a method's code covers every branch.
 const PRUNED_ATTEMPTS: u32 = 6;
+/// Code that is given up after serving so long starts the count of attempts anew.
+const LONG_SERVICE: Duration = Duration::from_secs(20);
+/// How often a method is compiled without what its survey has not seen.
+const TRUSTING_ATTEMPTS: u32 = 2;
 /// Cranelift recurses on deep graphs.
 const STACK_SIZE: usize = 64 << 20;
 
@@ -127,7 +134,9 @@ impl Policy {
         let mut has_any = false;
         for _ in 0..(options().processors / 2).clamp(1, most) {
             let Ok(registered) = Registered::new(0, Some(t)) else { continue };
-            let work = move || registered.attach().scope(|t| self.work(t));
+            // One thread sees to the second compilations.
+            let second_tier = (!has_any).then(SecondTier::new);
+            let work = move || registered.attach().scope(|t| self.work(t, second_tier));
             has_any |= t.natively(|| os_thread::spawn("rjit compiler", STACK_SIZE, work)).is_ok();
         }
         if !has_any {
@@ -145,31 +154,82 @@ impl Policy {
         Some(queue.swap_remove(hottest))
     }
 
-    fn work(&self, t: &mut Thread) {
+    fn work(&self, t: &mut Thread, mut second_tier: Option<SecondTier>) {
         let mut pipeline = t.natively(|| Pipeline::new(&self.options));
         loop {
             let seen = self.requested.load(SeqCst);
-            let Some(request @ Request { body, osr, .. }) = self.take() else {
-                t.natively(|| futex::wait(&self.requested, seen, None));
+            let patience = second_tier.as_mut().map(|second_tier| second_tier.sample(t));
+            // Code that counts is slow, so the end of a survey comes first.
+            if let Some(body) = second_tier.as_ref().and_then(SecondTier::take_surveyed) {
+                t.scope(|t| self.replace(t, &mut pipeline, body, Purpose::Second));
+            } else if let Some(request) = self.take() {
+                t.scope(|t| self.serve(t, &mut pipeline, request));
+            } else if let Some(second_tier) = &second_tier
+                && let Some((body, purpose)) = second_tier.take_hot()
+            {
+                t.scope(|t| {
+                    self.replace(t, &mut pipeline, body, purpose);
+                    second_tier.survey_has_begun(body);
+                });
+            } else {
+                t.natively(|| futex::wait(&self.requested, seen, patience));
                 continue;
-            };
-            t.scope(|t| {
-                t.keep_loaded(body.method.class);
-                let attempt = CompilerState::of(body).attempts;
-                let mut tuning = self.options.vary.map_or(Tuning::USUAL, |seed| Tuning::draw(seed, body, attempt));
-                tuning.prunes &= attempt < PRUNED_ATTEMPTS;
-                let is_restored = osr.is_none() && body.method.compiled().is_some();
-                if !is_restored {
-                    let attempt = pipeline.compile(t, body, osr, &tuning);
-                    if attempt == Attempt::Refused {
-                        compiler_state::mark(body, Marks::REFUSED);
-                    }
-                }
-                compiler_state::unmark(body, request.mark());
-            });
+            }
             self.finished.fetch_add(1, SeqCst);
             futex::wake_all(&self.finished);
             t.poll();
+        }
+    }
+
+    fn compile(
+        &self,
+        t: &mut Thread,
+        pipeline: &mut Pipeline,
+        body: &'static Body,
+        osr: Option<Pc>,
+        mut purpose: Purpose,
+    ) -> Attempt {
+        let attempt = CompilerState::of(body).attempts;
+        let usual = if purpose == Purpose::First { Tuning::USUAL } else { Tuning::SECOND };
+        let mut tuning = self.options.vary.map_or(usual, |seed| Tuning::draw(seed, body, attempt));
+        tuning.prunes &= attempt < PRUNED_ATTEMPTS;
+        if let Some(survey) = Survey::of(body).filter(|_| purpose == Purpose::Second) {
+            tuning.trusts_surveys &= survey.uses.fetch_add(1, Relaxed) < TRUSTING_ATTEMPTS;
+        } else if purpose == Purpose::Survey {
+            tuning.trusts_surveys = false;
+        } else if tuning.survey_length.is_some() && osr.is_none() {
+            purpose = Purpose::Survey;
+        }
+        pipeline.compile(t, Job { body, osr, purpose, tuning: &tuning })
+    }
+
+    /// Compiles a method that has no code.
+    fn serve(&self, t: &mut Thread, pipeline: &mut Pipeline, request @ Request { body, osr, .. }: Request) {
+        t.keep_loaded(body.method.class);
+        let is_restored = osr.is_none() && body.method.compiled().is_some();
+        if !is_restored {
+            let purpose = if osr.is_none() && Survey::of(body).is_some() { Purpose::Second } else { Purpose::First };
+            match (self.compile(t, pipeline, body, osr, purpose), purpose) {
+                (Attempt::Made, _) => {}
+                (Attempt::Refused, Purpose::Second) => body.notes.lock().survey = None,
+                (Attempt::Refused, _) => _ = compiler_state::mark(body, Marks::REFUSED),
+            }
+        }
+        compiler_state::unmark(body, request.mark());
+    }
+
+    /// Compiles a method that has code, which stays in use meanwhile.
+    fn replace(&self, t: &mut Thread, pipeline: &mut Pipeline, body: &'static Body, purpose: Purpose) {
+        t.keep_loaded(body.method.class);
+        if !compiler_state::mark(body, Marks::QUEUED).contains(Marks::QUEUED) {
+            self.compile(t, pipeline, body, None, purpose);
+            compiler_state::unmark(body, Marks::QUEUED);
+        }
+        // Code that counts must not stay, even if no other could be made.
+        let counts =
+            |code: &&CompiledCode| matches!(machine_code::private(code).tier, machine_code::Tier::Surveying(_));
+        if let Some(code) = body.method.compiled().filter(counts).filter(|_| purpose == Purpose::Second) {
+            installed::retire(code);
         }
     }
 }
@@ -208,12 +268,21 @@ impl Compiler for &'static Policy {
         }
     }
 
+    fn met_null(&self, code: &CompiledCode, body: &'static Body, pc: Pc) {
+        deoptimise::blame(code, body, pc, ExitReason::NullCheck);
+    }
+
     fn forget_dead_classes(&self) {
+        second_tier::forget_dead_classes();
         self.queue.lock().retain(|request| request.body.method.class.owner.is_alive());
     }
 
     fn retired(&self, code: &CompiledCode) {
         let body = code.body;
+        second_tier::finish_survey(code);
+        if machine_code::private(code).installed.elapsed() > LONG_SERVICE {
+            compiler_state::forgive(body);
+        }
         let before = compiler_state::restart(body, heat(body));
         // The first code knew nothing of the method, so under `-Xcomp` the next call compiles it again.
         if self.options.compile_on_first_call && before.attempts < 2 {

@@ -16,6 +16,12 @@ const HOT_LOOP: u32 = 20_000;
 pub struct Tuning {
     /// Whether branches that were never taken become exits.
     pub prunes: bool,
+    /// Whether the same goes for what only a survey has never seen.
+    pub trusts_surveys: bool,
+    /// Code that surveys leaves after so many calls. Without this, the policy ends the survey.
+    pub survey_length: Option<u32>,
+    /// Whether null checks may be left to the access.
+    pub traps: bool,
     /// Sizes of callees, in instructions: inlined anywhere, at a site that runs, and at a hot one.
     pub trivial_callee: usize,
     pub small_callee: usize,
@@ -23,6 +29,8 @@ pub struct Tuning {
     /// Nodes in the graph, past which only trivial and forced callees are inlined.
     pub inlining_budget: usize,
     pub inlining_depth: usize,
+    /// Bytes of machine code, past which a compiled callee is called instead.
+    pub large_code: usize,
     /// A block that runs in a smaller share of a loop's iterations keeps its work.
     pub frequent: f32,
     /// Below this share for either arm, a branch predicts well enough.
@@ -39,11 +47,15 @@ pub struct Tuning {
 impl Tuning {
     pub const USUAL: Tuning = Tuning {
         prunes: true,
+        trusts_surveys: false,
+        survey_length: None,
+        traps: true,
         trivial_callee: 8,
         small_callee: 24,
         large_callee: 150,
         inlining_budget: 1800,
         inlining_depth: 12,
+        large_code: 5000,
         frequent: 0.25,
         unpredictable: 0.2,
         unrolling_budget: 72,
@@ -53,16 +65,31 @@ impl Tuning {
         longest_strip: u32::MAX,
     };
 
+    /// For a method that has stayed hot.
+    pub const SECOND: Tuning = Tuning {
+        trusts_surveys: true,
+        small_callee: 35,
+        large_callee: 250,
+        inlining_budget: 3200,
+        inlining_depth: 15,
+        large_code: 9000,
+        ..Tuning::USUAL
+    };
+
     /// Each attempt at a method gets other numbers.
     pub fn draw(seed: u64, body: &Body, attempt: u32) -> Tuning {
         let rng = &mut generator(seed, body, Purpose::Compilation(attempt));
         Tuning {
             prunes: rng.u8(..5) != 0,
+            trusts_surveys: rng.bool(),
+            survey_length: pick(rng, [None, None, Some(40), Some(300)]),
+            traps: rng.u8(..4) != 0,
             trivial_callee: pick(rng, [0, 8, 8, 20]),
             small_callee: pick(rng, [0, 12, 24, 80]),
             large_callee: pick(rng, [20, 60, 150, 400]),
             inlining_budget: pick(rng, [200, 800, 1800, 3000]),
             inlining_depth: pick(rng, [1, 4, 12, 20]),
+            large_code: pick(rng, [0, 5000, 5000, usize::MAX]),
             frequent: pick(rng, [0.0, 0.0, 0.25, 0.9]),
             unpredictable: pick(rng, [0.0, 0.0, 0.2, 0.45]),
             unrolling_budget: pick(rng, [0, 72, 150, 300]),

@@ -1,10 +1,25 @@
 //! aarch64: the thread is pinned in `x21`.
 
-use super::convention::Outcome;
+use super::convention::{FLOAT_ARGUMENTS, Outcome};
 use std::arch::{asm, naked_asm};
 
 /// How many arguments after the callee travel in registers.
 pub const REGISTER_ARGUMENTS: usize = 7;
+
+/// The place of a register among those that `trap_stub` hands over, if a callee must preserve it.
+pub fn preserved_register(number: u8, is_float: bool) -> Option<u8> {
+    match (number, is_float) {
+        (19..=28, false) => Some(number - 19),
+        (8..=15, true) => Some(number + 2),
+        _ => None,
+    }
+}
+
+/// Runs `work`. This CPU has one width of vectors.
+#[inline(always)]
+pub fn with_wide_vectors<T>(work: impl FnOnce() -> T) -> T {
+    work()
+}
 
 #[inline(always)]
 pub fn stack_pointer() -> usize {
@@ -52,10 +67,31 @@ pub unsafe extern "C" fn call_java(
     )
 }
 
+/// As [`call_java`], and also fills the registers for floating-point arguments.
+///
+/// # Safety
+/// As for `call_java`.
+#[unsafe(naked)]
+pub unsafe extern "C" fn call_java_with_floats(
+    entry: usize,
+    callee: usize,
+    arguments: *const u64,
+    count: usize,
+    thread: usize,
+    floats: &[u64; FLOAT_ARGUMENTS],
+) -> Outcome {
+    naked_asm!(
+        "ldp d0, d1, [x5]; ldp d2, d3, [x5, #16]; ldp d4, d5, [x5, #32]; ldp d6, d7, [x5, #48]",
+        "b {call}",
+        call = sym call_java,
+    )
+}
+
 /// Defines a function of the Java convention that calls
-/// `extern "C" fn(thread, callee, register arguments, FramePointer) -> Outcome`.
+/// `extern "C" fn(thread, callee, register arguments, FramePointer) -> Outcome`. The floating-point registers, if they are
+/// wanted, follow the others after one more word.
 macro_rules! exit_stub {
-    ($(#[$doc:meta])* $name:ident, $target:path) => {
+    ($(#[$doc:meta])* $name:ident, $target:path, floats: $floats:literal) => {
         $(#[$doc])*
         ///
         /// # Safety
@@ -63,11 +99,39 @@ macro_rules! exit_stub {
         #[unsafe(naked)]
         pub unsafe extern "C" fn $name() {
             std::arch::naked_asm!(
-                "stp x29, x30, [sp, #-16]!; mov x29, sp; sub sp, sp, #64",
+                "stp x29, x30, [sp, #-16]!; mov x29, sp; sub sp, sp, #128",
                 "stp x1, x2, [sp]; stp x3, x4, [sp, #16]; stp x5, x6, [sp, #32]; str x7, [sp, #48]",
+                ".if {floats}",
+                "stp d0, d1, [sp, #64]; stp d2, d3, [sp, #80]; stp d4, d5, [sp, #96]; stp d6, d7, [sp, #112]",
+                ".endif",
                 "mov x1, x0; mov x0, x21; mov x2, sp; mov x3, x29",
                 "bl {target}",
-                "mov sp, x29; ldp x29, x30, [sp], #16; ret",
+                "fmov d0, x0; mov sp, x29; ldp x29, x30, [sp], #16; ret",
+                floats = const $floats as u8,
+                target = sym $target,
+            )
+        }
+    };
+}
+
+/// Defines what a signal handler makes compiled code call. It calls
+/// `extern "C" fn(thread, preserved registers, FramePointer) -> Outcome`, takes those registers back, and returns from the
+/// compiled frame too.
+macro_rules! trap_stub {
+    ($name:ident, $target:path) => {
+        #[unsafe(naked)]
+        unsafe extern "C" fn $name() {
+            std::arch::naked_asm!(
+                "stp x29, x30, [sp, #-16]!; mov x29, sp; sub sp, sp, #144",
+                "stp x19, x20, [sp]; stp x21, x22, [sp, #16]; stp x23, x24, [sp, #32]",
+                "stp x25, x26, [sp, #48]; stp x27, x28, [sp, #64]",
+                "stp d8, d9, [sp, #80]; stp d10, d11, [sp, #96]; stp d12, d13, [sp, #112]; stp d14, d15, [sp, #128]",
+                "mov x0, x21; mov x1, sp; mov x2, x29",
+                "bl {target}",
+                "ldp x19, x20, [sp]; ldp x21, x22, [sp, #16]; ldp x23, x24, [sp, #32]",
+                "ldp x25, x26, [sp, #48]; ldp x27, x28, [sp, #64]",
+                "ldp d8, d9, [sp, #80]; ldp d10, d11, [sp, #96]; ldp d12, d13, [sp, #112]; ldp d14, d15, [sp, #128]",
+                "ldr x29, [x29]; mov sp, x29; ldp x29, x30, [sp], #16; ret",
                 target = sym $target,
             )
         }
@@ -115,11 +179,11 @@ macro_rules! invalidated_return_stub {
             std::arch::naked_asm!(
                 "stp x0, x1, [sp, #-16]!; mov x0, x21; mov x1, x29",
                 "bl {target}",
-                "mov x30, x0; ldp x0, x1, [sp], #16; orr x1, x1, #2; ret",
+                "mov x30, x0; ldp x0, x1, [sp], #16; fmov d0, x0; orr x1, x1, #2; ret",
                 target = sym $target,
             )
         }
     };
 }
 
-pub(crate) use {exit_stub, invalidated_return_stub, preserving_exit_stub};
+pub(crate) use {exit_stub, invalidated_return_stub, preserving_exit_stub, trap_stub};

@@ -1,8 +1,12 @@
 //! The Java calling convention.
 //!
 //! It is the platform's C convention with the thread in a pinned register. The first argument names the callee;
-//! the rest are 64-bit integers, floats as their bits. The two results are an [`Outcome`].
-//! Every frame starts with the caller's frame pointer and the return address, and stack arguments follow them.
+//! the rest are 64-bit integers, floats and doubles. The two results are an [`Outcome`], whose value is also in the first
+//! floating-point register if it is such a number. Every frame starts with the caller's frame pointer and the return
+//! address, and stack arguments follow them.
+
+/// How many floating-point arguments travel in registers.
+pub const FLOAT_ARGUMENTS: usize = 8;
 
 /// What a call returns, in two registers.
 #[derive(Clone, Copy, Debug)]

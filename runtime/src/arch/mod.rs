@@ -2,11 +2,12 @@
 
 #[cfg(target_arch = "aarch64")]
 mod aarch64;
-mod aes;
+pub mod aes;
 pub mod c;
 pub mod control_group;
 mod convention;
 pub mod copy;
+pub mod direct_call;
 pub mod fault;
 pub mod float_mode;
 pub mod futex;
@@ -21,8 +22,7 @@ mod x86_64;
 
 #[cfg(target_arch = "aarch64")]
 pub use aarch64::*;
-pub use aes::aes_block;
-pub use convention::{FramePointer, Outcome};
+pub use convention::{FLOAT_ARGUMENTS, FramePointer, Outcome};
 pub use publication::{Publication, publish_code, refetch_code};
 #[cfg(target_arch = "x86_64")]
 pub use x86_64::*;

@@ -1,5 +1,7 @@
 //! Making new machine code visible to every core's instruction fetch.
 
+#[cfg(target_arch = "aarch64")]
+pub(super) use cpu::flush_code;
 pub use cpu::{publish_code, refetch_code};
 
 /// How far `publish_code` has got.
@@ -37,9 +39,14 @@ mod cpu {
         fn __clear_cache(start: *const u8, end: *const u8);
     }
 
-    pub fn publish_code(start: *const u8, length: usize) -> Publication {
+    /// Other cores may go on running what they have fetched already.
+    pub fn flush_code(start: *const u8, length: usize) {
         // SAFETY: cache maintenance changes no memory.
         unsafe { __clear_cache(start, start.wrapping_add(length)) };
+    }
+
+    pub fn publish_code(start: *const u8, length: usize) -> Publication {
+        flush_code(start, length);
         if interrupt_other_cores().is_ok() {
             return Publication::Complete;
         }

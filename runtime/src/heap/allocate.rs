@@ -20,9 +20,9 @@ use std::cell::Cell;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
-const SMALLEST_BUFFER: usize = 2 << 10;
+pub(super) const SMALLEST_BUFFER: usize = 2 << 10;
 /// Small enough that zeroing it leaves it in the first-level cache.
-const LARGEST_BUFFER: usize = 16 << 10;
+pub(super) const LARGEST_BUFFER: usize = 16 << 10;
 pub const MAX_ARRAY_LENGTH: usize = i32::MAX as usize - 2;
 
 thread_local! {
@@ -246,16 +246,31 @@ pub fn new_mirror<'s>(
     Ok(mirror)
 }
 
-/// For an object that the program has made already, as far as it can tell. If the heap is full, it goes in the room that
-/// the old space has beyond the limit.
-pub fn new_object_from_reserve<'s>(t: &mut Thread<'s>, class: &'static Class) -> Handle<'s> {
-    new_object(t, class).unwrap_or_else(|throw| {
-        t.discard(throw);
-        let size = class.instance_size as usize;
-        let block = Block::in_old_space(&mut spaces(), class, |spaces| spaces.take_old(size));
-        // SAFETY: all of it is zeroed.
-        unsafe { block.into_object(t, class, size) }
-    })
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Room {
+    WithinLimit,
+    Reserve,
+}
+
+/// For an object or a short array that the program has made already, as far as it can tell. If the heap is full, it goes in
+/// the room that the old space has beyond the limit.
+pub fn new_from_reserve<'s>(t: &mut Thread<'s>, class: &'static Class, length: u8) -> (Handle<'s>, Room) {
+    assert!(class.shape != Shape::Mirror && (class.is_array() || length == 0));
+    let size = class.array_size(length.into());
+    let (object, room) = match allocate(t, class, size) {
+        Ok(object) => (object, Room::WithinLimit),
+        Err(throw) => {
+            t.discard(throw);
+            let block = Block::in_old_space(&mut spaces(), class, |spaces| spaces.take_old(size));
+            // SAFETY: all of it is zeroed.
+            (unsafe { block.into_object(t, class, size) }, Room::Reserve)
+        }
+    };
+    if class.is_array() {
+        // SAFETY: the array has that size.
+        unsafe { t.obj(object).write(ARRAY_LENGTH, u32::from(length)) };
+    }
+    (object, room)
 }
 
 /// Copies a run of objects to the old space, which has room for a nursery beyond the limit, and gives its address.

@@ -19,6 +19,9 @@ use std::time::{Duration, Instant};
 const STACK_SIZE: usize = 512 << 10;
 /// How long the program runs before a pause that only the cycle needs. A thread would feel two in a row as one.
 const RESPITE: Duration = Duration::from_millis(4);
+/// How long this thread leaves its core to the threads that a pause has held. One that got none before the next pause
+/// would feel both as one.
+const COURTESY: Duration = Duration::from_micros(100);
 /// A program is idle if it has brought on no more than one pause in this time.
 const IDLE_PERIOD: Duration = Duration::from_secs(4);
 /// While it stays so, the time between cycles doubles up to this.
@@ -61,10 +64,16 @@ fn work(t: &mut Thread) {
             let start = Instant::now();
             pause_unless_other_has(t, epoch, CollectionCause::Stores);
             stores.paused(start.elapsed());
+            t.natively(|| std::thread::sleep(COURTESY));
             continue;
         }
         match step(t) {
-            Phase::Marking | Phase::Sweeping | Phase::Trimming => t.poll_if_requested(),
+            Phase::Marking | Phase::Sweeping | Phase::Trimming => {
+                t.poll_if_requested();
+                if EPOCH.load(Relaxed) != epoch {
+                    t.natively(|| std::thread::sleep(COURTESY));
+                }
+            }
             Phase::AwaitingRemark | Phase::Evacuating => {
                 t.natively(|| std::thread::sleep(RESPITE));
                 pause_unless_other_has(t, epoch, CollectionCause::Cycle);

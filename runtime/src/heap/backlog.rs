@@ -126,6 +126,10 @@ pub fn keep_step(t: &mut Thread) {
     }
 }
 
+pub fn is_behind() -> bool {
+    LEVEL.load(Relaxed) > 0
+}
+
 /// Whether it is one of the library's threads that empty queues.
 fn is_disposing(t: &Thread) -> bool {
     let classes = [&finalizer_thread::CLASS, &innocuous_thread::CLASS];

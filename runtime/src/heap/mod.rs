@@ -11,6 +11,7 @@ mod bitmap;
 mod cards;
 mod characters;
 mod copier;
+mod copies;
 mod cycle;
 mod evacuation;
 mod full;
@@ -43,6 +44,7 @@ mod work;
 
 pub use allocate::*;
 pub use characters::Characters;
+pub use copies::{try_array_of, try_clone};
 pub use pause::{AFTER_MARKING, UNLOAD};
 pub use policy::{check_metaspace, collect_fully, collect_on_request, ensure_roots, note_metadata, old_instances};
 pub use scan::for_each_slot;

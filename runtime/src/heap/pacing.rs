@@ -24,10 +24,15 @@ pub fn note_traced(bytes: usize) {
     TRACED.store(bytes, Relaxed);
 }
 
+#[inline]
+pub fn is_behind() -> bool {
+    DUE.load(Relaxed) > TRACED.load(Relaxed)
+}
+
 /// For a thread that takes this many buffers' worth of memory.
 #[inline]
 pub fn keep_step(t: &mut Thread, buffers: usize) {
-    if DUE.load(Relaxed) > TRACED.load(Relaxed) {
+    if is_behind() {
         t.natively(|| std::thread::sleep(STEP * buffers.min(MOST_STEPS) as u32));
     }
 }

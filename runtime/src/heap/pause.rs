@@ -80,7 +80,7 @@ pub(super) fn run(world: &World, request: Request, cause: CollectionCause) {
     let before = spaces.used();
     let soft = if request == Request::LastResort { SoftReferences::ClearAll } else { SoftReferences::ClearUnused };
     references::prepare(world, soft, spaces.limit.saturating_sub(HISTORY.lock().after_collection));
-    world.stacks.iter().for_each(|stack| stack.buffer().clear());
+    world.stacks.iter().for_each(|stack| stack.clear_buffers());
     let mut pause = Pause { world, collector, spaces, start, cause, phases: PausePhases::default() };
     let kind = match request {
         Request::Nursery | Request::Marking => pause.collect_nursery(request),
@@ -91,6 +91,7 @@ pub(super) fn run(world: &World, request: Request, cause: CollectionCause) {
     let has_marked = kind == Collection::Full || kind == Collection::Remark && spaces.old.born_marked.is_none();
     // SAFETY: the world is stopped.
     unsafe { DispatchCache::free_outgrown() };
+    installed::aim_direct_calls(world);
     spaces.open_eden();
     let epoch = EPOCH.fetch_add(1, Relaxed);
     IS_RECLAIMING.store(!collector.cycle.can_start(), Relaxed);

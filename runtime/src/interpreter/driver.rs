@@ -270,11 +270,10 @@ fn entered(t: &mut Thread, m: Paused) -> Result<Then> {
         compiler.called(t, body);
         if body.method.compiled().is_some() {
             // The frame gives way to the compiled code, which takes its arguments before anything overwrites them.
-            m.pop().save();
+            let method = body.method;
             // SAFETY: the registers hold the arguments.
-            return Ok(Then::Leave(unsafe {
-                call_in_place(t, m, body.method.entry.load(Acquire), m.frame(), body.method.argument_count.into())
-            }));
+            let call = || unsafe { t.call_entry(method, m.frame(), method.argument_count.into()) };
+            return Ok(Then::Leave(call_in_place(m, call)));
         }
     }
     Ok(Then::Run(m))
@@ -292,22 +291,18 @@ fn looped(t: &mut Thread, m: Paused) -> Then {
     let Some(code) = code.filter(|_| !t.is_past_stack_limit()) else { return Then::Run(m) };
     let mut arguments = [0; arch::REGISTER_ARGUMENTS];
     arguments[0] = m.frame() as u64;
+    let thread = std::ptr::from_ref(t.state()) as usize;
     // SAFETY: the code reads the registers before it reaches a safepoint.
-    Then::Leave(unsafe { call_in_place(t, m, code.range.start, arguments.as_ptr(), 1) })
+    let call =
+        || unsafe { arch::call_java(code.range.start, body.method.id() as usize, arguments.as_ptr(), 1, thread) };
+    Then::Leave(call_in_place(m, call))
 }
 
 /// Pops the frame and runs compiled code instead.
-///
-/// # Safety
-/// As for `arch::call_java`.
-unsafe fn call_in_place(t: &mut Thread, m: Paused, entry: usize, arguments: *const u64, count: usize) -> Outcome {
-    let method = m.body().method;
+fn call_in_place(m: Paused, call: impl FnOnce() -> Outcome) -> Outcome {
     let caller = m.pop();
     caller.save();
-    // SAFETY: by the contract.
-    let outcome = unsafe {
-        arch::call_java(entry, method.id() as usize, arguments, count, std::ptr::from_ref(t.state()) as usize)
-    };
+    let outcome = call();
     // Frames pushed meanwhile have overwritten the link to the caller.
     // SAFETY: the header lies just above the caller's frame.
     unsafe { (*FrameHeader::of(m.frame())).caller = caller.frame() };

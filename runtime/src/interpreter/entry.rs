@@ -9,8 +9,7 @@ use crate::invoke::member_names;
 use crate::model::body::{FrameHeader, Op, bump};
 use crate::model::{Method, Obj, lookup};
 use crate::thread::frozen::Resumed;
-use crate::thread::{Activation, Thread, ThreadState};
-use smallvec::SmallVec;
+use crate::thread::{Activation, Thread, ThreadState, arguments};
 use std::sync::atomic::Ordering;
 
 /// What the base frame seems to run: a call whose result goes to register 0, and then the end.
@@ -19,7 +18,8 @@ static BASE: [Op; 2] = [const { Op::new(Opcode::Done as u16, 0, 0, 0, 0) }; 2];
 arch::exit_stub!(
     /// The entry of every method that has no compiled code.
     interpreter_entry,
-    called
+    called,
+    floats: true
 );
 
 pub fn entry_address() -> usize {
@@ -55,16 +55,9 @@ extern "C" fn called(
 ) -> Outcome {
     // SAFETY: the Java convention puts the running thread in the pinned register.
     let mut t = unsafe { Thread::from_state(thread) };
-    let count = usize::from(method.argument_count);
-    // SAFETY: the stub has saved the register arguments, and the rest follow its frame.
-    let argument = |index: usize| unsafe {
-        match index.checked_sub(arch::REGISTER_ARGUMENTS) {
-            None => *registers.add(index),
-            Some(index) => *stub.stack_arguments().add(index),
-        }
-    };
     // They may lie where the new frames go.
-    let mut arguments: SmallVec<[u64; 8]> = (0..count).map(argument).collect();
+    // SAFETY: the stub has passed these.
+    let mut arguments = unsafe { arguments::received(method, registers, stub) };
     t.exit_compiled(stub, |t| {
         if method.is_native() && !lookup::is_signature_polymorphic(method) {
             // SAFETY: the arguments are fresh.

@@ -3,6 +3,7 @@
 use super::crash;
 use crate::arch::fault;
 use crate::arch::signal::{self, Action, FAULTS};
+use crate::installed::traps;
 use crate::jdk::signals;
 use crate::model::compiled;
 use crate::thread::ThreadState;
@@ -82,6 +83,13 @@ extern "C" fn handle(signal: c_int, info: *mut libc::siginfo_t, context: *mut c_
     let at = fault::interrupted_at(registers);
     // SAFETY: reading the field of a fault means no harm for another signal.
     let address = unsafe { details.si_addr() };
+    // A signal that was sent has no positive code.
+    if signal == libc::SIGSEGV && details.si_code > 0 {
+        let has_recovered = traps::recover(address.addr(), registers);
+        if has_recovered {
+            return;
+        }
+    }
     if let Some(action) = next_handler(signal) {
         // SAFETY: it is a handler, and gets what the kernel passed.
         return unsafe { action.run(signal, info, context) };

@@ -10,7 +10,7 @@ use crate::classfile::BasicType;
 use crate::heap::strings;
 use crate::library::{self, errors, jdk};
 use crate::model::{Method, Obj};
-use crate::thread::{Arguments, Handle, NativeFn, Result, Thread, Value};
+use crate::thread::{Arguments, Handle, NativeFn, Result, Thread, ThreadState, Value};
 use crate::upcalls;
 use std::ffi::CString;
 use std::sync::OnceLock;
@@ -19,7 +19,14 @@ use std::sync::atomic::Ordering;
 /// The JDK's `libjava`, which the VM itself loads.
 pub static LIBJAVA: OnceLock<Library> = OnceLock::new();
 
+/// After the `JNIEnv`. Both CPUs pass so many in registers, so a function that takes fewer ignores the rest.
+const SIMPLE_ARGUMENTS: usize = 5;
+
 pub fn bind(t: &mut Thread, method: &'static Method) -> Result<NativeFn> {
+    let is_simple = !method.takes_floats
+        && !matches!(method.result, BasicType::Float | BasicType::Double)
+        && usize::from(method.argument_count) + usize::from(method.is_static()) <= SIMPLE_ARGUMENTS;
+    let call = if is_simple { call_simply } else { call };
     if method.native_code.load(Ordering::Acquire) != 0 {
         return Ok(call);
     }
@@ -69,20 +76,60 @@ fn call(t: &mut Thread, method: &'static Method, arguments: Arguments) -> Result
             _ => call.push_integer(word),
         }
     }
-    let callee = if method.class.loader.is_bootstrap() { Callee::ClassLibrary } else { Callee::Program };
-    let function = match method.native_code.load(Ordering::Acquire) {
-        // Another thread has just called `UnregisterNatives`.
-        0 => return bind(t, method)?(t, method, arguments),
-        function => function,
-    };
+    let Some(function) = function_of(method) else { return bind(t, method)?(t, method, arguments) };
     // SAFETY: the library promises a function of this signature under this name.
-    t.c_frame(|t| t.natively(|| float_mode::call_c(callee, || unsafe { call.invoke(function) })));
-    t.check_exception()?;
-    let bits = call.registers.integers[0];
+    run(t, method, || unsafe { call.invoke(function) })?;
     Ok(match method.result {
         BasicType::Float | BasicType::Double => Value::from_c(method.result, call.registers.floats[0]),
+        _ => result(t, method, call.registers.integers[0]),
+    })
+}
+
+/// For a function whose arguments and result all travel in integer registers. It reads no descriptor.
+fn call_simply(t: &mut Thread, method: &'static Method, arguments: Arguments) -> Result<u64> {
+    type Function = unsafe extern "C" fn(*const ThreadState, u64, u64, u64, u64, u64) -> u64;
+    let word = |index: usize| {
+        let is_reference = method.reference_arguments >> index & 1 != 0;
+        // SAFETY: the index and the type are those of the method's own descriptor.
+        unsafe {
+            match index < method.argument_count.into() {
+                true if is_reference => arguments.get::<Handle>(index).map_or(0, Handle::address) as u64,
+                true => arguments.bits(index),
+                false => 0,
+            }
+        }
+    };
+    let [a, b, c, d, e]: [u64; SIMPLE_ARGUMENTS] = match method.is_static() {
+        true => [t.local(t.mirror_obj(method.class)).address() as u64, word(0), word(1), word(2), word(3)],
+        false => std::array::from_fn(word),
+    };
+    let Some(function) = function_of(method) else { return bind(t, method)?(t, method, arguments) };
+    let thread = t.state();
+    let mut bits = 0;
+    // SAFETY: the library promises a function that takes the first of these.
+    run(t, method, || bits = unsafe { std::mem::transmute::<usize, Function>(function)(thread, a, b, c, d, e) })?;
+    Ok(result(t, method, bits))
+}
+
+/// None if another thread has just called `UnregisterNatives`.
+#[inline(always)]
+fn function_of(method: &Method) -> Option<usize> {
+    Some(method.native_code.load(Ordering::Acquire)).filter(|&function| function != 0)
+}
+
+#[inline(always)]
+fn run(t: &mut Thread, method: &Method, call: impl FnOnce()) -> Result<()> {
+    let callee = if method.class.loader.is_bootstrap() { Callee::ClassLibrary } else { Callee::Program };
+    t.c_frame(|t| t.natively(|| float_mode::call_c(callee, call)));
+    t.check_exception()
+}
+
+/// From an integer register.
+#[inline(always)]
+fn result(t: &Thread, method: &Method, bits: u64) -> u64 {
+    match method.result {
         // SAFETY: the function returns a `jobject`.
         BasicType::Reference => Obj::bits(t.get(unsafe { boundary::from_bits(bits) })),
         ty => Value::from_c(ty, bits),
-    })
+    }
 }

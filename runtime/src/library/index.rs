@@ -1,13 +1,16 @@
 //! Finding a known class by its name.
 
 use super::known::KnownClass;
-use super::{errors, internal, intrinsics, invoke, lang, management, reflect, stacks, threads, util};
+use super::{
+    cryptography, errors, internal, intrinsics, invoke, lang, management, reflect, stacks, threads, util, vectors,
+};
 use rustc_hash::FxHashMap;
 use std::sync::LazyLock;
 
 /// Those of every JDK.
 pub fn all_classes() -> impl Iterator<Item = &'static KnownClass> {
     let tables = [
+        cryptography::CLASSES,
         errors::CLASSES,
         internal::CLASSES,
         intrinsics::CLASSES,
@@ -18,6 +21,7 @@ pub fn all_classes() -> impl Iterator<Item = &'static KnownClass> {
         stacks::CLASSES,
         threads::CLASSES,
         util::CLASSES,
+        vectors::CLASSES,
     ];
     tables.into_iter().flatten().copied()
 }

@@ -5,7 +5,10 @@
 
 use super::jdks::jdk;
 use super::known::{KnownClass, KnownMethod, classes, history};
-use super::{internal::*, invoke::*, lang::*, reflect::*, stacks::*, threads::*, util::*};
+use super::routines::LibraryRoutine;
+use super::unsafe_names::UnsafeAccess;
+use super::vectors::VectorMethod;
+use super::{cryptography::*, internal::*, invoke::*, lang::*, reflect::*, stacks::*, threads::*};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Intrinsic {
@@ -53,6 +56,9 @@ pub enum Intrinsic {
     CurrentThread,
     OnSpinWait,
     NanoTime,
+    CurrentTimeMillis,
+    /// A stack walk finds frames in the heap below it.
+    EnterContinuation,
     /// The security manager reads its arguments from its frame.
     ExecutePrivileged,
 
@@ -62,18 +68,9 @@ pub enum Intrinsic {
     GetChar,
     PutChar,
     BytesEqual,
-    HasNegatives,
-    CountPositives,
-    IndexOfChar,
-    IndexOf,
-    Inflate,
 
-    // Cryptography.
-    Sha256,
-    EncryptBlock,
-    DecryptBlock,
-    MontgomeryMultiply,
-    MontgomerySquare,
+    Routine(LibraryRoutine),
+    Vector(VectorMethod),
 
     // Method handles.
     IsCompileConstant,
@@ -93,6 +90,14 @@ classes! {
     unsafe_wrapper = [11: "sun/misc/Unsafe"] {}
     preconditions = [11: "jdk/internal/util/Preconditions"] {}
     big_integer = "java/math/BigInteger" {}
+    arrays = "java/util/Arrays" {}
+    arrays_support = [11: "jdk/internal/util/ArraysSupport"] {}
+    latin1_encoder = "sun/nio/cs/ISO_8859_1$Encoder" {}
+    base64_encoder = "java/util/Base64$Encoder" {}
+    base64_decoder = "java/util/Base64$Decoder" {}
+    crc32 = "java/util/zip/CRC32" {}
+    crc32c = [11: "java/util/zip/CRC32C"] {}
+    adler32 = "java/util/zip/Adler32" {}
     method_handle_impl = "java/lang/invoke/MethodHandleImpl" {}
     invokers = "java/lang/invoke/Invokers" {}
     mutable_call_site = "java/lang/invoke/MutableCallSite" {}
@@ -122,10 +127,10 @@ pub struct ClassIntrinsics {
 
 /// A row gives a name and a descriptor as `classes!` does, or uses a method that is named elsewhere.
 macro_rules! intrinsics {
-    ($($class:ident { $($id:ident = $($name:literal $history:tt)? $(use $known:path)?;)* })*) => {
+    ($($class:ident { $($id:ident $(($routine:ident))? = $($name:literal $history:tt)? $(use $known:path)?;)* })*) => {
         static TABLE: &[ClassIntrinsics] = &[$(ClassIntrinsics {
             class: &$class::CLASS,
-            rows: &[$((&$(KnownMethod::new(&$class::CLASS, $name, history!($history)))? $($known)?, Intrinsic::$id)),*],
+            rows: &[$((&$(KnownMethod::new(&$class::CLASS, $name, history!($history)))? $($known)?, Intrinsic::$id$((LibraryRoutine::$routine))?)),*],
         }),*];
     };
 }
@@ -231,12 +236,43 @@ intrinsics! {
         IsArray = "isArray" "()Z";
         IsPrimitive = "isPrimitive" "()Z";
         IsInterface = "isInterface" "()Z";
+        Routine(Superclass) = "getSuperclass" "()Ljava/lang/Class;";
+        Routine(Modifiers) = "getModifiers" [8: "()I", 25: GONE];
         ComponentType = "getComponentType" "()Ljava/lang/Class;";
         ComponentType = "componentType" [17: "()Ljava/lang/Class;"];
         ComponentType = "componentType" [17: "()Ljava/lang/invoke/TypeDescriptor$OfField;"];
     }
     array {
         NewArray = "newArray" "(Ljava/lang/Class;I)Ljava/lang/Object;";
+        Routine(ArrayLength) = "getLength" "(Ljava/lang/Object;)I";
+    }
+    arrays {
+        Routine(CopyOf) = "copyOf" "([ZI)[Z";
+        Routine(CopyOf) = "copyOf" "([BI)[B";
+        Routine(CopyOf) = "copyOf" "([CI)[C";
+        Routine(CopyOf) = "copyOf" "([SI)[S";
+        Routine(CopyOf) = "copyOf" "([II)[I";
+        Routine(CopyOf) = "copyOf" "([JI)[J";
+        Routine(CopyOf) = "copyOf" "([FI)[F";
+        Routine(CopyOf) = "copyOf" "([DI)[D";
+        Routine(CopyOfRange) = "copyOfRange" "([ZII)[Z";
+        Routine(CopyOfRange) = "copyOfRange" "([BII)[B";
+        Routine(CopyOfRange) = "copyOfRange" "([CII)[C";
+        Routine(CopyOfRange) = "copyOfRange" "([SII)[S";
+        Routine(CopyOfRange) = "copyOfRange" "([III)[I";
+        Routine(CopyOfRange) = "copyOfRange" "([JII)[J";
+        Routine(CopyOfRange) = "copyOfRange" "([FII)[F";
+        Routine(CopyOfRange) = "copyOfRange" "([DII)[D";
+        Routine(CopyOfAs) = "copyOf" "([Ljava/lang/Object;ILjava/lang/Class;)[Ljava/lang/Object;";
+        Routine(CopyOfRangeAs) = "copyOfRange" "([Ljava/lang/Object;IILjava/lang/Class;)[Ljava/lang/Object;";
+        Routine(HashOfArray) = "hashCode" [8: "([B)I", 21: GONE];
+        Routine(HashOfArray) = "hashCode" [8: "([C)I", 21: GONE];
+        Routine(HashOfArray) = "hashCode" [8: "([S)I", 21: GONE];
+        Routine(HashOfArray) = "hashCode" [8: "([I)I", 21: GONE];
+    }
+    arrays_support {
+        Routine(Mismatch) = "vectorizedMismatch" "(Ljava/lang/Object;JLjava/lang/Object;JII)I";
+        Routine(HashOfRange) = "vectorizedHashCode" [21: "(Ljava/lang/Object;IIII)I"];
     }
     reference {
         ReachabilityFence = "reachabilityFence" [11: "(Ljava/lang/Object;)V"];
@@ -245,11 +281,18 @@ intrinsics! {
         ArrayCopy = "arraycopy" "(Ljava/lang/Object;ILjava/lang/Object;II)V";
         IdentityHash = "identityHashCode" "(Ljava/lang/Object;)I";
         NanoTime = "nanoTime" "()J";
+        CurrentTimeMillis = "currentTimeMillis" "()J";
     }
     thread {
         CurrentThread = "currentThread" "()Ljava/lang/Thread;";
         OnSpinWait = "onSpinWait" [11: "()V"];
+        Routine(HoldsLock) = "holdsLock" "(Ljava/lang/Object;)Z";
     }
+    continuation {
+        EnterContinuation = "enterSpecial" "(Ljdk/internal/vm/Continuation;ZZ)V";
+    }
+    // Its methods are found by their names.
+    vector_support {}
     access_controller {
         ExecutePrivileged = use access_controller::EXECUTE_PRIVILEGED;
         ExecutePrivileged = "executePrivileged" [
@@ -264,27 +307,110 @@ intrinsics! {
     string_utf16 {
         GetChar = "getChar" "([BI)C";
         PutChar = "putChar" "([BII)V";
+        BytesEqual = "equals" [11: "([B[B)Z", 25: GONE];
+        Routine(CompareUtf16) = "compareTo" "([B[B)I";
+        Routine(HashUtf16) = "hashCode" [11: "([B)I", 21: GONE];
+        Routine(IndexOfUtf16Char) = "indexOfChar" "([BIII)I";
+        Routine(IndexOfUtf16) = "indexOfUnsafe" "([BI[BII)I";
+        Routine(IndexOfLatin1InUtf16) = "indexOfLatin1Unsafe" "([BI[BII)I";
+        Routine(Compress) = "compress" "([CI[BII)I";
+        Routine(Compress) = "compress" "([BI[BII)I";
+        Routine(GetChars) = "getChars" "([BII[CI)V";
+        Routine(ToBytes) = "toBytes" "([CII)[B";
     }
     string_latin1 {
         BytesEqual = "equals" "([B[B)Z";
-        IndexOfChar = "indexOfChar" [17: "([BIII)I"];
-        IndexOf = "indexOf" "([BI[BII)I";
-        Inflate = "inflate" "([BI[CII)V";
+        Routine(CompareLatin1) = "compareTo" "([B[B)I";
+        Routine(HashLatin1) = "hashCode" [11: "([B)I", 21: GONE];
+        Routine(IndexOfChar) = "indexOfChar" [17: "([BIII)I"];
+        Routine(IndexOf) = "indexOf" "([BI[BII)I";
+        Routine(Inflate) = "inflate" "([BI[CII)V";
+        Routine(Inflate) = "inflate" "([BI[BII)V";
     }
     string_coding {
-        HasNegatives = "hasNegatives" [11: "([BII)Z"];
-        CountPositives = "countPositives" "([BII)I";
+        Routine(HasNegatives) = "hasNegatives" [11: "([BII)Z"];
+        Routine(CountPositives) = "countPositives" "([BII)I";
+        Routine(EncodeLatin1) = "implEncodeISOArray" [11: "([BI[BII)I"];
+        Routine(EncodeAscii) = "implEncodeAsciiArray" [17: "([CI[BII)I"];
+    }
+    latin1_encoder {
+        Routine(EncodeLatin1) = "implEncodeISOArray" "([CI[BII)I";
+    }
+    base64_encoder {
+        Routine(EncodeBase64) = "encodeBlock" [11: "([BII[BIZ)V"];
+    }
+    base64_decoder {
+        Routine(DecodeBase64) = "decodeBlock" [17: "([BII[BIZZ)I"];
+    }
+    crc32 {
+        Routine(Crc32OfByte) = "update" "(II)I";
+        Routine(Crc32OfArray) = "updateBytes" [8: "(I[BII)I", 11: GONE];
+        Routine(Crc32OfArray) = "updateBytes0" [11: "(I[BII)I"];
+        Routine(Crc32OfMemory) = "updateByteBuffer" [8: "(IJII)I", 11: GONE];
+        Routine(Crc32OfMemory) = "updateByteBuffer0" [11: "(IJII)I"];
+    }
+    crc32c {
+        Routine(Crc32cOfArray) = "updateBytes" "(I[BII)I";
+        Routine(Crc32cOfMemory) = "updateDirectByteBuffer" "(IJII)I";
+    }
+    adler32 {
+        Routine(AdlerOfByte) = "update" "(II)I";
+        Routine(AdlerOfArray) = "updateBytes" "(I[BII)I";
+        Routine(AdlerOfMemory) = "updateByteBuffer" "(IJII)I";
+    }
+    digest_base {
+        Routine(DigestBlocks) = "implCompressMultiBlock" [8: "([BII)I", 11: GONE];
+        Routine(DigestBlocks) = "implCompressMultiBlock0" [11: "([BII)I"];
+    }
+    md5 {
+        Routine(DigestBlock) = "implCompress" [8: "([BI)V", 17: GONE];
+        Routine(DigestBlock) = "implCompress0" [17: "([BI)V"];
+    }
+    sha1 {
+        Routine(DigestBlock) = "implCompress0" "([BI)V";
     }
     sha2 {
-        Sha256 = "implCompress0" "([BI)V";
+        Routine(DigestBlock) = "implCompress0" "([BI)V";
+    }
+    sha5 {
+        Routine(DigestBlock) = "implCompress0" "([BI)V";
+    }
+    sha3 {
+        Routine(Keccak) = "keccak" "([J)V";
     }
     aes_crypt {
-        EncryptBlock = "implEncryptBlock" "([BI[BI)V";
-        DecryptBlock = "implDecryptBlock" "([BI[BI)V";
+        Routine(EncryptBlock) = "implEncryptBlock" "([BI[BI)V";
+        Routine(DecryptBlock) = "implDecryptBlock" "([BI[BI)V";
+    }
+    counter_mode {
+        Routine(CounterMode) = "implCrypt" "([BII[BI)I";
+    }
+    cipher_block_chaining {
+        Routine(EncryptChained) = "implEncrypt" "([BII[BI)I";
+        Routine(DecryptChained) = "implDecrypt" "([BII[BI)I";
+    }
+    electronic_code_book {
+        Routine(EncryptBlocks) = "implECBEncrypt" [11: "([BII[BI)I"];
+        Routine(DecryptBlocks) = "implECBDecrypt" [11: "([BII[BI)I"];
+    }
+    ghash {
+        Routine(Ghash) = "processBlocks" "([BII[J[J)V";
+    }
+    chacha20 {
+        Routine(ChaChaBlock) = "chaCha20Block" [11: "([IJ[B)V", 21: GONE];
+        Routine(ChaChaBlocks) = "implChaCha20Block" [21: "([I[B)I"];
+    }
+    poly1305 {
+        Routine(Poly1305) = "processMultipleBlocks" [21: "([BII[J[J)V"];
     }
     big_integer {
-        MontgomeryMultiply = "implMontgomeryMultiply" "([I[I[IIJ[I)[I";
-        MontgomerySquare = "implMontgomerySquare" "([I[IIJ[I)[I";
+        Routine(Multiply) = "multiplyToLen" "([II[II[I)[I";
+        Routine(Square) = "implSquareToLen" "([II[II)[I";
+        Routine(MultiplyAdd) = "implMulAdd" "([I[IIII)I";
+        Routine(ShiftLeft) = "shiftLeftImplWorker" [17: "([I[IIII)V"];
+        Routine(ShiftRight) = "shiftRightImplWorker" [17: "([I[IIII)V"];
+        Routine(MontgomeryMultiply) = "implMontgomeryMultiply" "([I[I[IIJ[I)[I";
+        Routine(MontgomerySquare) = "implMontgomerySquare" "([I[IIJ[I)[I";
     }
     method_handle_impl {
         IsCompileConstant = "isCompileConstant" [11: "(Ljava/lang/Object;)Z"];
@@ -309,6 +435,8 @@ intrinsics! {
         FullFence = "storeFence" "()V";
         FullFence = "fullFence" "()V";
         StoreStoreFence = "storeStoreFence" [11: "()V"];
+        Routine(CopyMemory) = "copyMemory" [8: "(Ljava/lang/Object;JLjava/lang/Object;JJ)V", 11: GONE];
+        Routine(CopyMemory) = "copyMemory0" [11: "(Ljava/lang/Object;JLjava/lang/Object;JJ)V"];
         AllocateInstance = "allocateInstance" "(Ljava/lang/Class;)Ljava/lang/Object;";
     }
     unsafe_wrapper {
@@ -334,95 +462,10 @@ impl ClassIntrinsics {
         if *self.class == unsafe_access::CLASS {
             return UnsafeAccess::parse(name, descriptor).map(Intrinsic::Access);
         }
-        None
-    }
-}
-
-/// An accessor of `Unsafe`, which takes an object and an offset.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct UnsafeAccess {
-    pub operation: UnsafeOperation,
-    /// The first byte of the variable's descriptor.
-    pub type_code: u8,
-}
-
-/// With its memory order. The last three are volatile, whichever order their names ask for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum UnsafeOperation {
-    Get,
-    /// Opaque, acquiring or volatile.
-    GetOrdered,
-    Put,
-    /// Opaque or releasing.
-    PutOrdered,
-    PutVolatile,
-    GetAndAdd,
-    GetAndSet,
-    /// It returns what it found, or whether that was expected.
-    CompareAndSwap,
-}
-
-/// How an accessor's name begins. Each comes before any that is its prefix.
-const VERBS: [(&str, UnsafeOperation); 9] = [
-    ("getAndAdd", UnsafeOperation::GetAndAdd),
-    ("getAndSet", UnsafeOperation::GetAndSet),
-    ("get", UnsafeOperation::Get),
-    ("putOrdered", UnsafeOperation::PutOrdered),
-    ("put", UnsafeOperation::Put),
-    ("compareAndExchange", UnsafeOperation::CompareAndSwap),
-    ("compareAndSet", UnsafeOperation::CompareAndSwap),
-    ("compareAndSwap", UnsafeOperation::CompareAndSwap),
-    ("weakCompareAndSet", UnsafeOperation::CompareAndSwap),
-];
-
-/// How it goes on, and the descriptor of that type.
-const TYPES: [(&str, &[u8]); 10] = [
-    ("Boolean", b"Z"),
-    ("Byte", b"B"),
-    ("Char", b"C"),
-    ("Short", b"S"),
-    ("Int", b"I"),
-    ("Long", b"J"),
-    ("Float", b"F"),
-    ("Double", b"D"),
-    ("Object", b"Ljava/lang/Object;"),
-    ("Reference", b"Ljava/lang/Object;"),
-];
-
-/// The meaning of the word that `text` starts with, and the rest of the text.
-fn first_word<'a, T: Copy>(text: &'a [u8], words: &[(&str, T)]) -> Option<(T, &'a [u8])> {
-    words.iter().find_map(|&(word, meaning)| Some((meaning, text.strip_prefix(word.as_bytes())?)))
-}
-
-impl UnsafeAccess {
-    /// A name is a verb, a type and perhaps a mode, as in `getIntAcquire`.
-    fn parse(name: &[u8], descriptor: &[u8]) -> Option<UnsafeAccess> {
-        use UnsafeOperation::*;
-        let mut parameters = descriptor.strip_prefix(b"(Ljava/lang/Object;J")?;
-        let (verb, rest) = first_word(name, &VERBS)?;
-        let (ty, mode) = first_word(rest, &TYPES)?;
-        let type_code = ty[0];
-        let is_word = matches!(type_code, b'I' | b'J' | b'L');
-        let operation = match (verb, mode) {
-            // The native turns any byte into 0 or 1.
-            (Get, _) if type_code == b'Z' => return None,
-            (Get | Put, b"" | b"Unaligned") | (PutOrdered, b"") => verb,
-            (Get, b"Volatile" | b"Acquire" | b"Opaque") => GetOrdered,
-            (Put, b"Release" | b"Opaque") => PutOrdered,
-            (Put, b"Volatile") => PutVolatile,
-            (GetAndAdd | GetAndSet | CompareAndSwap, _) if is_word => verb,
-            _ => return None,
-        };
-        let values = match operation {
-            Get | GetOrdered => 0,
-            Put | PutOrdered | PutVolatile | GetAndAdd | GetAndSet => 1,
-            CompareAndSwap => 2,
-        };
-        for _ in 0..values {
-            parameters = parameters.strip_prefix(ty)?;
+        if *self.class == vector_support::CLASS {
+            return VectorMethod::named(name).map(Intrinsic::Vector);
         }
-        // An overload that also takes a byte order is no plain access.
-        parameters.starts_with(b")").then_some(UnsafeAccess { operation, type_code })
+        None
     }
 }
 
@@ -433,7 +476,8 @@ pub fn keeps_final_field(class: &[u8], field: &[u8]) -> bool {
         return field != method_handle::FORM.entry().name.as_bytes()
             && field != call_site::TARGET.entry().name.as_bytes();
     }
-    string::CLASS.has_name(class) || class.starts_with(b"java/util/concurrent/atomic/")
+    let packages: [&[u8]; 3] = [b"java/util/concurrent/atomic/", b"jdk/incubator/vector/", b"jdk/internal/vm/vector/"];
+    string::CLASS.has_name(class) || packages.iter().any(|package| class.starts_with(package))
 }
 
 /// Whether only the library's own loaders may define a class of this name.
@@ -443,32 +487,7 @@ pub fn is_reserved_name(class: &[u8]) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::UnsafeOperation::*;
     use super::*;
-
-    fn parse(name: &str, rest: &str) -> Option<(UnsafeOperation, u8)> {
-        let access = UnsafeAccess::parse(name.as_bytes(), format!("(Ljava/lang/Object;J{rest}").as_bytes())?;
-        Some((access.operation, access.type_code))
-    }
-
-    #[test]
-    fn accessors_are_parsed() {
-        assert_eq!(parse("getIntUnaligned", ")I"), Some((Get, b'I')));
-        assert_eq!(parse("getReferenceAcquire", ")Ljava/lang/Object;"), Some((GetOrdered, b'L')));
-        assert_eq!(parse("putOrderedLong", "J)V"), Some((PutOrdered, b'J')));
-        assert_eq!(parse("putBooleanVolatile", "Z)V"), Some((PutVolatile, b'Z')));
-        assert_eq!(parse("getAndAddLongRelease", "J)J"), Some((GetAndAdd, b'J')));
-        assert_eq!(parse("weakCompareAndSetIntPlain", "II)Z"), Some((CompareAndSwap, b'I')));
-    }
-
-    #[test]
-    fn lookalikes_are_not_accessors() {
-        assert_eq!(parse("getIntUnaligned", "Z)I"), None);
-        assert_eq!(parse("getBoolean", ")Z"), None);
-        assert_eq!(parse("getAndBitwiseOrInt", "I)I"), None);
-        assert_eq!(parse("compareAndSetFloat", "FF)Z"), None);
-        assert_eq!(parse("putIntParts", "SS)V"), None);
-    }
 
     #[test]
     fn each_class_has_one_part_of_the_table() {

@@ -43,6 +43,8 @@ table! {
     always_throws_on_load: bool = [Y, N, N, N, N];
     /// Loading a library leaves C's floating-point mode as it was.
     keeps_float_mode_on_load: bool = [N, N, N, N, Y];
+    /// The Vector API's operations take a mask and its class, and unsigned casts have a number among them.
+    masks_vector_operations: bool = [N, N, N, Y, Y];
 
     // The format of class files.
 

@@ -5,6 +5,7 @@
 
 pub mod accessors;
 mod annotations;
+mod cryptography;
 pub mod errors;
 mod index;
 mod internal;
@@ -15,11 +16,15 @@ mod known;
 mod lang;
 mod management;
 mod reflect;
+mod routines;
 mod stacks;
 mod threads;
+mod unsafe_names;
 mod util;
+mod vectors;
 
 pub use annotations::Annotation;
+pub use cryptography::*;
 pub use index::{all_classes, class_named};
 pub use internal::*;
 pub use intrinsics::*;
@@ -32,6 +37,9 @@ pub use known::{
 pub use lang::*;
 pub use management::*;
 pub use reflect::*;
+pub use routines::LibraryRoutine;
 pub use stacks::*;
 pub use threads::*;
+pub use unsafe_names::{UnsafeAccess, UnsafeOperation};
 pub use util::*;
+pub use vectors::*;

@@ -1,4 +1,4 @@
-//! Collections, buffers and ciphers.
+//! Collections and buffers.
 
 use super::known::classes;
 
@@ -26,11 +26,5 @@ classes! {
     direct_buffer = "sun/nio/ch/DirectBuffer" {}
     direct_byte_buffer = "java/nio/DirectByteBuffer" {
         method FOR_JNI = "<init>" [8: "(JI)V", 21: "(JJ)V"];
-    }
-    sha2 = "sun/security/provider/SHA2" {
-        field STATE: Reference = "state" "[I";
-    }
-    aes_crypt = "com/sun/crypto/provider/AESCrypt" {
-        field KEYS: Reference = "K" "[I";
     }
 }

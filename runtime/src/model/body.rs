@@ -177,6 +177,8 @@ pub struct CompilerNotes {
     pub failed_speculations: Vec<(Pc, u8)>,
     /// The compiler has used the profile, to which that of earlier runs was added first.
     pub is_profiled: bool,
+    /// The compiler's own: a second profile, which compiled code has gathered.
+    pub survey: Option<std::sync::Arc<dyn std::any::Any + Send + Sync>>,
     /// Installed code that is entered at a loop.
     pub osr: Vec<(Pc, &'static CompiledCode)>,
 }
@@ -218,6 +220,8 @@ pub struct SavedFrame {
     pub pc: Pc,
     pub primitives: Box<[Reg]>,
     pub references: Box<[Reg]>,
+    /// How many entries it has on the lock stack.
+    pub locks: usize,
 }
 
 by_address!(Body);
@@ -241,7 +245,7 @@ impl Body {
             let analysis = code::Analysis::new(&code);
             let primitives =
                 analysis.live_across(&code, pc).filter(|register| !references.contains(register)).collect();
-            Box::new(SavedFrame { body: self, pc, primitives, references })
+            Box::new(SavedFrame { body: self, pc, primitives, references, locks: code.locks_held(pc) })
         })
     }
 

@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 use std::borrow::Cow;
 use std::fmt;
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicU8, AtomicU32, Ordering};
+use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, Ordering};
 
 /// How many levels of superclasses a subtype test reads without searching.
 pub const DISPLAY_SIZE: usize = 8;
@@ -150,6 +150,8 @@ pub struct Class {
     pub static_references: u32,
     pub mirror_size: u32,
     pub access: u16,
+    /// What `Class.getModifiers` gives, once it has been asked.
+    pub modifiers: AtomicU16,
     /// `Reference`, unless this is a primitive type.
     pub basic_type: BasicType,
     pub flags: ClassFlags,
@@ -176,6 +178,7 @@ by_address!(Class);
 
 impl Class {
     pub const VTABLE_OFFSET: usize = size_of::<Class>();
+    pub const UNKNOWN_MODIFIERS: u16 = u16::MAX;
 
     /// A class with no name, supertypes or members, and no mirror yet.
     pub fn blank(owner: &'static Owner, loader: &'static Loader, module: &'static Module) -> Class {
@@ -199,6 +202,7 @@ impl Class {
             static_references: 0,
             mirror_size: super::layout::MIRROR_STATICS,
             access: 0,
+            modifiers: Class::UNKNOWN_MODIFIERS.into(),
             basic_type: BasicType::Reference,
             flags: ClassFlags::default(),
             name: Default::default(),

@@ -8,7 +8,8 @@ use std::any::Any;
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::LazyLock;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::{Acquire, Release};
+use std::sync::atomic::{AtomicBool, AtomicPtr};
 
 /// Something true when the code was compiled, which a later event may make false.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -56,11 +57,13 @@ pub struct Scope {
     pub pc: Pc,
     /// An index into `CompiledCode::scopes`, or `NO_SCOPE`.
     pub caller: u32,
+    /// How many of the locks that the method holds there have not been taken, since no other thread can see their objects.
+    pub elided_locks: u8,
 }
 
 pub const NO_SCOPE: u32 = u32::MAX;
 
-/// A call that may reach a safepoint.
+/// A call that may reach a safepoint. An access that traps on null counts as one whose return address is its second byte.
 #[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub struct Safepoint {
     pub return_offset: u32,
@@ -70,17 +73,36 @@ pub struct Safepoint {
     pub references: Range<u32>,
 }
 
+/// A call whose instruction holds its target.
+#[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
+pub struct DirectCall {
+    pub site_offset: u32,
+    /// The callee's id. Its class is permanent, or among those of the code.
+    pub method: u32,
+}
+
+/// Where a frame keeps one of its caller's registers.
+#[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
+pub struct SavedRegister {
+    /// As `arch::preserved_register` gives it.
+    pub place: u8,
+    /// From the frame pointer.
+    pub offset: i16,
+}
+
 pub struct CompiledCode {
     pub body: &'static Body,
     /// The loop at which it is entered, with a pointer to the interpreter's registers as its one argument.
     pub osr: Option<Pc>,
-    /// The machine code, which is entered at its start.
+    /// The machine code, which is entered at its start. The header of `arch::direct_call` lies before it.
     pub range: Range<usize>,
     /// Sorted by offset.
     pub safepoints: Box<[Safepoint]>,
     pub scopes: Box<[Scope]>,
     /// Offsets from the frame pointer of words that hold references.
     pub reference_slots: Box<[i32]>,
+    pub direct_calls: Box<[DirectCall]>,
+    pub saved_registers: Box<[SavedRegister]>,
     /// Weak roots, freed with the code. It is dropped when one is cleared, but keeps them alive while on a stack.
     pub constants: Box<[Root]>,
     /// Classes that it names or inlines from, treated as its constants are.
@@ -99,12 +121,16 @@ pub struct CompiledCode {
 by_address!(CompiledCode);
 
 impl CompiledCode {
-    pub fn safepoint(&self, return_address: usize) -> &Safepoint {
+    pub fn find_safepoint(&self, return_address: usize) -> Option<&Safepoint> {
         let offset = (return_address - self.range.start) as u32;
-        match self.safepoints.binary_search_by_key(&offset, |safepoint| safepoint.return_offset) {
-            Ok(index) => &self.safepoints[index],
-            Err(_) => panic!("the code of {:?} has no safepoint at offset {offset:#x}", self.body.method),
-        }
+        let index = self.safepoints.binary_search_by_key(&offset, |safepoint| safepoint.return_offset).ok()?;
+        Some(&self.safepoints[index])
+    }
+
+    pub fn safepoint(&self, return_address: usize) -> &Safepoint {
+        let offset = return_address - self.range.start;
+        self.find_safepoint(return_address)
+            .unwrap_or_else(|| panic!("the code of {:?} has no safepoint at offset {offset:#x}", self.body.method))
     }
 
     /// From the innermost outwards.
@@ -122,8 +148,25 @@ impl Drop for CompiledCode {
 /// All code that has not been freed, by start address.
 pub static BY_ADDRESS: RwLock<BTreeMap<usize, &'static CompiledCode>> = RwLock::new(BTreeMap::new());
 
+/// Code that has been looked up, by a hash of the address. Walking a stack asks for the same few again and again.
+static RECENT: [AtomicPtr<CompiledCode>; 1024] = [const { AtomicPtr::new(std::ptr::null_mut()) }; _];
+
 pub fn code_at(address: usize) -> Option<&'static CompiledCode> {
-    BY_ADDRESS.read().range(..address).next_back().map(|(_, code)| *code).filter(|code| address <= code.range.end)
+    let holds_address = |code: &&CompiledCode| code.range.start < address && address <= code.range.end;
+    let recent = &RECENT[(address ^ address >> 10) % RECENT.len()];
+    // SAFETY: code leaves the table before it is freed.
+    if let Some(code) = unsafe { recent.load(Acquire).as_ref() }.filter(holds_address) {
+        return Some(code);
+    }
+    let all = BY_ADDRESS.read();
+    let code = all.range(..address).next_back().map(|(_, code)| *code).filter(holds_address)?;
+    recent.store(std::ptr::from_ref(code).cast_mut(), Release);
+    Some(code)
+}
+
+/// Comes after code has left `BY_ADDRESS`, and before it is freed.
+pub fn forget_recent() {
+    RECENT.iter().for_each(|recent| recent.store(std::ptr::null_mut(), Release));
 }
 
 pub type Dependents = FxHashMap<Subject, Vec<&'static CompiledCode>>;

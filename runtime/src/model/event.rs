@@ -145,6 +145,8 @@ pub enum Event<'a> {
         method: &'static Method,
         osr: Option<Bci>,
         cached: bool,
+        /// What sets the code apart, unless it is a first compilation.
+        purpose: Option<&'static str>,
         code_size: usize,
         time: Duration,
         inlining: &'a [Inlining],

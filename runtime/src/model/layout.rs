@@ -17,6 +17,9 @@ use crate::arch::region::{Region, Taker};
 use crate::classfile::BasicType;
 use std::ops::{Range, RangeInclusive};
 
+/// The most memory that a routine goes through between two polls. Even on fresh pages that is well under a millisecond.
+pub const SLICE_BYTES: usize = 256 << 10;
+
 /// One byte for each block, set when one of its cards is.
 pub const CARD_SUMMARY: usize = 0x03f0_0000;
 /// One byte for each card, set when a reference is stored there.

@@ -65,6 +65,9 @@ pub struct Method {
     pub intrinsic: Option<Intrinsic>,
     /// The receiver counts; `long` and `double` count once.
     pub argument_count: u8,
+    /// Bit n is set if argument n is a reference, for as many as fit.
+    pub reference_arguments: u8,
+    pub takes_floats: bool,
     pub result: BasicType,
     /// Whether a class that overrides it has been loaded.
     pub overridden: AtomicBool,
@@ -74,7 +77,7 @@ pub struct Method {
 by_address!(Method);
 
 // A program has tens of thousands.
-const _: () = assert!(size_of::<Method>() == 80);
+const _: () = assert!(size_of::<Method>() == 88);
 
 impl Method {
     pub const NO_VTABLE_INDEX: u32 = u32::MAX;
@@ -87,6 +90,14 @@ impl Method {
     ) -> Method {
         let receiver = usize::from(member.access & access::STATIC == 0);
         let result = descriptor::result(member.descriptor).first().copied().unwrap_or(b'V');
+        let mut argument_count = receiver;
+        let mut reference_arguments = receiver as u8;
+        let mut takes_floats = false;
+        for parameter in descriptor::parameters(member.descriptor) {
+            reference_arguments |= u8::from(parameter.len() > 1).unbounded_shl(argument_count as u32);
+            takes_floats |= matches!(parameter, b"F" | b"D");
+            argument_count += 1;
+        }
         Method {
             entry: entry.into(),
             interpreted: AtomicPtr::default(),
@@ -100,7 +111,9 @@ impl Method {
             vtable_index: Method::NO_VTABLE_INDEX,
             access: member.access,
             intrinsic,
-            argument_count: (receiver + descriptor::parameters(member.descriptor).count()) as u8,
+            argument_count: argument_count as u8,
+            reference_arguments,
+            takes_floats,
             result: BasicType::from_descriptor(result),
             overridden: false.into(),
             annotations: 0.into(),

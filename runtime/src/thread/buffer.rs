@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::ops::Range;
 
-/// Zeroed memory that is this thread's until the next collection.
+/// Memory that is this thread's until the next collection.
 #[derive(Default)]
 #[repr(C)]
 pub struct AllocationBuffer {
@@ -30,7 +30,7 @@ impl AllocationBuffer {
     }
 
     /// # Safety
-    /// The range is zeroed memory of the eden that nothing else uses.
+    /// The range is memory of the eden that nothing else uses. It is zeroed, unless the buffer is for copies.
     pub unsafe fn refill(&self, range: Range<usize>) {
         self.size.set(range.len());
         self.top.set(range.start);

@@ -1,12 +1,13 @@
 //! Calls between Rust and Java.
 
 use super::activation::Activation;
+use super::arguments::call_with_floats;
 use super::handle::{Handle, Ref};
 use super::monitor;
-use super::state::Thread;
+use super::state::{Thread, ThreadState};
 use super::throw::Result;
-use crate::arch::{self, Outcome};
-use crate::classfile::BasicType;
+use crate::arch::{self, FramePointer, Outcome};
+use crate::classfile::{BasicType, access};
 use crate::model::{Method, Obj};
 use smallvec::SmallVec;
 use std::marker::PhantomData;
@@ -178,6 +179,27 @@ pub fn interpreter_entry() -> usize {
     *INTERPRETER_ENTRY.get().expect("boot installs the entry first")
 }
 
+arch::exit_stub!(native_stub, native_called, floats: false);
+
+/// A shorter way in than the interpreter's, for a native method whose arguments all come in integer registers. Those that
+/// may be signature polymorphic have none.
+pub fn native_entry(method: &Method) -> Option<usize> {
+    let is_simple = !method.takes_floats
+        && usize::from(method.argument_count) <= arch::REGISTER_ARGUMENTS
+        && method.access & access::VARARGS == 0;
+    (method.is_native() && is_simple).then_some(native_stub as *const () as usize)
+}
+
+extern "C" fn native_called(
+    thread: &'static ThreadState,
+    method: &'static Method,
+    registers: *mut u64,
+    stub: FramePointer,
+) -> Outcome {
+    // SAFETY: the Java convention puts the running thread in the pinned register, and the stub has saved the arguments.
+    unsafe { Thread::from_state(thread).exit_compiled(stub, |t| t.call_native(method, registers)) }
+}
+
 /// Whether there is an argument for each parameter, and no number passes for a reference.
 fn suit(arguments: &[Value], method: &Method) -> bool {
     let is_number = |argument: &Value| matches!(argument, Value::Bits(1..));
@@ -210,6 +232,10 @@ impl<'s> Thread<'s> {
     pub unsafe fn call_entry(&mut self, method: &'static Method, arguments: *const u64, count: usize) -> Outcome {
         let entry = method.entry.load(Ordering::Acquire);
         let thread = std::ptr::from_ref(self.state()) as usize;
+        if method.takes_floats {
+            // SAFETY: by the contract.
+            return unsafe { call_with_floats(entry, method, arguments, thread) };
+        }
         // SAFETY: by the contract.
         unsafe { arch::call_java(entry, method.id() as usize, arguments, count, thread) }
     }
@@ -218,7 +244,7 @@ impl<'s> Thread<'s> {
     ///
     /// # Safety
     /// `arguments` suit the method, are fresh, and may be overwritten.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn call_native(&mut self, method: &'static Method, arguments: *mut u64) -> Outcome {
         let activation = Activation::native(method, arguments);
         self.activate(&activation, |t| {

@@ -2,6 +2,7 @@
 //!
 //! A continuation freezes by unwinding with the status `FROZEN`. Compiled frames take their exits, so every frame is
 //! saved as the interpreter's live registers, and thaws in the interpreter. A frame of Rust or C cannot, and pins it.
+//! `segments` keeps the frames in the heap.
 
 use super::frozen::{Entrance, Frozen, Resumed, Suspension};
 use super::lock_stack::REPEATED;
@@ -45,11 +46,12 @@ impl<'s> Thread<'s> {
         }
     }
 
-    /// Frames are larger in the interpreter, and a deep run of compiled ones may not fit there.
+    /// If the heap has no room for them, all the frames thaw at once. They are larger in the interpreter, and a deep run of
+    /// compiled ones may not fit there.
     fn could_thaw(&self, entrance: Entrance) -> bool {
         let size = |body: &Body| 8 * FrameHeader::frame_words(body.registers);
         entrance.stack_pointer - arch::stack_pointer() < SHALLOW
-            || self.frames().filter_map(|frame| frame.method.body()).map(size).sum::<usize>() < options().stack_size
+            || self.stack().bodies_in_continuation().map(size).sum::<usize>() < options().stack_size
     }
 
     /// Whether a virtual thread is running, and gives up its carrier to wait for a monitor.
@@ -92,6 +94,7 @@ impl<'s> Thread<'s> {
     pub fn freeze(&self, suspension: Suspension, monitor: Option<Obj>) -> Throw {
         let locks = &self.stack().lock_entries()[self.entrance.get().map_or(0, |entrance| entrance.locks)..];
         let mut frozen = self.frozen.borrow_mut();
+        frozen.claimed_locks = 0;
         frozen.words.extend([suspension as u64, locks.len() as u64]);
         frozen.words.extend(locks.iter().map(|entry| (entry.get() & REPEATED) as u64));
         frozen.references.push(Obj::bits(monitor) as usize);
@@ -106,6 +109,7 @@ impl<'s> Thread<'s> {
     pub unsafe fn freeze_frame(&self, body: &'static Body, pc: Pc, value: impl Fn(Reg) -> u64) {
         let frame = body.saved_frame(pc);
         let mut frozen = self.frozen.borrow_mut();
+        frozen.claimed_locks += frame.locks;
         frozen.words.push(std::ptr::from_ref(frame) as u64);
         frozen.words.extend(frame.primitives.iter().map(|&register| value(register)));
         frozen.references.extend(frame.references.iter().map(|&register| value(register) as usize));
@@ -113,31 +117,6 @@ impl<'s> Thread<'s> {
         if !class.owner.permanent {
             frozen.references.push(self.mirror_obj(class).address());
         }
-    }
-
-    /// How many words and references the frames take that the thread has frozen.
-    pub fn frozen_size(&self) -> (usize, usize) {
-        let frozen = self.frozen.borrow();
-        (frozen.words.len(), frozen.references.len())
-    }
-
-    /// Moves the frozen frames into a `long[]` and an `Object[]` of those lengths.
-    pub fn store_frozen(&self, words: Obj, references: Obj) {
-        let mut frozen = self.frozen.borrow_mut();
-        words.write_elements(0, &frozen.words);
-        frozen.words.clear();
-        for (index, address) in frozen.references.drain(..).enumerate() {
-            // SAFETY: the collector has kept the references up to date.
-            references.set_element(index, unsafe { Obj::from_address(address) });
-        }
-    }
-
-    /// # Safety
-    /// `store_frozen` has filled the arrays.
-    pub unsafe fn load_frozen(&self, words: Obj, references: Obj) {
-        let mut frozen = self.frozen.borrow_mut();
-        frozen.words.extend(words.as_slice::<u64>());
-        frozen.references.extend((0..references.length()).map(|index| Obj::bits(references.element(index)) as usize));
     }
 
     /// What the innermost of the frozen frames was doing, and at which monitor.
@@ -152,6 +131,7 @@ impl<'s> Thread<'s> {
     pub fn thaw(&self) -> Vec<Resumed> {
         let mut frozen = self.frozen.borrow_mut();
         let mut references = frozen.references.iter().skip(1).copied();
+        self.reserve_locks(frozen.words[1] as usize + 1);
         for (&repeated, address) in frozen.words[2..][..frozen.words[1] as usize].iter().zip(&mut references) {
             self.push_lock(address | repeated as usize);
         }
@@ -160,7 +140,7 @@ impl<'s> Thread<'s> {
         }
         let mut frames = Vec::new();
         // SAFETY: the thread holds the references.
-        for (frame, primitives) in unsafe { Frozen::frames(&frozen.words) } {
+        for (frame, primitives) in unsafe { Frozen::frames(&frozen.words[Frozen::header_size(&frozen.words).0..]) } {
             let primitives = frame.primitives.iter().copied().zip(primitives.iter().copied());
             let objects = frame.references.iter().copied().zip(references.by_ref().map(|address| address as u64));
             frames.push(Resumed { body: frame.body, pc: frame.pc, values: primitives.chain(objects).collect() });

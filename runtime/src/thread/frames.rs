@@ -6,13 +6,15 @@
 use super::activation::{Activation, Kind};
 use super::lock_stack::REPEATED;
 use super::roots::RootVisitor;
+use super::segments::Segment;
 use super::state::{Stack, Thread};
 use crate::arch::{FramePointer, Outcome};
 use crate::classfile::{BasicType, Bci};
 use crate::code::Pc;
-use crate::model::body::FrameHeader;
+use crate::library::Intrinsic;
+use crate::model::body::{FrameHeader, SavedFrame};
 use crate::model::compiled::{self, CompiledCode};
-use crate::model::{Body, Definition, Method};
+use crate::model::{Body, Definition, Method, Obj};
 use std::cell::Cell;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -101,6 +103,7 @@ struct Position {
     body: &'static Body,
     pc: Pc,
     is_compiled: bool,
+    elided_locks: u8,
 }
 
 impl<'t> Stack<'t> {
@@ -183,7 +186,9 @@ impl<'t> Stack<'t> {
             let held = match position {
                 // Counting translates the method again.
                 _ if unclaimed == 0 => 0,
-                Some(Position { body, pc, .. }) => body.code().locks_held(pc),
+                Some(Position { body, pc, elided_locks, .. }) => {
+                    body.code().locks_held(pc).saturating_sub(elided_locks.into())
+                }
                 None => frame.method.is_synchronized().into(),
             };
             unclaimed = unclaimed.saturating_sub(held);
@@ -196,23 +201,51 @@ impl<'t> Stack<'t> {
         self.positions().map(|(frame, position)| (frame, position.is_some_and(|position| position.is_compiled)))
     }
 
+    /// Of the frames that the innermost continuation has on this stack.
+    pub(super) fn bodies_in_continuation(self) -> impl Iterator<Item = &'static Body> {
+        let inside = self.physical_frames().take_while(|frame| !frame.enters_continuation());
+        inside.flat_map(|frame| match frame {
+            PhysicalFrame::Interpreted { body, .. } => vec![body],
+            PhysicalFrame::Compiled(CompiledFrame { code, return_address, .. }) => {
+                code.scopes_at(code.safepoint(return_address)).map(|scope| scope.body).collect()
+            }
+            PhysicalFrame::Native { .. } => Vec::new(),
+        })
+    }
+
     fn positions(self) -> impl Iterator<Item = (Frame, Option<Position>)> {
-        let found = |body, pc, is_compiled| Some((Frame::at(body, pc), Some(Position { body, pc, is_compiled })));
+        type Unthawed<'t> = Box<dyn Iterator<Item = &'static SavedFrame> + 't>;
+        let found = |position: Position| Some((Frame::at(position.body, position.pc), Some(position)));
+        let interpreted = move |body, pc| found(Position { body, pc, is_compiled: false, elided_locks: 0 });
         let mut physical = self.physical_frames();
         let mut inlined: Option<(&CompiledCode, u32)> = None;
+        // The frames that a continuation still has in the heap, and then the method that entered it.
+        let mut unthawed: Option<(Unthawed<'t>, &'static Method)> = None;
         std::iter::from_fn(move || {
             loop {
                 if let Some((code, scope)) = inlined
-                    && let Some(scope) = code.scopes.get(scope as usize)
+                    && let Some(&compiled::Scope { body, pc, caller, elided_locks }) = code.scopes.get(scope as usize)
                 {
-                    inlined = Some((code, scope.caller));
-                    return found(scope.body, scope.pc, true);
+                    inlined = Some((code, caller));
+                    return found(Position { body, pc, is_compiled: true, elided_locks });
                 }
-                match physical.next()? {
+                if let Some((frames, _)) = &mut unthawed {
+                    return match frames.next() {
+                        Some(frame) => interpreted(frame.body, frame.pc),
+                        None => unthawed.take().map(|(_, method)| (Frame::native(method), None)),
+                    };
+                }
+                let frame = physical.next()?;
+                match frame {
                     PhysicalFrame::Interpreted { body, registers } => {
                         // SAFETY: the frame is live.
                         let (pc, _) = unsafe { &*FrameHeader::of(registers) }.position(body);
-                        return found(body, pc, false);
+                        return interpreted(body, pc);
+                    }
+                    PhysicalFrame::Native { method, arguments } if frame.enters_continuation() => {
+                        // SAFETY: the first argument is the continuation, which stays put while the stack does.
+                        let segment = unsafe { Obj::from_address(*arguments as usize) }.and_then(Segment::of);
+                        unthawed = Some((Box::new(segment.into_iter().flat_map(Segment::frames)), method));
                     }
                     PhysicalFrame::Native { method, .. } => return Some((Frame::native(method), None)),
                     PhysicalFrame::Compiled(frame) => {
@@ -246,6 +279,10 @@ impl<'t> Stack<'t> {
 }
 
 impl PhysicalFrame<'_> {
+    fn enters_continuation(&self) -> bool {
+        matches!(self, PhysicalFrame::Native { method, .. } if method.intrinsic == Some(Intrinsic::EnterContinuation))
+    }
+
     /// # Safety
     /// The walker has found it, and it has not changed since.
     unsafe fn visit_roots(&self, visitor: &mut impl RootVisitor) {

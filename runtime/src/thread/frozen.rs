@@ -4,6 +4,9 @@ use crate::code::{Pc, Reg};
 use crate::model::body::SavedFrame;
 use crate::model::{Body, Method};
 
+/// Marks an entry of the lock stack whose removal does not release the lock.
+pub const REPEATED: usize = 1;
+
 /// What the thread had when it entered its innermost continuation.
 #[derive(Clone, Copy)]
 pub(super) struct Entrance {
@@ -31,6 +34,8 @@ pub enum Suspension {
 pub struct Frozen {
     pub(super) words: Vec<u64>,
     pub(super) references: Vec<usize>,
+    /// While it freezes: how many of the locks belong to the frames that it has so far.
+    pub(super) claimed_locks: usize,
 }
 
 /// A frame that compiled code or a continuation stood for.
@@ -46,16 +51,28 @@ impl Frozen {
         [Suspension::Yield, Suspension::MonitorEnter, Suspension::Wait][words[0] as usize]
     }
 
+    /// How many words and references come before the frames.
+    pub(super) fn header_size(words: &[u64]) -> (usize, usize) {
+        (2 + words[1] as usize, 1 + words[1] as usize)
+    }
+
+    /// Adds entries of the lock stack below the `newer` newest ones that no frame has claimed.
+    pub(super) fn insert_locks(&mut self, newer: usize, entries: &[usize]) {
+        let at = (self.words[1] as usize).saturating_sub(self.claimed_locks + newer);
+        self.words[1] += entries.len() as u64;
+        self.words.splice(2 + at..2 + at, entries.iter().map(|entry| (entry & REPEATED) as u64));
+        self.references.splice(1 + at..1 + at, entries.iter().map(|entry| entry & !REPEATED));
+    }
+
     /// Each frame with its primitives.
     ///
     /// # Safety
-    /// The words are those of a `Frozen`, whose references are alive and so keep what they name loaded.
-    pub unsafe fn frames(words: &[u64]) -> impl Iterator<Item = (&'static SavedFrame, &[u64])> {
-        let mut rest = &words[2 + words[1] as usize..];
+    /// The words are frames of a `Frozen`, whose references are alive and so keep what they name loaded.
+    pub(super) unsafe fn frames(mut words: &[u64]) -> impl Iterator<Item = (&'static SavedFrame, &[u64])> {
         std::iter::from_fn(move || {
             // SAFETY: `freeze_frame` stored the address, and a body keeps its saved frames.
-            let frame = unsafe { &*(*rest.split_off_first()? as *const SavedFrame) };
-            Some((frame, rest.split_off(..frame.primitives.len())?))
+            let frame = unsafe { &*(*words.split_off_first()? as *const SavedFrame) };
+            Some((frame, words.split_off(..frame.primitives.len())?))
         })
     }
 }

@@ -1,4 +1,4 @@
-//! Calls from compiled code into Rust. The stub's first argument is the helper, and up to five follow.
+//! Calls from compiled code into Rust. The stub's first argument is the helper, and its operands follow.
 
 use super::handle::Ref;
 use super::state::{Thread, ThreadState};
@@ -24,9 +24,11 @@ pub struct Operands {
 impl Operands {
     #[inline]
     pub fn bits(self, index: usize) -> u64 {
-        assert!(index < 5);
-        // SAFETY: the stub has saved five.
-        unsafe { *self.registers.add(index) }
+        assert!(index <= arch::REGISTER_ARGUMENTS);
+        // SAFETY: the stub has saved the registers, and the word after its frame belongs to its caller's.
+        unsafe {
+            if index < arch::REGISTER_ARGUMENTS { *self.registers.add(index) } else { *self.stub.stack_arguments() }
+        }
     }
 
     #[inline]
@@ -51,7 +53,7 @@ impl Operands {
     }
 }
 
-arch::exit_stub!(stub, run);
+arch::exit_stub!(stub, run, floats: false);
 arch::preserving_exit_stub!(preserving_stub, run_cold);
 
 /// For an ordinary call, which returns an `Outcome`.

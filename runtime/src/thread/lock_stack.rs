@@ -1,11 +1,9 @@
 //! The objects that a thread has locked, oldest first. An entry is an address, and may have the bit `REPEATED`.
 
+pub use super::frozen::REPEATED;
 use super::state::{Stack, Thread};
 use crate::model::Obj;
 use std::cell::Cell;
-
-/// Marks an entry whose removal does not release the lock.
-pub const REPEATED: usize = 1;
 
 impl<'t> Stack<'t> {
     pub(super) fn lock_entries(self) -> &'t [Cell<usize>] {
@@ -33,11 +31,40 @@ impl<'t> Stack<'t> {
 
 impl Thread<'_> {
     #[inline(always)]
-    pub(super) fn is_lock_stack_full(&self) -> bool {
+    pub fn is_lock_stack_full(&self) -> bool {
         self.lock_top.get() == self.lock_end.get()
     }
 
-    /// The stack is not full. A thawed continuation has had its entries on one of the same size.
+    /// Makes room for locks that are held already, and so cannot overflow: those of thawed frames, and elided ones.
+    pub(super) fn reserve_locks(&self, count: usize) {
+        if self.lock_end.get() - self.lock_top.get() >= 8 * count {
+            return;
+        }
+        let entries = self.stack().lock_entries();
+        // The first word stays zero.
+        let mut grown = vec![0; 1 + 2 * (entries.len() + count)];
+        for (word, entry) in grown[1..].iter_mut().zip(entries) {
+            *word = entry.get();
+        }
+        let words = grown.as_mut_ptr_range();
+        self.lock_start.set(words.start as usize + 8);
+        self.lock_top.set(self.lock_start.get() + 8 * entries.len());
+        self.lock_end.set(words.end as usize);
+        self.grown_locks.replace(grown);
+    }
+
+    /// Adds entries below the `newer` newest ones.
+    pub(super) fn insert_locks(&self, newer: usize, entries: &[usize]) {
+        self.reserve_locks(entries.len());
+        let newer = newer.min(self.stack().lock_count());
+        let moved: Vec<usize> = self.stack().lock_entries().iter().rev().take(newer).map(Cell::get).collect();
+        self.pop_locks(newer);
+        for &entry in entries.iter().chain(moved.iter().rev()) {
+            self.push_lock(entry);
+        }
+    }
+
+    /// The stack is not full.
     #[inline(always)]
     pub(super) fn push_lock(&self, entry: usize) {
         // SAFETY: callers have checked `lock_end`.

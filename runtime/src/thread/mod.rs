@@ -9,6 +9,7 @@
 
 mod access_fault;
 mod activation;
+pub mod arguments;
 mod buffer;
 pub mod call;
 mod continuation;
@@ -35,6 +36,7 @@ mod rules;
 mod safepoint;
 mod scope;
 mod scoped_values;
+pub mod segments;
 pub mod slices;
 mod state;
 mod throw;

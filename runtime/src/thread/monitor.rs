@@ -3,7 +3,7 @@
 //! An object's header only says that it is locked; the owner knows from its own lock stack. Threads that wait are in
 //! `queues`, so there is nothing to inflate or deflate.
 
-use super::frozen::Suspension;
+use super::frozen::{Resumed, Suspension};
 use super::handle::Handle;
 use super::java_thread::Status;
 use super::lock_stack::REPEATED;
@@ -51,6 +51,26 @@ pub fn try_enter(t: &Thread, object: Obj) -> bool {
         return false;
     }
     true
+}
+
+/// Takes the locks that a compiled frame has elided, of objects that no other thread can have. Each comes with the index
+/// of its holder in `frames`, and both lists start with the oldest. A continuation that is freezing takes them along.
+pub fn enter_elided<'t>(t: &'t Thread, frames: &[Resumed], locks: impl Iterator<Item = (Obj<'t>, u8)>) {
+    let entry = |object: Obj| object.address() | if try_acquire(object) { 0 } else { REPEATED };
+    let entries: Vec<(usize, usize)> = locks.map(|(object, holder)| (entry(object), holder.into())).collect();
+    let Some(outermost) = entries.iter().map(|&(_, holder)| holder).min() else { return };
+    // Tools tell a lock's frame from its place on the stack.
+    let mut newer = 0;
+    for (index, frame) in frames.iter().enumerate().skip(outermost).rev() {
+        let own: Vec<usize> = entries.iter().filter(|&&(_, holder)| holder == index).map(|&(entry, _)| entry).collect();
+        newer += frame.body.saved_frame(frame.pc).locks.saturating_sub(own.len());
+        if t.is_freezing() {
+            t.frozen.borrow_mut().insert_locks(newer, &own);
+        } else {
+            t.insert_locks(newer, &own);
+        }
+        newer += own.len();
+    }
 }
 
 pub fn enter(t: &mut Thread, object: Handle) -> Result<()> {

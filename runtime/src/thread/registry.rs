@@ -39,6 +39,7 @@ impl Registered {
         state.mode.store(transitions::NATIVE, Relaxed);
         state.signals.store(0, Relaxed);
         state.buffer.size.set(0);
+        state.copy_buffer.size.set(0);
         state.os_thread.store(0, Relaxed);
         for count in [&state.allocated, &state.times_blocked, &state.times_waited] {
             count.store(0, Relaxed);
@@ -87,10 +88,12 @@ impl Drop for Registered {
             held.set(None);
         }
         state.buffer.clear();
+        state.copy_buffer.clear();
         state.pending.take();
         state.locals.clear();
         state.pinned.take();
         state.memory.take();
+        state.grown_locks.take();
         SPARE.lock().push(state);
     }
 }

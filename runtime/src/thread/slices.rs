@@ -1,11 +1,9 @@
 //! Long work on the heap, cut into slices so that it never keeps a safepoint waiting.
 
 use super::Thread;
+pub use crate::model::layout::SLICE_BYTES;
 use std::convert::Infallible;
 use std::ops::Range;
-
-/// The most memory that a routine goes through between two polls. Even on fresh pages that is well under a millisecond.
-pub const SLICE_BYTES: usize = 256 << 10;
 
 /// The order of the slices.
 #[derive(Clone, Copy)]

@@ -65,6 +65,8 @@ pub struct ThreadState {
     /// The interpreter stops at a jump back whose count has none of these bits: `LOOP_STEP - 1`, or 0 to ask for a
     /// poll. So every iteration polls, with the one test that counting needs anyway.
     pub(super) loop_mask: AtomicU32,
+    /// For objects that are copies, and so need no zeroing.
+    pub(super) copy_buffer: AllocationBuffer,
     pub(super) id: AtomicU64,
     pub daemon: AtomicBool,
     pub(super) os_thread: AtomicUsize,
@@ -97,6 +99,8 @@ pub struct ThreadState {
     pub(super) jni_locks: RefCell<Vec<usize>>,
     pub(super) locals: Locals,
     pub(super) lock_start: Cell<usize>,
+    /// Holds the lock stack once that has outgrown its part of `memory`.
+    pub(super) grown_locks: RefCell<Vec<usize>>,
     /// What `stack_limit` and `frame_limit` hold while no poll is asked for.
     pub(super) true_stack_limit: Cell<usize>,
     pub(super) true_frame_limit: Cell<usize>,
@@ -213,6 +217,11 @@ impl<'s> Thread<'s> {
         &self.0.buffer
     }
 
+    #[inline(always)]
+    pub fn copy_buffer(&self) -> &AllocationBuffer {
+        &self.0.copy_buffer
+    }
+
     /// The classes whose supertypes it is loading, to notice circles.
     pub fn loading(&self) -> &RefCell<Vec<(&'static Loader, Vec<u8>)>> {
         &self.0.loading
@@ -308,7 +317,8 @@ impl<'t> Stack<'t> {
         self.0
     }
 
-    pub fn buffer(self) -> &'t AllocationBuffer {
-        &self.0.buffer
+    pub fn clear_buffers(self) {
+        self.0.buffer.clear();
+        self.0.copy_buffer.clear();
     }
 }

@@ -6,11 +6,13 @@ use super::refusal::Refusal;
 use crate::jit::ir::memory::{Memory, Version};
 use crate::jit::ir::*;
 use crate::jit::tuning::Tuning;
+use crate::jit::vm::surveys::{Context, Plan, Survey};
 use crate::jit::vm::{Body, ExitReason, Position, Speculation, Vm};
 use cranelift_entity::SecondaryMap;
 use rjit_runtime::code::{Pc, Reg};
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
+use std::sync::Arc;
 
 /// Why the path being built goes no further.
 pub enum Stop {
@@ -44,6 +46,15 @@ pub struct Visit {
     pub header: Option<(Block, Vec<usize>)>,
 }
 
+/// Where a scope's counts are, if it has any beside the interpreter's.
+#[derive(Clone, Default)]
+pub struct Trail {
+    /// In the survey that this code makes.
+    pub own: Context,
+    /// In an earlier one, of the root or of a method inlined on the way.
+    pub earlier: Option<(Arc<Survey>, Context)>,
+}
+
 /// A method being built, the root or an inlined one.
 pub struct Scope {
     pub body: Body,
@@ -56,6 +67,7 @@ pub struct Scope {
     pub entry: Block,
     /// About how often it runs for each run of the root.
     pub weight: f32,
+    pub trail: Trail,
     pub visits: SecondaryMap<RegionId, Visit>,
     pub returns: Vec<Path>,
 }
@@ -79,6 +91,11 @@ pub struct Builder<'a, 't> {
     pub flows: FxHashMap<Body, Rc<Flow>>,
     /// The nodes that only record facts, and do not count against the budget for inlining.
     pub bookkeeping: usize,
+    /// Of the survey, if the code is to make one.
+    pub plan: Option<Plan>,
+    pub has_allocated: bool,
+    /// The block that has last been given a `Checkpoint`.
+    pub last_with_checkpoint: Option<Block>,
 }
 
 impl Builder<'_, '_> {
@@ -88,7 +105,7 @@ impl Builder<'_, '_> {
         Rc::new(self.vm.natively(|| Flow::new(body, entry)))
     }
 
-    pub fn push_scope(&mut self, body: Body, flow: Rc<Flow>, caller: Option<StateId>, weight: f32) {
+    pub fn push_scope(&mut self, body: Body, flow: Rc<Flow>, caller: Option<StateId>, weight: f32, trail: Trail) {
         self.vm.enter(body, self.scopes.len());
         let count = flow.regions.len();
         self.scopes.push(Scope {
@@ -99,6 +116,7 @@ impl Builder<'_, '_> {
             suspended: Vec::new(),
             entry: self.path.block,
             weight,
+            trail,
             visits: filled_map(count, Visit::default()),
             returns: Vec::new(),
         });

@@ -1,8 +1,10 @@
 //! Finding a call's target.
 
 use super::builder::{Builder, Built, Returned, Stop};
+use super::profile::Receivers;
 use super::refusal::Refusal;
 use crate::jit::ir::*;
+use crate::jit::vm::surveys::Site;
 use crate::jit::vm::{Class, Dispatch, ExitReason, Method};
 use rjit_runtime::classfile::{BasicType, descriptor};
 use rjit_runtime::code::{BinaryOp, Conversion};
@@ -10,6 +12,8 @@ use rjit_runtime::library::{lambda_form, method_handle};
 
 /// A receiver that takes less of the calls is not tested for, unless there are no others.
 const COMMON: f32 = 0.35;
+/// The same by a survey, which has counted more than the first two classes.
+const COMMON_IN_SURVEY: f32 = 0.12;
 
 /// What a call on a receiver has resolved to.
 #[derive(Clone, Copy)]
@@ -38,6 +42,7 @@ impl Builder<'_, '_> {
     pub(super) fn invoke(&mut self, mut arguments: Vec<Value>) -> Returned {
         let Some(call) = self.vm.linked_call(self.position()) else { return Err(self.exit(ExitReason::Unlinked)) };
         let resolved = Resolved { method: call.method, interface: call.interface };
+        self.count(Site::Call(self.scope().pc));
         match call.dispatch {
             Dispatch::Static => {
                 self.check_initialised(call.method.holder())?;
@@ -156,12 +161,14 @@ impl Builder<'_, '_> {
         {
             return self.call(target, arguments, 1.0);
         }
-        let (mut seen, unnamed) = self.vm.seen_receivers(self.position(), method);
+        self.count_receiver(arguments[0]);
+        let Receivers { mut seen, unnamed, are_all, are_surveyed } = self.receivers(method, interface);
+        let common = if are_surveyed { COMMON_IN_SURVEY } else { COMMON };
         seen.retain(|receiver| stamp.bound.is_none_or(|bound| bound.admits(receiver.class)));
-        let is_closed = !seen.is_empty() && unnamed == 0 && self.may_speculate(ExitReason::OtherReceiver);
+        let is_closed = !seen.is_empty() && are_all && self.may_speculate(ExitReason::OtherReceiver);
         let total = seen.iter().map(|receiver| receiver.count as f32).sum::<f32>() + unnamed as f32;
         let cases = seen.iter().map(|it| Case { class: it.class, target: it.target, share: it.count as f32 / total });
-        let cases: Vec<Case> = cases.filter(|case| is_closed || case.share > COMMON).collect();
+        let cases: Vec<Case> = cases.filter(|case| is_closed || case.share > common).collect();
         self.call_by_class(&cases, if is_closed { Others::Exit } else { Others::Dispatch }, resolved, arguments, 1.0)
     }
 

@@ -3,6 +3,7 @@
 use super::builder::{Builder, Built, Stop};
 use crate::jit::ir::*;
 use crate::jit::vm::{ExitReason, Speculation};
+use rjit_runtime::library::{KnownClass, errors};
 
 /// An exit that has happened more often is not worth compiling again for.
 const MOST_FAILURES: usize = 2;
@@ -33,7 +34,7 @@ impl Builder<'_, '_> {
             Answer::Always => {}
             Answer::Never => return Err(self.exit(reason)),
             Answer::Unknown => {
-                let state = self.checkpoint();
+                let state = if reason == ExitReason::NullPointer { self.state_before() } else { self.checkpoint() };
                 let speculation = self.exit_speculation(reason);
                 let guard = self.graph.guard(self.path.block, condition, speculation, state);
                 self.learn(guard, condition);
@@ -55,14 +56,18 @@ impl Builder<'_, '_> {
             return Ok(());
         }
         if self.may_speculate(reason) {
-            return self.guard(condition, reason);
+            let can_trap = reason == ExitReason::NullCheck && self.tuning.traps && self.unwind() == Unwind::Propagate;
+            return self.guard(condition, if can_trap { ExitReason::NullPointer } else { reason });
         }
         let passed = if outcome == Answer::Unknown { Some(self.fork(!condition, 0.01)) } else { None };
-        // The helper always throws; an exit stands where it would return.
-        let checkpoint = self.checkpoint();
-        self.call_helper(helper, Type::Void, args)?;
-        let speculation = self.speculation(ExitReason::Rare);
-        self.graph[self.path.block].end = End::Exit { state: checkpoint, speculation, exception: None };
+        let is_handled = thrown_by(helper).map_or(Ok(false), |thrown| self.skip_to_handler(thrown))?;
+        if !is_handled {
+            // The helper always throws; an exit stands where it would return.
+            let checkpoint = self.checkpoint();
+            self.call_helper(helper, Type::Void, args)?;
+            let speculation = self.speculation(ExitReason::Rare);
+            self.graph[self.path.block].end = End::Exit { state: checkpoint, speculation, exception: None };
+        }
         self.path = passed.ok_or(Stop::Ended)?;
         Ok(())
     }
@@ -92,4 +97,15 @@ impl Builder<'_, '_> {
             None => self.effect(Op::VouchedIndex, Type::Int, &[index, length]),
         })
     }
+}
+
+fn thrown_by(helper: Helper) -> Option<&'static KnownClass> {
+    Some(match helper {
+        Helper::ThrowNullPointer => &errors::NULL_POINTER,
+        Helper::ThrowDivisionByZero => &errors::ARITHMETIC,
+        Helper::ThrowOutOfBounds => &errors::ARRAY_INDEX_OUT_OF_BOUNDS,
+        Helper::ThrowClassCast => &errors::CLASS_CAST,
+        Helper::ThrowArrayStore => &errors::ARRAY_STORE,
+        _ => return None,
+    })
 }

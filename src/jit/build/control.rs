@@ -5,6 +5,7 @@ use super::flow::{Flow, RegionId};
 use super::refusal::Refusal;
 use crate::jit::ir::*;
 use crate::jit::vm::ExitReason;
+use crate::jit::vm::surveys::Site;
 use cranelift_entity::EntityRef;
 use rjit_runtime::code::{Instr, Pc, Reg, SwitchTable};
 use std::collections::BTreeMap;
@@ -57,6 +58,9 @@ impl Builder<'_, '_> {
         for pc in (start.0..end.0).map(Pc) {
             self.vm.poll();
             self.scope_mut().pc = pc;
+            if !(is_handler && pc == start) {
+                self.offer_checkpoint();
+            }
             self.instruction(&flow.code, flow.code.instrs[pc.index()])?;
             if is_loop && is_handler && pc == start {
                 self.scope_mut().pc = pc.next();
@@ -241,10 +245,15 @@ impl Builder<'_, '_> {
 
     pub(super) fn branch(&mut self, condition: Condition, target: Pc) -> Built {
         let condition = fold::canonical(&self.graph, condition);
-        let (taken, not_taken) = self.position().branch_counts();
+        let pc = self.scope().pc;
+        let first = <[u32; 2]>::from(self.position().branch_counts());
+        let surveyed = self.surveyed_edges([target, pc.next()].into_iter()).map(|counts| [counts[0], counts[1]]);
+        let trusted = surveyed.filter(|&counts| self.trusts(counts));
+        let one_sided =
+            [Some(first), trusted].into_iter().flatten().find(|[taken, not_taken]| (*taken == 0) != (*not_taken == 0));
         let mut outcome = self.decide(condition);
         if outcome == Answer::Unknown
-            && (taken == 0) != (not_taken == 0)
+            && let Some([taken, _]) = one_sided
             && self.tuning.prunes
             && self.may_speculate(ExitReason::UntakenBranch)
             && !(taken == 0 && self.leaves_loop(target))
@@ -259,9 +268,12 @@ impl Builder<'_, '_> {
             }
             Answer::Never => Ok(()),
             Answer::Unknown => {
-                let other = self.fork(condition, (taken as f32 + 0.5) / (taken as f32 + not_taken as f32 + 1.0));
+                let [taken, not_taken] = surveyed.unwrap_or(first).map(|count| count as f32);
+                let other = self.fork(condition, (taken + 0.5) / (taken + not_taken + 1.0));
+                self.count(Site::Edge(pc, target));
                 self.go_to(target)?;
                 self.path = other;
+                self.count(Site::Edge(pc, pc.next()));
                 Ok(())
             }
         }
@@ -289,20 +301,27 @@ impl Builder<'_, '_> {
         let prunes = self.tuning.prunes
             && total > 0.0
             && self.speculation(ExitReason::UntakenBranch).failures() <= MOST_SWITCH_FAILURES;
+        let surveyed = self.surveyed_edges(totals.keys().copied());
+        let weights: Vec<f32> = match surveyed {
+            Some(counts) => counts.into_iter().map(|count| count as f32).collect(),
+            None => totals.values().copied().collect(),
+        };
+        let whole = weights.iter().sum::<f32>();
         let mut blocks = BTreeMap::new();
         let mut untaken = None;
-        for (target, count) in totals {
+        for ((target, count), weight) in totals.into_iter().zip(weights) {
             if let Some(block) = untaken.filter(|_| count == 0.0) {
                 blocks.insert(target, block);
                 continue;
             }
-            let block = self.new_block(start.block, self.graph[start.block].frequency * (count + 0.1) / (total + 1.0));
+            let block = self.new_block(start.block, self.graph[start.block].frequency * (weight + 0.1) / (whole + 1.0));
             blocks.insert(target, block);
             self.path = Path { block, ..start.clone() };
             if prunes && count == 0.0 {
                 untaken = Some(block);
                 self.exit(ExitReason::UntakenBranch);
             } else {
+                self.count(Site::Edge(self.scope().pc, target));
                 self.go_to(target)?;
             }
         }

@@ -73,14 +73,34 @@ impl Builder<'_, '_> {
     }
 
     pub(super) fn checkpoint(&mut self) -> StateId {
-        if let Some(state) = self.path.checkpoint {
-            return state;
-        }
-        let flow = self.scope().flow.clone();
-        let pc = self.scope().pc;
-        let state = self.state(self.scopes.len() - 1, flow.analysis.live(pc));
+        let state = self.path.checkpoint.unwrap_or_else(|| self.state_before());
         self.path.checkpoint = Some(state);
         state
+    }
+
+    /// The state that runs the present instruction, which has had no effect yet.
+    pub(super) fn state_before(&mut self) -> StateId {
+        let flow = self.scope().flow.clone();
+        self.state(self.scopes.len() - 1, flow.analysis.live(self.scope().pc))
+    }
+
+    /// Gives the block a place to which escape analysis can put off an allocation, unless it has one.
+    pub(super) fn offer_checkpoint(&mut self) {
+        if self.has_allocated && self.last_with_checkpoint != Some(self.path.block) {
+            self.last_with_checkpoint = Some(self.path.block);
+            let state = self.path.checkpoint.unwrap_or_else(|| self.state_before());
+            let marker = self.append(Op::Checkpoint, Type::Void, &[]);
+            self.graph[marker].state = Some(state);
+            self.bookkeeping += 1;
+        }
+    }
+
+    /// An allocation. One in the same block is never put off, so that needs no checkpoint.
+    pub(super) fn allocate(&mut self, op: Op, args: &[Value]) -> Value {
+        if !std::mem::replace(&mut self.has_allocated, true) {
+            self.last_with_checkpoint = Some(self.path.block);
+        }
+        self.stateful(op, Type::Ref, args)
     }
 
     /// The frames from `depth` outwards, with these of the path's registers.

@@ -3,12 +3,14 @@
 use super::builder::{Builder, Built};
 use crate::jit::ir::*;
 use crate::jit::vm::{Class, ExitReason, Position, Speculation};
+use rjit_runtime::code::{Instr, Pc};
+use rjit_runtime::library::KnownClass;
 
 /// A handler's exit that has happened more often is not worth compiling again for.
 const MOST_FAILURES: usize = 4;
 
 impl Builder<'_, '_> {
-    fn unwind(&self) -> Unwind {
+    pub(super) fn unwind(&self) -> Unwind {
         let mut unwind = Unwind::Propagate;
         for scope in &self.scopes {
             for handler in scope.flow.code.handlers_at(scope.pc) {
@@ -18,12 +20,50 @@ impl Builder<'_, '_> {
                 unwind = Unwind::Exit;
             }
         }
-        unwind
+        // An exception has come this way. If it was for none of the handlers, the code lets the next one pass.
+        if unwind == Unwind::Exit && !self.may_speculate(ExitReason::UnusedHandler) { Unwind::Caught } else { unwind }
+    }
+
+    /// Sends the path to the handler of an exception that the VM would throw here, if that handler never looks at it. Tells
+    /// whether it has.
+    pub(super) fn skip_to_handler(&mut self, thrown: &KnownClass) -> Built<bool> {
+        let Some((depth, handler)) = self.vm.plain_exception(thrown).and_then(|class| self.handler_for(class)) else {
+            return Ok(false);
+        };
+        let flow = self.scopes[depth].flow.clone();
+        let Instr::Catch { dst } = flow.code.instrs[handler.index()] else { return Ok(false) };
+        if !flow.is_entered(handler) || flow.analysis.is_live(handler.next(), dst) {
+            return Ok(false);
+        }
+        if depth + 1 < self.scopes.len() {
+            self.path.registers.clone_from(&self.scopes[depth].suspended);
+        }
+        self.path.checkpoint = None;
+        self.path.registers[usize::from(flow.code.registers)] = Some(self.graph.null());
+        self.arrive(depth, flow.target(self.scopes[depth].pc, handler))?;
+        Ok(true)
+    }
+
+    /// With the depth of its scope. None also if a class that is not resolved comes first.
+    fn handler_for(&mut self, thrown: Class) -> Option<(usize, Pc)> {
+        for (depth, scope) in self.scopes.iter().enumerate().rev() {
+            for handler in scope.flow.code.handlers_at(scope.pc) {
+                let caught = match handler.class {
+                    Some(index) => self.vm.caught_class(scope.body, index)?,
+                    None => Class::throwable(),
+                };
+                if thrown.is_subtype_of(caught) {
+                    return Some((depth, handler.target));
+                }
+            }
+        }
+        None
     }
 
     /// A call that is all that remains of the instruction.
     pub(super) fn call_node(&mut self, op: impl FnOnce(Unwind) -> Op, ty: Type, args: &[Value]) -> Built<Value> {
         let unwind = self.unwind();
+        self.offer_checkpoint();
         let call = self.completing(op(unwind), ty, args);
         if unwind == Unwind::Caught {
             let threw = self.effect(Op::Threw, Type::Int, &[call]);

@@ -7,16 +7,15 @@ use super::intrinsics::Expansion;
 use super::refusal::{NotInlined, check_compilable};
 use crate::jit::ir::*;
 use crate::jit::tuning::Tuning;
+use crate::jit::vm::surveys::Site;
 use crate::jit::vm::{Body, Class, Method};
 use rjit_runtime::code::Pc;
 use rjit_runtime::library::Intrinsic;
 use std::rc::Rc;
 
-/// Nodes in the graph, and scopes, past which nothing is inlined.
-const MOST_NODES: usize = 6000;
+/// Nodes beyond the budget, and scopes, past which nothing is inlined.
+const MOST_EXTRA_NODES: usize = 4200;
 const MOST_SCOPES: usize = 96;
-/// Bytes of machine code, past which a compiled callee is called instead.
-const LARGE_CODE: usize = 5000;
 /// A callee in a loop counts as running at most this often.
 const HEAVIEST: f32 = 4.0;
 /// Runs of a call for each run of the root, below which it is rare, and from which it is hot.
@@ -29,9 +28,7 @@ impl Builder<'_, '_> {
         if let Expansion::Done(result) = self.intrinsic(method, arguments)? {
             return Ok(result);
         }
-        let scope = self.scope();
-        let calls = self.position().call_count() as f32 + 1.0;
-        let weight = (scope.weight * share * calls / scope.body.calls().max(1) as f32).min(HEAVIEST);
+        let weight = (self.scope().weight * share * self.calls_for_each_entry()).min(HEAVIEST);
         let choice = self.choose(method, weight);
         self.vm.log_inlining(method, self.scopes.len() - 1, choice.as_ref().err().map(|reason| reason.text()));
         let result = match choice {
@@ -80,9 +77,9 @@ impl Builder<'_, '_> {
         let makes_exception = method.is_constructor() && method.holder().is_subtype_of(Class::throwable());
         if method.forbids_inlining() {
             (0, NotInlined::Forbidden)
-        } else if nodes > MOST_NODES || self.scopes.len() > MOST_SCOPES {
+        } else if nodes > budget + MOST_EXTRA_NODES || self.scopes.len() > MOST_SCOPES {
             (0, NotInlined::CallerAtLimit)
-        } else if method.forces_inlining() && (repeats == 0 || method.is_lambda_form()) {
+        } else if method.forces_inlining() && (repeats <= 1 || method.is_lambda_form()) {
             (usize::MAX, NotInlined::TooLarge)
         } else if repeats == 2 && nodes < budget / 8 {
             (small, NotInlined::Recursive)
@@ -98,7 +95,7 @@ impl Builder<'_, '_> {
             (trivial, NotInlined::BudgetSpent)
         } else if weight < RARE {
             (trivial, NotInlined::RarelyCalled)
-        } else if method.compiled_size() > LARGE_CODE {
+        } else if method.compiled_size() > self.tuning.large_code {
             (small, NotInlined::LargeCode)
         } else if weight < HOT {
             (small, NotInlined::NotHot)
@@ -115,7 +112,8 @@ impl Builder<'_, '_> {
         }
         self.guess_array_classes(body.method(), arguments);
         self.scope_mut().suspended = std::mem::replace(&mut self.path.registers, registers);
-        self.push_scope(body, flow, Some(caller), weight);
+        self.push_scope(body, flow, Some(caller), weight, self.callee_trail(body));
+        self.count(Site::Entry);
         self.run_scope()?;
         let returns = self.scopes.pop().map(|scope| scope.returns).unwrap_or_default();
         if returns.is_empty() {

@@ -8,7 +8,7 @@ use crate::jit::ir::*;
 use crate::jit::vm::{ExitReason, Method};
 use rjit_runtime::classfile::BasicType;
 use rjit_runtime::code::{BinaryOp, Conversion};
-use rjit_runtime::library::{Intrinsic, aes_crypt};
+use rjit_runtime::library::{Intrinsic, LibraryRoutine};
 use rjit_runtime::model::layout::elements_start;
 
 pub enum Expansion {
@@ -32,10 +32,13 @@ impl Builder<'_, '_> {
         if let Some(function) = numeric(intrinsic) {
             return Ok(Expansion::Done(Some(self.pure(Op::Numeric(function), ty, args))));
         }
-        if let Some(routine) = self.routine_for(intrinsic) {
-            return Ok(Expansion::Done(self.try_routine(routine, method, args)?));
-        }
         let value = match intrinsic {
+            Intrinsic::Routine(LibraryRoutine::Multiply) => return self.multiply(method, args).map(Expansion::Done),
+            Intrinsic::Routine(routine) => return self.try_routine(routine, method, args).map(Expansion::Done),
+            Intrinsic::ArrayCopy => return self.array_copy(method, args).map(Expansion::Done),
+            Intrinsic::BytesEqual => return self.bytes_equal(method, args).map(Expansion::Done),
+            Intrinsic::Clone => return self.clone_object(method, args[0]).map(Expansion::Done),
+            Intrinsic::Vector(vector_method) => return self.vector_method(vector_method, method, args),
             Intrinsic::Access(access) => self.unsafe_access(access, method.result(), &args[1..]),
             Intrinsic::FullFence => self.effect(Op::Fence(Fence::Full), ty, &[]),
             Intrinsic::StoreStoreFence => self.effect(Op::Fence(Fence::Stores), ty, &[]),
@@ -52,7 +55,7 @@ impl Builder<'_, '_> {
             | Intrinsic::IsArray
             | Intrinsic::IsPrimitive
             | Intrinsic::IsInterface
-            | Intrinsic::ComponentType => return self.class_query(intrinsic, args),
+            | Intrinsic::ComponentType => return self.class_query(intrinsic, method, args),
             Intrinsic::ObjectConstructor => {
                 self.register_finalizer(args[0])?;
                 return Ok(Expansion::Done(None));
@@ -75,19 +78,19 @@ impl Builder<'_, '_> {
             Intrinsic::IdentityHash if self.stamp(args[0]).is_non_zero() => {
                 let hash = self.effect(Op::IdentityHash, ty, args);
                 let is_unset = self.is_zero(hash);
-                let draw = |builder: &mut Self| builder.call_out(method, args);
-                return Ok(Expansion::Done(self.either(is_unset, 0.04, draw, |_| Ok(Some(hash)))?));
+                let draw = |builder: &mut Self| builder.try_routine(LibraryRoutine::DrawHash, method, args);
+                return self.either(is_unset, 0.04, draw, |_| Ok(Some(hash))).map(Expansion::Done);
             }
-            Intrinsic::Clone if self.stamp(args[0]).is_within(Bound::Array) => {
-                let copy = self.call_helper(Helper::CloneArray, ty, args)?;
-                self.vouch(copy, self.stamp(args[0]));
-                copy
-            }
+            Intrinsic::IdentityHash => return self.nullable_hash(method, args[0]).map(Expansion::Done),
+            Intrinsic::CurrentTimeMillis => self.effect(Op::CallRoutine(Routine::CurrentTimeMillis), ty, &[]),
             Intrinsic::NanoTime => self.effect(Op::CallRoutine(Routine::NanoTime), ty, &[]),
             Intrinsic::NewArray
                 if let Some(class) = self.as_class(args[0]).and_then(|class| self.vm.array_class(class)) =>
             {
                 self.new_array(class, args[1])?
+            }
+            Intrinsic::NewArray => {
+                return self.try_routine(LibraryRoutine::NewArray, method, args).map(Expansion::Done);
             }
             Intrinsic::GetChar => {
                 let offset = self.character_offset(args[1]);
@@ -118,41 +121,10 @@ impl Builder<'_, '_> {
         Ok(Expansion::Done((ty != Type::Void).then_some(value)))
     }
 
-    fn routine_for(&self, intrinsic: Intrinsic) -> Option<Routine> {
-        let has_keys = || self.vm.library_field(&aes_crypt::KEYS).is_some();
-        Some(match intrinsic {
-            Intrinsic::ArrayCopy => Routine::ArrayCopy,
-            Intrinsic::BytesEqual => Routine::BytesEqual,
-            Intrinsic::HasNegatives => Routine::HasNegatives,
-            Intrinsic::CountPositives => Routine::CountPositives,
-            Intrinsic::IndexOfChar => Routine::IndexOfChar,
-            Intrinsic::IndexOf => Routine::IndexOf,
-            Intrinsic::Inflate => Routine::Inflate,
-            Intrinsic::Sha256 => Routine::Sha256,
-            Intrinsic::EncryptBlock if has_keys() => Routine::Encrypt,
-            Intrinsic::DecryptBlock if has_keys() => Routine::Decrypt,
-            Intrinsic::MontgomeryMultiply => Routine::MontgomeryMultiply,
-            Intrinsic::MontgomerySquare => Routine::MontgomerySquare,
-            _ => return None,
-        })
-    }
-
-    /// Where the routine declines, the method itself runs.
-    fn try_routine(&mut self, routine: Routine, method: Method, args: &[Value]) -> Returned {
-        let answer = self.effect(Op::CallRoutine(routine), Type::Int, args);
-        let has_declined = Condition::new(Test::Equal, answer, self.graph.int(Routine::DECLINED));
-        let result = match method.result() {
-            BasicType::Void => None,
-            // Such a method returns the array that it has filled.
-            BasicType::Reference => args.last().copied(),
-            _ => Some(answer),
-        };
-        // An exit may repeat a routine that only reads, and spares the code a call that might write.
-        if self.graph[answer].placement() != Placement::Effect && self.may_speculate(ExitReason::Intrinsic) {
-            self.guard(!has_declined, ExitReason::Intrinsic)?;
-            return Ok(result);
-        }
-        self.either(has_declined, 0.01, |builder| builder.call_out(method, args), |_| Ok(result))
+    fn nullable_hash(&mut self, method: Method, object: Value) -> Returned {
+        let is_null = self.is_zero(object);
+        let of_object = |builder: &mut Self| builder.call(method, &[object], 1.0);
+        self.either(is_null, 0.02, |builder| Ok(Some(builder.graph.int(0))), of_object)
     }
 
     /// Of a character in a `byte[]`. The library checks the index before it asks.
@@ -164,7 +136,7 @@ impl Builder<'_, '_> {
         self.pure(Op::Binary(BinaryOp::Add), Type::Long, &[bytes, start])
     }
 
-    fn class_query(&mut self, intrinsic: Intrinsic, args: &[Value]) -> Built<Expansion> {
+    fn class_query(&mut self, intrinsic: Intrinsic, method: Method, args: &[Value]) -> Built<Expansion> {
         let value = match (intrinsic, self.as_class(args[0])) {
             (Intrinsic::IsInstance, Some(class)) => self.instance_test(args[1], class, OnNull::Fails),
             (Intrinsic::IsInstance, None) => {
@@ -186,7 +158,16 @@ impl Builder<'_, '_> {
                 Some(component) => self.mirror(component),
                 None => self.graph.null(),
             },
-            _ => return Ok(Expansion::Declined),
+            _ => {
+                let routine = match intrinsic {
+                    Intrinsic::IsAssignableFrom => LibraryRoutine::IsAssignableFrom,
+                    Intrinsic::IsArray if method.is_native() => LibraryRoutine::IsArray,
+                    Intrinsic::IsPrimitive if method.is_native() => LibraryRoutine::IsPrimitive,
+                    Intrinsic::IsInterface if method.is_native() => LibraryRoutine::IsInterface,
+                    _ => return Ok(Expansion::Declined),
+                };
+                return self.try_routine(routine, method, args).map(Expansion::Done);
+            }
         };
         Ok(Expansion::Done(Some(value)))
     }

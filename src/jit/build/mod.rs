@@ -13,8 +13,13 @@ mod calls;
 mod casts;
 mod checks;
 mod control;
+mod copies;
+mod lanes;
+mod profile;
 mod refusal;
 mod root;
+mod routines;
+mod vectors;
 
 mod emit;
 mod exceptions;

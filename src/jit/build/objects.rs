@@ -22,14 +22,14 @@ impl Builder<'_, '_> {
 
     pub(super) fn new_object(&mut self, class: Class) -> Built<Value> {
         self.check_initialised(class)?;
-        Ok(self.stateful(Op::New(class), Type::Ref, &[]))
+        Ok(self.allocate(Op::New(class), &[]))
     }
 
     pub(super) fn new_array(&mut self, class: Class, length: Value) -> Built<Value> {
         let condition = Condition::new(Test::NotLess, length, self.graph.int(0));
         self.guard(condition, ExitReason::Rare)?;
         let length = self.checked(condition);
-        Ok(self.stateful(Op::NewArray(class), Type::Ref, &[length]))
+        Ok(self.allocate(Op::NewArray(class), &[length]))
     }
 
     /// An array of these values, for a helper. Until that is called nothing has it, so an exit may repeat the stores.

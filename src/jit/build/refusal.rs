@@ -8,7 +8,6 @@ use rjit_runtime::code::Instr;
 #[derive(Clone, Copy)]
 pub enum Refusal {
     Redefined,
-    TooLarge,
     UnstructuredLocking,
     FrameIsRead,
     IndefiniteRegister,
@@ -22,7 +21,6 @@ impl Refusal {
     pub fn text(self) -> &'static str {
         match self {
             Refusal::Redefined => "it has been redefined",
-            Refusal::TooLarge => "it is too large",
             Refusal::UnstructuredLocking => "its locking is not provably structured",
             Refusal::FrameIsRead => "the security manager reads its frame",
             Refusal::IndefiniteRegister => "it reads a register of no definite type",

@@ -7,15 +7,20 @@ use super::refusal::{Refusal, check_compilable};
 use crate::jit::ir::memory::{Ages, Memory};
 use crate::jit::ir::*;
 use crate::jit::tuning::Tuning;
+use crate::jit::vm::surveys::Plan;
 use crate::jit::vm::{Body, Method, Position, Vm};
 use rjit_runtime::code::{Instr, Pc, Reg};
 use rustc_hash::FxHashMap;
 
-/// Beyond this many instructions, a method stays interpreted.
-const LARGEST_METHOD: usize = 12_000;
-
-/// Fails with the reason to stay interpreted.
-pub fn build(vm: &mut Vm, body: Body, osr: Option<Pc>, tuning: &Tuning, checks: Checks) -> Result<Graph, Refusal> {
+/// Fails with the reason to stay interpreted. With a plan, the code makes a survey, and the plan is filled.
+pub fn build(
+    vm: &mut Vm,
+    body: Body,
+    osr: Option<Pc>,
+    tuning: &Tuning,
+    checks: Checks,
+    plan: Option<Plan>,
+) -> Result<(Graph, Option<Plan>), Refusal> {
     let mut graph = Graph::new(Position { body, pc: osr.unwrap_or(Pc(0)) }, checks);
     let mut memory = Memory::new(Ages::Numbered);
     let path = Path { block: graph.new_block(1.0), registers: Vec::new(), memory: memory.unknown(), checkpoint: None };
@@ -30,10 +35,13 @@ pub fn build(vm: &mut Vm, body: Body, osr: Option<Pc>, tuning: &Tuning, checks: 
         scopes: Vec::new(),
         flows: FxHashMap::default(),
         bookkeeping: 0,
+        plan,
+        has_allocated: false,
+        last_with_checkpoint: None,
     };
     match builder.root(body, osr) {
         Err(Stop::Refused(reason)) => Err(reason),
-        Ok(()) | Err(Stop::Ended) => Ok(builder.graph),
+        Ok(()) | Err(Stop::Ended) => Ok((builder.graph, builder.plan)),
     }
 }
 
@@ -42,13 +50,10 @@ impl Builder<'_, '_> {
         if self.vm.body(body.method()) != Some(body) {
             return Err(Stop::Refused(Refusal::Redefined));
         }
-        if body.size() > LARGEST_METHOD {
-            return Err(Stop::Refused(Refusal::TooLarge));
-        }
         let flow = self.new_flow(body, osr.unwrap_or(Pc(0)));
         check_compilable(body, &flow).map_err(Stop::Refused)?;
         self.path.registers = vec![None; body.registers() + 1];
-        self.push_scope(body, flow.clone(), None, 1.0);
+        self.push_scope(body, flow.clone(), None, 1.0, self.root_trail(body));
         if let Some(header) = osr {
             self.take_over_frame(body.method(), &flow, header);
         } else {
@@ -61,6 +66,8 @@ impl Builder<'_, '_> {
                 }
             }
             self.stateful(Op::CheckStack, Type::Void, &[]);
+            self.count_entry()?;
+            self.try_own_routine(body.method());
         }
         self.run_scope()?;
         for path in std::mem::take(&mut self.scope_mut().returns) {

@@ -143,7 +143,8 @@ impl Renaming {
         self.0.get(&value).copied().unwrap_or(value)
     }
 
-    fn state(&self, graph: &mut Graph, state: StateId) -> StateId {
+    /// A copy of the state and its callers, with the new names.
+    pub fn state(&self, graph: &mut Graph, state: StateId) -> StateId {
         let mut copy = graph[state].clone();
         for (_, value) in &mut copy.registers {
             *value = self.of(*value);

@@ -33,6 +33,14 @@ pub fn fold(graph: &mut Graph, op: Op, ty: Type, args: &[Value]) -> Option<Value
             let array = &graph[graph.root(args[0])];
             matches!(array.op, Op::NewArray(_)).then(|| array.args[0])
         }
+        Op::Payload(vector) => {
+            let object = &graph[graph.root(args[0])];
+            (object.op == Op::NewVector(vector)).then(|| object.args[0])
+        }
+        Op::Lanewise(Lanewise::Bitcast) if graph[args[0]].ty == ty => Some(args[0]),
+        Op::Lanewise(Lanewise::FromBooleans) if graph[args[0]].op == Op::Lanewise(Lanewise::ToBooleans) => {
+            Some(graph[args[0]].args[0]).filter(|&mask| graph[mask].ty == ty)
+        }
         Op::ClassOf => graph[args[0]].stamp.exact_class().map(|class| graph.class_id(class)),
         Op::InstanceOf(bound, on_null) => {
             instance_of(graph[args[0]].stamp, bound, on_null).as_int().map(|answer| graph.int(answer))

@@ -70,15 +70,25 @@ pub struct State {
     pub position: Position,
     pub registers: Vec<(Reg, Value)>,
     pub caller: Option<StateId>,
-    /// The fields of the `Virtual` objects that this state and its callers mention.
+    /// The parts of the virtual objects that this state and its callers mention.
     pub fields: Vec<VirtualField>,
 }
 
 #[derive(Clone, Copy)]
 pub struct VirtualField {
     pub object: Value,
-    pub field: Field,
+    pub part: Part,
     pub value: Value,
+}
+
+/// What an exit gives an object whose allocation was removed.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Part {
+    Field(Field),
+    Element(u8),
+    Payload,
+    /// The frame with so many callers holds the object's lock. The value is the object itself.
+    Lock(u8),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

@@ -20,9 +20,10 @@ pub fn stamp(graph: &Graph, op: Op, ty: Type, args: &[Value]) -> Stamp {
             if ty == Type::Int { zero.and(Stamp::range(bits as i32, bits as i32)) } else { zero }
         }
         Op::Object(constant) => Stamp::object(Bound::Exact(constant.class)),
-        Op::ClassId(class) | Op::Virtual(class) | Op::New(class) | Op::NewArray(class) => {
+        Op::ClassId(class) | Op::Virtual(class) | Op::VirtualArray(class, _) | Op::New(class) | Op::NewArray(class) => {
             Stamp::object(Bound::Exact(class))
         }
+        Op::NewVector(vector) | Op::VirtualVector(vector) => Stamp::object(Bound::Exact(vector.class)),
         Op::MethodId(_) | Op::VtableEntry(_) | Op::ComponentOf | Op::Mirrored => Stamp::NON_ZERO,
         Op::MemberTarget | Op::CurrentThread => Stamp::NON_ZERO,
         Op::MirrorOf => Stamp::object(Bound::Exact(Class::mirror())),

@@ -107,6 +107,7 @@ impl Ages {
                 let indexes = Address::of(graph, value).and_then(constant).zip(constant(address));
                 may_be(node.args[0]) && indexes.is_none_or(|(a, b)| a == b)
             }
+            Access::Copies(slot) => slot == address.slot && may_be(node.args[0]),
             Access::Barrier => address.order != Order::Final,
             Access::Constructs(operand) => address.order != Order::Final || may_be(node.args[operand]),
         }
@@ -161,7 +162,7 @@ impl Memory {
     pub fn after(&mut self, graph: &Graph, node: Value, before: Version) -> Version {
         match graph[node].access() {
             Access::None | Access::Reads(_) | Access::ReadsAny => before,
-            Access::Writes(_) | Access::Allocates | Access::Barrier | Access::Constructs(_) => {
+            Access::Writes(_) | Access::Copies(_) | Access::Allocates | Access::Barrier | Access::Constructs(_) => {
                 self.define(Definition::Write { node, before })
             }
         }

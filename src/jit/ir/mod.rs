@@ -25,6 +25,7 @@ pub mod infer;
 mod make;
 pub mod memory;
 mod op;
+pub mod routine_table;
 mod stamp;
 pub mod table;
 pub mod text;

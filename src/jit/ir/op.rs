@@ -4,6 +4,8 @@ use super::stamp::Bound;
 use crate::jit::vm::{Class, Constant, ExitReason, Field, Method};
 use rjit_runtime::classfile::BasicType;
 use rjit_runtime::code::{BinaryOp, Comparison, Conversion, Kind, MathFunction};
+use rjit_runtime::library::LibraryRoutine;
+use rjit_runtime::model::layout::size_shift;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -18,7 +20,7 @@ pub enum Type {
     /// The id of a method, or 0.
     Method,
     Void,
-    /// 128 bits of such lanes. It never meets a safepoint or a state.
+    /// 128 bits of such lanes. A state has one only as the payload of a removed vector.
     Vector(BasicType),
 }
 
@@ -134,6 +136,52 @@ pub enum Numeric {
     UnsignedMultiplyHigh,
 }
 
+/// An operation on vectors that no scalar has. A *mask* has all bits of a lane set, or none.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Lanewise {
+    /// Gives a mask. [left, right]
+    Test(Test),
+    /// [mask, where it is set, elsewhere]
+    Blend,
+    /// The same bits as other lanes.
+    Bitcast,
+    /// Each lane of the low half, twice as wide.
+    Widen,
+    WidenUnsigned,
+    /// The low part of each lane, in the first lanes of the result.
+    Narrow,
+    /// As Java converts between integers and floats of one size, or the two low lanes between the sizes of float.
+    Convert,
+    /// So many of the first bytes, and zeroes after them.
+    KeepBytes(u8),
+    /// A bit for each lane of a mask, in an `int`.
+    MaskBits,
+    /// Between a mask and its lanes as the elements of a `boolean[]`.
+    ToBooleans,
+    FromBooleans,
+}
+
+/// A class of the Vector API. Its instances have no identity, and each has its lanes in an array that never changes.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct VectorClass {
+    pub class: Class,
+    /// `Boolean` for a mask.
+    pub element: BasicType,
+    pub length: u8,
+}
+
+impl VectorClass {
+    /// Of the array's elements as one value.
+    pub fn payload(self) -> Type {
+        Type::Vector(if self.element == BasicType::Boolean { BasicType::Byte } else { self.element })
+    }
+
+    /// Whether the payload has 16 bytes. Otherwise the array has room for 8, and the other lanes mean nothing.
+    pub fn is_whole(self) -> bool {
+        u32::from(self.length) << size_shift(self.element) == 16
+    }
+}
+
 /// What a type test gives for null.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum OnNull {
@@ -165,6 +213,8 @@ pub enum Unwind {
     Exit,
     /// A branch on `Threw` follows.
     Caught,
+    /// As `Propagate`, and the code only returns the result, so it need not leave if it was invalidated.
+    Returned,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -189,10 +239,10 @@ pub enum Helper {
     NewMultiArray,
     /// [entry point, array of primitives, array of references or null]
     Downcall,
-    /// [array]
-    CloneArray,
     /// [object]
     RegisterFinalizer,
+    /// Does what the routine has found too long. [the routine's arguments]
+    Sliced(LibraryRoutine),
 }
 
 /// A C function that reaches no safepoint. Those that stand for a method of the library take its arguments.
@@ -206,24 +256,17 @@ pub enum Routine {
     /// Gives an `Initialisation`. [class id]
     InitialisationState,
     NanoTime,
+    CurrentTimeMillis,
     SpinWait,
-    ArrayCopy,
-    BytesEqual,
-    HasNegatives,
-    CountPositives,
-    IndexOfChar,
-    IndexOf,
-    Inflate,
-    Sha256,
-    Encrypt,
-    Decrypt,
-    MontgomeryMultiply,
-    MontgomerySquare,
+    /// It gives a reference, or else a `long`: the method's result without its sign, or one of the numbers below.
+    Library(LibraryRoutine),
 }
 
 impl Routine {
-    /// What one that stands for a method gives, having done nothing, if that method would throw or take long.
-    pub const DECLINED: i32 = i32::MIN;
+    /// The method's own code must run. A routine that gives a reference says so by null.
+    pub const DECLINED: i64 = -1;
+    /// Its helper must do the work.
+    pub const TOO_LONG: i64 = -2;
 }
 
 #[derive(Clone, Copy)]
@@ -272,6 +315,9 @@ pub enum Op {
     MethodId(Method),
     /// An allocation that was removed, and that only states mention.
     Virtual(Class),
+    /// With its length.
+    VirtualArray(Class, u8),
+    VirtualVector(VectorClass),
     /// A block's parameter. Those of the entry are the method's arguments.
     Param,
     /// A register of the interpreter frame that the code replaces. [frame]
@@ -306,6 +352,9 @@ pub enum Op {
     Splat,
     /// [vector]
     Lane(u8),
+    Lanewise(Lanewise),
+    /// [vector object]
+    Payload(VectorClass),
 
     /// [object]
     ClassOf,
@@ -341,6 +390,8 @@ pub enum Op {
     LoadElement(BasicType, u32),
     /// [array, index, value]
     StoreElement(BasicType, u32),
+    /// Both ranges are valid, and the target can hold the source's elements. [target, index, source, index, count]
+    CopyElements(BasicType),
     /// [object or null, offset or address]
     RawLoad(BasicType, Order),
     /// [object or null, offset or address, value]
@@ -358,11 +409,15 @@ pub enum Op {
     New(Class),
     /// [length]
     NewArray(Class),
+    /// [payload]
+    NewVector(VectorClass),
     /// [object]
     MonitorEnter,
     /// [object]
     MonitorExit,
 
+    /// Has a state, with which an allocation can be put here.
+    Checkpoint,
     /// Comes before a loop, with a state to which checks can be hoisted.
     LoopEntry,
     /// In a loop's header: the counter moves towards the limit, and does not wrap. [counter, limit]
@@ -382,6 +437,11 @@ pub enum Op {
     Threw,
     TakeException,
 
+    /// Adds one to this counter of the survey, and gives the sum.
+    Count(u32),
+    /// Counts a class in the table that starts at this counter. [class id]
+    CountClass(u32),
+
     /// Stands where an access was removed, until the verifier has proved that the slot holds the value there.
     /// [object, index of an element, value]
     Claim(Slot, Order),
@@ -400,6 +460,10 @@ impl Op {
 
     pub fn is_allocation(self) -> bool {
         matches!(self, Op::New(_) | Op::NewArray(_))
+    }
+
+    pub fn is_virtual(self) -> bool {
+        matches!(self, Op::Virtual(_) | Op::VirtualArray(..) | Op::VirtualVector(_))
     }
 
     pub fn is_call(self) -> bool {

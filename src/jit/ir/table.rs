@@ -4,6 +4,7 @@
 
 use super::graph::{Block, Graph, Node, Value};
 use super::op::*;
+use super::routine_table::{self, Conduct};
 use super::stamp::{Bound, Stamp};
 use crate::jit::vm::Class;
 use rjit_runtime::classfile::BasicType;
@@ -106,6 +107,8 @@ pub enum Access {
     Reads(Slot),
     ReadsAny,
     Writes(Slot),
+    /// It reads the slot in any object, and writes it in the first operand.
+    Copies(Slot),
     /// It makes an object, all of whose slots are zero.
     Allocates,
     /// It may read or change any slot that is not final, or let this thread see that another has changed it.
@@ -177,7 +180,8 @@ fn describe(op: Op, ty: Type) -> Description {
     let array = Some(Bound::Array);
     let offset = Of(Type::Long);
     match op {
-        Op::Const(_) | Op::Object(_) | Op::ClassId(_) | Op::MethodId(_) | Op::Virtual(_) => marker(Floating, takes([])),
+        Op::Const(_) | Op::Object(_) | Op::ClassId(_) | Op::MethodId(_) => marker(Floating, takes([])),
+        Op::Virtual(_) | Op::VirtualArray(..) | Op::VirtualVector(_) => marker(Floating, takes([])),
         Op::Param | Op::Arm => marker(Pinned, takes([])),
         Op::Register(_) => row(Pinned, takes([offset]), Access::None, Continues, 1),
         Op::Alias | Op::Removed => marker(Pinned, takes([]).and_more()),
@@ -201,6 +205,9 @@ fn describe(op: Op, ty: Type) -> Description {
         Op::Compare(_) | Op::Test(_) => pure(takes([Any, Any]), 2),
         Op::Select(_) => pure(takes([Any, Any, Like, Like]), 2),
         Op::Numeric(_) => pure(takes([Any]).and_more(), if ty.is_float() { 12 } else { 2 }),
+
+        Op::Lanewise(_) => pure(takes([Any]).and_more(), 4),
+        Op::Payload(vector) => pure(takes([Object(Some(Bound::Exact(vector.class)))]), 2 * ACCESS),
 
         Op::ClassOf => pure(takes([object]), ACCESS),
         Op::ArrayLength => pure(takes([Object(array)]), ACCESS),
@@ -233,6 +240,10 @@ fn describe(op: Op, ty: Type) -> Description {
         Op::StoreElement(ty, _) => {
             row(Effect, slot_and(Slot::Element(ty), Stored(ty)), Access::Writes(Slot::Element(ty)), Continues, ACCESS)
         }
+        Op::CopyElements(ty) => {
+            let array = holder(Slot::Element(ty));
+            row(Effect, takes([array, int, array, int]).and_more(), Access::Copies(Slot::Element(ty)), Continues, LONG)
+        }
         // Only the program knows what makes a raw access legal, so none moves.
         Op::RawLoad(_, Order::Plain | Order::Final) => {
             row(Pinned, takes([reference, offset]), Access::ReadsAny, Continues, ACCESS)
@@ -256,11 +267,12 @@ fn describe(op: Op, ty: Type) -> Description {
         Op::New(_) => row(Pinned, takes([]), Access::Allocates, Safepoint, 2 * ACCESS),
         // It may clear a large array. This is enough for a loop to keep its poll.
         Op::NewArray(_) => row(Pinned, takes([Length]), Access::Allocates, Safepoint, 32 * ACCESS),
+        Op::NewVector(vector) => row(Pinned, takes([Of(vector.payload())]), Access::None, Safepoint, 4 * ACCESS),
         Op::MonitorEnter => row(Effect, takes([object]), Access::Barrier, Safepoint, 4 * ACCESS),
         // Releasing compares the object with the last one locked, before it reads it.
         Op::MonitorExit => row(Effect, takes([reference]), Access::Barrier, MayExit, 4 * ACCESS),
 
-        Op::LoopEntry => row(Kept, takes([]), Access::None, MayExit, 0),
+        Op::Checkpoint | Op::LoopEntry => row(Kept, takes([]), Access::None, MayExit, 0),
         Op::Counted(_) => marker(Kept, takes([int, int])),
         Op::Bounded(_) => marker(Kept, takes([])),
         Op::Poll | Op::CheckStack => row(Kept, takes([]), Access::None, Safepoint, 1),
@@ -274,6 +286,9 @@ fn describe(op: Op, ty: Type) -> Description {
         Op::CallRoutine(routine) => describe_routine(routine),
         Op::Threw => row(Pinned, takes([Any]), Access::None, Continues, 1),
         Op::TakeException => row(Kept, takes([]), Access::None, Continues, 2),
+
+        Op::Count(_) => row(Kept, takes([]), Access::None, Continues, ACCESS),
+        Op::CountClass(_) => row(Kept, takes([class]), Access::None, Continues, 4 * ACCESS),
 
         // These cost nothing, so that the checking modes make the same choices.
         Op::Claim(slot, _) | Op::Believe(Belief::Holds(slot, _)) => {
@@ -298,13 +313,13 @@ fn describe_routine(routine: Routine) -> Description {
         // Whether this thread may use the class does not change while it runs this code.
         InitialisationState => pure(takes([ClassId(None)]), 8 * ACCESS),
         // A loop that waits for the clock, or spins, reads its fields anew.
-        NanoTime | SpinWait => row(Effect, takes([]), Access::Barrier, Continues, 200),
-        BytesEqual | HasNegatives | CountPositives | IndexOfChar | IndexOf => {
-            row(Pinned, arguments, Access::ReadsAny, Continues, LONG)
-        }
-        ArrayCopy | Inflate | Sha256 | Encrypt | Decrypt | MontgomeryMultiply | MontgomerySquare => {
-            row(Effect, arguments, Access::Barrier, Continues, LONG)
-        }
+        NanoTime | CurrentTimeMillis | SpinWait => row(Effect, takes([]), Access::Barrier, Continues, 200),
+        // The builder has checked a receiver for null, so none of these may move.
+        Library(routine) => match routine_table::row(routine).conduct {
+            Conduct::Asks => row(Pinned, arguments, Access::None, Continues, 8 * ACCESS),
+            Conduct::Reads => row(Pinned, arguments, Access::ReadsAny, Continues, LONG),
+            Conduct::Writes => row(Effect, arguments, Access::Barrier, Continues, LONG),
+        },
     }
 }
 

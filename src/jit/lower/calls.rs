@@ -1,9 +1,11 @@
 //! Calls of Java methods, helpers and C functions.
 
-use super::lowering::{CallRecord, Lowering, java_signature, machine_type};
+use super::lowering::{CallRecord, Lowering, helper_signature, java_signature, machine_type, passed_type};
 use crate::jit::exits::{CallResult, ExitMode};
-use crate::jit::ir::*;
+use crate::jit::ir::routine_table::Takes;
+use crate::jit::ir::{self, *};
 use crate::jit::passes::Invalidation;
+use crate::jit::{helpers, routines};
 use cranelift_codegen::ir as clif;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{AbiParam, InstBuilder, SourceLoc, types};
@@ -14,18 +16,55 @@ use rjit_runtime::thread::helper::{self, Helper};
 use rjit_runtime::thread::offsets;
 use std::mem::offset_of;
 
+#[derive(Clone, Copy)]
+enum Target {
+    Address(clif::Value),
+    /// With its id. The call is direct, and is aimed when the code is installed.
+    Method(u32),
+}
+
 impl Lowering<'_> {
     pub fn call_java(&mut self, call: Value, unwind: Unwind) -> clif::Value {
-        let args: Vec<_> = self.graph[call].args.iter().map(|&arg| self.bits(arg)).collect();
-        let entry = self.b.ins().load(types::I64, self.regions.metadata, args[0], offset_of!(Method, entry) as i32);
-        self.call(call, unwind, entry, &args)
+        let Node { ref args, ty, .. } = self.graph[call];
+        let graph = self.graph;
+        let signature = java_signature(self.settings.isa, args[1..].iter().map(|&arg| passed_type(graph[arg].ty)), ty);
+        let passed = |&arg: &Value| if graph[arg].ty.is_float() { self.value(arg) } else { self.bits(arg) };
+        let values: Vec<_> = args.iter().map(passed).collect();
+        let target = match graph[args[0]].op {
+            // A site costs memory for as long as its code lives, and a native has no code to aim it at.
+            Op::MethodId(method) if !self.in_cold_block && !method.is_native() => Target::Method(method.in_vm().id()),
+            _ => {
+                let entry = offset_of!(Method, entry) as i32;
+                Target::Address(self.b.ins().load(types::I64, self.regions.metadata, values[0], entry))
+            }
+        };
+        self.call(call, unwind, signature, target, &values)
     }
 
-    pub fn call_helper(&mut self, call: Value, helper: &'static Helper, unwind: Unwind) -> clif::Value {
-        let mut args = vec![self.helper(helper)];
+    pub fn call_helper(&mut self, call: Value, helper: ir::Helper, unwind: Unwind) -> clif::Value {
+        let function = match helper {
+            ir::Helper::ThrowNullPointer => &helpers::THROW_NULL_POINTER,
+            ir::Helper::ThrowDivisionByZero => &helpers::THROW_DIVISION_BY_ZERO,
+            ir::Helper::ThrowOutOfBounds => &helpers::THROW_OUT_OF_BOUNDS,
+            ir::Helper::ThrowClassCast => &helpers::THROW_CLASS_CAST,
+            ir::Helper::ThrowArrayStore => &helpers::THROW_ARRAY_STORE,
+            ir::Helper::NewMultiArray => &helpers::NEW_MULTI_ARRAY,
+            ir::Helper::Downcall => &helpers::DOWNCALL,
+            ir::Helper::RegisterFinalizer => &helpers::REGISTER_FINALIZER,
+            ir::Helper::Sliced(routine) => routines::sliced::helper(routine),
+        };
+        let mut args = vec![self.helper(function)];
         args.extend(self.graph[call].args.iter().map(|&arg| self.bits(arg)));
         let stub = self.in_executable(helper::stub_address());
-        self.call(call, unwind, stub, &args)
+        self.call(call, unwind, helper_signature(self.settings.isa, args.len() - 1), Target::Address(stub), &args)
+    }
+
+    pub fn call_routine(&mut self, routine: Routine, ty: Type, args: &[Value]) -> Option<clif::Value> {
+        let mut args = self.values_of(args);
+        if matches!(routine, Routine::Library(it) if routine_table::row(it).takes == Takes::ThreadAndArguments) {
+            args.insert(0, self.b.ins().get_pinned_reg(types::I64));
+        }
+        self.call_in_executable(routines::address(routine), &args, ty)
     }
 
     /// The function ignores its `JNIEnv` and class, and they take no register that a `double` would.
@@ -44,11 +83,17 @@ impl Lowering<'_> {
         exception
     }
 
-    fn call(&mut self, value: Value, unwind: Unwind, target: clif::Value, args: &[clif::Value]) -> clif::Value {
-        let signature = java_signature(self.settings.isa, args.len());
+    fn call(
+        &mut self,
+        value: Value,
+        unwind: Unwind,
+        signature: clif::Signature,
+        target: Target,
+        args: &[clif::Value],
+    ) -> clif::Value {
         let ty = self.graph[value].ty;
-        let call =
-            self.around_safepoint(value, |this, record| this.call_address(signature, target, args, Some(record)));
+        let call = self.around_safepoint(value, |this, record| this.call_target(signature, target, args, Some(record)));
+        let float = self.b.inst_results(call).get(2).copied();
         let result = self.b.inst_results(call)[0];
         let status = self.b.inst_results(call)[1];
         let mode = ExitMode::AfterCall(match ty {
@@ -58,6 +103,10 @@ impl Lowering<'_> {
         });
         match (unwind, self.settings.invalidation) {
             (Unwind::Caught, Invalidation::Impossible) => {}
+            (Unwind::Returned, _) => {
+                let returned = self.is_clear(status, Outcome::THREW);
+                self.propagate_unless(returned);
+            }
             (Unwind::Caught, Invalidation::Possible) => {
                 let invalidated = self.b.ins().band_imm_u(status, (Outcome::INVALIDATED | Outcome::FROZEN) as i64);
                 self.exit_after_call(value, mode, invalidated, [result, status]);
@@ -69,13 +118,23 @@ impl Lowering<'_> {
             _ => self.exit_after_call(value, mode, status, [result, status]),
         }
         self.status = Some(status);
-        self.decode(result, ty)
+        float.unwrap_or_else(|| self.decode(result, ty))
     }
 
     pub fn call_address(
         &mut self,
         signature: clif::Signature,
         target: clif::Value,
+        args: &[clif::Value],
+        record: Option<CallRecord>,
+    ) -> clif::Inst {
+        self.call_target(signature, Target::Address(target), args, record)
+    }
+
+    fn call_target(
+        &mut self,
+        signature: clif::Signature,
+        target: Target,
         args: &[clif::Value],
         record: Option<CallRecord>,
     ) -> clif::Inst {
@@ -87,7 +146,19 @@ impl Lowering<'_> {
             self.b.set_srcloc(SourceLoc::new(self.out.calls.len() as u32));
             self.out.calls.push(record);
         }
-        let call = self.b.ins().call_indirect(signature, target, args);
+        let call = match target {
+            Target::Address(address) => self.b.ins().call_indirect(signature, address, args),
+            Target::Method(id) => {
+                let name = self.b.func.declare_imported_user_function(clif::UserExternalName::new(0, id));
+                if name.as_u32() as usize == self.out.callees.len() {
+                    self.out.callees.push(id);
+                }
+                let name = clif::ExternalName::user(name);
+                let function =
+                    self.b.import_function(clif::ExtFuncData { name, signature, colocated: true, patchable: false });
+                self.b.ins().call(function, args)
+            }
+        };
         self.b.set_srcloc(SourceLoc::default());
         call
     }

@@ -1,14 +1,17 @@
 //! Guards and exits, and what the deoptimiser must be told about them.
 
 use super::liveness::Home;
-use super::lowering::{CallRecord, Lowering, java_signature};
+use super::lowering::{CallRecord, Lowering, helper_signature};
 use crate::jit::deoptimise;
 use crate::jit::exits::{Area, Exit, ExitField, ExitFrame, ExitMode, Location, NO_SPECULATION, intern};
 use crate::jit::ir::*;
-use crate::jit::vm::{ExitReason, Speculation};
+use crate::jit::vm::{Class, ExitReason, Field, Speculation};
 use cranelift_codegen::ir::{self as clif, InstBuilder, types};
 use rjit_runtime::arch::Outcome;
+use rjit_runtime::classfile::BasicType;
+use rjit_runtime::model::Offset;
 use rjit_runtime::model::compiled::NO_SCOPE;
+use rjit_runtime::model::layout::{elements_start, size_shift};
 use rjit_runtime::thread::helper::{self};
 use rustc_hash::FxHashMap;
 use std::sync::atomic::AtomicU32;
@@ -26,7 +29,7 @@ pub static RANDOM: AtomicU32 = AtomicU32::new(0);
 struct Located {
     values: FxHashMap<Value, Location>,
     /// As `Exit::objects`.
-    objects: Vec<u32>,
+    objects: Vec<(u32, u8)>,
     scratch_words: u32,
 }
 
@@ -94,7 +97,7 @@ impl Lowering<'_> {
         // The speculation's number is made out of line, or it would take a register in the loop.
         let edge = self.new_cold_block();
         let next = self.new_block();
-        self.b.ins().brif(holds, next, &[], edge, &[]);
+        self.branch(holds, next, edge, &[]);
         self.enter(edge);
         let speculation = self.speculation(speculation);
         self.b.ins().jump(exit, &[speculation.into()]);
@@ -102,7 +105,8 @@ impl Lowering<'_> {
     }
 
     fn shared_exit(&mut self, state: StateId) -> clif::Block {
-        if let Some(&(_, block)) = self.exits.iter().rfind(|(known, _)| *known == state) {
+        // Guards that share a state come close together.
+        if let Some(&(_, block)) = self.exits.iter().rev().take(64).find(|(known, _)| *known == state) {
             return block;
         }
         let block = self.new_cold_block();
@@ -143,14 +147,70 @@ impl Lowering<'_> {
         }
         frames.reverse();
         let mut fields = Vec::new();
-        for &VirtualField { object, field, value } in &graph[state].fields {
-            if let Location::Virtual(object) = self.locate(&mut located, object) {
-                let value = self.locate(&mut located, value);
-                fields.push(ExitField { object, offset: field.in_vm().offset, ty: field.ty(), value });
-            }
+        let mut locks = Vec::new();
+        for &VirtualField { object: holder, part, value } in &graph[state].fields {
+            let Location::Virtual(object) = self.locate(&mut located, holder) else { continue };
+            let (offset, ty) = match (part, graph[holder].op) {
+                (Part::Field(field), _) => (field.in_vm().offset, field.ty()),
+                (Part::Element(index), Op::VirtualArray(class, _)) => {
+                    let ty = class.element_type();
+                    (Offset(elements_start(ty) + (u32::from(index) << size_shift(ty))), ty)
+                }
+                (Part::Payload, Op::VirtualVector(vector)) => {
+                    self.describe_payload(&mut located, object, vector, value, &mut fields);
+                    continue;
+                }
+                (Part::Lock(depth), _) => {
+                    locks.push((object, depth));
+                    continue;
+                }
+                _ => unreachable!("the verifier matches parts with their objects"),
+            };
+            fields.push(ExitField { object, offset, ty, value: self.locate(&mut located, value) });
         }
         self.scratch_words = self.scratch_words.max(located.scratch_words);
-        Exit { mode, frames: frames.into(), objects: located.objects.into(), fields: fields.into() }
+        Exit {
+            mode,
+            frames: frames.into(),
+            objects: located.objects.into(),
+            fields: fields.into(),
+            locks: locks.into(),
+        }
+    }
+
+    /// The array is one more removed object, which is filled as if it held `int`s.
+    fn describe_payload(
+        &mut self,
+        located: &mut Located,
+        holder: u32,
+        vector: VectorClass,
+        payload: Value,
+        fields: &mut Vec<ExitField>,
+    ) {
+        let array = self.new_virtual(located, Class::array_of(vector.element), vector.length);
+        let offset = Field::vector_payload().in_vm().offset;
+        fields.push(ExitField { object: holder, offset, ty: BasicType::Reference, value: Location::Virtual(array) });
+        let payload = self.value(payload);
+        let words = self.as_lanes(types::I32X4, payload);
+        for lane in 0..if vector.is_whole() { 4 } else { 2 } {
+            let word = self.b.ins().extractlane(words, lane);
+            let bits = self.b.ins().uextend(types::I64, word);
+            let offset = Offset(elements_start(vector.element) + 4 * u32::from(lane));
+            let value = self.in_scratch(located, bits, Type::Int);
+            fields.push(ExitField { object: array, offset, ty: BasicType::Int, value });
+        }
+    }
+
+    fn new_virtual(&mut self, located: &mut Located, class: Class, length: u8) -> u32 {
+        located.objects.push((intern(&mut self.out.tables.classes, class.in_vm()), length));
+        located.objects.len() as u32 - 1
+    }
+
+    fn in_scratch(&mut self, located: &mut Located, bits: clif::Value, ty: Type) -> Location {
+        let word = located.scratch_words;
+        located.scratch_words += 1;
+        self.save(Area::Scratch, word, bits);
+        Location::Frame { area: Area::Scratch, word, is_reference: ty == Type::Ref }
     }
 
     fn locate(&mut self, located: &mut Located, value: Value) -> Location {
@@ -161,17 +221,14 @@ impl Lowering<'_> {
         let location = match (op, self.liveness.homes[value]) {
             (Op::Const(bits), _) => Location::Constant(bits),
             (Op::Object(constant), _) => Location::Object(constant.in_vm().address() as u32),
-            (Op::Virtual(class), _) => {
-                located.objects.push(intern(&mut self.out.tables.classes, class.in_vm()));
-                Location::Virtual(located.objects.len() as u32 - 1)
+            (Op::Virtual(class) | Op::VirtualVector(VectorClass { class, .. }), _) => {
+                Location::Virtual(self.new_virtual(located, class, 0))
             }
+            (Op::VirtualArray(class, length), _) => Location::Virtual(self.new_virtual(located, class, length)),
             (_, Home::Frame(word)) => Location::Frame { area: Area::Homes, word, is_reference: true },
             _ => {
-                let word = located.scratch_words;
-                located.scratch_words += 1;
                 let bits = self.bits(value);
-                self.save(Area::Scratch, word, bits);
-                Location::Frame { area: Area::Scratch, word, is_reference: ty == Type::Ref }
+                self.in_scratch(located, bits, ty)
             }
         };
         located.values.insert(value, location);
@@ -182,7 +239,7 @@ impl Lowering<'_> {
         let exit = self.describe_exit(state, mode);
         let exit = self.out.tables.add_exit(&exit);
         let args = [&[self.helper(&deoptimise::DEOPTIMISE), self.word(exit)], operands].concat();
-        let signature = java_signature(self.settings.isa, args.len());
+        let signature = helper_signature(self.settings.isa, args.len() - 1);
         let stub = self.in_executable(helper::stub_address());
         let call =
             self.call_address(signature, stub, &args, Some(CallRecord { scope: NO_SCOPE, references: Vec::new() }));
@@ -190,6 +247,6 @@ impl Lowering<'_> {
         let result = self.b.inst_results(call)[0];
         let status = self.b.inst_results(call)[1];
         let status = self.b.ins().band_imm_s(status, !(Outcome::INVALIDATED as i64));
-        self.b.ins().return_(&[result, status]);
+        self.return_outcome(result, status, None);
     }
 }

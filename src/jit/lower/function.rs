@@ -1,7 +1,8 @@
 //! The walk over a graph's blocks.
 
+use super::invariants;
 use super::liveness::Liveness;
-use super::lowering::{Emitted, Lowering, Regions, Settings, java_signature, machine_type};
+use super::lowering::{Emitted, Lowering, Regions, Settings, java_signature, machine_type, passed_type};
 use crate::jit::exits::{Area, ExitMode, Tables};
 use crate::jit::ir::cfg::Cfg;
 use crate::jit::ir::*;
@@ -22,7 +23,8 @@ pub fn emit(
 ) -> Emitted {
     let cfg = Cfg::new(graph);
     let liveness = Liveness::new(graph, &cfg);
-    function.signature = java_signature(settings.isa, graph[ENTRY].params.len() + 1);
+    let arguments = graph[ENTRY].params.iter().map(|&param| passed_type(graph[param].ty));
+    function.signature = java_signature(settings.isa, arguments, graph.entry.body.method().result().into());
     let mut region = |user_id: u32, description: &'static str| {
         let region =
             function.dfg.alias_regions.insert(clif::AliasRegionData { user_id, description: description.into() });
@@ -43,7 +45,15 @@ pub fn emit(
         settings,
         liveness,
         regions,
-        out: Emitted { areas, calls: Vec::new(), scopes: Vec::new(), tables: Tables::default(), named: Vec::new() },
+        out: Emitted {
+            areas,
+            calls: Vec::new(),
+            traps: Vec::new(),
+            callees: Vec::new(),
+            scopes: Vec::new(),
+            tables: Tables::default(),
+            named: Vec::new(),
+        },
         scratch_words: 0,
         exits: Vec::new(),
         scopes: FxHashMap::default(),
@@ -52,6 +62,7 @@ pub fn emit(
         status: None,
         own_stores,
         in_cold_block: false,
+        checking: None,
         values: graph.by_value(None),
         variables: FxHashMap::default(),
     };
@@ -76,6 +87,7 @@ impl Lowering<'_> {
             }
         }
         let mut cold = graph.by_block(false);
+        let invariants = invariants::find(graph, cfg);
         for &block in &cfg.order {
             let data = &graph[block];
             let predecessors = &cfg.predecessors[block];
@@ -94,16 +106,20 @@ impl Lowering<'_> {
             }
             let received = self.b.block_params(blocks[&block])[usize::from(block == ENTRY)..].to_vec();
             for (&param, value) in data.params.iter().zip(received) {
-                let value = if block == ENTRY { self.decode(value, graph[param].ty) } else { value };
+                let is_as_bits = block == ENTRY && !graph[param].ty.is_float();
+                let value = if is_as_bits { self.decode(value, graph[param].ty) } else { value };
                 self.define(param, value);
             }
-            for &value in &data.nodes {
-                let result = self.node(value);
+            for (next, &value) in (1..).zip(&data.nodes) {
+                let result = self.node_or_trap(value, &data.nodes[next..]);
                 if let Some(result) = result
                     && graph[value].ty != Type::Void
                 {
                     self.define(value, result);
                 }
+            }
+            if let Some(values) = invariants.get(&block) {
+                self.compute_now(values);
             }
             self.end(&data.end, &blocks);
         }
@@ -116,12 +132,11 @@ impl Lowering<'_> {
                 self.b.ins().jump(blocks[&target], &args);
             }
             End::Branch(condition, [then, otherwise]) => {
-                // Cranelift lays the first target out first.
                 let likely_first = self.graph[then].frequency >= self.graph[otherwise].frequency;
                 let (condition, first, second) =
                     if likely_first { (condition, then, otherwise) } else { (!condition, otherwise, then) };
                 let holds = self.condition(condition);
-                self.b.ins().brif(holds, blocks[&first], &[], blocks[&second], &[]);
+                self.branch(holds, blocks[&first], blocks[&second], &[]);
             }
             End::Switch { key, ref cases, default } => {
                 let key = self.value(key);
@@ -132,8 +147,10 @@ impl Lowering<'_> {
                 switch.emit(&mut self.b, key, blocks[&default]);
             }
             End::Return(result) => {
-                let results = [result.map(|result| self.bits(result)).unwrap_or_else(|| self.word(0)), self.word(0)];
-                self.b.ins().return_(&results);
+                let float = result.filter(|&it| self.graph[it].ty.is_float()).map(|result| self.value(result));
+                let bits = result.map(|result| self.bits(result)).unwrap_or_else(|| self.word(0));
+                let status = self.word(0);
+                self.return_outcome(bits, status, float);
             }
             End::Throw(exception) => {
                 let exception = self.value(exception);

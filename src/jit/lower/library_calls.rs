@@ -3,7 +3,6 @@
 use cranelift_codegen::binemit::Reloc;
 use cranelift_codegen::ir::{ExternalName, LibCall};
 use cranelift_codegen::{FinalizedMachReloc, FinalizedRelocTarget};
-use std::borrow::Cow;
 
 macro_rules! functions {
     ($($call:ident => $float:ident::$method:ident($($operand:ident),*);)*) => {
@@ -29,17 +28,10 @@ functions! {
     FmaF64 => f64::mul_add(x, y, z);
 }
 
-/// The code with their addresses filled in.
-pub fn link<'a>(code: &'a [u8], relocations: &[FinalizedMachReloc]) -> Result<Cow<'a, [u8]>, String> {
-    let mut code = Cow::Borrowed(code);
-    for relocation in relocations {
-        let target = match (relocation.kind, &relocation.target) {
-            (Reloc::Abs8, &FinalizedRelocTarget::ExternalName(ExternalName::LibCall(call))) => address(call),
-            _ => None,
-        };
-        let target = target.ok_or_else(|| format!("its code needs {:?}", relocation.target))?;
-        let bytes = (target as i64 + relocation.addend).to_ne_bytes();
-        code.to_mut()[relocation.offset as usize..][..bytes.len()].copy_from_slice(&bytes);
+/// The address of the function that a relocation names, if it is one of these.
+pub fn target(relocation: &FinalizedMachReloc) -> Option<usize> {
+    match (relocation.kind, &relocation.target) {
+        (Reloc::Abs8, &FinalizedRelocTarget::ExternalName(ExternalName::LibCall(call))) => address(call),
+        _ => None,
     }
-    Ok(code)
 }

@@ -4,7 +4,8 @@ use super::liveness::{Home, Liveness};
 use crate::jit::exits::{Area, Tables, intern};
 use crate::jit::ir::*;
 use crate::jit::passes::Invalidation;
-use cranelift_codegen::ir::{self as clif, AbiParam, InstBuilder, MemFlagsData, StackSlot, types};
+use cranelift_codegen::ir::condcodes::{CondCode, IntCC};
+use cranelift_codegen::ir::{self as clif, AbiParam, InstBuilder, InstructionData, MemFlagsData, StackSlot, types};
 use cranelift_codegen::isa::TargetIsa;
 use cranelift_entity::SecondaryMap;
 use cranelift_frontend::{FunctionBuilder, Variable};
@@ -20,6 +21,8 @@ pub struct Settings<'a> {
     pub isa: &'a dyn TargetIsa,
     pub invalidation: Invalidation,
     pub fail_guards: bool,
+    /// The address of the counters of the survey that the code makes.
+    pub counters: usize,
 }
 
 /// A call that may reach a safepoint.
@@ -32,6 +35,10 @@ pub struct CallRecord {
 pub struct Emitted {
     pub areas: [StackSlot; 2],
     pub calls: Vec<CallRecord>,
+    /// The scope of each null check that traps. Its trap code is one more than its index.
+    pub traps: Vec<u32>,
+    /// The ids of the methods that are called directly, by the names that Cranelift has for them.
+    pub callees: Vec<u32>,
     pub scopes: Vec<Scope>,
     pub tables: Tables,
     /// The classes whose ids, or whose methods' ids, the code holds.
@@ -66,6 +73,8 @@ pub struct Lowering<'a> {
     /// Where the frame notes its stores, if it has beliefs about memory to test.
     pub own_stores: Option<StackSlot>,
     pub in_cold_block: bool,
+    /// The node whose access is also the null check before it, with the trap's code.
+    pub checking: Option<(Value, clif::TrapCode)>,
     pub values: SecondaryMap<Value, Option<clif::Value>>,
     pub variables: FxHashMap<Value, Variable>,
 }
@@ -85,15 +94,41 @@ pub fn machine_type(ty: Type) -> clif::Type {
     }
 }
 
-pub fn java_signature(isa: &dyn TargetIsa, parameters: usize) -> clif::Signature {
-    let word = AbiParam::new(types::I64);
-    clif::Signature { params: vec![word; parameters], returns: vec![word; 2], call_conv: isa.default_call_conv() }
+/// The type in which the Java convention passes a value.
+pub fn passed_type(ty: Type) -> clif::Type {
+    if ty.is_float() { machine_type(ty) } else { types::I64 }
+}
+
+/// The callee's id comes before the arguments.
+pub fn java_signature(
+    isa: &dyn TargetIsa,
+    arguments: impl Iterator<Item = clif::Type>,
+    result: Type,
+) -> clif::Signature {
+    let params = std::iter::once(types::I64).chain(arguments).map(AbiParam::new).collect();
+    let returns = [types::I64; 2].into_iter().chain(result.is_float().then(|| machine_type(result)));
+    clif::Signature { params, returns: returns.map(AbiParam::new).collect(), call_conv: isa.default_call_conv() }
+}
+
+/// A helper takes all its operands as bits, and gives its result so.
+pub fn helper_signature(isa: &dyn TargetIsa, operands: usize) -> clif::Signature {
+    java_signature(isa, std::iter::repeat_n(types::I64, operands), Type::Void)
 }
 
 impl Lowering<'_> {
-    pub fn return_exception(&mut self) {
-        let results = [self.word(0), self.word(Outcome::THREW as i64)];
+    /// `float` is the result, if the caller has it as such.
+    pub fn return_outcome(&mut self, bits: clif::Value, status: clif::Value, float: Option<clif::Value>) {
+        let ty = Type::from(self.graph.entry.body.method().result());
+        let mut results = vec![bits, status];
+        if ty.is_float() {
+            results.push(float.unwrap_or_else(|| self.decode(bits, ty)));
+        }
         self.b.ins().return_(&results);
+    }
+
+    pub fn return_exception(&mut self) {
+        let [none, status] = [self.word(0), self.word(Outcome::THREW as i64)];
+        self.return_outcome(none, status, None);
     }
 
     pub fn word(&mut self, value: i64) -> clif::Value {
@@ -164,7 +199,7 @@ impl Lowering<'_> {
         values.iter().map(|&value| self.value(value)).collect()
     }
 
-    /// A value as calls and interpreter registers hold it.
+    /// A value as helpers and interpreter registers take it.
     pub fn bits(&mut self, value: Value) -> clif::Value {
         let ty = self.graph[value].ty;
         let mut result = self.value(value);
@@ -216,9 +251,26 @@ impl Lowering<'_> {
     /// Goes on if `holds`, and otherwise to `target`.
     pub fn unless(&mut self, holds: clif::Value, target: clif::Block, args: &[clif::Value]) {
         let next = self.new_block();
-        let args = args.iter().map(|&arg| arg.into()).collect::<Vec<_>>();
-        self.b.ins().brif(holds, next, &[], target, &args);
+        self.branch(holds, next, target, args);
         self.enter(next);
+    }
+
+    /// Goes to `likely` if `holds` is not zero, and else to `other`, with the arguments.
+    ///
+    /// Cranelift lays a branch's second target out first.
+    pub fn branch(&mut self, holds: clif::Value, likely: clif::Block, other: clif::Block, args: &[clif::Value]) {
+        let graph = &self.b.func.dfg;
+        let fails = match graph.value_def(holds).inst().map(|inst| graph.insts[inst]) {
+            Some(InstructionData::IntCompare { args: [left, right], cond, .. }) => {
+                self.b.ins().icmp(cond.complement(), left, right)
+            }
+            Some(InstructionData::FloatCompare { args: [left, right], cond, .. }) => {
+                self.b.ins().fcmp(cond.complement(), left, right)
+            }
+            _ => self.b.ins().icmp_imm_u(IntCC::Equal, holds, 0),
+        };
+        let args: Vec<_> = args.iter().map(|&arg| arg.into()).collect();
+        self.b.ins().brif(fails, other, &args, likely, &[]);
     }
 
     /// Runs `fast`, which branches to the block given when it cannot cope; `slow` then runs out of line instead.

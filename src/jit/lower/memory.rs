@@ -2,6 +2,7 @@
 
 use super::lowering::{Lowering, machine_type};
 use crate::jit::ir::*;
+use crate::jit::routines;
 use cranelift_codegen::ir::{self as clif, AtomicRmwOp, InstBuilder, types};
 use rjit_runtime::classfile::BasicType;
 use rjit_runtime::model::layout::{
@@ -114,6 +115,20 @@ impl Lowering<'_> {
         self.b.ins().store(heap, stored, pointer.base, pointer.offset as i32);
         self.note_own_store(pointer, stored);
         None
+    }
+
+    pub fn copy_elements(&mut self, element: BasicType, args: &[Value]) -> Option<clif::Value> {
+        let mut bytes = |count: Value| {
+            let count = self.bits(count);
+            self.b.ins().ishl_imm_u(count, i64::from(size_shift(element)))
+        };
+        let [at, start, size] = [args[1], args[3], args[4]].map(&mut bytes);
+        let [to, from] = [(args[0], at), (args[2], start)].map(|(array, offset)| {
+            let array = self.value(array);
+            let base = self.b.ins().iadd(array, offset);
+            self.address(Pointer { base, offset: elements_start(element) })
+        });
+        self.call_in_executable(routines::copier(element), &[to, from, size], Type::Void)
     }
 
     pub fn compare_and_swap(&mut self, node: &Node, ty: BasicType) -> clif::Value {

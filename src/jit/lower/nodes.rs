@@ -1,8 +1,9 @@
 //! The code of each operation. The match has no wildcard, so a new operation does not compile until it has some.
 
 use super::lowering::{Lowering, machine_type};
+use crate::jit::helpers;
 use crate::jit::ir::*;
-use crate::jit::{helpers, routines};
+use crate::jit::vm::surveys;
 use cranelift_codegen::ir as clif;
 use cranelift_codegen::ir::{InstBuilder, types};
 use rjit_runtime::classfile::BasicType;
@@ -33,7 +34,9 @@ impl Lowering<'_> {
             Op::Select(test) => self.select(test, args),
             Op::Numeric(function) => self.numeric(function, ty, args),
             Op::Splat => self.splat(ty, args[0]),
-            Op::Lane(lane) => self.on(args, |this, [vector]| this.b.ins().extractlane(vector, lane)),
+            Op::Lane(lane) => self.lane(args[0], lane),
+            Op::Lanewise(operation) => self.lanewise(operation, ty, args),
+            Op::Payload(vector) => self.payload(args[0], vector),
 
             Op::ClassOf => self.on(args, |this, [object]| this.class_of(object)),
             Op::ArrayLength => self.word_of(args[0], ARRAY_LENGTH),
@@ -67,6 +70,7 @@ impl Lowering<'_> {
             Op::RawLoad(stored, order) => self.load(node, stored, order),
             Op::Store(field, order) => self.store(node, field.ty(), order)?,
             Op::StoreElement(element, _) => self.store(node, element, Order::Plain)?,
+            Op::CopyElements(element) => self.copy_elements(element, args)?,
             Op::RawStore(stored, order) => self.store(node, stored, order)?,
             Op::CompareAndSwap(stored) => self.compare_and_swap(node, stored),
             Op::FetchAndUpdate(stored, update) => self.fetch_and_update(node, stored, update),
@@ -81,23 +85,46 @@ impl Lowering<'_> {
             Op::Poll | Op::CheckStack => self.poll(value)?,
 
             Op::Call(_, unwind) => self.call_java(value, unwind),
-            Op::CallHelper(helper, unwind) => self.call_helper(value, helpers::function(helper), unwind),
+            Op::CallHelper(helper, unwind) => self.call_helper(value, helper, unwind),
             Op::CallMath(method) => self.call_math(node, method.in_vm())?,
-            Op::CallRoutine(routine) => {
-                let args = self.values_of(args);
-                self.call_in_executable(routines::address(routine), &args, ty)?
-            }
+            Op::CallRoutine(routine) => self.call_routine(routine, ty, args)?,
             Op::Threw => self.decode(self.status?, Type::Int),
             Op::TakeException => self.take_exception(),
+            Op::Count(counter) => self.count(counter),
+            Op::CountClass(table) => self.count_class(table, args[0])?,
             Op::Believe(belief) => self.believe(node, belief)?,
 
-            Op::Const(_) | Op::Object(_) | Op::ClassId(_) | Op::MethodId(_) | Op::Virtual(_) | Op::Param => {
+            Op::Const(_)
+            | Op::Object(_)
+            | Op::ClassId(_)
+            | Op::MethodId(_)
+            | Op::Virtual(_)
+            | Op::VirtualArray(..)
+            | Op::VirtualVector(_)
+            | Op::Param => {
                 unreachable!("this is never among a block's nodes")
             }
-            Op::Alias | Op::Removed | Op::Claim(..) => unreachable!("no pass leaves this behind"),
+            Op::Alias | Op::Removed | Op::Claim(..) | Op::NewVector(_) => unreachable!("no pass leaves this behind"),
             Op::Arm | Op::Cast | Op::Vouched | Op::Index | Op::VouchedIndex => unreachable!("casts are erased"),
-            Op::LoopEntry | Op::Counted(_) | Op::Bounded(_) => unreachable!("markers are erased"),
+            Op::Checkpoint | Op::LoopEntry | Op::Counted(_) | Op::Bounded(_) => unreachable!("markers are erased"),
         })
+    }
+
+    fn counter(&mut self, index: u32) -> clif::Value {
+        self.word((self.settings.counters + index as usize * size_of::<u32>()) as i64)
+    }
+
+    fn count(&mut self, counter: u32) -> clif::Value {
+        let address = self.counter(counter);
+        let count = self.b.ins().load(types::I32, self.regions.cards, address, 0);
+        let sum = self.b.ins().iadd_imm_u(count, 1);
+        self.b.ins().store(self.regions.cards, sum, address, 0);
+        sum
+    }
+
+    fn count_class(&mut self, table: u32, class: Value) -> Option<clif::Value> {
+        let args = [self.counter(table), self.value(class)];
+        self.call_in_executable(surveys::count_class as *const () as usize, &args, Type::Void)
     }
 
     /// Gives `code` the first operands.

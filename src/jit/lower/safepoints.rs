@@ -3,9 +3,9 @@
 use super::liveness::Home;
 use super::lowering::{CallRecord, Lowering};
 use crate::jit::exits::Area;
-use crate::jit::helpers;
 use crate::jit::ir::*;
 use crate::jit::passes::Invalidation;
+use crate::jit::sampling;
 use cranelift_codegen::ir as clif;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{InstBuilder, types};
@@ -15,16 +15,28 @@ use rjit_runtime::thread::helper::Helper;
 use rjit_runtime::thread::offsets;
 
 impl Lowering<'_> {
-    fn scope(&mut self, state: Option<StateId>) -> u32 {
+    pub fn scope(&mut self, state: Option<StateId>) -> u32 {
+        let parts = state.into_iter().flat_map(|state| &self.graph[state].fields).map(|field| field.part);
+        let locks: Vec<u8> =
+            parts.filter_map(|part| if let Part::Lock(depth) = part { Some(depth) } else { None }).collect();
+        self.scope_with(state, &locks)
+    }
+
+    /// `locks` are the depths of the frames that hold elided locks.
+    fn scope_with(&mut self, state: Option<StateId>, locks: &[u8]) -> u32 {
         let Some(id) = state else { return NO_SCOPE };
-        if let Some(&scope) = self.scopes.get(&id) {
+        if let Some(&scope) = self.scopes.get(&id).filter(|_| locks.is_empty()) {
             return scope;
         }
         let State { position, caller, .. } = self.graph[id];
-        let caller = self.scope(caller);
-        self.out.scopes.push(Scope { body: position.body.in_vm(), pc: position.pc, caller });
+        let caller = self.scope_with(caller, locks);
+        let is_own = |&&depth: &&u8| usize::from(depth) + 1 == self.graph.frames(id).count();
+        let elided_locks = locks.iter().filter(is_own).count() as u8;
+        self.out.scopes.push(Scope { body: position.body.in_vm(), pc: position.pc, caller, elided_locks });
         let scope = self.out.scopes.len() as u32 - 1;
-        self.scopes.insert(id, scope);
+        if locks.is_empty() {
+            self.scopes.insert(id, scope);
+        }
         scope
     }
 
@@ -78,7 +90,8 @@ impl Lowering<'_> {
             None
         };
         self.with_slow_path(fast, |this| {
-            let status = this.cold_safepoint(value, if is_entry { &helpers::CHECK_STACK } else { &helpers::POLL }, &[]);
+            let status =
+                this.cold_safepoint(value, if is_entry { &sampling::CHECK_STACK } else { &sampling::POLL }, &[]);
             if is_entry {
                 let has_room = this.is_clear(status, Outcome::THREW);
                 this.propagate_unless(has_room);

@@ -71,7 +71,7 @@ pub fn trim_states(graph: &mut Graph) -> bool {
 }
 
 /// The same frames without their values, which is enough for a stack trace.
-fn trim(graph: &mut Graph, state: StateId, trimmed: &mut SecondaryMap<StateId, Option<StateId>>) -> StateId {
+pub fn trim(graph: &mut Graph, state: StateId, trimmed: &mut SecondaryMap<StateId, Option<StateId>>) -> StateId {
     if let Some(known) = trimmed[state] {
         return known;
     }

@@ -7,7 +7,7 @@ pub fn run(graph: &mut Graph) -> bool {
     for value in graph.nodes_in(&Cfg::new(graph).order).collect::<Vec<Value>>() {
         match graph[value].op {
             op if op.is_cast() => graph.alias(value, graph[value].args[0]),
-            Op::Arm | Op::LoopEntry | Op::Counted(_) | Op::Bounded(_) => graph.remove(value),
+            Op::Arm | Op::Checkpoint | Op::LoopEntry | Op::Counted(_) | Op::Bounded(_) => graph.remove(value),
             _ => {}
         }
     }

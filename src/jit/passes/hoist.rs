@@ -31,7 +31,13 @@ fn try_to_move(before: &mut BeforeLoop, versions: &Versions, block: Block, value
     let op = before.graph[value].op;
     match op {
         // Failing early only sends the interpreter round the loop. A guard that has given up would do so for good.
-        Op::Guard(_, reason) if reason != ExitReason::Rare => before.graph[value].state = Some(before.state),
+        Op::Guard(_, ExitReason::Rare) => return false,
+        Op::Guard(test, reason) => {
+            // It no longer stands where it would throw.
+            let reason = if reason == ExitReason::NullPointer { ExitReason::NullCheck } else { reason };
+            before.graph[value].op = Op::Guard(test, reason);
+            before.graph[value].state = Some(before.state);
+        }
         Op::Load(..) | Op::LoadElement(..) => {
             let is_invariant = |&address: &Address| versions.is_invariant(before.graph, before.found.header, address);
             let Some(address) = Address::of(before.graph, value).filter(is_invariant) else { return false };

@@ -5,6 +5,7 @@
 mod barriers;
 mod before_loop;
 mod beliefs;
+mod coarsen;
 mod counter;
 mod dead_code;
 mod erase;
@@ -16,15 +17,18 @@ pub mod plant;
 mod polls;
 mod range_checks;
 mod select;
+mod settle;
 mod simple_loop;
 mod simplify;
 mod strip_mine;
+mod traps;
 mod unroll;
 mod vectorise;
 
 use super::ir::{Checks, Graph};
 use super::tuning::Tuning;
 use serde::Deserialize;
+pub use traps::MOST_TRAPS;
 
 /// An object may hold others, each of which takes one more round to remove.
 const ESCAPE_ROUNDS: usize = 4;
@@ -37,10 +41,13 @@ pub enum Pass {
     Select,
     Forward,
     Escape,
+    Settle,
+    Coarsen,
     Loops,
     StripMine,
     Unroll,
     Polls,
+    Traps,
     Barriers,
     Beliefs,
     Erase,
@@ -74,18 +81,15 @@ impl<'a> Optimiser<'a> {
         if self.run(Pass::Select)? {
             self.clean_up()?;
         }
-        for _ in 0..ESCAPE_ROUNDS {
-            if !self.run(Pass::Escape)? {
-                break;
-            }
-            self.clean_up()?;
-        }
+        self.remove_allocations()?;
         if self.run(Pass::Forward)? {
             self.clean_up()?;
-            if self.run(Pass::Escape)? {
-                self.clean_up()?;
-            }
+            self.remove_allocations()?;
         }
+        if self.run(Pass::Settle)? {
+            self.run(Pass::DeadCode)?;
+        }
+        self.run(Pass::Coarsen)?;
         if self.run(Pass::Loops)? {
             self.run(Pass::Forward)?;
             self.clean_up()?;
@@ -95,9 +99,22 @@ impl<'a> Optimiser<'a> {
             }
         }
         self.run(Pass::Polls)?;
+        if self.run(Pass::Traps)? {
+            self.run(Pass::DeadCode)?;
+        }
         self.run(Pass::Barriers)?;
         if self.graph.checks == Checks::Beliefs {
             self.run(Pass::Beliefs)?;
+        }
+        Ok(())
+    }
+
+    fn remove_allocations(&mut self) -> Result<(), Fault> {
+        for _ in 0..ESCAPE_ROUNDS {
+            if !self.run(Pass::Escape)? {
+                break;
+            }
+            self.clean_up()?;
         }
         Ok(())
     }
@@ -118,6 +135,9 @@ impl<'a> Optimiser<'a> {
             Pass::Select => select::run(graph, tuning),
             Pass::Forward => forward::run(graph),
             Pass::Escape => escape::run(graph),
+            Pass::Settle => settle::run(graph),
+            Pass::Coarsen => coarsen::run(graph),
+            Pass::Traps => traps::run(graph),
             Pass::Loops => loops::run(graph, tuning),
             Pass::StripMine => strip_mine::run(graph, tuning),
             Pass::Unroll => unroll::run(graph, tuning),

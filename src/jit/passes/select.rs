@@ -26,7 +26,8 @@ fn convert(graph: &mut Graph, tuning: &Tuning, block: Block) -> Option<()> {
         return None;
     };
     // What is believed in one arm need not hold in the other, so it goes untested.
-    let work: Vec<Value> = graph.nodes_in(&arms).filter(|&value| !graph[value].op.is_self_check()).collect();
+    let is_work = |op: Op| !op.is_self_check() && op != Op::Checkpoint;
+    let work: Vec<Value> = graph.nodes_in(&arms).filter(|&value| is_work(graph[value].op)).collect();
     let choices = || then.iter().zip(&otherwise).filter(|(a, b)| a != b);
     let is_cheap = |&value: &Value| {
         let node = &graph[value];
@@ -36,7 +37,7 @@ fn convert(graph: &mut Graph, tuning: &Tuning, block: Block) -> Option<()> {
         && work.len() <= MOST_WORK
         && work.iter().all(is_cheap)
         && choices().count() <= MOST_CHOICES
-        && choices().all(|(&a, _)| !graph[a].ty.is_float());
+        && choices().all(|(&a, _)| !graph[a].ty.is_float() && !matches!(graph[a].ty, Type::Vector(_)));
     let is_constant =
         work.is_empty() && choices().all(|(&a, &b)| graph.integer(a).is_some() && graph.integer(b).is_some());
     let [first, second] = arms.map(|arm| graph[arm].frequency);

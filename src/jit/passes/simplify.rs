@@ -13,6 +13,7 @@ pub fn run(graph: &mut Graph) -> bool {
         while may_find_more {
             may_find_more = remove_trivial_params(graph, &cfg);
         }
+        sharpen_params(graph, &cfg);
         let mut sweep = Sweep::new(graph, &cfg);
         for &block in &cfg.order {
             sweep.block(block);
@@ -46,6 +47,34 @@ fn remove_trivial_params(graph: &mut Graph, cfg: &Cfg) -> bool {
         }
     }
     changed
+}
+
+/// Gives each reference parameter what is known of all that it is passed. A loop's is first taken to get nothing but its first
+/// value, and then whatever the iterations add, until they add nothing.
+fn sharpen_params(graph: &mut Graph, cfg: &Cfg) {
+    let mut params = Vec::new();
+    let mut found: FxHashMap<Value, Option<Stamp>> = FxHashMap::default();
+    for &block in &cfg.order[1..] {
+        for (index, &param) in graph[block].params.iter().enumerate().filter(|&(_, &it)| graph[it].ty == Type::Ref) {
+            params.push((block, index, param));
+            found.insert(param, None);
+        }
+    }
+    let mut has_changed = true;
+    while std::mem::take(&mut has_changed) {
+        for &(block, index, param) in &params {
+            let passed = cfg.predecessors[block].iter().map(|&from| graph.resolve(graph[from].end.args()[index]));
+            let stamps = passed.filter_map(|value| found.get(&value).copied().unwrap_or(Some(graph[value].stamp)));
+            let known = graph[param].stamp;
+            let stamp = found[&param].into_iter().chain(stamps).reduce(Stamp::or);
+            // A stamp keeps one bound, and the users may need the one that it has.
+            let stamp = stamp.map(|stamp| if stamp.implies(known) { stamp } else { known });
+            has_changed |= found.insert(param, stamp) != Some(stamp);
+        }
+    }
+    for (param, stamp) in found {
+        graph[param].stamp = stamp.unwrap_or(graph[param].stamp);
+    }
 }
 
 /// Each entry holds from its place in its block on, and in the blocks that this dominates.

@@ -10,7 +10,7 @@ mod check;
 use super::code_heap::CodeBlock;
 use super::exits::{Exits, Tables};
 use super::lower::Lowered;
-use super::machine_code::MachineCode;
+use super::machine_code::{MachineCode, Tier};
 use super::vm::Dependencies;
 use super::vm::premises::{BodyRef, ClassRef, Premise, Premises, Recorder, first_method};
 use check::Bindings;
@@ -20,7 +20,7 @@ use rjit_runtime::arch::{self, Publication};
 use rjit_runtime::cache::{Entry, Key, Kind};
 use rjit_runtime::code::Pc;
 use rjit_runtime::installed;
-use rjit_runtime::model::compiled::{CompiledCode, Safepoint, Scope};
+use rjit_runtime::model::compiled::{CompiledCode, DirectCall, Safepoint, SavedRegister, Scope};
 use rjit_runtime::model::event::{self, Event, Inlining};
 use rjit_runtime::model::{Body, keys, places};
 use rjit_runtime::thread::Thread;
@@ -45,8 +45,11 @@ struct Machine<'a> {
     #[serde(with = "serde_bytes")]
     code: &'a [u8],
     safepoints: Cow<'a, [Safepoint]>,
-    scopes: Vec<(BodyRef, Pc, u32)>,
+    scopes: Vec<(BodyRef, Pc, u32, u8)>,
     reference_slots: Cow<'a, [i32]>,
+    direct_calls: Cow<'a, [DirectCall]>,
+    saved_registers: Cow<'a, [SavedRegister]>,
+    is_last_tier: bool,
     exits: Cow<'a, Exits>,
     exit_bodies: Vec<BodyRef>,
     exit_classes: Vec<ClassRef>,
@@ -121,10 +124,17 @@ fn install(
     let machine: Machine = postcard::from_bytes(machine).ok()?;
     let memory = CodeBlock::copy_of(machine.code)?;
     // The other way to publish takes a safepoint, so there the method is compiled anew.
-    if arch::publish_code(memory.bytes().as_ptr(), memory.0.len()) != Publication::Complete {
+    if arch::publish_code(memory.with_header().start as *const u8, memory.with_header().len()) != Publication::Complete
+    {
         return None;
     }
-    let scope = |&(body, pc, caller): &(BodyRef, Pc, u32)| Scope { body: bodies[body.index()], pc, caller };
+    let scope = |&(body, pc, caller, elided_locks): &(BodyRef, Pc, u32, u8)| Scope {
+        body: bodies[body.index()],
+        pc,
+        caller,
+        elided_locks,
+    };
+    let tier = if machine.is_last_tier { Tier::Last } else { Tier::First };
     let tables = Tables {
         exits: machine.exits.into_owned(),
         bodies: machine.exit_bodies.iter().map(|body| bodies[body.index()]).collect(),
@@ -136,6 +146,8 @@ fn install(
         safepoints: machine.safepoints.into(),
         scopes: machine.scopes.iter().map(scope).collect(),
         reference_slots: machine.reference_slots.into(),
+        direct_calls: machine.direct_calls.into(),
+        saved_registers: machine.saved_registers.into(),
         tables,
     };
     let mut dependencies = Dependencies {
@@ -147,7 +159,7 @@ fn install(
     for (root, object) in objects {
         dependencies.constants.push(root.claim(t.obj(object))?);
     }
-    let code = installed::install(t, code.into_compiled(body, header.osr, dependencies))?;
+    let code = installed::install(t, code.into_compiled(body, header.osr, tier, dependencies))?;
     if let Some(start) = start {
         let inlined = header.premises.bodies.iter().zip(bodies).skip(1);
         let inlining: Vec<Inlining> = inlined
@@ -160,6 +172,7 @@ fn install(
             method: body.method,
             osr,
             cached: true,
+            purpose: None,
             code_size,
             time,
             inlining: &inlining,
@@ -170,7 +183,14 @@ fn install(
 
 /// Adds fresh code to the cache, in place of the version that has gone unused for longest. The thread is native,
 /// and its handles keep the code's classes loaded.
-pub fn save(entry: &Entry, body: &'static Body, osr: Option<Pc>, mut names: Recorder, lowered: &Lowered) -> Option<()> {
+pub fn save(
+    entry: &Entry,
+    body: &'static Body,
+    osr: Option<Pc>,
+    mut names: Recorder,
+    lowered: &Lowered,
+    tier: &Tier,
+) -> Option<()> {
     for &class in &lowered.named {
         names.note(|names| Premise::Placed {
             class: names.class(class),
@@ -178,16 +198,24 @@ pub fn save(entry: &Entry, body: &'static Body, osr: Option<Pc>, mut names: Reco
             first_method: first_method(class),
         });
     }
-    if !lowered.is_self_contained {
+    // The counters of a survey belong to this run.
+    if !lowered.is_self_contained || matches!(tier, Tier::Surveying(_)) {
         return None;
     }
-    let MachineCode { memory, safepoints, scopes, reference_slots, tables } = &lowered.code;
+    let MachineCode { memory, safepoints, scopes, reference_slots, direct_calls, saved_registers, tables } =
+        &lowered.code;
     let Tables { exits, bodies, classes, .. } = tables;
     let machine = Machine {
         code: memory.bytes(),
         safepoints: Cow::Borrowed(safepoints),
-        scopes: scopes.iter().map(|scope| (names.body(scope.body), scope.pc, scope.caller)).collect(),
+        scopes: scopes
+            .iter()
+            .map(|scope| (names.body(scope.body), scope.pc, scope.caller, scope.elided_locks))
+            .collect(),
         reference_slots: Cow::Borrowed(reference_slots),
+        direct_calls: Cow::Borrowed(direct_calls),
+        saved_registers: Cow::Borrowed(saved_registers),
+        is_last_tier: matches!(tier, Tier::Last),
         exits: Cow::Borrowed(exits),
         exit_bodies: bodies.iter().map(|body| names.body(body)).collect(),
         exit_classes: classes.iter().map(|class| names.class(class)).collect(),

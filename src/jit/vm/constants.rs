@@ -5,6 +5,7 @@ use super::premises::{ObjectRef, Origin, Premise, Recorder};
 use super::queries::Vm;
 use rjit_runtime::classfile::BasicType;
 use rjit_runtime::code::Kind;
+use rjit_runtime::installed::relinking;
 use rjit_runtime::invoke::member_names;
 use rjit_runtime::library::{self, KnownClass};
 use rjit_runtime::model::compiled::Assumption;
@@ -162,13 +163,16 @@ impl Vm<'_> {
         Some(self.hold_method(target))
     }
 
-    /// The present target of a `CallSite`. Changing it invalidates the code.
+    /// The present target of a `CallSite`, unless that keeps changing. Changing it invalidates the code.
     pub fn call_site_target(&mut self, site: Constant) -> Option<Constant> {
         let offset =
             is_instance(site, &library::call_site::CLASS).then(|| library::call_site::TARGET.entry().offset())?;
+        let hash = self.object(site).hash_for_vm();
+        if relinking::is_restless(hash) {
+            return None;
+        }
         let object = self.t.nullable(self.object(site).get_ref(&library::call_site::TARGET));
         let target = self.constant(object, |_| Origin::Slot(ObjectRef::of(site.root), offset))?;
-        let hash = self.object(site).hash_for_vm();
         self.assume(Assumption::CallSiteTarget { hash, site: site.root, target: target.root });
         Some(target)
     }

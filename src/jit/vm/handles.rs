@@ -5,7 +5,7 @@
 
 use rjit_runtime::classfile::{BasicType, Bci, descriptor, mutf8};
 use rjit_runtime::code::{Code, Pc};
-use rjit_runtime::library::{self, Intrinsic};
+use rjit_runtime::library::{self, Intrinsic, KnownClass};
 use rjit_runtime::model::layout::ROOTS;
 use rjit_runtime::model::{self, MethodFlags, Root, Shape, known, lookup};
 use rjit_runtime::services::reflection;
@@ -87,6 +87,28 @@ impl Class {
 
     pub fn component(self) -> Option<Class> {
         self.0.component.map(Class)
+    }
+
+    /// Of an array's elements. It is `Void` for another class.
+    pub fn element_type(self) -> BasicType {
+        self.0.component.map_or(BasicType::Void, |component| component.basic_type)
+    }
+
+    /// Whether it is this class of the library, or a subclass.
+    pub fn is_a(self, known: &KnownClass) -> bool {
+        self.0.is_a(known)
+    }
+
+    /// The type that it is, if it is primitive.
+    pub fn basic_type(self) -> BasicType {
+        self.0.basic_type
+    }
+
+    /// The fields that `Object.clone` copies, if it does no more than that.
+    pub fn cloned_fields(self) -> Option<Vec<Field>> {
+        let classes = std::iter::successors(Some(self.0), |class| class.superclass);
+        let fields = classes.flat_map(|class| &class.fields).filter(|field| !field.is_static());
+        (self.0.flags.cloneable && self.is_plain() && !self.has_finalizer()).then(|| fields.map(Field).collect())
     }
 
     /// Whether the collector treats its instances like any other object.
@@ -192,6 +214,13 @@ impl Method {
 }
 
 impl Field {
+    /// The one that holds a vector's array. A class of vector is loaded.
+    pub fn vector_payload() -> Field {
+        let entry = library::vector_payload::PAYLOAD.entry();
+        let field = entry.class.loaded().and_then(|class| class.fields.iter().find(|field| field.is(entry)));
+        Field(field.expect("a vector has a payload"))
+    }
+
     pub fn holder(self) -> Class {
         Class(self.0.class)
     }

@@ -5,9 +5,10 @@ use super::handles::{Body, Class, Field, Method, Position};
 use super::premises::{Origin, Premise, Recorder};
 use super::queries::Vm;
 use rjit_runtime::classfile::{BasicType, CpIndex, descriptor};
-use rjit_runtime::library::{KnownField, Reference, jdk};
+use rjit_runtime::library::{KnownClass, KnownField, Reference, jdk};
 use rjit_runtime::model::compiled::Assumption;
 use rjit_runtime::model::lookup;
+use rjit_runtime::options::options;
 use std::sync::atomic::Ordering::{Acquire, Relaxed};
 
 pub use rjit_runtime::model::body::Dispatch;
@@ -99,6 +100,11 @@ impl Vm<'_> {
         let entry = known.entry();
         let field = entry.class.loaded()?.fields.iter().find(|field| field.is(entry))?;
         (field.descriptor == entry.descriptor_in(jdk())?.as_bytes()).then_some(Field(field))
+    }
+
+    /// The class of an exception that the VM throws, if no agent could see the making of one.
+    pub fn plain_exception(&self, known: &KnownClass) -> Option<Class> {
+        known.loaded().filter(|_| options().agents.is_empty()).map(Class)
     }
 
     /// Whether a native method has its C function.

@@ -14,10 +14,11 @@ pub mod premises;
 pub mod profiles;
 mod queries;
 mod speculation;
+pub mod surveys;
 pub mod symbols;
 
 pub use constants::{Finality, Known};
 pub use handles::*;
-pub use linkage::Dispatch;
+pub use linkage::{Dispatch, Receiver};
 pub use queries::{Dependencies, Vm};
 pub use speculation::{ExitReason, Speculation};

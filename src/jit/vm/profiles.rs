@@ -12,7 +12,8 @@ use rjit_runtime::thread::Thread;
 type Record = (Profile, Vec<(Pc, u8)>);
 
 /// Exits that only mark how far a run had come.
-const PASSING: [ExitReason; 3] = [ExitReason::Unlinked, ExitReason::ClassInitialised, ExitReason::UnusedHandler];
+const PASSING: [ExitReason; 4] =
+    [ExitReason::Unlinked, ExitReason::ClassInitialised, ExitReason::UnusedHandler, ExitReason::Surveyed];
 
 /// The saved profile, the first time that the compiler meets the body.
 pub fn read_once(entry: &Entry, body: &Body) -> Option<Record> {

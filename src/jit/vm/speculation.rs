@@ -24,6 +24,11 @@ pub enum ExitReason {
     HoistedRangeCheck,
     Intrinsic,
     ClassInitialised,
+    /// A `NullCheck` that stands where its instruction does, in frames that have no handler for it. It need not leave for the
+    /// interpreter, and can throw at once.
+    NullPointer,
+    /// The code has counted enough.
+    Surveyed,
 }
 
 /// The speculation that an exit gives up.

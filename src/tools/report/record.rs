@@ -112,7 +112,7 @@ impl Record {
                 keep(&mut self.concurrent_work, Span { name: format!("{phase:?}"), end, length: time });
             }
             _ if self.compilations.len() == MOST_EVENTS => {}
-            Event::Compiled { method, osr, cached, code_size, time, inlining } => {
+            Event::Compiled { method, osr, cached, code_size, time, inlining, .. } => {
                 let how = if cached { "taken from the cache" } else { "compiled" };
                 keep(&mut self.compilations, Span { name: method.to_string(), end, length: time });
                 let entry = osr.map(|bci| format!(" from the loop at offset {}", bci.0)).unwrap_or_default();

@@ -5,6 +5,15 @@ pub fn interrupted_at(context: &libc::ucontext_t) -> usize {
     context.uc_mcontext.pc as usize
 }
 
+/// Makes the interrupted thread call `function`, with this return address.
+///
+/// # Safety
+/// The interrupted code has saved its own return address.
+pub unsafe fn call_from(context: &mut libc::ucontext_t, function: usize, return_address: usize) {
+    context.uc_mcontext.regs[30] = return_address as u64;
+    context.uc_mcontext.pc = function as u64;
+}
+
 /// Saves the caller's registers, and keeps their place in `recovery` during the call.
 #[unsafe(naked)]
 pub(super) unsafe extern "C" fn call_recoverably(

@@ -7,7 +7,7 @@
 #[cfg_attr(target_arch = "x86_64", path = "x86_64.rs")]
 mod cpu;
 
-pub use cpu::{interrupted_at, skip_access};
+pub use cpu::{call_from, interrupted_at, skip_access};
 
 use std::cell::Cell;
 

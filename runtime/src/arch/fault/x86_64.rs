@@ -6,6 +6,18 @@ pub fn interrupted_at(context: &libc::ucontext_t) -> usize {
     context.uc_mcontext.gregs[REG_RIP as usize] as usize
 }
 
+/// Makes the interrupted thread call `function`, with this return address.
+///
+/// # Safety
+/// The interrupted code keeps nothing below its stack pointer.
+pub unsafe fn call_from(context: &mut libc::ucontext_t, function: usize, return_address: usize) {
+    let registers = &mut context.uc_mcontext.gregs;
+    registers[REG_RSP as usize] -= 8;
+    // SAFETY: by the contract, and the kernel leaves 128 bytes there alone.
+    unsafe { (registers[REG_RSP as usize] as *mut usize).write(return_address) };
+    registers[REG_RIP as usize] = function as i64;
+}
+
 /// Saves the caller's registers, and keeps their place in `recovery` during the call.
 #[unsafe(naked)]
 pub(super) unsafe extern "C" fn call_recoverably(
@@ -97,8 +109,9 @@ fn decode(bytes: impl Iterator<Item = u8>) -> Option<Access> {
     let (loads, immediate) = match opcode {
         // MOV, MOVZX and MOVSX into a register.
         0x63 | 0x8b | 0x0fb6 | 0x0fb7 | 0x0fbe | 0x0fbf => (Some(register), 0),
-        // MOV, ADD, SUB, XCHG, CMPXCHG and XADD into memory, and the moves of floats.
-        0x88 | 0x89 | 0x01 | 0x29 | 0x86 | 0x87 | 0x0fb1 | 0x0fc1 | 0x0f10 | 0x0f11 => (None, 0),
+        // MOV, ADD, SUB, XCHG, CMPXCHG and XADD into memory, and the moves of floats and vectors.
+        0x88 | 0x89 | 0x01 | 0x29 | 0x86 | 0x87 | 0x0fb1 | 0x0fc1 => (None, 0),
+        0x0f10 | 0x0f11 | 0x0f6f | 0x0f7f => (None, 0),
         0xc6 | 0x83 => (None, 1),
         0xc7 | 0x81 => (None, immediate_size),
         _ => return None,

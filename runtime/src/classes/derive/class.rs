@@ -65,6 +65,9 @@ pub fn derive(t: &mut Thread, parsed: Parsed, supertypes: Supertypes, request: &
         let intrinsic = intrinsics.and_then(|table| table.find(member.name, member.descriptor));
         let mut method = Method::new(class, member, intrinsic, call::interpreter_entry());
         method.vtable_index = vtable_index;
+        if let Some(entry) = call::native_entry(&method) {
+            method.entry = entry.into();
+        }
         method
     });
     draft.methods = MethodTable::new(methods.collect(), draft.method_block.take())

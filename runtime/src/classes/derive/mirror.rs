@@ -6,6 +6,7 @@ use crate::heap;
 use crate::library::{self, jdk};
 use crate::model::{Class, Owner};
 use crate::thread::{Ref, Result, Thread};
+use std::sync::atomic::Ordering::Relaxed;
 
 /// A mirror that stands for no class yet. There is none to be had until `java.lang.Class` is loaded.
 pub fn allocate<'s>(t: &mut Thread<'s>, size: u32, static_references: u32) -> Result<Ref<'s>> {
@@ -43,6 +44,15 @@ pub fn attach_to_earliest(t: &mut Thread) -> Result<()> {
 
 /// `Class.getModifiers`.
 pub fn modifiers(class: &Class) -> u16 {
+    let mut modifiers = class.modifiers.load(Relaxed);
+    if modifiers == Class::UNKNOWN_MODIFIERS {
+        modifiers = find_modifiers(class);
+        class.modifiers.store(modifiers, Relaxed);
+    }
+    modifiers
+}
+
+fn find_modifiers(class: &Class) -> u16 {
     const VISIBILITY: u16 = access::PUBLIC | access::PRIVATE | access::PROTECTED;
     if class.is_array() {
         return modifiers(class.element_class()) & VISIBILITY | access::ABSTRACT | access::FINAL;

@@ -1,4 +1,4 @@
-//! `Continuation` and `VirtualThread`. A frozen continuation lies in two arrays of its one `StackChunk`.
+//! `Continuation` and `VirtualThread`. A frozen continuation's segments hang from its one `StackChunk`.
 
 use super::binding::{Native, native};
 use crate::arch::{self, Outcome};
@@ -7,7 +7,8 @@ use crate::interpreter::{self, Resumption};
 use crate::library::{self, errors};
 use crate::model::{Method, Obj, known};
 use crate::thread::frames::Frame;
-use crate::thread::frozen::{Frozen, Resumed, Suspension};
+use crate::thread::frozen::{Resumed, Suspension};
+use crate::thread::segments::Segment;
 use crate::thread::{Handle, Pinned, Result, Thread, Value, monitor, queues};
 use crate::{heap, upcalls};
 
@@ -35,18 +36,15 @@ fn pin(t: &Thread, change: i32, refusal: &str) -> Result<()> {
 
 /// `boundary` is the native method itself, if the continuation is a virtual thread's.
 fn enter(t: &mut Thread, continuation: Handle, boundary: Option<&'static Method>) -> Result<()> {
-    let mut outcome = if let Some(chunk) = t.field(continuation, &library::continuation::TAIL) {
-        let (words, references) = contents(t.obj(chunk)).ok_or_else(|| t.null_pointer())?;
-        if let Some(awaited) = references.element(0) {
+    let mut outcome = if let Some(segment) = Segment::of(t.obj(continuation)) {
+        if let Some(awaited) = segment.awaited() {
             let is_acquired = monitor::try_reacquire(t, awaited);
             if !is_acquired {
                 return Ok(());
             }
         }
-        // SAFETY: only `save` fills a chunk.
-        unsafe { t.load_frozen(words, references) };
-        set_contents(t, chunk, None);
-        t.in_continuation(boundary, |t| thaw(t, 0))
+        t.load_frozen(t.obj(continuation), segment);
+        t.in_continuation(boundary, |t| thaw(t, continuation, 0))
     } else {
         let first = upcalls::method(t, &library::continuation::ENTER)?;
         let mut bits = [0; arch::REGISTER_ARGUMENTS];
@@ -63,16 +61,30 @@ fn enter(t: &mut Thread, continuation: Handle, boundary: Option<&'static Method>
                 monitor::reacquire(t, object);
             }
         });
-        outcome = t.in_continuation(boundary, |t| thaw(t, Pinned::Native as u64));
+        outcome = t.in_continuation(boundary, |t| thaw(t, continuation, Pinned::Native as u64));
     }
     if outcome.status & Outcome::THREW != 0 { Err(t.thrown()) } else { Ok(()) }
 }
 
-/// Runs the frames that the thread holds. `answer` is what `doYield` returns.
-fn thaw(t: &mut Thread, answer: u64) -> Outcome {
+/// Runs the frames that the thread holds, and then those below them. `answer` is what `doYield` returns.
+fn thaw(t: &mut Thread, continuation: Handle, answer: u64) -> Outcome {
     // The frames may run for long, and no handle must keep the monitor or the exception alive meanwhile.
     let (frames, how) = t.scope(|t| unpack(t, answer));
-    interpreter::resume(t, &frames, how)
+    let mut outcome = interpreter::resume(t, &frames, how);
+    while outcome.status & Outcome::FROZEN == 0 {
+        let has_more = t.load_next_frames(t.obj(continuation));
+        if !has_more {
+            break;
+        }
+        let how = if outcome.status & Outcome::THREW != 0 {
+            Resumption::Threw
+        } else {
+            Resumption::Completed(Some(outcome.value))
+        };
+        let frames = t.thaw();
+        outcome = interpreter::resume(t, &frames, how);
+    }
+    outcome
 }
 
 fn unpack(t: &mut Thread, answer: u64) -> (Vec<Resumed>, Resumption) {
@@ -95,28 +107,12 @@ fn save(t: &mut Thread, continuation: Handle) -> Result<()> {
     let (word_count, reference_count) = t.frozen_size();
     let words = heap::new_array(t, known::array_class(BasicType::Long), word_count)?;
     let references = heap::new_array(t, known::classes().object_array, reference_count)?;
-    t.store_frozen(t.obj(words), t.obj(references));
-    set_contents(t, chunk, Some((words, references)));
     t.set_field(continuation, &library::continuation::TAIL, chunk);
+    t.store_frozen(t.obj(continuation), t.obj(words), t.obj(references));
     Ok(())
-}
-
-fn set_contents(t: &Thread, chunk: Handle, arrays: Option<(Handle, Handle)>) {
-    t.set_field(chunk, &library::stack_chunk::WORDS, arrays.map(|(words, _)| words));
-    t.set_field(chunk, &library::stack_chunk::REFERENCES, arrays.map(|(_, references)| references));
-    // The library takes a chunk to be empty while this is 0.
-    t.obj(chunk).set(&library::stack_chunk::SP, i32::from(arrays.is_some()));
-}
-
-fn contents(chunk: Obj<'_>) -> Option<(Obj<'_>, Obj<'_>)> {
-    Some((chunk.get_ref(&library::stack_chunk::WORDS)?, chunk.get_ref(&library::stack_chunk::REFERENCES)?))
 }
 
 /// The frames of a continuation that is not running, from the innermost outwards.
 pub fn frames(continuation: Obj) -> Vec<Frame> {
-    let Some((words, _)) = continuation.get_ref(&library::continuation::TAIL).and_then(contents) else {
-        return Vec::new();
-    };
-    // SAFETY: only `save` fills a chunk, which holds the references.
-    unsafe { Frozen::frames(words.as_slice()) }.map(|(at, _)| Frame::at(at.body, at.pc)).collect()
+    Segment::of(continuation).into_iter().flat_map(Segment::frames).map(|at| Frame::at(at.body, at.pc)).collect()
 }

@@ -110,11 +110,13 @@ fn kind_in(flags: i32) -> u8 {
 }
 
 fn retarget(t: &mut Thread, site: Handle, target: Ref) {
-    let subjects = [Subject::CallSite(t.obj(site).hash_for_vm())];
+    let hash = t.obj(site).hash_for_vm();
+    let subjects = [Subject::CallSite(hash)];
     let set = |t: &Thread| t.set_field(site, &library::call_site::TARGET, target);
     let dependents = compiled::dependents();
     if installed::has_dependents(&dependents, &subjects) {
         drop(dependents);
+        installed::relinking::note(hash);
         t.stop_the_world(|world| {
             set(world.current);
             installed::invalidate(world, &subjects);

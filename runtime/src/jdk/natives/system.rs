@@ -5,6 +5,7 @@ use crate::heap::{self, strings};
 use crate::jdk::{properties, signals};
 use crate::jni::general::new_direct_buffer;
 use crate::library::{self, errors};
+use crate::model::layout::size_shift;
 use crate::options::options;
 use crate::services::{exit, throws};
 use crate::thread::monitor::{self, Notify};
@@ -13,8 +14,8 @@ use crate::upcalls;
 use std::time::{Duration, SystemTime};
 
 const NANOS_PER_SECOND: i64 = 1_000_000_000;
-/// As a count of lanes: the library must compute vectors itself.
-const NO_VECTORS: i32 = -1;
+/// Of the compiler's vectors.
+const VECTOR_BYTES: i32 = 16;
 
 pub static NATIVES: &[Native] = &[
     native!(object::GET_CLASS, |t, this: Handle| t.mirror(t.class_of(this))),
@@ -31,7 +32,7 @@ pub static NATIVES: &[Native] = &[
     native!(string::INTERN, |t, this: Handle| strings::intern(t, this)),
     native!(string_utf16::IS_BIG_ENDIAN, |_| cfg!(target_endian = "big")),
     native!(strict_math::SQRT, |_, value: f64| value.sqrt()),
-    native!(system::CURRENT_TIME_MILLIS, |_| since_epoch().as_millis() as i64),
+    native!(system::CURRENT_TIME_MILLIS, |_| current_time_millis()),
     native!(system::NANO_TIME | perf::HIGH_RES_COUNTER, |_| nano_time()),
     native!(runtime::GC, |t| {
         if !options().disable_explicit_gc {
@@ -55,7 +56,8 @@ pub static NATIVES: &[Native] = &[
     native!(preview_features::IS_PREVIEW_ENABLED, |_| options().enable_preview),
     native!(vm_support::GET_VM_TEMPORARY_DIRECTORY, |t| strings::from_rust(t, "/tmp")?),
     native!(vm_support::INIT_AGENT_PROPERTIES, |_, properties: Ref| properties),
-    native!(vector_support::GET_MAX_LANE_COUNT, |_| NO_VECTORS),
+    native!(vector_support::GET_MAX_LANE_COUNT, |t, element: Handle| VECTOR_BYTES
+        >> size_shift(t.mirrored(element).basic_type)),
     native!(vector_support::GET_CPU_FEATURES, |t| strings::from_rust(t, "")?),
     native!(signal::FIND_SIGNAL, |t, name: Handle| signals::number(&strings::to_rust(t.obj(name)))),
     native!(signal::HANDLE, |_, signal: i32, handler: i64| signals::register(signal, handler)),
@@ -113,6 +115,10 @@ fn clone<'s>(t: &mut Thread<'s>, original: Handle) -> Result<Handle<'s>> {
 
 pub fn since_epoch() -> Duration {
     SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default()
+}
+
+pub fn current_time_millis() -> i64 {
+    since_epoch().as_millis() as i64
 }
 
 pub fn nano_time() -> i64 {

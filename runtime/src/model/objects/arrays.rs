@@ -10,6 +10,21 @@ use crate::model::Shape;
 use crate::model::layout::{ARRAY_LENGTH, elements_start};
 use std::ops::Range;
 
+impl Slot<'_> {
+    /// Copies this many bytes of slots. The runs may overlap.
+    ///
+    /// # Safety
+    /// Both lie in arrays of references, and the target can hold what the source has.
+    #[inline(always)]
+    pub unsafe fn copy_run(source: usize, target: usize, size: usize) {
+        // SAFETY: by the contract.
+        unsafe {
+            copy::copy(source as *const u8, target as *mut u8, size, Unit::of::<u32>());
+            barrier::after_copy(target..target + size);
+        }
+    }
+}
+
 impl<'t> Obj<'t> {
     /// An array's length.
     #[inline(always)]

@@ -13,8 +13,8 @@
 //!
 //! Words are separated by spaces, and `;` starts a line of comment. An operation is written as `Op` declares it, in
 //! RON. A stamp has a bound, `nonzero` or `zero`, and a range such as `0..255`; one that is left out is inferred.
-//! Numbers are written `1`, `1L`, `1.0f` and `1.0d`. After its frames, a state gives each field of a virtual object as
-//! `{ v9 "Point.x" v3 }`. The other ends are `Jump b1 ARGS`, `Switch KEY DEFAULT 1:b2 ...`, `Return`, `Throw` and
+//! Numbers are written `1`, `1L`, `1.0f` and `1.0d`. After its frames, a state gives each part of a virtual object as
+//! `{ v9 Field("Point.x") v3 }`. The other ends are `Jump b1 ARGS`, `Switch KEY DEFAULT 1:b2 ...`, `Return`, `Throw` and
 //! `Exit REASON STATE`. A line `length v8 16` gives that of a constant array.
 
 mod parse;

@@ -146,6 +146,7 @@ impl Parser {
         words.expect("=")?;
         let op = words.item()?;
         if matches!(op, Op::LoadElement(BasicType::Void, _) | Op::StoreElement(BasicType::Void, _))
+            || op == Op::CopyElements(BasicType::Void)
             || matches!(op, Op::Claim(slot, _) | Op::Believe(Belief::Holds(slot, _)) if slot.ty() == BasicType::Void)
         {
             return Err("no array has elements of type Void".into());
@@ -221,10 +222,10 @@ impl Parser {
         }
         while words.takes("{") {
             let object = self.value(words.next()?)?;
-            let field = words.item()?;
+            let part = words.item()?;
             let value = self.value(words.next()?)?;
             words.expect("}")?;
-            frames.first_mut().ok_or("fields need a frame")?.fields.push(VirtualField { object, field, value });
+            frames.first_mut().ok_or("fields need a frame")?.fields.push(VirtualField { object, part, value });
         }
         let mut innermost = None;
         for frame in frames.into_iter().rev() {

@@ -59,8 +59,8 @@ impl Graph {
             }
             f.write_str(" ]")?;
         }
-        for &VirtualField { object, field, value } in &self[state].fields {
-            write!(f, " {{ {} {} {} }}", self.name(object), word(&field), self.name(value))?;
+        for &VirtualField { object, part, value } in &self[state].fields {
+            write!(f, " {{ {} {} {} }}", self.name(object), word(&part), self.name(value))?;
         }
         Ok(())
     }
@@ -104,7 +104,7 @@ impl Graph {
         let nodes = self.nodes_in(blocks).map(|value| (self[value].args.as_slice(), self[value].state));
         let ends = blocks.iter().map(|&block| (self[block].end.args(), self[block].end.state()));
         let used = nodes.chain(ends).flat_map(|(args, state)| args.iter().copied().chain(self.state_values(state)));
-        used.filter(|&value| matches!(self[value].op, Op::Object(_) | Op::Virtual(_))).collect()
+        used.filter(|&value| matches!(self[value].op, Op::Object(_)) || self[value].op.is_virtual()).collect()
     }
 }
 

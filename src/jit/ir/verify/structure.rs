@@ -17,7 +17,7 @@ pub fn check(graph: &Graph, cfg: &Cfg) -> Result<(), String> {
                     return Err(format!("{} is used in b{} where it is not defined", graph.name(used), block.0));
                 }
             }
-            if let Some(&used) = args.iter().find(|&&used| matches!(graph[used].op, Op::Virtual(_))) {
+            if let Some(&used) = args.iter().find(|&&used| graph[used].op.is_virtual()) {
                 return Err(format!("b{} uses {}, whose allocation was removed", block.0, graph.name(used)));
             }
             state.map_or(Ok(()), |state| check_virtual_fields(graph, state))
@@ -68,14 +68,27 @@ fn check_end(graph: &Graph, cfg: &Cfg, block: Block) -> Result<(), String> {
     }
 }
 
-/// An exit writes each of these fields into the object that it makes.
+/// An exit gives each of these parts to the object that it makes.
 fn check_virtual_fields(graph: &Graph, state: StateId) -> Result<(), String> {
     let fields = &graph[state].fields;
-    for (index, &VirtualField { object, field, value }) in fields.iter().enumerate() {
-        let has_field = matches!(graph[object].op, Op::Virtual(class) if class.is_subtype_of(field.holder()));
-        let is_repeated = fields[..index].iter().any(|other| other.object == object && other.field == field);
-        if !has_field || is_repeated || field.is_static() || graph[value].ty != field.ty().into() {
-            return Err(format!("a state gives {} the field {field}, which does not fit it", graph.name(object)));
+    for (index, &VirtualField { object, part, value }) in fields.iter().enumerate() {
+        let ty = graph[value].ty;
+        let is_new = fields[..index].iter().all(|other| other.object != object || other.part != part);
+        let fits = match (graph[object].op, part) {
+            (Op::Virtual(class), Part::Field(field)) => {
+                is_new && class.is_subtype_of(field.holder()) && !field.is_static() && ty == field.ty().into()
+            }
+            (Op::VirtualArray(class, length), Part::Element(index)) => {
+                is_new && index < length && ty == class.element_type().into()
+            }
+            (Op::VirtualVector(vector), Part::Payload) => is_new && ty == vector.payload(),
+            (Op::Virtual(_) | Op::VirtualArray(..), Part::Lock(depth)) => {
+                value == object && usize::from(depth) < graph.frames(state).count()
+            }
+            _ => false,
+        };
+        if !fits {
+            return Err(format!("a state gives {} a part that does not fit it", graph.name(object)));
         }
     }
     Ok(())

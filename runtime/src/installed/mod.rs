@@ -1,42 +1,24 @@
 //! The life of compiled code: installed, retired, invalidated and freed.
 //!
-//! Code is never patched. An invalidated frame learns of it from the status of the call that it is in: an exit stub
-//! adds the bit, and a compiled callee returns through a stub that does.
+//! Only the targets of direct calls are ever patched. An invalidated frame learns of it from the status of the call that
+//! it is in: an exit stub adds the bit, and a compiled callee returns through a stub that does.
+
+mod compiler;
+mod direct_calls;
+pub mod relinking;
+pub mod traps;
+
+pub use compiler::{CALL_STEP, COMPILE_NANOS, COMPILER, Compiler};
+pub use direct_calls::catch_up as aim_direct_calls;
 
 use crate::arch::{self, Publication};
-use crate::code::Pc;
 use crate::library;
 use crate::model::compiled::{self, Assumption, BY_ADDRESS, CompiledCode, Dependents, Subject};
-use crate::model::{Body, Obj, altered};
+use crate::model::{Obj, altered};
 use crate::thread::{Thread, World, call};
 use parking_lot::MutexGuard;
 use std::ops::Range;
-use std::sync::OnceLock;
 use std::sync::atomic::Ordering;
-
-/// How the runtime asks for compiled code.
-pub trait Compiler: Sync + Send {
-    /// The interpreter calls this on a method's first call and on every [`CALL_STEP`]th.
-    fn called(&self, t: &mut Thread, body: &'static Body);
-
-    /// The interpreter calls this on every `LOOP_STEP`th jump back to `header`, and enters the code returned.
-    fn looped(&self, t: &mut Thread, body: &'static Body, header: Pc) -> Option<&'static CompiledCode>;
-
-    /// Called with the world stopped, before dead classes are freed.
-    fn forget_dead_classes(&self);
-
-    /// Called when code has been retired, by a running thread or with the world stopped.
-    fn retired(&self, code: &CompiledCode);
-
-    /// Called before the cache is written, while other threads may still run.
-    fn exiting(&self);
-}
-
-pub const CALL_STEP: u32 = 64;
-
-/// The time spent compiling, which the compiler adds to.
-pub static COMPILE_NANOS: std::sync::atomic::AtomicU64 = std::sync::atomic::AtomicU64::new(0);
-pub static COMPILER: OnceLock<&'static dyn Compiler> = OnceLock::new();
 
 impl Assumption {
     /// Only for a running thread, or with the world stopped.
@@ -76,16 +58,20 @@ pub fn install(_: &Thread, code: CompiledCode) -> Option<&'static CompiledCode> 
         dependents.entry(assumption.subject()).or_default().push(code);
     }
     BY_ADDRESS.write().insert(code.range.start, code);
+    direct_calls::add(code);
     let method = code.body.method;
     match code.osr {
         Some(header) => code.body.notes.lock().osr.push((header, code)),
         None => {
-            if let Some(earlier) = method.compiled() {
-                earlier.retired.store(true, Ordering::Relaxed);
-            }
+            let earlier = method.compiled();
             method.compiled.store(std::ptr::from_ref(code).cast_mut(), Ordering::Release);
             method.entry.store(code.range.start, Ordering::Release);
             method.interpreted.store(std::ptr::null_mut(), Ordering::Release);
+            if let Some(earlier) = earlier {
+                earlier.retired.store(true, Ordering::Relaxed);
+                direct_calls::turn_away(earlier);
+            }
+            direct_calls::follow(method);
         }
     }
     Some(code)
@@ -107,6 +93,8 @@ fn retire_locked(code: &CompiledCode, _: &Dependents) -> bool {
         method.compiled.store(std::ptr::null_mut(), Ordering::Release);
         method.entry.store(call::interpreter_entry(), Ordering::Release);
         method.interpreted.store(method.body.load(Ordering::Relaxed), Ordering::Release);
+        direct_calls::turn_away(code);
+        direct_calls::follow(method);
     }
     if let Some(compiler) = COMPILER.get() {
         compiler.retired(code);
@@ -139,6 +127,7 @@ pub fn invalidate(world: &World, subjects: &[Subject]) {
         forget(code, &mut dependents);
     }
     if !broken.is_empty() {
+        direct_calls::settle(world);
         world.stacks.iter().for_each(|stack| stack.mark_invalidated_frames());
     }
 }
@@ -155,22 +144,29 @@ fn forget(code: &CompiledCode, dependents: &mut Dependents) {
 }
 
 /// Ends a marking: frees the code that is retired or names something dead, unless it is on a stack.
-pub fn sweep(_: &World) {
+pub fn sweep(world: &World) {
     let mut dependents = compiled::dependents();
-    BY_ADDRESS.write().retain(|_, code| {
+    let is_dead = |code: &CompiledCode| {
         if code.on_stack.swap(false, Ordering::Relaxed) {
-            return true;
+            return false;
         }
         if code.classes.iter().any(|class| !class.owner.is_alive()) || code.constants.iter().any(|root| root.is_null())
         {
             retire_locked(code, &dependents);
         }
-        let dead = code.retired.load(Ordering::Relaxed);
-        if dead {
-            forget(code, &mut dependents);
-            // SAFETY: `install` leaked it, and nothing refers to it any more.
-            drop(unsafe { Box::from_raw(std::ptr::from_ref::<CompiledCode>(code).cast_mut()) });
-        }
-        !dead
-    });
+        code.retired.load(Ordering::Relaxed)
+    };
+    let dead: Vec<_> = BY_ADDRESS.write().extract_if(.., |_, code| is_dead(code)).map(|(_, code)| code).collect();
+    relinking::age();
+    if dead.is_empty() {
+        return;
+    }
+    compiled::forget_recent();
+    direct_calls::remove(&dead);
+    direct_calls::settle(world);
+    for code in dead {
+        forget(code, &mut dependents);
+        // SAFETY: `install` leaked it, and nothing refers to it any more.
+        drop(unsafe { Box::from_raw(std::ptr::from_ref::<CompiledCode>(code).cast_mut()) });
+    }
 }

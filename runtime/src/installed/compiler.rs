@@ -1,0 +1,34 @@
+//! How the runtime asks for compiled code.
+
+use crate::code::Pc;
+use crate::model::Body;
+use crate::model::compiled::CompiledCode;
+use crate::thread::Thread;
+use std::sync::OnceLock;
+use std::sync::atomic::AtomicU64;
+
+pub trait Compiler: Sync + Send {
+    /// The interpreter calls this on a method's first call and on every [`CALL_STEP`]th.
+    fn called(&self, t: &mut Thread, body: &'static Body);
+
+    /// The interpreter calls this on every `LOOP_STEP`th jump back to `header`, and enters the code returned.
+    fn looped(&self, t: &mut Thread, body: &'static Body, header: Pc) -> Option<&'static CompiledCode>;
+
+    /// Called when the code has trapped on null, at this instruction of one of its methods.
+    fn met_null(&self, code: &CompiledCode, body: &'static Body, pc: Pc);
+
+    /// Called with the world stopped, before dead classes are freed.
+    fn forget_dead_classes(&self);
+
+    /// Called when code has been retired, by a running thread or with the world stopped.
+    fn retired(&self, code: &CompiledCode);
+
+    /// Called before the cache is written, while other threads may still run.
+    fn exiting(&self);
+}
+
+pub const CALL_STEP: u32 = 64;
+
+/// The time spent compiling, which the compiler adds to.
+pub static COMPILE_NANOS: AtomicU64 = AtomicU64::new(0);
+pub static COMPILER: OnceLock<&'static dyn Compiler> = OnceLock::new();

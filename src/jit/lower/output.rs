@@ -1,0 +1,105 @@
+//! From what Cranelift has emitted to a method's code and its tables.
+
+use super::lowering::Emitted;
+use super::{library_calls, traps};
+use crate::jit::code_heap::CodeBlock;
+use crate::jit::machine_code::MachineCode;
+use cranelift_codegen::ir::ExternalName;
+use cranelift_codegen::isa::unwind::UnwindInst;
+use cranelift_codegen::{CompiledCode, FinalizedRelocTarget, RegClass};
+use rjit_runtime::arch::{self, direct_call};
+use rjit_runtime::model::Class;
+use rjit_runtime::model::compiled::{DirectCall, Safepoint, SavedRegister};
+
+pub struct Lowered {
+    pub code: MachineCode,
+    /// The classes whose ids, or whose methods' ids, the code holds.
+    pub named: Vec<&'static Class>,
+    /// It calls none of the C functions that Cranelift uses where the CPU lacks an instruction.
+    pub is_self_contained: bool,
+}
+
+pub fn finish(code: &CompiledCode, mut emitted: Emitted) -> Result<Lowered, String> {
+    let (bytes, direct_calls) = link(code, &emitted.callees)?;
+    let memory = CodeBlock::copy_of(&bytes).ok_or("there is no memory for its code")?;
+    let layout = code.buffer.frame_layout().ok_or("Cranelift gave no frame layout")?;
+    emitted.tables.exits.areas =
+        emitted.areas.map(|area| layout.stackslots[area].offset as i32 - layout.frame_to_fp_offset as i32);
+    let (safepoints, reference_slots) = safepoints(code, &emitted);
+    let saved_registers = if emitted.traps.is_empty() { Vec::new() } else { saved_registers(code) };
+    let is_self_contained = code.buffer.relocs().len() == direct_calls.len();
+    let Emitted { scopes, tables, named, .. } = emitted;
+    let code = MachineCode { memory, safepoints, scopes, reference_slots, direct_calls, saved_registers, tables };
+    Ok(Lowered { code, named, is_self_contained })
+}
+
+/// Fills in the addresses of Cranelift's functions, and sends each direct call to the detour.
+fn link(code: &CompiledCode, callees: &[u32]) -> Result<(Vec<u8>, Vec<DirectCall>), String> {
+    let mut bytes = code.code_buffer().to_vec();
+    let mut direct_calls = Vec::new();
+    for relocation in code.buffer.relocs() {
+        let place = &mut bytes[relocation.offset as usize..];
+        if let FinalizedRelocTarget::ExternalName(ExternalName::User(name)) = relocation.target {
+            let detour = -((relocation.offset as usize + direct_call::HEADER.len()) as isize);
+            place[..4].copy_from_slice(&direct_call::encode(detour).ok_or("its code is too long")?.to_le_bytes());
+            direct_calls.push(DirectCall { site_offset: relocation.offset, method: callees[name.as_u32() as usize] });
+        } else {
+            let target = library_calls::target(relocation).ok_or(format!("its code needs {:?}", relocation.target))?;
+            place[..8].copy_from_slice(&(target as i64 + relocation.addend).to_le_bytes());
+        }
+    }
+    Ok((bytes, direct_calls))
+}
+
+/// With the words that hold references.
+fn safepoints(code: &CompiledCode, emitted: &Emitted) -> (Vec<Safepoint>, Vec<i32>) {
+    let mut safepoints = Vec::new();
+    let mut slots = Vec::new();
+    let areas = emitted.tables.exits.areas;
+    let locations = code.buffer.get_srclocs_sorted();
+    for site in code.buffer.call_sites() {
+        // Each call that may reach a safepoint has its index as its source location.
+        let location = locations.get(locations.partition_point(|location| location.end < site.ret_addr));
+        let location = location.filter(|location| location.start < site.ret_addr);
+        let Some(call) = location.and_then(|location| emitted.calls.get(location.loc.bits() as usize)) else {
+            continue;
+        };
+        let first = slots.len() as u32;
+        slots.extend(call.references.iter().map(|&(area, word)| areas[area as usize] + 8 * word as i32));
+        safepoints.push(Safepoint {
+            return_offset: site.ret_addr,
+            scope: call.scope,
+            references: first..slots.len() as u32,
+        });
+    }
+    for trap in code.buffer.traps() {
+        if let Some(index) = traps::index_of(trap.code) {
+            safepoints.push(Safepoint {
+                return_offset: trap.offset + 1,
+                scope: emitted.traps[index],
+                references: 0..0,
+            });
+        }
+    }
+    safepoints.sort_by_key(|safepoint| safepoint.return_offset);
+    (safepoints, slots)
+}
+
+fn saved_registers(code: &CompiledCode) -> Vec<SavedRegister> {
+    let mut saved = Vec::new();
+    let mut start = 0;
+    for (_, step) in &code.buffer.unwind_info {
+        match *step {
+            UnwindInst::DefineNewFrame { offset_downward_to_clobbers, .. } => {
+                start = -(offset_downward_to_clobbers as i16)
+            }
+            UnwindInst::SaveReg { clobber_offset, reg } => {
+                let place = arch::preserved_register(reg.hw_enc(), reg.class() != RegClass::Int);
+                let place = place.expect("a prologue saves only what its caller may keep");
+                saved.push(SavedRegister { place, offset: start + clobber_offset as i16 });
+            }
+            _ => {}
+        }
+    }
+    saved
+}
