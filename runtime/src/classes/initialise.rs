@@ -51,13 +51,17 @@ fn initialise_now(t: &mut Thread, class: &'static Class) -> Result<()> {
         }
     }
     event::emit(|| Event::InitialisationStarted { class });
-    let failure = run(t, class).err().map(|throw| t.catch(throw));
-    let summary = failure.and_then(|exception| summarise(t, exception));
+    let (state, failure) = match run(t, class) {
+        Ok(()) => (ClassState::Initialised, None),
+        Err(Failure::OfInitialiser(throw)) => (ClassState::Erroneous, Some(t.catch(throw))),
+        Err(Failure::OfVm(throw)) => (ClassState::Linked, Some(t.catch(throw))),
+    };
+    let summary = failure.filter(|_| state == ClassState::Erroneous).and_then(|exception| summarise(t, exception));
     event::emit(|| Event::InitialisationEnded { class, failure: t.get(failure) });
     let mut lock = class.initialisation.lock();
     lock.thread = None;
     lock.failure = summary.map(|summary| class.owner.root(Some(t.obj(summary))));
-    class.set_state(if failure.is_some() { ClassState::Erroneous } else { ClassState::Initialised });
+    class.set_state(state);
     drop(lock);
     ENDINGS.fetch_add(1, SeqCst);
     if WAITERS.load(SeqCst) != 0 {
@@ -66,28 +70,44 @@ fn initialise_now(t: &mut Thread, class: &'static Class) -> Result<()> {
     failure.map_or(Ok(()), |exception| Err(wrap(t, exception)))
 }
 
-fn run(t: &mut Thread, class: &'static Class) -> Result<()> {
-    t.check_stack()?;
-    set_constant_values(t, class)?;
+enum Failure {
+    /// The class's own, or a supertype's.
+    OfInitialiser(Throw),
+    /// The stack or the heap ran out before the class's initialiser began, so a later use may try again.
+    OfVm(Throw),
+}
+
+type Attempt = std::result::Result<(), Failure>;
+
+fn run(t: &mut Thread, class: &'static Class) -> Attempt {
+    t.check_stack().map_err(Failure::OfVm)?;
+    set_constant_values(t, class).map_err(Failure::OfVm)?;
     if !class.is_interface() {
         if let Some(superclass) = class.superclass {
-            initialise(t, superclass)?;
+            initialise_supertype(t, superclass)?;
         }
         initialise_superinterfaces(t, class)?;
     }
     let old = class.file().is_some_and(|file| file.major < 51);
     match class.declared_method(b"<clinit>", b"()V").filter(|method| old || method.is_static()) {
-        Some(method) => t.call(method, &[]).map(drop),
+        Some(method) => t.call(method, &[]).map(drop).map_err(Failure::OfInitialiser),
         None => Ok(()),
     }
 }
 
-fn initialise_superinterfaces(t: &mut Thread, class: &'static Class) -> Result<()> {
-    t.check_stack()?;
+fn initialise_supertype(t: &mut Thread, supertype: &'static Class) -> Attempt {
+    initialise(t, supertype).map_err(|throw| match supertype.state() {
+        ClassState::Erroneous => Failure::OfInitialiser(throw),
+        _ => Failure::OfVm(throw),
+    })
+}
+
+fn initialise_superinterfaces(t: &mut Thread, class: &'static Class) -> Attempt {
+    t.check_stack().map_err(Failure::OfVm)?;
     for &interface in class.interfaces.iter().filter(|interface| interface.flags.has_default_methods) {
         initialise_superinterfaces(t, interface)?;
         if interface.methods.all().iter().any(|method| method.access & (access::STATIC | access::ABSTRACT) == 0) {
-            initialise(t, interface)?;
+            initialise_supertype(t, interface)?;
         }
     }
     Ok(())
