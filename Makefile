@@ -55,7 +55,7 @@ test-aarch64: linker
 	cargo test --locked --test cache $(if $(ONLY),the_order_of_jars) -- --skip compare'
 
 bench: build
-	@$(MAKE) packages PACKAGES="$(call PACKAGES_OF,$(APPS))"
+	@$(MAKE) packages PACKAGES="$(call PACKAGES_OF,$(APPS) $(wildcard benches/long/*/run.sh))"
 	$(WITH_JDKS) $(ON_RELEASE) cargo bench --profile dev --locked --bench ratios -- $(ONLY)
 
 bench-scaling: build

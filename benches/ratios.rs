@@ -77,7 +77,8 @@ const ALL: &[Figure] = &[WarmedUp, WholeRun, PeakMemory];
 const WHOLE: &[Figure] = &[WholeRun, PeakMemory];
 
 #[rustfmt::skip]
-const TABLES: [Table; 17] = [
+const TABLES: [Table; 18] = [
+    Table { programs: &["benches/long"], jdk: None, cache: Empty, ours: "rjit", theirs: "java", figures: &[WarmedUp, PeakMemory] },
     Table { programs: STARTUP, jdk: None, cache: Warm, ours: "rjit", theirs: "java", figures: WHOLE },
     Table { programs: STARTUP, jdk: None, cache: Empty, ours: "rjit", theirs: "java", figures: WHOLE },
     Table { programs: STARTUP, jdk: Some(25), cache: Warm, ours: "rjit", theirs: "java", figures: WHOLE },

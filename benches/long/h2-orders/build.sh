@@ -1,0 +1,1 @@
+"$JAVA_HOME/bin/javac" -d . -sourcepath "$SHARED" "$CASE/Orders.java"
