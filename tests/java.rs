@@ -141,7 +141,7 @@ fn main() -> Result<ExitCode> {
 }
 
 /// JDK 8 and 21 keep the groups that depend most on the library, 11 keeps a list, the launcher keeps one mode, and the
-/// collector one JDK.
+/// collector one JDK. The compiler's tests are not interpreted, and those of loading not compiled at once.
 fn is_in_short_set(name: &str) -> bool {
     if let Some((case, _)) = name.split_once("::jdk11::") {
         return SHORT_SET_ON_11.contains(&case);
@@ -150,6 +150,8 @@ fn is_in_short_set(name: &str) -> bool {
     let on_other_jdk = name.contains("::jdk8::") || name.contains("::jdk21::");
     (!on_other_jdk || is_in(&["core/", "loading/", "linking/", "library/"]))
         && (!is_in(&["launcher/"]) || name.ends_with("tiered"))
+        && !(is_in(&["jit/"]) && name.ends_with("interpreted"))
+        && !(is_in(&["loading/", "examples/", "startup/"]) && name.ends_with("xcomp"))
         && (!is_in(&["heap/"]) || name.contains("::jdk17::"))
 }
 
