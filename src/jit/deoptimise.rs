@@ -1,6 +1,6 @@
 //! Leaving compiled code: the helper that turns an exit into interpreter frames.
 
-use super::exits::{CallResult, ExitField, ExitFrame, ExitMode, Location, Tables};
+use super::exits::{CallResult, Exit, ExitField, ExitFrame, ExitMode, Location, Tables};
 use super::machine_code;
 use super::vm::ExitReason;
 use rjit_runtime::arch::Outcome;
@@ -69,7 +69,8 @@ fn deoptimise(t: &mut Thread, operands: Operands) -> Result<Outcome> {
         _ => Value::Bits(operands.bits(2)),
     };
     let make = |&(class, length): &(u32, u8)| heap::new_from_reserve(t, tables.classes[class as usize], length);
-    let (objects, rooms): (Vec<Handle>, Vec<heap::Room>) = exit.objects.iter().map(make).unzip();
+    let made: Result<(Vec<Handle>, Vec<heap::Room>)> = exit.objects.iter().map(make).collect();
+    let (objects, rooms) = made.inspect_err(|_| abandon(t, code, tables, &exit))?;
     if rooms.contains(&heap::Room::Reserve) {
         // This code would go on to take from the reserve, where the interpreter throws.
         installed::retire(code);
@@ -112,6 +113,14 @@ fn deoptimise(t: &mut Thread, operands: Operands) -> Result<Outcome> {
     // SAFETY: the frames have taken their values from the handles.
     unsafe { t.release_handles(handles) };
     Ok(if code.osr.is_some() { interpreter::rebuild(t, &frames, how) } else { interpreter::resume(t, &frames, how) })
+}
+
+/// Ends frames whose removed objects cannot be made. Their handlers do not run, so their locks are released here.
+fn abandon(t: &Thread, code: &CompiledCode, tables: &Tables, exit: &Exit) {
+    installed::retire(code);
+    let held = |frame: &ExitFrame| tables.bodies[frame.body as usize].code().locks_held(frame.pc);
+    let taken = exit.frames.iter().map(held).sum::<usize>().saturating_sub(exit.locks.len());
+    monitor::unwind(t, t.stack().lock_count().saturating_sub(taken));
 }
 
 /// Gives the code up, and notes the speculation that has failed.

@@ -8,12 +8,17 @@ use crate::library::{self, errors, jdk};
 use crate::model::event::{self, Event};
 use crate::model::{Class, ClassState};
 use crate::thread::{Handle, Ref, Result, Thread, Throw, Value};
+use std::cell::Cell;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::SeqCst;
 
 /// Changes whenever an initialisation ends; waiting threads sleep on it.
 static ENDINGS: AtomicU32 = AtomicU32::new(0);
 static WAITERS: AtomicU32 = AtomicU32::new(0);
+
+thread_local! {
+    static INITIALISERS_BEGUN: Cell<u64> = const { Cell::new(0) };
+}
 
 /// Returns once the class is initialised, or at once if this thread is initialising it.
 #[inline]
@@ -51,10 +56,12 @@ fn initialise_now(t: &mut Thread, class: &'static Class) -> Result<()> {
         }
     }
     event::emit(|| Event::InitialisationStarted { class });
+    let begun = INITIALISERS_BEGUN.get();
     let (state, failure) = match run(t, class) {
         Ok(()) => (ClassState::Initialised, None),
-        Err(Failure::OfInitialiser(throw)) => (ClassState::Erroneous, Some(t.catch(throw))),
-        Err(Failure::OfVm(throw)) => (ClassState::Linked, Some(t.catch(throw))),
+        // A supertype's initialiser may have used the class, or initialised a subclass.
+        Err(Failure::OfVm(throw)) if INITIALISERS_BEGUN.get() == begun => (ClassState::Linked, Some(t.catch(throw))),
+        Err(Failure::OfInitialiser(throw) | Failure::OfVm(throw)) => (ClassState::Erroneous, Some(t.catch(throw))),
     };
     let summary = failure.filter(|_| state == ClassState::Erroneous).and_then(|exception| summarise(t, exception));
     event::emit(|| Event::InitialisationEnded { class, failure: t.get(failure) });
@@ -89,10 +96,11 @@ fn run(t: &mut Thread, class: &'static Class) -> Attempt {
         initialise_superinterfaces(t, class)?;
     }
     let old = class.file().is_some_and(|file| file.major < 51);
-    match class.declared_method(b"<clinit>", b"()V").filter(|method| old || method.is_static()) {
-        Some(method) => t.call(method, &[]).map(drop).map_err(Failure::OfInitialiser),
-        None => Ok(()),
-    }
+    let Some(method) = class.declared_method(b"<clinit>", b"()V").filter(|method| old || method.is_static()) else {
+        return Ok(());
+    };
+    INITIALISERS_BEGUN.set(INITIALISERS_BEGUN.get() + 1);
+    t.call(method, &[]).map(drop).map_err(Failure::OfInitialiser)
 }
 
 fn initialise_supertype(t: &mut Thread, supertype: &'static Class) -> Attempt {

@@ -17,8 +17,8 @@ use crate::options::options;
 use crate::thread::slices::{Direction, SLICE_BYTES};
 use crate::thread::{Handle, Result, Thread};
 use std::cell::Cell;
-use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU32, AtomicU64};
 
 pub(super) const SMALLEST_BUFFER: usize = 2 << 10;
 /// Small enough that zeroing it leaves it in the first-level cache.
@@ -253,24 +253,35 @@ pub enum Room {
 }
 
 /// For an object or a short array that the program has made already, as far as it can tell. If the heap is full, it goes in
-/// the room that the old space has beyond the limit.
-pub fn new_from_reserve<'s>(t: &mut Thread<'s>, class: &'static Class, length: u8) -> (Handle<'s>, Room) {
+/// the room that the old space has beyond the limit. It fails once that is used up too, unless the thread is freezing a
+/// continuation, which nothing can interrupt.
+pub fn new_from_reserve<'s>(t: &mut Thread<'s>, class: &'static Class, length: u8) -> Result<(Handle<'s>, Room)> {
+    /// The last pause that has left no room for such an object. A deep stack has thousands, too many to collect for each.
+    static FULL_AFTER: AtomicU64 = AtomicU64::new(u64::MAX);
     assert!(class.shape != Shape::Mirror && (class.is_array() || length == 0));
     let size = class.array_size(length.into());
-    let (object, room) = match allocate(t, class, size) {
-        Ok(object) => (object, Room::WithinLimit),
-        Err(throw) => {
-            t.discard(throw);
-            let block = Block::in_old_space(&mut spaces(), class, |spaces| spaces.take_old(size));
-            // SAFETY: all of it is zeroed.
-            (unsafe { block.into_object(t, class, size) }, Room::Reserve)
+    let has_reserve = |t: &Thread| t.is_freezing() || spaces().can_spare(size);
+    let mut object = None;
+    if FULL_AFTER.load(Relaxed) != EPOCH.load(Relaxed) || !has_reserve(t) {
+        match allocate(t, class, size) {
+            Ok(made) => object = Some((made, Room::WithinLimit)),
+            Err(throw) if !has_reserve(t) => return Err(throw),
+            Err(throw) => {
+                t.discard(throw);
+                FULL_AFTER.store(EPOCH.load(Relaxed), Relaxed);
+            }
         }
-    };
+    }
+    let (object, room) = object.unwrap_or_else(|| {
+        let block = Block::in_old_space(&mut spaces(), class, |spaces| spaces.take_old(size));
+        // SAFETY: all of it is zeroed.
+        (unsafe { block.into_object(t, class, size) }, Room::Reserve)
+    });
     if class.is_array() {
         // SAFETY: the array has that size.
         unsafe { t.obj(object).write(ARRAY_LENGTH, u32::from(length)) };
     }
-    (object, room)
+    Ok((object, room))
 }
 
 /// Copies a run of objects to the old space, which has room for a nursery beyond the limit, and gives its address.

@@ -100,7 +100,9 @@ impl Survey {
 /// Called by compiled code. Like the interpreter's, these counts may lose some to a race.
 pub extern "C" fn count_class(table: &[AtomicU32; TABLE], class: u32) {
     let (entries, others) = table.as_chunks::<2>();
-    let entry = entries.iter().find(|[id, _]| id.load(Relaxed) == class || id.load(Relaxed) == 0);
+    // Unloading may have cleared an entry before the class's own.
+    let holding = |wanted: u32| entries.iter().find(|[id, _]| id.load(Relaxed) == wanted);
+    let entry = holding(class).or_else(|| holding(0));
     if let Some([id, _]) = entry.filter(|[id, _]| id.load(Relaxed) == 0) {
         id.store(class, Relaxed);
     }
