@@ -16,7 +16,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let _ = (class.inner_classes(), class.enclosing_method(), class.record_components(), class.nest_members());
     for method in &class.methods {
         let _ = (method.annotation_types(&class.pool).count(), method.parameters(&class.pool));
-        if let Ok(code) = code::translate(&class, method) {
+        if let Ok(code) = code::translate(&class, method, code::Fidelity::Plain) {
             ReferenceMaps::new(&code);
             if let Some(&Bci(last)) = code.bcis.last() {
                 classfile::null_pointer_message(&class, method, Bci(last.saturating_sub(3)));

@@ -37,6 +37,38 @@ pub enum Query {
     Usage(String),
 }
 
+#[derive(Clone, Debug, PartialEq)]
+pub struct Agent {
+    pub library: AgentLibrary,
+    pub options: Option<OsString>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum AgentLibrary {
+    /// Without `lib` and `.so`. It is the JDK's, or is on the system's path.
+    Name(OsString),
+    Path(PathBuf),
+}
+
+impl Agent {
+    /// The library that runs agents written in Java, and the module that it needs.
+    pub const INSTRUMENT: &str = "instrument";
+    pub const MODULE: &str = "java.instrument";
+
+    pub fn is_java(&self) -> bool {
+        self.library == AgentLibrary::Name(Agent::INSTRUMENT.into())
+    }
+}
+
+impl AgentLibrary {
+    pub fn as_given(&self) -> &std::ffi::OsStr {
+        match self {
+            AgentLibrary::Name(name) => name,
+            AgentLibrary::Path(path) => path.as_os_str(),
+        }
+    }
+}
+
 /// Which classes are verified.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Verification {
@@ -169,8 +201,7 @@ pub struct Options {
     pub boot_class_path_append: Vec<PathBuf>,
     /// `--patch-module`: a module and its extra class path.
     pub patched_modules: Vec<(String, Vec<PathBuf>)>,
-    /// `-javaagent`: a jar and its options.
-    pub agents: Vec<(PathBuf, Option<OsString>)>,
+    pub agents: Vec<Agent>,
     pub assertions: Vec<Assertions>,
     pub verification: Verification,
     pub enable_preview: bool,

@@ -405,7 +405,6 @@ mod tests {
             ("-cp", "Error: -cp requires class path specification"),
             ("@absent", "Error: could not open `absent'"),
             ("@/dev/zero", "Error: `/dev/zero' is over 64 MB"),
-            ("-agentlib:jdwp=server=y M", "rjit does not support debugging through JDWP"),
             ("-XX:StartFlightRecording M", "rjit does not support Java Flight Recorder"),
         ] {
             let error = parse_with(line, &[]).unwrap_err();

@@ -108,6 +108,9 @@ pub struct Program {
     /// Run a Java agent before the program [-javaagent:<jar>]
     #[arg(long, value_name = "JAR[=OPTIONS]")]
     pub java_agent: Vec<OsString>,
+    /// Load a JVMTI agent: lib:NAME[=OPTIONS] or path:FILE[=OPTIONS] [-agentlib:<name>, -agentpath:<file>, -Xrun<name>]
+    #[arg(long, value_name = "AGENT")]
+    pub native_agent: Vec<OsString>,
     /// Append to the bootstrap loader's path [-Xbootclasspath/a:<path>]
     #[arg(long, value_name = "PATH")]
     pub boot_class_path_append: Vec<OsString>,

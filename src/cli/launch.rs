@@ -5,11 +5,11 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use rjit_runtime::options::{Assertions, Launch, Options, Query, Verification};
+use rjit_runtime::options::{Agent, AgentLibrary, Assertions, Launch, Options, Query, Verification};
 
 use super::arguments::Arguments;
 use super::class_file::MainClass;
-use super::definition::{AssertionSwitch, Cli, Modules, Verified};
+use super::definition::{AssertionSwitch, Cli, Modules, Program, Verified};
 use super::flags::report;
 use super::invocation::{Environment, Persona};
 use super::jdk::Jdk;
@@ -44,7 +44,7 @@ pub fn options(
         input_arguments: arguments.vm_options.clone(),
         boot_class_path_append: program.boot_class_path_append.iter().flat_map(env::split_paths).collect(),
         patched_modules: cli.modules.patch_module.iter().map(|text| patch(text)).collect::<Result<_, _>>()?,
-        agents: program.java_agent.iter().map(|text| agent(text)).collect(),
+        agents: agents(program)?,
         assertions: program.assertions.iter().map(assertions).collect(),
         verification: match program.verify_classes {
             Verified::None => Verification::None,
@@ -180,8 +180,8 @@ fn set_module_properties(modules: &Modules, options: &mut Options) {
     if matches!(options.launch, Launch::Source(_)) {
         roots.push("ALL-DEFAULT".into());
     }
-    if !options.agents.is_empty() {
-        roots.push("java.instrument".into());
+    if options.agents.iter().any(Agent::is_java) {
+        roots.push(Agent::MODULE.into());
     }
     for (name, values) in [
         ("addmods", &roots),
@@ -257,9 +257,26 @@ fn patch(text: &OsStr) -> Result<(String, Vec<PathBuf>), String> {
     Ok((module.to_string_lossy().into_owned(), env::split_paths(path).collect()))
 }
 
-fn agent(text: &OsStr) -> (PathBuf, Option<OsString>) {
-    let (jar, options) = split_assignment(text);
-    (jar.into(), options.map(OsString::from))
+/// Those in C come first, so that a debugger can stop in a `premain`.
+fn agents(program: &Program) -> Result<Vec<Agent>, String> {
+    let in_java = |text: &OsString| {
+        Ok(Agent { library: AgentLibrary::Name(Agent::INSTRUMENT.into()), options: Some(text.clone()) })
+    };
+    program.native_agent.iter().map(|text| native_agent(text)).chain(program.java_agent.iter().map(in_java)).collect()
+}
+
+fn native_agent(text: &OsStr) -> Result<Agent, String> {
+    let parts = |text: &[u8], separator: u8| {
+        let mut parts = text.splitn(2, |&byte| byte == separator).map(|part| OsStr::from_bytes(part).to_owned());
+        (parts.next().unwrap_or_default(), parts.next())
+    };
+    let (form, rest) = parts(text.as_bytes(), b':');
+    let (name, options) = parts(rest.unwrap_or_default().as_bytes(), if form == "run" { b':' } else { b'=' });
+    match form.as_bytes() {
+        b"lib" | b"run" => Ok(Agent { library: AgentLibrary::Name(name), options }),
+        b"path" => Ok(Agent { library: AgentLibrary::Path(name.into()), options }),
+        _ => Err(format!("Error: --native-agent takes lib:NAME or path:FILE, not {}", text.display())),
+    }
 }
 
 fn assertions(switch: &AssertionSwitch) -> Assertions {

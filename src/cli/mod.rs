@@ -96,7 +96,7 @@ fn run(words: Vec<OsString>, persona: Persona, environment: Environment) -> Resu
     }
     start_tools(cli)?;
     let compiler = jit_options(&cli.execution);
-    let code_key = compiler.as_ref().filter(|_| !options.may_alter_library()).and_then(jit::cache_key);
+    let code_key = compiler.as_ref().filter(|_| options.patched_modules.is_empty()).and_then(jit::cache_key);
     if cli.execution.cache != Some(false)
         && let Some(folder) = cache::folder(environment)?
     {

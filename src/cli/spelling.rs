@@ -105,6 +105,9 @@ const PREFIXES: &[(&str, &str)] = &[
     ("-da:", "--assertions=-"),
     ("-disableassertions:", "--assertions=-"),
     ("-javaagent:", "--java-agent="),
+    ("-agentlib:", "--native-agent=lib:"),
+    ("-agentpath:", "--native-agent=path:"),
+    ("-Xrun", "--native-agent=run:"),
     ("-Xbootclasspath/a:", "--boot-class-path-append="),
     ("-Xverify:", "--verify-classes="),
     ("-XshowSettings:", "--show-settings="),
@@ -130,11 +133,6 @@ const SWITCHES: &[(&str, &str)] = &[
 ];
 
 const UNSUPPORTED_PREFIXES: &[(&str, &str)] = &[
-    ("-agentlib:jdwp", "debugging through JDWP"),
-    ("-Xrunjdwp", "debugging through JDWP"),
-    ("-agentlib:", "JVMTI agents"),
-    ("-agentpath:", "JVMTI agents"),
-    ("-Xrun", "JVMTI agents"),
     ("-XX:StartFlightRecording", "Java Flight Recorder (JFR)"),
     ("-Xbootclasspath:", "replacing the boot class path"),
     ("-Xbootclasspath/p:", "prepending to the boot class path"),

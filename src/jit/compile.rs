@@ -6,14 +6,13 @@ use super::log::{self, name};
 use super::lower::Backend;
 use super::machine_code::Tier;
 use super::options::Options;
-use super::passes::{Fault, Invalidation, Optimiser, Pass, plant};
+use super::passes::{Fault, Optimiser, Pass, plant};
 use super::tuning::Tuning;
 use super::vm::Vm;
 use super::vm::surveys::{Plan, Survey};
 use super::{build, saved};
 use rjit_runtime::code::Pc;
 use rjit_runtime::installed;
-use rjit_runtime::library::jdk;
 use rjit_runtime::model::Body;
 use rjit_runtime::model::compiled::CompiledCode;
 use rjit_runtime::model::event::{self, Event};
@@ -108,23 +107,19 @@ impl Pipeline<'_> {
         if options.print.register_code {
             t.natively(|| eprintln!("register code of {}\n{}", name(body.method), body.code()));
         }
-        let mut vm = Vm::new(t, options.cache);
+        let mut vm = Vm::new(t, options.usable_cache());
         let root = vm.root(body);
         let plan = (purpose == Purpose::Survey).then(Plan::default);
         let (mut graph, plan) =
             build::build(&mut vm, root, osr, tuning, options.checks(), plan).map_err(build::Refusal::text)?;
         let survey = plan.map(Survey::new);
         let (mut dependencies, record) = vm.finish();
-        // Continuations and shared arenas take any frame out of its code, and so do a fault and a survey's end.
-        let is_final =
-            dependencies.assumptions.is_empty() && !jdk().has_continuations && !graph.may_fault && survey.is_none();
-        let invalidation = if is_final { Invalidation::Impossible } else { Invalidation::Possible };
         // Only building reads the heap.
         let lowered = t.natively(|| {
-            if let Err(fault) = optimise(&mut graph, options, tuning, invalidation) {
+            if let Err(fault) = optimise(&mut graph, options, tuning) {
                 panic!("in {}, {fault}\n{graph}", name(body.method));
             }
-            backend.lower(&graph, &name(body.method), invalidation, survey.as_ref().map_or(0, |it| it.address()))
+            backend.lower(&graph, &name(body.method), dependencies.regime, survey.as_ref().map_or(0, |it| it.address()))
         })?;
         let tier = match survey {
             Some(survey) => Tier::Surveying(survey),
@@ -135,7 +130,7 @@ impl Pipeline<'_> {
         for class in lowered.named.iter().chain(&lowered.code.tables.classes) {
             dependencies.keep(class);
         }
-        if let Some(entry) = options.cache {
+        if let Some(entry) = options.usable_cache() {
             t.natively(|| saved::save(entry, body, osr, record, &lowered, &tier));
         }
         let inlining = std::mem::take(&mut dependencies.inlining);
@@ -151,13 +146,13 @@ fn has_calls(graph: &Graph) -> bool {
     graph.nodes_in(&blocks).any(|value| matches!(graph[value].op, Op::Call(..)))
 }
 
-fn optimise(graph: &mut Graph, options: &Options, tuning: &Tuning, invalidation: Invalidation) -> Result<(), Fault> {
+fn optimise(graph: &mut Graph, options: &Options, tuning: &Tuning) -> Result<(), Fault> {
     let method = graph.entry.body.method().in_vm();
     Optimiser::new(graph, tuning).check().map_err(|fault| format!("after building: {fault}"))?;
     if let Some((_, fault)) = options.plant_fault.as_ref().filter(|(victim, _)| *victim == name(method)) {
         plant::plant(graph, *fault);
     }
-    Optimiser::new(graph, tuning).run_all(invalidation)?;
+    Optimiser::new(graph, tuning).run_all()?;
     if options.print.ir {
         eprintln!("IR of {}\n{graph}", name(method));
     }

@@ -58,6 +58,12 @@ pub struct ExitFrame {
     pub registers: Box<[(Reg, Location)]>,
 }
 
+impl ExitFrame {
+    pub fn names(&self) -> impl Iterator<Item = Reg> {
+        self.registers.iter().map(|(register, _)| *register)
+    }
+}
+
 #[derive(Serialize, Deserialize)]
 pub struct ExitField {
     /// An index into `Exit::objects`.
@@ -95,6 +101,8 @@ pub struct Tables {
     pub exits: Exits,
     pub bodies: Vec<&'static Body>,
     pub classes: Vec<&'static Class>,
+    /// In debuggable code: for the return offset of each call, the exit that says where the frame's values are meanwhile.
+    pub views: Vec<(u32, u32)>,
     /// What the code tests under `--check-beliefs`.
     pub beliefs: Vec<(Position, Belief)>,
 }

@@ -62,6 +62,7 @@ impl MachineCode {
             constants: std::mem::take(&mut dependencies.constants).into(),
             classes: std::mem::take(&mut dependencies.classes).into(),
             assumptions: std::mem::take(&mut dependencies.assumptions).into(),
+            regime: dependencies.regime,
             private: Box::new(Private {
                 tables: self.tables,
                 tier,

@@ -3,6 +3,7 @@
 use super::ir::Checks;
 use super::passes::plant::PlantedFault;
 use rjit_runtime::cache::Entry;
+use rjit_runtime::model::Regime;
 
 /// The cache, and the switches that find bugs in the compiler.
 #[derive(Clone, Default)]
@@ -28,6 +29,11 @@ pub struct Options {
 }
 
 impl Options {
+    /// Debuggable code has other instructions, which no saved code or profile fits.
+    pub(super) fn usable_cache(&self) -> Option<&'static Entry> {
+        self.cache.filter(|_| !Regime::DEBUGGING.holds())
+    }
+
     pub(super) fn allows_saved_code(&self) -> bool {
         let Print { register_code, ir, machine_code, .. } = self.print;
         let prints = register_code || ir || machine_code;

@@ -12,10 +12,12 @@ use parking_lot::Mutex;
 use rjit_runtime::arch::{futex, limits, os_thread};
 use rjit_runtime::code::Pc;
 use rjit_runtime::installed::{self, CALL_STEP, Compiler};
-use rjit_runtime::model::Body;
 use rjit_runtime::model::compiled::CompiledCode;
+use rjit_runtime::model::{Body, Regime};
 use rjit_runtime::options::options;
-use rjit_runtime::thread::{LOOP_STEP, Registered, Thread};
+use rjit_runtime::thread::debugged::Opened;
+use rjit_runtime::thread::located::MachineFrame;
+use rjit_runtime::thread::{LOOP_STEP, Registered, Result, Thread};
 use std::sync::atomic::Ordering::*;
 use std::sync::atomic::{AtomicBool, AtomicU32};
 use std::time::Duration;
@@ -89,11 +91,12 @@ impl Policy {
         };
         !state.marks.intersects(Marks::QUEUED | Marks::REFUSED)
             && body.method.compiled().is_none()
+            && !body.is_watched.load(Relaxed)
             && (self.options.compile_on_first_call || state.heat_gained(heat(body)) >= wanted)
     }
 
     fn restore(&self, t: &mut Thread, body: &'static Body, osr: Option<Pc>) -> Option<&'static CompiledCode> {
-        let code = saved::restore(t, self.options.cache?, body, osr)?;
+        let code = saved::restore(t, self.options.usable_cache()?, body, osr)?;
         if self.options.perf_map {
             log::add_to_perf_map(code);
         }
@@ -192,6 +195,7 @@ impl Policy {
         let attempt = CompilerState::of(body).attempts;
         let usual = if purpose == Purpose::First { Tuning::USUAL } else { Tuning::SECOND };
         let mut tuning = self.options.vary.map_or(usual, |seed| Tuning::draw(seed, body, attempt));
+        tuning.checks_every_entry = Regime::DEBUGGING.holds();
         tuning.prunes &= attempt < PRUNED_ATTEMPTS;
         if let Some(survey) = Survey::of(body).filter(|_| purpose == Purpose::Second) {
             tuning.trusts_surveys &= survey.uses.fetch_add(1, Relaxed) < TRUSTING_ATTEMPTS;
@@ -211,6 +215,7 @@ impl Policy {
             let purpose = if osr.is_none() && Survey::of(body).is_some() { Purpose::Second } else { Purpose::First };
             match (self.compile(t, pipeline, body, osr, purpose), purpose) {
                 (Attempt::Made, _) => {}
+                (Attempt::Refused, _) if body.is_watched.load(Relaxed) => {}
                 (Attempt::Refused, Purpose::Second) => body.notes.lock().survey = None,
                 (Attempt::Refused, _) => _ = compiler_state::mark(body, Marks::REFUSED),
             }
@@ -256,20 +261,26 @@ impl Compiler for &'static Policy {
         }
         let steps =
             if self.options.compile_on_first_call { 1 } else { tuning::hot_loop(self.options.vary, body, header) };
-        if CompilerState::of(body).marks.is_empty() && body.back_edges.load(Relaxed).is_multiple_of(steps) {
+        let is_free = CompilerState::of(body).marks.is_empty() && !body.is_watched.load(Relaxed);
+        if is_free && body.back_edges.load(Relaxed).is_multiple_of(steps) {
             self.request(t, body, Some(header));
         }
         installed()
     }
 
     fn exiting(&self) {
-        if let Some(entry) = self.options.cache {
+        if let Some(entry) = self.options.usable_cache() {
             profiles::save(entry);
         }
     }
 
     fn met_null(&self, code: &CompiledCode, body: &'static Body, pc: Pc) {
         deoptimise::blame(code, body, pc, ExitReason::NullCheck);
+    }
+
+    unsafe fn open(&self, t: &mut Thread, frame: MachineFrame) -> Result<Option<Opened>> {
+        // SAFETY: by the contract.
+        unsafe { deoptimise::open(t, frame) }
     }
 
     fn forget_dead_classes(&self) {

@@ -56,7 +56,8 @@ pub static POLL: Helper = Helper {
         };
         let counts_in_vain = code.is_some_and(has_ended);
         t.poll();
-        Ok(Outcome { value: 0, status: if counts_in_vain || t.has_access_fault() { Outcome::INVALIDATED } else { 0 } })
+        t.heed_agent();
+        Ok(leaving_if(counts_in_vain || t.has_access_fault() || t.must_interpret()))
     },
 };
 
@@ -69,6 +70,18 @@ pub static CHECK_STACK: Helper = Helper {
             sample(operands.stub);
             sample(operands.stub.caller());
         }
-        t.limit_reached().map(|()| Outcome { value: 0, status: 0 })
+        if let Err(throw) = t.limit_reached() {
+            let overflow = t.outcome(Err(throw));
+            // The frame ends without an exit, though a debugger may have read it while the error was made.
+            // SAFETY: as above.
+            t.take_opened(unsafe { operands.stub.caller() });
+            return Ok(overflow);
+        }
+        t.heed_agent();
+        Ok(leaving_if(t.must_interpret()))
     },
 };
+
+fn leaving_if(must_leave: bool) -> Outcome {
+    Outcome { value: 0, status: if must_leave { Outcome::INVALIDATED } else { 0 } }
+}

@@ -243,7 +243,8 @@ fn an_agent() {
     fs::write(project.path("manifest"), "Premain-Class: Source\n").unwrap();
     project.jdk_tool("jar", &["ufm", "agent.jar", "manifest"]);
     project.main("one", CALLER, SUM).warm_up("-cp app:one Main");
-    assert!(!project.agrees("-javaagent:agent.jar -cp app:one Main"));
+    project.agrees("-javaagent:agent.jar -cp app:one Main");
+    project.warm_up("-javaagent:agent.jar -cp app:one Main");
     assert!(project.agrees("-cp app:one Main"));
 }
 

@@ -4,6 +4,7 @@
 mod aarch64;
 pub mod aes;
 pub mod c;
+pub mod clock;
 pub mod control_group;
 mod convention;
 pub mod copy;

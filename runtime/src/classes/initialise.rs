@@ -38,7 +38,7 @@ fn initialise_now(t: &mut Thread, class: &'static Class) -> Result<()> {
                 drop(lock);
                 event::emit(|| Event::InitialisationAwaited { class, thread });
                 WAITERS.fetch_add(1, SeqCst);
-                t.natively(|| futex::wait(&ENDINGS, seen, None));
+                t.at_rest(|| futex::wait(&ENDINGS, seen, None));
                 WAITERS.fetch_sub(1, SeqCst);
             }
             ClassState::BeingInitialised | ClassState::Initialised => return Ok(()),

@@ -56,7 +56,7 @@ impl<'a> CodeAttribute<'a> {
     /// The source line of the instruction at `bci`.
     pub fn line_number(&self, pool: &ConstantPool, bci: Bci) -> Option<u16> {
         let mut best: Option<[u16; 2]> = None;
-        for [start, line] in self.rows(pool, b"LineNumberTable") {
+        for [start, line] in self.line_numbers(pool) {
             if start == bci.0 {
                 return Some(line);
             }
@@ -67,9 +67,23 @@ impl<'a> CodeAttribute<'a> {
         best.map(|[_, line]| line)
     }
 
+    /// The start and the line of each entry of every `LineNumberTable`.
+    pub fn line_numbers(&self, pool: &ConstantPool) -> impl Iterator<Item = [u16; 2]> {
+        self.rows(pool, b"LineNumberTable")
+    }
+
     /// The entries of every `LocalVariableTable`.
     pub fn local_variables(&self, pool: &ConstantPool<'a>) -> impl Iterator<Item = LocalVariable<'a>> {
-        self.rows(pool, b"LocalVariableTable").filter_map(|[start, length, name, descriptor, slot]| {
+        self.variables(pool, b"LocalVariableTable")
+    }
+
+    /// The entries of every `LocalVariableTypeTable`, with signatures for descriptors.
+    pub fn generic_variables(&self, pool: &ConstantPool<'a>) -> impl Iterator<Item = LocalVariable<'a>> {
+        self.variables(pool, b"LocalVariableTypeTable")
+    }
+
+    fn variables(&self, pool: &ConstantPool<'a>, table: &[u8]) -> impl Iterator<Item = LocalVariable<'a>> {
+        self.rows(pool, table).filter_map(|[start, length, name, descriptor, slot]| {
             let (name, descriptor) = (pool.utf8(CpIndex(name))?, pool.utf8(CpIndex(descriptor))?);
             Some(LocalVariable { start, length, name, descriptor, slot })
         })

@@ -104,6 +104,20 @@ impl<'a> ConstantPool<'a> {
         self.offsets.len() <= 1
     }
 
+    /// The entries as the class file has them.
+    pub fn encoded(&self) -> &'a [u8] {
+        const START: usize = 10;
+        let Some(&last) = self.offsets.iter().rfind(|&&offset| offset != 0) else { return &[] };
+        let size = match self.bytes[last as usize..] {
+            [tag::UTF8, high, low, ..] => 3 + usize::from(u16::from_be_bytes([high, low])),
+            [tag::LONG | tag::DOUBLE, ..] => 9,
+            [tag::METHOD_HANDLE, ..] => 4,
+            [tag::CLASS | tag::STRING | tag::METHOD_TYPE | tag::MODULE | tag::PACKAGE, ..] => 3,
+            _ => 5,
+        };
+        &self.bytes[START..last as usize + size]
+    }
+
     /// The entry at `index`.
     pub fn get(&self, index: CpIndex) -> Constant<'a> {
         self.decode(index).unwrap_or(Constant::Invalid)

@@ -21,7 +21,7 @@ impl Analysis {
         Analysis { stride, live: liveness(code, stride), kinds: kinds_at_targets(code) }
     }
 
-    /// Whether some path from `pc` reads `register` before writing it.
+    /// Whether some path from `pc` reads `register`, or shows it, before writing it.
     pub fn is_live(&self, pc: Pc, register: Reg) -> bool {
         self.live[pc.index() * self.stride + register.index() / 64] >> (register.0 % 64) & 1 != 0
     }
@@ -39,12 +39,21 @@ impl Analysis {
             code.for_each_successor(pc, |next| read_next |= self.is_live(next, register));
             read_next && Some(register) != result
                 || code.handlers_at(pc).any(|handler| self.is_live(handler.target, register))
+                || code.shown_at(pc).any(|shown| shown == register)
         })
     }
 
     /// The kinds of all registers, if `pc` is the entry, a jump target or a handler.
     pub(super) fn kinds_at(&self, pc: Pc) -> Option<&[Option<Kind>]> {
         self.kinds[pc.index()].as_deref()
+    }
+
+    /// What the register holds on reaching `pc`, if that is the same on every path.
+    pub fn kind_before(&self, code: &Code, pc: Pc, register: Reg) -> Option<Kind> {
+        let start = (0..=pc.index()).rfind(|&index| self.kinds[index].is_some())?;
+        let mut kinds = self.kinds[start].clone()?;
+        code.instrs[start..pc.index()].iter().for_each(|instr| apply(instr, &mut kinds));
+        kinds[register.index()]
     }
 
     /// The live registers at the entry, a jump target or a handler, with their kinds.
@@ -88,7 +97,9 @@ fn liveness(code: &Code, stride: usize) -> Vec<u64> {
             if instr.can_throw() {
                 code.handlers_at(pc).for_each(|handler| include(&mut row, handler.target));
             }
-            code.for_each_operand(instr, |register| row[register.index() / 64] |= 1 << (register.0 % 64));
+            let mut read = |register: Reg| row[register.index() / 64] |= 1 << (register.0 % 64);
+            code.for_each_operand(instr, &mut read);
+            code.shown_at(pc).for_each(read);
             let known = &mut live[index * stride..][..stride];
             changed |= *known != *row;
             known.copy_from_slice(&row);

@@ -69,6 +69,7 @@ impl Code {
             BeginLocking { .. } => "BeginLocking".into(),
             EndLocking { .. } => "EndLocking".into(),
             RegisterFinalizer { .. } => "RegisterFinalizer".into(),
+            Mark(mark) => format!("Mark.{mark:?}"),
         }
     }
 }

@@ -124,7 +124,8 @@ impl Code {
                 Operand::Imm(_) => all(&[lhs]),
             },
             Math { lhs, rhs, .. } | Compare { lhs, rhs, .. } => all(&[lhs, rhs]),
-            Return { src } => all(src.as_slice()),
+            Return { src } | Mark(super::instr::Mark::Exit(src)) => all(src.as_slice()),
+            Mark(_) => {}
             ArrayLoad { array, index, .. } => all(&[array, index]),
             ArrayStore { array, index, src, .. } => all(&[array, index, src]),
             ArrayLength { array: object, .. } | GetField { object, .. } => all(&[object]),

@@ -103,6 +103,19 @@ pub struct RegList {
     pub len: u16,
 }
 
+/// A place where a debugger may stop.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mark {
+    /// The method has been entered, and has its lock.
+    Entry,
+    /// A bytecode is about to run.
+    Bytecode,
+    /// The next instruction accesses a field, and its operands are in their registers.
+    Field,
+    /// The method is about to return this, and still has its lock.
+    Exit(Option<Reg>),
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Instr {
     /// A number, or null. An `int` or `float` is zero-extended.
@@ -277,6 +290,8 @@ pub enum Instr {
     RegisterFinalizer {
         src: Reg,
     },
+    /// Only in debuggable code. It does nothing, but a debugger may make it throw.
+    Mark(Mark),
 }
 
 /// Cases sorted by key.
@@ -295,6 +310,13 @@ pub struct Handler {
     pub class: Option<CpIndex>,
 }
 
+/// A register that a debugger may ask for while these bytecodes run, whether or not the code will read it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Shown {
+    pub register: Reg,
+    pub bcis: std::ops::Range<u32>,
+}
+
 /// A translated method. Translation is deterministic, so a [`Pc`] means the same in every translation of it.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Code {
@@ -307,10 +329,19 @@ pub struct Code {
     /// The receiver, if any, and the parameters.
     pub arguments: Vec<Kind>,
     pub registers: u16,
+    /// The register of each local variable slot that the bytecode uses.
+    pub locals: Vec<Option<Reg>>,
+    /// Empty unless the code is debuggable.
+    pub shown: Vec<Shown>,
 }
 
 impl Code {
     pub fn list(&self, list: RegList) -> &[Reg] {
         &self.lists[list.start as usize..][..usize::from(list.len)]
+    }
+
+    pub fn shown_at(&self, pc: Pc) -> impl Iterator<Item = Reg> {
+        let holds = move |shown: &&Shown| shown.bcis.contains(&self.bcis[pc.index()].0.into());
+        self.shown.iter().filter(holds).map(|shown| shown.register)
     }
 }

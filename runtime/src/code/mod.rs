@@ -14,4 +14,4 @@ pub use analysis::Analysis;
 pub use instr::*;
 pub use math::{MathFunction, MathRoutine};
 pub use reference_maps::{ReferenceMaps, Stage};
-pub use translate::{TranslateError, translate};
+pub use translate::{Fidelity, TranslateError, translate};

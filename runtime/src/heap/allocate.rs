@@ -7,13 +7,14 @@ use super::scan::object_at;
 use super::shortage::{ARRAY_TOO_LONG, HEAP_FULL, out_of_memory};
 use super::spaces::{self, FIRST_EDEN, Spaces, Taken, max_size, spaces};
 use super::tables::card_size;
-use super::{backlog, pacing};
+use super::{backlog, pacing, sampling};
 use crate::arch;
 use crate::classfile::BasicType;
 use crate::library::{errors, jdk};
 use crate::model::layout::*;
 use crate::model::{Class, Obj, Primitive, Shape, Slot, known};
 use crate::options::options;
+use crate::thread::notices::Notice;
 use crate::thread::slices::{Direction, SLICE_BYTES};
 use crate::thread::{Handle, Result, Thread};
 use std::cell::Cell;
@@ -129,6 +130,9 @@ fn allocate_slowly(t: &mut Thread, class: &Class, size: usize) -> Result<Block> 
     if size > LARGEST_YOUNG {
         policy::expect_large_object(t, size);
     }
+    if sampling::is_on() {
+        sampling::count(size);
+    }
     let mut has_collected = false;
     loop {
         let epoch = EPOCH.load(Relaxed);
@@ -172,7 +176,10 @@ fn allocate_young(size: usize) -> Option<usize> {
 }
 
 fn refill(t: &Thread, size: usize) -> Option<usize> {
-    let length = (t.buffer().last_size() * 2).clamp(SMALLEST_BUFFER, LARGEST_BUFFER).max(size);
+    let mut length = (t.buffer().last_size() * 2).clamp(SMALLEST_BUFFER, LARGEST_BUFFER).max(size);
+    if sampling::is_on() {
+        length = size + sampling::room(length - size);
+    }
     let address = allocate_young(length)?;
     // SAFETY: the block is zeroed and ours.
     unsafe { t.buffer().refill(address..address + length) };
@@ -197,13 +204,30 @@ fn allocate_past_obstacles(class: &Class, size: usize) -> Option<Block> {
         return None;
     }
     let block = Block::in_old_space(&mut spaces, class, |spaces| spaces.take_old(size));
-    // Compiled code marks no card for a store into a small object that it has just made.
-    for address in (block.address..block.address + size).step_by(card_size()).chain([block.address + size - Slot::SIZE])
-    {
+    remember_whole(block.address, size);
+    Some(block)
+}
+
+/// For a new object in the old space. Compiled code marks no card for a store into a small object that it has just made.
+fn remember_whole(start: usize, size: usize) {
+    for address in (start..start + size).step_by(card_size()).chain([start + size - Slot::SIZE]) {
         // SAFETY: the address lies in the heap, and nothing is read there.
         unsafe { Slot::at(address) }.remember();
     }
-    Some(block)
+}
+
+/// Shows a finished object to the agents, if it is a sample.
+#[inline]
+fn finish<'s>(t: &mut Thread<'s>, object: Handle<'s>) -> Handle<'s> {
+    if sampling::is_on() && sampling::take_due() && !MAY_EXCEED_LIMIT.get() {
+        t.post(Notice::SampledObjectAlloc(object));
+        // It may have been promoted meanwhile.
+        let made = t.obj(object);
+        if made.address() >= OLD_SPACE && made.class().shape != Shape::PrimitiveArray && made.size() <= LARGEST_YOUNG {
+            remember_whole(made.address(), made.size());
+        }
+    }
+    object
 }
 
 /// Lets `work`, which runs no Java code, allocate a little even in a full heap. That is for the error that says so.
@@ -224,7 +248,7 @@ fn allocate_beyond_limit(class: &Class, size: usize) -> Option<Block> {
 /// An instance of an initialised class, with no constructor run.
 pub fn new_object<'s>(t: &mut Thread<'s>, class: &'static Class) -> Result<Handle<'s>> {
     assert!(!class.is_array() && class.shape != Shape::Mirror, "the instances of {class} differ in size");
-    allocate(t, class, class.instance_size as usize)
+    allocate(t, class, class.instance_size as usize).map(|object| finish(t, object))
 }
 
 /// A `java.lang.Class` that stands for no class yet. Its statics start with this many references.
@@ -313,13 +337,13 @@ pub fn new_array<'s>(t: &mut Thread<'s>, class: &'static Class, length: usize) -
     }
     let size = class.array_size(length);
     if size > SLICE_BYTES {
-        return new_long_array(t, class, length);
+        return new_long_array(t, class, length).map(|array| finish(t, array));
     }
     let array = allocate(t, class, size)?;
     // SAFETY: the array has that size.
     unsafe { t.obj(array).write(ARRAY_LENGTH, length as u32) };
     arch::store_fence();
-    Ok(array)
+    Ok(finish(t, array))
 }
 
 /// Zeroes the array in slices. Meanwhile one of references passes for an `int[]`, whose elements no collection reads.
@@ -388,5 +412,5 @@ pub fn clone<'s>(t: &mut Thread<'s>, original: Handle) -> Result<Handle<'s>> {
         unsafe { t.obj(original).copy_contents(t.obj(copy), header + bytes.start..header + bytes.end) };
     });
     arch::store_fence();
-    Ok(copy)
+    Ok(finish(t, copy))
 }

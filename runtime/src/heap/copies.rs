@@ -3,7 +3,7 @@
 
 use super::allocate::{LARGEST_BUFFER, SMALLEST_BUFFER};
 use super::scan::object_at;
-use super::{backlog, pacing, spaces};
+use super::{backlog, pacing, sampling, spaces};
 use crate::arch::{self, copy, copy::Unit};
 use crate::model::layout::{ARRAY_LENGTH, CLASS_OFFSET, HEADER_SIZE};
 use crate::model::{Class, Obj, Offset};
@@ -28,8 +28,8 @@ fn allocate<'t>(t: &'t Thread, class: &Class, size: usize) -> Option<Obj<'t>> {
 
 #[cold]
 fn allocate_slowly(t: &Thread, size: usize) -> Option<usize> {
-    // A thread that must be slowed sleeps on the usual way.
-    if size > LARGEST_COPY || pacing::is_behind() || backlog::is_behind() {
+    // A thread is slowed, and its objects are sampled, on the usual way.
+    if size > LARGEST_COPY || pacing::is_behind() || backlog::is_behind() || sampling::is_on() {
         return None;
     }
     let is_alone = size > LARGEST_BUFFER / 4;

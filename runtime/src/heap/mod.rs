@@ -29,6 +29,7 @@ mod promotion;
 #[cfg(test)]
 mod properties;
 pub mod references;
+mod sampling;
 mod scan;
 mod shortage;
 mod sieve;
@@ -47,6 +48,7 @@ pub use characters::Characters;
 pub use copies::{try_array_of, try_clone};
 pub use pause::{AFTER_MARKING, UNLOAD};
 pub use policy::{check_metaspace, collect_fully, collect_on_request, ensure_roots, note_metadata, old_instances};
+pub use sampling::SAMPLING_INTERVAL;
 pub use scan::for_each_slot;
 pub use shortage::*;
 pub use spaces::{Settings, map_ahead, max_size, reserve};

@@ -75,6 +75,7 @@ pub(super) static COLLECTOR: LazyLock<Mutex<Collector>> = LazyLock::new(|| {
 
 pub(super) fn run(world: &World, request: Request, cause: CollectionCause) {
     let start = Instant::now();
+    event::emit(|| Event::Collecting);
     let collector = &mut *COLLECTOR.lock();
     let spaces = &mut *spaces();
     let before = spaces.used();

@@ -178,7 +178,7 @@ pub fn await_pending(t: &mut Thread) {
         if has_pending() {
             return;
         }
-        t.natively(|| futex::wait(&ANNOUNCEMENTS, seen, None));
+        t.at_rest(|| futex::wait(&ANNOUNCEMENTS, seen, None));
     }
 }
 

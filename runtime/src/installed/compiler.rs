@@ -3,7 +3,9 @@
 use crate::code::Pc;
 use crate::model::Body;
 use crate::model::compiled::CompiledCode;
-use crate::thread::Thread;
+use crate::thread::debugged::Opened;
+use crate::thread::located::MachineFrame;
+use crate::thread::{Result, Thread};
 use std::sync::OnceLock;
 use std::sync::atomic::AtomicU64;
 
@@ -16,6 +18,12 @@ pub trait Compiler: Sync + Send {
 
     /// Called when the code has trapped on null, at this instruction of one of its methods.
     fn met_null(&self, code: &CompiledCode, body: &'static Body, pc: Pc);
+
+    /// Reads a frame for a debugger, and makes the objects that were removed from it. It gives none for one that has no values.
+    ///
+    /// # Safety
+    /// The frame's thread does not go on meanwhile.
+    unsafe fn open(&self, t: &mut Thread, frame: MachineFrame) -> Result<Option<Opened>>;
 
     /// Called with the world stopped, before dead classes are freed.
     fn forget_dead_classes(&self);

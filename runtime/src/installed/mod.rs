@@ -14,7 +14,7 @@ pub use direct_calls::catch_up as aim_direct_calls;
 use crate::arch::{self, Publication};
 use crate::library;
 use crate::model::compiled::{self, Assumption, BY_ADDRESS, CompiledCode, Dependents, Subject};
-use crate::model::{Obj, altered};
+use crate::model::{Obj, Regime, altered};
 use crate::thread::{Thread, World, call};
 use parking_lot::MutexGuard;
 use std::ops::Range;
@@ -25,7 +25,7 @@ impl Assumption {
     pub fn holds(&self) -> bool {
         match *self {
             Self::NoOverride(method) => !method.overridden.load(Ordering::Acquire),
-            Self::Current(body) => body.method.body() == Some(body),
+            Self::Current(body) => body.method.body() == Some(body) && !body.is_watched.load(Ordering::Relaxed),
             Self::Unaltered(method) => !altered::contains(method),
             Self::SoleConcrete { of, concrete } => of.sole_concrete_subtype() == Some(concrete),
             Self::Unexposed(field) => !field.exposed.load(Ordering::Acquire),
@@ -50,7 +50,7 @@ pub fn publish(t: &mut Thread, code: &Range<usize>) {
 /// Makes calls use the published code, unless one of its assumptions has failed meanwhile.
 pub fn install(_: &Thread, code: CompiledCode) -> Option<&'static CompiledCode> {
     let mut dependents = compiled::dependents();
-    if !code.assumptions.iter().all(|assumption| assumption.holds()) {
+    if code.regime != Regime::current() || !code.assumptions.iter().all(|assumption| assumption.holds()) {
         return None;
     }
     let code: &'static CompiledCode = Box::leak(Box::new(code));
@@ -121,10 +121,28 @@ pub fn invalidate(world: &World, subjects: &[Subject]) {
     let mut dependents = compiled::dependents();
     let candidates = subjects.iter().filter_map(|subject| dependents.get(subject)).flatten().copied();
     let broken: Vec<_> = candidates.filter(|code| !code.assumptions.iter().all(|fact| fact.holds())).collect();
-    for code in &broken {
+    give_up(world, &broken, &mut dependents);
+}
+
+/// Begins a regime, and invalidates all code, which was compiled without it.
+pub fn impose(t: &mut Thread, regime: Regime) {
+    if regime.holds() {
+        return;
+    }
+    t.stop_the_world(|world| {
+        regime.begin();
+        let mut dependents = compiled::dependents();
+        dependents.clear();
+        let all: Vec<_> = BY_ADDRESS.read().values().copied().collect();
+        give_up(world, &all, &mut dependents);
+    });
+}
+
+fn give_up(world: &World, broken: &[&'static CompiledCode], dependents: &mut Dependents) {
+    for code in broken {
         code.invalidated.store(true, Ordering::Relaxed);
-        retire_locked(code, &dependents);
-        forget(code, &mut dependents);
+        retire_locked(code, dependents);
+        forget(code, dependents);
     }
     if !broken.is_empty() {
         direct_calls::settle(world);

@@ -3,7 +3,7 @@
 use super::handlers::{HANDLERS, Opcode};
 use super::machine::{Paused, Step, Stop};
 use super::observed::{CacheEntry, CastProfile};
-use super::{calls, encode, linking};
+use super::{calls, debugging, encode, linking};
 use crate::arch::{self, Outcome};
 use crate::classes::{resolve, select};
 use crate::classfile::CpIndex;
@@ -13,9 +13,11 @@ use crate::installed::{CALL_STEP, COMPILER};
 use crate::invoke::member_names;
 use crate::library::errors;
 use crate::model::body::{CallSite, Dispatch, FrameHeader, Op, bump};
-use crate::model::{Body, Class, Method, Obj, lookup};
+use crate::model::{Body, Class, Method, Obj, Regime, lookup};
 use crate::services::foreign::Downcall;
 use crate::services::throws;
+use crate::thread::debugged::Demands;
+use crate::thread::notices::Notice;
 use crate::thread::{Handle, Result, Thread, monitor};
 use smallvec::SmallVec;
 use std::sync::atomic::AtomicU32;
@@ -47,13 +49,14 @@ pub fn drive(t: &mut Thread, mut step: Step) -> Outcome {
             Stop::Done => return Outcome { value: m.get(0), status: 0 },
             Stop::Threw if t.is_freezing() => return freeze(t, m),
             Stop::Threw => match unwind(t, m) {
-                Some(handler) => run(t, handler),
+                Some(step) => step,
                 None => return Outcome { value: 0, status: Outcome::THREW },
             },
             stop => {
                 m.save_with_operands();
                 match t.scope(|t| serve(t, m, stop)) {
                     Ok(Then::Run(m)) => run(t, m),
+                    Ok(Then::RunAs(_) | Then::Call(_)) if t.demands().contains(Demands::EXIT) => run(t, m),
                     Ok(Then::RunAs(opcode)) => m.resume(t).run_as(opcode as u16),
                     Ok(Then::Call(method)) => calls::call(m.resume(t), method),
                     Ok(Then::Leave(outcome)) if outcome.status & Outcome::REBUILT != 0 => rebuilt(outcome),
@@ -72,6 +75,10 @@ pub fn drive(t: &mut Thread, mut step: Step) -> Outcome {
 
 #[inline(always)]
 fn run(t: &mut Thread, m: Paused) -> Step {
+    if t.demands().contains(Demands::EXIT) && !m.is_base() {
+        m.save_with_operands();
+        return debugging::take_exit(t, m);
+    }
     m.resume(t).run_as(m.op().opcode.load(Acquire))
 }
 
@@ -90,15 +97,28 @@ fn freeze(t: &Thread, mut m: Paused) -> Outcome {
     Outcome { value: 0, status: Outcome::FROZEN }
 }
 
-/// Pops frames until one handles the thread's exception.
-fn unwind(t: &mut Thread, mut m: Paused) -> Option<Paused> {
+/// Pops frames until one handles the thread's exception, and gives where to go on.
+fn unwind(t: &mut Thread, mut m: Paused) -> Option<Step> {
+    let is_debugged = Regime::DEBUGGING.holds();
     loop {
         m.save();
         if m.is_base() {
             return None;
         }
+        if is_debugged {
+            if t.is_repeating() {
+                return Some(debugging::repeat_call(t, m));
+            }
+            debugging::arrived(t, m);
+        }
         // A handler may lie before what throws, and so make a loop without a jump.
-        t.poll_if_requested();
+        if t.poll_requested() {
+            t.poll();
+            t.heed_agent();
+        }
+        if is_debugged && t.demands().contains(Demands::EXIT) {
+            return Some(debugging::take_exit(t, m));
+        }
         let body = m.body();
         let pc = body.pc_of(m.op());
         for handler in body.handlers.iter().filter(|handler| handler.start <= pc && pc < handler.end) {
@@ -110,7 +130,17 @@ fn unwind(t: &mut Thread, mut m: Paused) -> Option<Paused> {
                 }
             };
             if is_caught {
-                return Some(m.offset(handler.target.0 as isize - pc.0 as isize));
+                let handler = m.offset(handler.target.0 as isize - pc.0 as isize);
+                if is_debugged {
+                    debugging::caught(t, handler);
+                }
+                return Some(handler.stop(Stop::Next));
+            }
+        }
+        if is_debugged {
+            t.post(Notice::MethodExit(None));
+            if t.demands().contains(Demands::EXIT) {
+                return Some(debugging::take_exit(t, m));
             }
         }
         m = m.pop();
@@ -165,7 +195,7 @@ fn serve(t: &mut Thread, m: Paused, stop: Stop) -> Result<Then> {
             return Err(throws::index_out_of_bounds(t, m.c(), m.object(t, op.b).map_or(0, Obj::length)));
         }
         Stop::NotOwner => return Err(t.throw_bare(&errors::ILLEGAL_MONITOR_STATE)),
-        Stop::Link => return linking::link(t, body, body.pc_of(op)).map(Then::RunAs),
+        Stop::Link => return t.hiding_steps(|t| linking::link(t, body, body.pc_of(op))).map(Then::RunAs),
         Stop::Call if calls::site(m).dispatch.load(Relaxed) == Dispatch::LinkToNative as u8 => {
             m.set(op.a, call_foreign(t, m)?);
         }
@@ -185,7 +215,10 @@ fn serve(t: &mut Thread, m: Paused, stop: Stop) -> Result<Then> {
             array.set_element(m.c::<u32>() as usize, Some(value));
         }
         Stop::Lock => monitor::enter_or_unmount(t, handle(t, m, op.a)?)?,
-        Stop::Finalizer => throws::register_finalizer(t, handle(t, m, op.a)?)?,
+        Stop::Rare => match encode::mark(op) {
+            Some(mark) => debugging::at_mark(t, m, mark)?,
+            None => throws::register_finalizer(t, handle(t, m, op.a)?)?,
+        },
         Stop::Next | Stop::Done | Stop::Threw => unreachable!("the loop serves these"),
     }
     Ok(Then::Run(m.offset(1)))
@@ -263,6 +296,10 @@ fn cache(site: &CallSite, entry: CacheEntry) -> &AtomicU32 {
 fn entered(t: &mut Thread, m: Paused) -> Result<Then> {
     if t.is_past_frame_limit(m.frame()) || t.is_past_stack_limit() {
         t.limit_reached()?;
+        t.heed_agent();
+        if t.must_interpret() {
+            return Ok(Then::Run(m));
+        }
     }
     let body = m.body();
     let calls = body.calls.load(Relaxed);
@@ -282,6 +319,7 @@ fn entered(t: &mut Thread, m: Paused) -> Result<Then> {
 fn looped(t: &mut Thread, m: Paused) -> Then {
     if t.poll_requested() {
         t.poll();
+        t.heed_agent();
         // The stop stands for no step of iterations, so the loop is no hotter for it.
         return Then::Run(m);
     }

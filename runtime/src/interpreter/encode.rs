@@ -6,7 +6,7 @@ use super::handlers::{self, Opcode};
 use crate::classfile::BasicType;
 use crate::code::*;
 use crate::model::body::{CallSite, FrameHeader, Op, SwitchSite};
-use crate::model::{Body, Definition, Method};
+use crate::model::{Body, Definition, Method, Regime};
 use std::sync::atomic::{AtomicU32, Ordering};
 
 fn op(opcode: Opcode, a: Reg, b: Reg, c: u16, cell: u64) -> Op {
@@ -38,6 +38,8 @@ pub fn encode(method: &'static Method, definition: &'static Definition, code: Co
         ops.push(encoder.encode(Pc(pc as u32), instr));
     }
     let Encoder { call_sites, switch_sites, casts, far, .. } = encoder;
+    let is_debuggable = Regime::DEBUGGING.holds();
+    let added = if is_debuggable { count(|instr| matches!(instr, Instr::Mark(_) | Instr::Move { .. })) } else { 0 };
     let mut lists = code.lists;
     lists.extend(far.iter().rev().flatten());
     Body {
@@ -46,6 +48,8 @@ pub fn encode(method: &'static Method, definition: &'static Definition, code: Co
         back_edges: 0.into(),
         compiler_state: 0.into(),
         registers: code.registers,
+        is_watched: false.into(),
+        size: (code.instrs.len() - added) as u32,
         method,
         definition,
         linked: (0..code.instrs.len().div_ceil(8)).map(|_| 0.into()).collect(),
@@ -176,6 +180,18 @@ impl Encoder<'_> {
             I::BeginLocking { dst } => op(O::BeginLocking, dst, NONE, 0, 0),
             I::EndLocking { src } => op(O::EndLocking, src, NONE, 0, 0),
             I::RegisterFinalizer { src } => op(O::RegisterFinalizer, src, NONE, 0, 0),
+            I::Mark(mark) => {
+                let following = self.code.instrs[pc.index()..].iter().take(u8::MAX.into());
+                let run = following.take_while(|instr| matches!(instr, I::Mark(_))).count();
+                let (kind, result) = match mark {
+                    Mark::Entry => (0, NONE),
+                    Mark::Bytecode => (1, NONE),
+                    Mark::Field => (2, NONE),
+                    Mark::Exit(None) => (3, NONE),
+                    Mark::Exit(Some(result)) => (4, result),
+                };
+                op(O::Mark, Reg(run as u16), Reg(kind), result.0, 0)
+            }
         }
     }
 
@@ -209,4 +225,10 @@ impl Encoder<'_> {
 
 pub fn opcode(op: &Op) -> Opcode {
     handlers::OPCODES[usize::from(op.opcode.load(Ordering::Acquire))]
+}
+
+/// None for any other instruction.
+pub fn mark(op: &Op) -> Option<Mark> {
+    let marks = || [Mark::Entry, Mark::Bytecode, Mark::Field, Mark::Exit(None), Mark::Exit(Some(Reg(op.c)))];
+    (opcode(op) == Opcode::Mark).then(|| marks()[usize::from(op.b)])
 }

@@ -516,7 +516,9 @@ handlers! { |m|
     MonitorExit => if unlock(m.thread().state(), non_null!(m.a)) { m.next() } else { m.stop(Stop::NotOwner) };
     BeginLocking => m.result(m.thread().stack().lock_count() as u32);
     EndLocking => if end_locking(m.thread().state(), m.a()) { m.next() } else { m.stop(Stop::NotOwner) };
-    RegisterFinalizer => if non_null!(m.a).class().flags.has_finalizer { m.stop(Stop::Finalizer) } else { m.next() };
+    RegisterFinalizer => if non_null!(m.a).class().flags.has_finalizer { m.stop(Stop::Rare) } else { m.next() };
+    // Operand `a` counts the marks from here on.
+    Mark => if m.low() == 0 && !m.thread().are_calls_interrupted() { m.offset(m.op().a as isize).run() } else { m.stop(Stop::Rare) };
 
     InvokeStatic => calls::invoke_static(m);
     InvokeDirect => calls::invoke_direct(m);

@@ -10,7 +10,7 @@ use crate::code::{InvokeKind, Pc};
 use crate::invoke::{call_site, constant};
 use crate::library::{Intrinsic, errors, jdk};
 use crate::model::body::Dispatch;
-use crate::model::{Body, Class, Field, Method, Owner, altered, known};
+use crate::model::{Body, Class, Field, Method, Owner, Regime, altered, known};
 use crate::thread::{Result, Thread, World};
 use std::sync::atomic::Ordering::{Relaxed, Release};
 
@@ -149,7 +149,7 @@ fn resolve_site(t: &mut Thread, body: &'static Body, pc: Pc) -> Result<(Opcode, 
 
 /// Whether it is this library method, with the code that a shortcut stands for.
 fn is_stock(method: &Method, intrinsic: Intrinsic) -> bool {
-    method.intrinsic == Some(intrinsic) && !altered::contains(method)
+    method.intrinsic == Some(intrinsic) && !altered::contains(method) && !Regime::DEBUGGING.holds()
 }
 
 /// Makes real calls of the sites that take a shortcut past a method which an agent has changed.

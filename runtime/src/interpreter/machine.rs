@@ -27,7 +27,8 @@ pub enum Stop {
     StoreCheck,
     Lock,
     NotOwner,
-    Finalizer,
+    /// The instruction registers a finalizer, or is a mark that a debugger may want.
+    Rare,
     /// A call that needs selecting, or a method without a body.
     Call,
     /// The frame is new, and beyond the limit or due for the compiler's attention.

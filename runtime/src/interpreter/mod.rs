@@ -5,6 +5,7 @@
 //! safepoint. Calls between interpreted methods do not recurse on the machine stack.
 
 mod calls;
+mod debugging;
 mod driver;
 mod encode;
 mod entry;
@@ -13,11 +14,13 @@ mod far;
 mod handlers;
 mod linking;
 mod machine;
+mod marks;
 mod observed;
 mod profile;
 mod translate;
 
 pub use entry::{Resumption, entry_address, rebuild, resume};
 pub use linking::{drop_altered_shortcuts, link_ahead};
+pub use marks::watch;
 pub use profile::Profile;
 pub use translate::prepare;

@@ -1,9 +1,9 @@
 //! Giving a method its body, at its first call.
 
-use super::encode;
+use super::{encode, marks};
 use crate::code::{self, TranslateError};
 use crate::library::errors;
-use crate::model::{Body, Method, compiled};
+use crate::model::{Body, Method, Regime, compiled};
 use crate::thread::{Result, Thread};
 use std::sync::atomic::Ordering;
 
@@ -16,11 +16,16 @@ pub fn prepare(t: &Thread, method: &'static Method) -> Result<&'static Body> {
 #[cold]
 fn translate(t: &Thread, method: &'static Method) -> Result<&'static Body> {
     let (definition, member) = method.current();
-    let code = code::translate(&definition.file, member).map_err(|error| match error {
-        TranslateError::NoCode => t.throw(&errors::ABSTRACT_METHOD, format!("'{}'", method.external_name())),
-        error => t.throw(&errors::VERIFY_ERROR, format!("{method:#}: {error}")),
-    })?;
-    let body = Box::into_raw(Box::new(encode::encode(method, definition, code)));
+    let code =
+        code::translate(&definition.file, member, Regime::current().fidelity()).map_err(|error| match error {
+            TranslateError::NoCode => t.throw(&errors::ABSTRACT_METHOD, format!("'{}'", method.external_name())),
+            error => t.throw(&errors::VERIFY_ERROR, format!("{method:#}: {error}")),
+        })?;
+    let body = Box::new(encode::encode(method, definition, code));
+    if Regime::DEBUGGING.holds() {
+        marks::watch(&body);
+    }
+    let body = Box::into_raw(body);
     // SAFETY: the method owns the body from now on, unless another thread's came first.
     unsafe {
         match method.body.compare_exchange(std::ptr::null_mut(), body, Ordering::AcqRel, Ordering::Acquire) {

@@ -1,6 +1,6 @@
 //! Bringing the class library up, in the order that it expects.
 
-use super::{crash, home, natives, snapshot};
+use super::{agents, crash, home, natives, snapshot};
 use crate::classes::change::unload;
 use crate::classes::load::{self, hooks};
 use crate::classes::namespace::boot_path;
@@ -13,6 +13,7 @@ use crate::options::options;
 use crate::services::{java_threads, throws};
 use crate::thread::monitor::{self, Notify};
 use crate::thread::{self, Registered, Result, Thread, call};
+use crate::tooling::jvmti;
 use crate::{arch, cache, interpreter, jni, upcalls};
 use std::sync::LazyLock;
 
@@ -32,6 +33,7 @@ pub fn prepare() -> std::result::Result<(), String> {
     call::BIND_NATIVE.get_or_init(|| natives::bind);
     thread::MATERIALISE.get_or_init(|| {
         |t, pending, cause| {
+            crash::out_of_memory::tell_agents(t, &pending);
             crash::out_of_memory::notice(t, &pending);
             throws::materialise(t, pending, cause)
         }
@@ -39,6 +41,7 @@ pub fn prepare() -> std::result::Result<(), String> {
     heap::UNLOAD.get_or_init(|| unload::unload);
     hooks::DIVERT.get_or_init(|| saved_forms::divert);
     jni::install();
+    agents::install();
     if jdk().links_to_libverify {
         Library::open(&home::library_folder().join("libverify.so"))?;
     }
@@ -57,11 +60,13 @@ pub enum Booted {
 }
 
 pub fn initialise_library(t: &mut Thread) -> Result<Booted> {
+    agents::load(t);
     load::load_essentials(t)?;
     for class in [&library::string::CLASS, &system::CLASS, &library::class::CLASS, &library::thread_group::CLASS] {
         upcalls::class(t, class)?;
     }
     java_threads::attach_main(t)?;
+    jvmti::announce_early_start(t);
     if jdk().has_modules {
         upcalls::class(t, &library::module::CLASS)?;
     }
@@ -73,7 +78,11 @@ pub fn initialise_library(t: &mut Thread) -> Result<Booted> {
     references::start_clock();
     upcalls::class(t, &library::soft_reference::CLASS)?;
     upcalls::class(t, &library::finalizer::CLASS)?;
-    if jdk().has_modules { run_phases(t) } else { initialise_system_class(t) }
+    let booted = if jdk().has_modules { run_phases(t) } else { initialise_system_class(t) }?;
+    if booted == Booted::Ready {
+        agents::start(t);
+    }
+    Ok(booted)
 }
 
 fn initialise_system_class(t: &mut Thread) -> Result<Booted> {
@@ -109,6 +118,7 @@ fn run_phases(t: &mut Thread) -> Result<Booted> {
     }
     // The program's identity hashes must not depend on how many were drawn for the modules.
     t.seed_hashes(u32::MAX);
+    jvmti::announce_start(t);
     upcalls::call_static(t, &system::INIT_PHASE_3, &[])?;
     Ok(Booted::Ready)
 }

@@ -11,7 +11,7 @@ use crate::classfile::mutf8;
 use crate::jni::library::Library;
 use crate::jni::{self, Env, JObject, Text, enter};
 use crate::library::{self, errors, jdk};
-use crate::options::options;
+use crate::options::{Flag, FlagOrigin, options};
 use crate::upcalls;
 use std::ffi::{CString, OsStr};
 use std::os::unix::ffi::OsStrExt;
@@ -58,6 +58,13 @@ extern "C" fn JVM_FindLibraryEntry(library: Option<Library>, name: Text) -> usiz
 #[unsafe(no_mangle)]
 extern "C" fn JVM_IsSupportedJNIVersion(version: i32) -> bool {
     jni::invocation::is_supported(version)
+}
+
+/// The user has not said that agents may be loaded late.
+#[unsafe(no_mangle)]
+extern "C" fn JVM_PrintWarningAtDynamicAgentLoad() -> bool {
+    let allows = |flag: &Flag| flag.name == "EnableDynamicAgentLoading" && flag.origin == FlagOrigin::CommandLine;
+    !options().flags.iter().any(allows)
 }
 
 #[unsafe(no_mangle)]
@@ -182,7 +189,7 @@ unsupported! {
     KnownToNotExist LatestUserDefinedLoader LogLambdaFormInvoker LookupDefineClass LookupLambdaProxyClassFromArchive
     MaxMemory MaxObjectInspectionAge MonitorNotify MonitorNotifyAll MonitorWait MoreStackWalk
     NeedsClassInitBarrierForCDS NewArray NewInstanceFromConstructor NewMultiArray PhantomReferenceRefersTo
-    PrintWarningAtDynamicAgentLoad RaiseSignal ReferenceClear ReferenceRefersTo RegisterContinuationMethods
+    RaiseSignal ReferenceClear ReferenceRefersTo RegisterContinuationMethods
     RegisterLambdaProxyClassForArchiving RegisterSignal ReleaseUTF ReportFinalizationComplete ResolveClass
     ResumeThread ScopedValueCache SetArrayElement SetBootLoaderUnnamedModule SetClassSigners SetCurrentThread
     SetNativeThreadName SetPrimitiveArrayElement SetScopedValueCache SetStackWalkContinuation SetThreadPriority Sleep

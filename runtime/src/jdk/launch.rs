@@ -1,6 +1,5 @@
 //! The main thread: boots, runs the program's `main`, and shuts down as `java` does.
 
-use super::agents;
 use super::boot::{self, Booted};
 use crate::classes::derive::Request;
 use crate::classes::initialise::initialise;
@@ -101,7 +100,6 @@ fn launch(t: &mut Thread) -> Result<()> {
     if options.queries.iter().any(|query| matches!(query, Query::ListModules | Query::DescribeModule(_))) {
         return Ok(());
     }
-    agents::start(t);
     let (mode, what) = match &options.launch {
         Launch::Nothing => return Ok(()),
         Launch::Class(name) => (LaunchMode::Class, name),

@@ -9,6 +9,7 @@ use crate::jni::call::LIBJAVA;
 use crate::library::jdk;
 use crate::options::options;
 use crate::thread::{Ref, Result, Thread, ThreadState};
+use crate::tooling::jvmti;
 use std::ffi::{CString, OsStr, OsString, c_char};
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
@@ -18,7 +19,7 @@ fn joined(paths: impl IntoIterator<Item = PathBuf>) -> OsString {
 }
 
 /// What describes the VM, and so cannot be set with `-D`.
-fn is_fixed(key: &OsStr) -> bool {
+pub fn is_fixed(key: &OsStr) -> bool {
     let key = key.to_str().unwrap_or_default();
     matches!(key, "java.vm.name" | "java.vm.vendor" | "java.vm.version" | "java.vm.info" | "sun.management.compiler")
         || matches!(key.strip_prefix("java.vm.specification."), Some("name" | "vendor" | "version"))
@@ -52,7 +53,7 @@ fn system_libraries() -> impl Iterator<Item = PathBuf> {
     [extensions].into_iter().chain(folders.map(PathBuf::from))
 }
 
-/// Those of the command line come last, and so win.
+/// Those of the command line and then those of agents come last, and so win.
 pub fn all() -> Vec<(OsString, OsString)> {
     let options = options();
     let user_libraries = std::env::var_os("LD_LIBRARY_PATH").map(PathBuf::from);
@@ -88,7 +89,8 @@ pub fn all() -> Vec<(OsString, OsString)> {
         }
     }
     let own = properties.into_iter().map(|(key, value)| (key.into(), value));
-    own.chain(options.properties.iter().filter(|(key, _)| !is_fixed(key)).cloned()).collect()
+    let given = options.properties.iter().filter(|(key, _)| !is_fixed(key)).cloned();
+    own.chain(given).chain(jvmti::changed_properties()).collect()
 }
 
 /// Decodes text from the command line or the environment, as the library has been told to.

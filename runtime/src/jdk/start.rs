@@ -1,6 +1,6 @@
 //! Starting the VM in its process.
 
-use super::{agents, boot, crash, faults, launch, signals};
+use super::{boot, crash, faults, launch, signals};
 use crate::options::{self, Options};
 use crate::services::{exit, java_threads};
 use crate::thread::Thread;
@@ -16,9 +16,8 @@ pub fn run_tool(options: Options, tool: impl FnOnce(&mut Thread) -> i32 + Send +
     start(options, || launch::boot().map_or(2, |mut main| main.scope(tool)))
 }
 
-fn start(mut options: Options, main: impl FnOnce() -> i32 + Send + 'static) -> String {
+fn start(options: Options, main: impl FnOnce() -> i32 + Send + 'static) -> String {
     library::select(options.jdk);
-    agents::prepare(&mut options);
     let stack_size = java_threads::machine_stack_size(options.stack_size);
     options::configure(options);
     crash::install();

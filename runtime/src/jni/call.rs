@@ -1,8 +1,7 @@
 //! Finding and calling the C function of a native method.
 
-use super::boundary;
-use super::library::Library;
-use super::mangle;
+use super::library::{AGENT_LIBRARIES, Library};
+use super::{boundary, mangle, prefixes};
 use crate::arch::c::Call;
 use crate::arch::float_mode::{self, Callee};
 use crate::classes::namespace::loaders;
@@ -10,8 +9,10 @@ use crate::classfile::BasicType;
 use crate::heap::strings;
 use crate::library::{self, errors, jdk};
 use crate::model::{Method, Obj};
+use crate::thread::notices::Notice;
 use crate::thread::{Arguments, Handle, NativeFn, Result, Thread, ThreadState, Value};
 use crate::upcalls;
+use std::cell::Cell;
 use std::ffi::CString;
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering;
@@ -30,8 +31,10 @@ pub fn bind(t: &mut Thread, method: &'static Method) -> Result<NativeFn> {
     if method.native_code.load(Ordering::Acquire) != 0 {
         return Ok(call);
     }
-    for name in mangle::names(&method.class.name, method.name(), method.descriptor()).into_iter().flatten() {
+    let java_names = std::iter::once(method.name()).chain(prefixes::unwrapped_name(method));
+    for name in java_names.filter_map(|name| mangle::names(&method.class.name, name, method.descriptor())).flatten() {
         if let Some(address) = look_up(t, method, &name)? {
+            let address = offer_to_agents(t, method, address);
             method.native_code.store(address, Ordering::Release);
             return Ok(call);
         }
@@ -40,9 +43,17 @@ pub fn bind(t: &mut Thread, method: &'static Method) -> Result<NativeFn> {
     Err(t.throw(&errors::UNSATISFIED_LINK, message))
 }
 
+/// Gives the function that the method is to have instead.
+pub(super) fn offer_to_agents(t: &mut Thread, method: &'static Method, function: usize) -> usize {
+    let function = Cell::new(function);
+    t.post(Notice::NativeMethodBind(method, &function));
+    function.get()
+}
+
 fn look_up(t: &mut Thread, method: &Method, name: &str) -> Result<Option<usize>> {
-    let in_libjava = || LIBJAVA.get()?.find(&CString::new(name).ok()?);
-    if let Some(address) = method.class.loader.is_bootstrap().then(in_libjava).flatten() {
+    let symbol = CString::new(name).unwrap_or_default();
+    if let Some(address) = LIBJAVA.get().filter(|_| method.class.loader.is_bootstrap()).and_then(|it| it.find(&symbol))
+    {
         return Ok(Some(address));
     }
     let loader = loaders::object_of(t, method.class.loader).into();
@@ -54,7 +65,8 @@ fn look_up(t: &mut Thread, method: &Method, name: &str) -> Result<Option<usize>>
         vec![loader, name]
     };
     let address = upcalls::call_static(t, &library::class_loader::FIND_NATIVE, &arguments)?.bits(t);
-    Ok(Some(address as usize).filter(|&address| address != 0))
+    let in_agents = || AGENT_LIBRARIES.read().iter().find_map(|library| library.find(&symbol));
+    Ok(Some(address as usize).filter(|&address| address != 0).or_else(in_agents))
 }
 
 fn call(t: &mut Thread, method: &'static Method, arguments: Arguments) -> Result<u64> {
@@ -120,7 +132,7 @@ fn function_of(method: &Method) -> Option<usize> {
 #[inline(always)]
 fn run(t: &mut Thread, method: &Method, call: impl FnOnce()) -> Result<()> {
     let callee = if method.class.loader.is_bootstrap() { Callee::ClassLibrary } else { Callee::Program };
-    t.c_frame(|t| t.natively(|| float_mode::call_c(callee, call)));
+    t.c_frame(|t| t.at_rest(|| float_mode::call_c(callee, call)));
     t.check_exception()
 }
 

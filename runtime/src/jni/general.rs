@@ -1,8 +1,8 @@
 //! The JNI functions for classes, exceptions, references, monitors and direct buffers.
 
 use super::boundary::{Buffer, Env, JObject, Out, Status, Text, enter, running, strong};
-use super::invocation;
 use super::table::{Table, entries, index};
+use super::{call, invocation, prefixes};
 use crate::classes::derive::Request;
 use crate::classes::initialise::initialise;
 use crate::classes::namespace::loaders;
@@ -11,11 +11,13 @@ use crate::classfile::mutf8;
 use crate::heap::{self, strings};
 use crate::library::{self, KnownClass, errors, jdk};
 use crate::model::{Class, Field, Global, Loader, Method, Obj, Strength};
-use crate::services::{reflection, throws};
+use crate::services::{exit, reflection, throws};
 use crate::thread::{Handle, Result, Thread, monitor};
 use crate::upcalls;
 use std::io::Write;
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+pub static ARE_AGENTS_STARTING: AtomicBool = AtomicBool::new(false);
 
 pub(super) fn fill(table: &mut Table) {
     entries!(
@@ -207,6 +209,10 @@ extern "C" fn exception_clear(env: Env) {
 
 extern "C" fn fatal_error(_: Env, message: Text) {
     println!("FATAL ERROR in native method: {}", mutf8::to_string(message.bytes().unwrap_or_default()));
+    // That is how `libinstrument` reports that a `premain` has failed, which is no fault of the VM's.
+    if ARE_AGENTS_STARTING.load(Ordering::Relaxed) {
+        exit::halt(1);
+    }
     std::process::abort();
 }
 
@@ -303,13 +309,13 @@ extern "C" fn register_natives(env: Env, mirror: JObject, methods: Buffer<Native
             let name = native.name.bytes().unwrap_or_default();
             let descriptor = native.descriptor.bytes().unwrap_or_default();
             let found = class.ancestry().find_map(|class| class.declared_method(name, descriptor));
-            let Some(method) = found.filter(|method| method.is_native()) else {
+            let Some(method) = found.filter(|method| method.is_native()).or_else(|| prefixes::wrapped(found?)) else {
                 let fault =
                     if found.is_some() { "is not declared as native" } else { "name or signature does not match" };
                 let method = Method::external_name_of(class, name, descriptor);
                 return Err(t.throw(&errors::NO_SUCH_METHOD, format!("Method '{method}' {fault}")));
             };
-            set_function(method, native.function);
+            set_function(method, call::offer_to_agents(t, method, native.function));
         }
         Ok(Status(0))
     })

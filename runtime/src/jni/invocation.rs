@@ -8,7 +8,7 @@ use crate::library::jdk;
 use crate::services::exit;
 use crate::services::java_threads::{self, Role};
 use crate::thread::{Attached, Thread, ThreadState};
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 const DETACHED: Status = Status(-2);
 const WRONG_VERSION: Status = Status(-3);
@@ -18,6 +18,9 @@ static JAVA_VM: LazyLock<usize> = LazyLock::new(|| {
     entries!(table, index!(InvokeInterface::DestroyJavaVM), destroy, attach::<false>, detach, get_env, attach::<true>);
     table.publish()
 });
+
+/// Makes a `jvmtiEnv`, if that version is supported. Boot installs it.
+pub static NEW_TOOL_ENVIRONMENT: OnceLock<fn(i32) -> Option<usize>> = OnceLock::new();
 
 pub fn java_vm() -> usize {
     std::ptr::from_ref::<usize>(&JAVA_VM) as usize
@@ -73,6 +76,13 @@ extern "C" fn detach(_: usize) -> Status {
 }
 
 extern "C" fn get_env(_: usize, env: Out<usize>, version: i32) -> Status {
+    const INTERFACE_MASK: i32 = 0x7000_0000;
+    const JVMTI: i32 = 0x3000_0000;
+    if let Some(create) = NEW_TOOL_ENVIRONMENT.get().filter(|_| version & INTERFACE_MASK == JVMTI) {
+        let address = create(version);
+        env.set(address.unwrap_or(0));
+        return if address.is_some() { Status(0) } else { WRONG_VERSION };
+    }
     let (address, status) = match ThreadState::current().filter(|_| !exit::is_vm_gone()) {
         None => (0, DETACHED),
         Some(_) if !is_supported(version) => (0, WRONG_VERSION),

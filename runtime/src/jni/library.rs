@@ -1,12 +1,13 @@
 //! Shared libraries.
 
+use parking_lot::RwLock;
 use std::ffi::{CStr, CString, c_void};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::ptr::NonNull;
 
 /// What `dlopen` returned.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 #[repr(transparent)]
 pub struct Library(NonNull<c_void>);
 
@@ -14,6 +15,9 @@ pub struct Library(NonNull<c_void>);
 unsafe impl Send for Library {}
 // SAFETY: as above.
 unsafe impl Sync for Library {}
+
+/// The libraries of agents. They may have native methods too.
+pub static AGENT_LIBRARIES: RwLock<Vec<Library>> = RwLock::new(Vec::new());
 
 impl Library {
     /// Fails with the dynamic linker's message. `libjvm.so` is this executable, wherever the path leads.

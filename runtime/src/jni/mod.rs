@@ -8,8 +8,9 @@ pub mod invocation;
 pub mod library;
 mod mangle;
 mod members;
+pub mod prefixes;
 mod strings;
-mod table;
+pub(crate) mod table;
 
 pub(crate) use boundary::enter;
 pub use boundary::{Env, JObject, Text};

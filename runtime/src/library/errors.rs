@@ -49,7 +49,6 @@ throwables! {
     SECURITY = "java/lang/SecurityException";
     STACK_OVERFLOW = "java/lang/StackOverflowError";
     STRING_INDEX_OUT_OF_BOUNDS = "java/lang/StringIndexOutOfBoundsException";
-    UNMODIFIABLE_CLASS = "java/lang/instrument/UnmodifiableClassException";
     UNSATISFIED_LINK = "java/lang/UnsatisfiedLinkError";
     UNSUPPORTED_CLASS_VERSION = "java/lang/UnsupportedClassVersionError";
     UNSUPPORTED_OPERATION = "java/lang/UnsupportedOperationException";

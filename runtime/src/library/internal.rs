@@ -159,6 +159,12 @@ classes! {
         static_native SET_BOOT_LOADER_UNNAMED_MODULE = "setBootLoaderUnnamedModule0" "(Ljava/lang/Module;)V";
     }
     modules = [11: "jdk/internal/module/Modules"] {
+        method ADD_READS = "addReads" "(Ljava/lang/Module;Ljava/lang/Module;)V";
+        method ADD_EXPORTS = "addExports" "(Ljava/lang/Module;Ljava/lang/String;Ljava/lang/Module;)V";
+        method ADD_OPENS = "addOpens" "(Ljava/lang/Module;Ljava/lang/String;Ljava/lang/Module;)V";
+        method ADD_USES = "addUses" "(Ljava/lang/Module;Ljava/lang/Class;)V";
+        method ADD_PROVIDES = "addProvides" "(Ljava/lang/Module;Ljava/lang/Class;Ljava/lang/Class;)V";
+        method LOAD_MODULE = "loadModule" "(Ljava/lang/String;)Ljava/lang/Module;";
         method TRANSFORMED_BY_AGENT = "transformedByAgent" "(Ljava/lang/Module;)V";
     }
     archived_boot_layer = [17: "jdk/internal/module/ArchivedBootLayer"] {

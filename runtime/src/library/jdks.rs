@@ -35,6 +35,11 @@ table! {
     /// `libjava` needs `libverify` loaded first.
     links_to_libverify: bool = [Y, Y, N, N, N];
     jni_version: i32 = [0x1_0008, 10 << 16, 10 << 16, 21 << 16, 24 << 16];
+    /// The length of JNI's table.
+    jni_functions: u8 = [233, 234, 234, 235, 236];
+    jvmti_version: i32 = [0x3001_0203, 0x300b_0000, 0x3011_0000, 0x3015_0000, 0x3019_0000];
+    /// How many capabilities JVMTI has.
+    jvmti_capabilities: u32 = [41, 44, 44, 45, 45];
     /// What `JVM_GetInterfaceVersion` gives.
     jvm_interface: i32 = [4, 6, 4, 4, 4];
     management_interface: usize = [0x2001_0203, 0x2004_0000, 0x2004_0000, 0x2004_0000, 0x2004_0000];
@@ -121,8 +126,6 @@ table! {
     passes_method_to_find_native: bool = [N, N, N, N, Y];
     /// JNI's constructor of a direct buffer takes a `long`.
     takes_long_capacity: bool = [N, N, N, Y, Y];
-    /// `Instrumentation` tells the VM when it gets a transformer.
-    announces_transformers: bool = [N, Y, Y, Y, Y];
     /// The first id that the VM hands out. The library numbers the main thread itself.
     first_thread_id: u64 = [0, 0, 0, 2, 4];
     /// `Unsafe` throws for itself when C memory runs out.

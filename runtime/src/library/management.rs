@@ -1,33 +1,8 @@
-//! Agents and the management beans.
+//! The management beans.
 
 use super::known::classes;
 
 classes! {
-    instrumentation = "sun/instrument/InstrumentationImpl" {
-        method CONSTRUCTOR = "<init>" [8: "(JZZ)V", 21: "(JZZZ)V"];
-        method LOAD_CLASS_AND_CALL_PREMAIN = "loadClassAndCallPremain" "(Ljava/lang/String;Ljava/lang/String;)V";
-        method TRANSFORM = "transform" [
-            8: "(Ljava/lang/ClassLoader;Ljava/lang/String;Ljava/lang/Class;Ljava/security/ProtectionDomain;[BZ)[B",
-            11: "(Ljava/lang/Module;Ljava/lang/ClassLoader;Ljava/lang/String;Ljava/lang/Class;Ljava/security/ProtectionDomain;[BZ)[B",
-        ];
-        native APPEND_TO_CLASS_LOADER_SEARCH = "appendToClassLoaderSearch0" "(JLjava/lang/String;Z)V";
-        native GET_ALL_LOADED_CLASSES = "getAllLoadedClasses0" "(J)[Ljava/lang/Class;";
-        native GET_INITIATED_CLASSES = "getInitiatedClasses0" "(JLjava/lang/ClassLoader;)[Ljava/lang/Class;";
-        native GET_OBJECT_SIZE = "getObjectSize0" "(JLjava/lang/Object;)J";
-        native IS_MODIFIABLE_CLASS = "isModifiableClass0" "(JLjava/lang/Class;)Z";
-        native IS_RETRANSFORM_CLASSES_SUPPORTED = "isRetransformClassesSupported0" "(J)Z";
-        native JAR_FILE = "jarFile" [21: "(J)Ljava/lang/String;"];
-        native REDEFINE_CLASSES = "redefineClasses0" "(J[Ljava/lang/instrument/ClassDefinition;)V";
-        native RETRANSFORM_CLASSES = "retransformClasses0" "(J[Ljava/lang/Class;)V";
-        native SET_HAS_RETRANSFORMABLE_TRANSFORMERS = "setHasRetransformableTransformers" "(JZ)V";
-        native SET_HAS_TRANSFORMERS = "setHasTransformers" [11: "(JZ)V"];
-        native SET_NATIVE_METHOD_PREFIXES = "setNativeMethodPrefixes" "(J[Ljava/lang/String;Z)V";
-        static_native LOAD_AGENT = "loadAgent0" [11: "(Ljava/lang/String;)V"];
-    }
-    class_definition = "java/lang/instrument/ClassDefinition" {
-        field DEFINED_CLASS: Reference = "mClass" "Ljava/lang/Class;";
-        field CLASS_FILE: Reference = "mClassFile" "[B";
-    }
     management_factory = [8: "sun/management/ManagementFactory", 11: "sun/management/ManagementFactoryHelper"] {
         method CREATE_MEMORY_POOL = "createMemoryPool" "(Ljava/lang/String;ZJJ)Ljava/lang/management/MemoryPoolMXBean;";
         method CREATE_GARBAGE_COLLECTOR = "createGarbageCollector"

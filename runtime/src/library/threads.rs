@@ -13,6 +13,8 @@ classes! {
             8: "Ljava/security/AccessControlContext;",
             25: GONE,
         ];
+        field CONTEXT_CLASS_LOADER: Reference = "contextClassLoader" "Ljava/lang/ClassLoader;";
+        field GROUP: Reference = "group" [8: "Ljava/lang/ThreadGroup;", 21: GONE];
         field HOLDER: Reference = "holder" [21: "Ljava/lang/Thread$FieldHolder;"];
         field THREAD_STATUS: i32 = "threadStatus" [8: "I", 21: GONE];
         field PRIORITY: i32 = "priority" [8: "I", 21: GONE];
@@ -21,6 +23,7 @@ classes! {
         method NAMED = "<init>" "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V";
         method UNNAMED = "<init>" "(Ljava/lang/ThreadGroup;Ljava/lang/Runnable;)V";
         method RUN = "run" "()V";
+        method PUBLIC_INTERRUPT = "interrupt" "()V";
         method EXIT = "exit" "()V";
         method DISPATCH_UNCAUGHT_EXCEPTION = "dispatchUncaughtException" "(Ljava/lang/Throwable;)V";
         native COUNT_STACK_FRAMES = "countStackFrames" [8: "()I", 17: GONE];
@@ -54,12 +57,21 @@ classes! {
         static_native YIELD = [8: "yield", 21: "yield0"] "()V";
     }
     thread_field_holder = [21: "java/lang/Thread$FieldHolder"] {
+        field GROUP: Reference = "group" "Ljava/lang/ThreadGroup;";
         field THREAD_STATUS: i32 = "threadStatus" "I";
         field PRIORITY: i32 = "priority" "I";
         field DAEMON: bool = "daemon" "Z";
         field STACK_SIZE: i64 = "stackSize" "J";
     }
+    thread_constants = [21: "java/lang/Thread$Constants"] {
+        static VIRTUAL_THREAD_GROUP: Reference = "VTHREAD_GROUP" "Ljava/lang/ThreadGroup;";
+    }
     thread_group = "java/lang/ThreadGroup" {
+        field NAME: Reference = "name" "Ljava/lang/String;";
+        field MAX_PRIORITY: i32 = "maxPriority" "I";
+        field DAEMON: bool = "daemon" "Z";
+        field GROUPS: Reference = "groups" "[Ljava/lang/ThreadGroup;";
+        field WEAK_GROUPS: Reference = "weaks" [21: "[Ljava/lang/ref/WeakReference;"];
         field PARENT: Reference = "parent" "Ljava/lang/ThreadGroup;";
         method SYSTEM = "<init>" "()V";
         method CHILD = "<init>" "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V";
@@ -69,6 +81,8 @@ classes! {
     virtual_thread = [21: "java/lang/VirtualThread"] {
         injected QUEUED: bool = "queued" "Z";
         field STATE: i32 = "state" "I";
+        field CONTINUATION: Reference = "cont" "Ljdk/internal/vm/Continuation;";
+        field CARRIER_THREAD: Reference = "carrierThread" "Ljava/lang/Thread;";
         field NOTIFIED: bool = "notified" [25: "Z"];
         field TIMEOUT: i64 = "timeout" [25: "J"];
         field ON_WAITING_LIST: bool = "onWaitingList" [25: "Z"];

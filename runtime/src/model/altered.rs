@@ -26,6 +26,11 @@ pub fn note(old: &ClassFile, new: &ClassFile) {
     }
 }
 
+/// For a method of a bootstrap class in which a debugger wants to stop.
+pub fn add(method: &Method) {
+    ALTERED.write().entry((*method.class.name).into()).or_default().insert(method.hash);
+}
+
 pub fn contains(method: &Method) -> bool {
     method.class.loader.is_bootstrap()
         && ALTERED.read().get(&*method.class.name).is_some_and(|hashes| hashes.contains(&method.hash))

@@ -11,18 +11,19 @@
 //! | `Ldc` | the constant's root, or its bits if primitive (both halves) | |
 //! | `New`, `NewReferenceArray`, `NewMultiArray` | the id of the class made | |
 //! | `CheckCast`, `InstanceOf` | the id of the class named | the id of the first class seen, with `SEEN_*` bits |
+//! | `Mark` | not zero if a debugger wants a stop here, or at one of the marks that follow at once | |
 //! | `Invoke`, `Switch` | the address of a [`CallSite`] or [`SwitchSite`] (both halves) | |
 //!
 //! Counters are updated without synchronisation, and wrap.
 
 use super::compiled::CompiledCode;
-use super::{Class, Definition, Field, LinkFailure, Method, Root, by_address};
+use super::{Class, Definition, Field, LinkFailure, Method, Regime, Root, by_address};
 use crate::classfile::{Bci, CpIndex};
 use crate::code::{self, Code, Handler, Pc, ReferenceMaps, Reg, Stage};
 use parking_lot::Mutex;
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering::*;
-use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64};
+use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU16, AtomicU32, AtomicU64};
 
 #[repr(C, align(16))]
 pub struct Op {
@@ -194,6 +195,10 @@ pub struct Body {
     pub compiler_state: AtomicU32,
     /// The frame has one more, which takes the results that nobody wants.
     pub registers: u16,
+    /// A debugger wants a stop at one of its marks, so it stays interpreted.
+    pub is_watched: AtomicBool,
+    /// Its instructions, but for those that only make it debuggable.
+    pub size: u32,
     pub method: &'static Method,
     pub definition: &'static Definition,
     pub bcis: Box<[Bci]>,
@@ -229,7 +234,7 @@ by_address!(Body);
 impl Body {
     /// Translates the method again.
     pub fn code(&self) -> Code {
-        code::translate(&self.definition.file, self.method.member_in(self.definition))
+        code::translate(&self.definition.file, self.method.member_in(self.definition), Regime::current().fidelity())
             .expect("it was translated before")
     }
 

@@ -1,6 +1,6 @@
 //! Compiled code as plain data, and the registry that finds it by address and by assumption.
 
-use super::{Body, Class, Method, Root, by_address};
+use super::{Body, Class, Method, Regime, Root, by_address};
 use crate::code::Pc;
 use parking_lot::{Mutex, MutexGuard, RwLock};
 use rustc_hash::FxHashMap;
@@ -16,7 +16,7 @@ use std::sync::atomic::{AtomicBool, AtomicPtr};
 pub enum Assumption {
     /// No loaded class overrides this method of a class.
     NoOverride(&'static Method),
-    /// No agent has redefined the method.
+    /// No agent has redefined the method, or wants to stop in it.
     Current(&'static Body),
     /// No agent has changed what this library method does.
     Unaltered(&'static Method),
@@ -108,6 +108,8 @@ pub struct CompiledCode {
     /// Classes that it names or inlines from, treated as its constants are.
     pub classes: Box<[&'static Class]>,
     pub assumptions: Box<[Assumption]>,
+    /// What it was compiled under.
+    pub regime: Regime,
     /// The compiler's own: deoptimisation tables, and whatever frees the machine code when dropped.
     pub private: Box<dyn Any + Send + Sync>,
     /// No new calls enter it.

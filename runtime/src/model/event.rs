@@ -124,6 +124,8 @@ pub enum Event<'a> {
         class: &'static Class,
         failure: Option<Obj<'a>>,
     },
+    /// A pause begins, which `Collected` ends.
+    Collecting,
     /// Sizes are bytes of the whole heap.
     Collected {
         kind: Collection,

@@ -7,7 +7,7 @@
 //!
 //! No class has a key while the cache is off.
 
-use super::{Class, ClassFlags, Loader, Method};
+use super::{Body, Class, ClassFlags, Loader};
 use crate::cache::{self, Key};
 use parking_lot::RwLock;
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -50,8 +50,10 @@ pub fn for_primitive(name: &str) -> Option<Key> {
     take(&[name.as_bytes()])
 }
 
-pub fn of_method(method: &Method) -> Option<Key> {
-    Some(method.class.key?.numbered(1, method.index().into()))
+/// A class's key says nothing of the code that an agent has given it since.
+pub fn of_body(body: &Body) -> Option<Key> {
+    let key = body.method.class.key.filter(|_| body.definition.version() == 0)?;
+    Some(key.numbered(1, body.method.index().into()))
 }
 
 pub fn register(class: &'static Class) {

@@ -282,6 +282,8 @@ pub struct MethodTable {
     methods: &'static [Method],
     /// Open addressing; an entry is an index plus one.
     index: Box<[u16]>,
+    /// An agent has the methods' ids, and may use them after they are gone. So no others get their addresses.
+    pub keeps_addresses: AtomicBool,
 }
 
 impl MethodTable {
@@ -304,7 +306,7 @@ impl MethodTable {
             start.copy_from_nonoverlapping(methods.as_ptr(), methods.len());
             std::slice::from_raw_parts(start, methods.len())
         };
-        Some(MethodTable { methods, index })
+        Some(MethodTable { methods, index, keeps_addresses: false.into() })
     }
 
     pub fn all(&self) -> &'static [Method] {
@@ -340,7 +342,7 @@ impl Drop for MethodTable {
             // SAFETY: the method owns its body, and its class is dead.
             drop(unsafe { Box::from_raw(body) });
         }
-        if !self.methods.is_empty() {
+        if !self.methods.is_empty() && !*self.keeps_addresses.get_mut() {
             // SAFETY: the block is from `new`.
             unsafe { metaspace::free(self.methods.as_ptr() as usize, size_of_val(self.methods)) };
         }

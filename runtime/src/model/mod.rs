@@ -25,6 +25,7 @@ mod objects;
 pub mod places;
 mod pool;
 mod redefinition;
+mod regime;
 mod root;
 pub mod words;
 
@@ -41,4 +42,5 @@ pub use module::{Exports, Module, ModuleId, Package};
 pub use objects::{Compressed, Obj, Offset, Plain, Primitive, Slot, Variable};
 pub use pool::{LinkFailure, ResolvedPool};
 pub use redefinition::Redefinition;
+pub use regime::Regime;
 pub use root::{Root, RootWord, Strength};

@@ -3,7 +3,8 @@
 use crate::model::event::{self, Event};
 use crate::model::{MethodFlags, places};
 use crate::thread::frames::Frame;
-use crate::thread::{self, Stack, ThreadState};
+use crate::thread::notices::Notice;
+use crate::thread::{self, Stack, Thread, ThreadState};
 use crate::{cache, installed};
 use std::cell::Cell;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -48,6 +49,10 @@ pub fn destroy_vm(status: i32) -> ! {
 
 /// Other threads stand still first, since `exit` runs the destructors of the libraries that they use.
 fn wind_up(status: i32) {
+    if let Some(state) = ThreadState::current() {
+        // SAFETY: it is the calling thread, and the process ends before any of its tokens is used again.
+        unsafe { Thread::running_for_c(state, |t| t.post(Notice::VmDeath)) };
+    }
     announce_exit(status);
     thread::stop_for_good(|threads| {
         let deadline = Instant::now() + PATIENCE;

@@ -132,7 +132,7 @@ impl Downcall {
             }
         };
         match self.transition {
-            Transition::ToNative => t.natively(run),
+            Transition::ToNative => t.at_rest(run),
             Transition::None => run(),
         }
         let mut read = |storage: Storage| storage.register(&mut call.registers).map_or(0, |register| *register);

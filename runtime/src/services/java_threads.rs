@@ -10,6 +10,7 @@ use crate::model::event::{self, Event};
 use crate::model::{Root, Strength};
 use crate::options::options;
 use crate::thread::monitor::{self, Notify};
+use crate::thread::notices::Notice;
 use crate::thread::{
     Attached, Handle, Ref, Registered, Result, STACK_RESERVE, Status, Thread, ThreadState, Throw, java_thread,
 };
@@ -76,7 +77,7 @@ fn create_object(t: &mut Thread, name: Option<&str>, group: Handle, role: Role) 
 
 /// Makes the calling OS thread a Java thread, in the main group unless another is given.
 pub fn attach(name: Option<&str>, group: Ref, role: Role) -> Option<Attached> {
-    let group = group.or(MAIN_GROUP.get().copied().map(Handle::of_root))?;
+    let group = group.or(main_group())?;
     signal::unblock(&signal::FAULTS);
     let mut attached = Registered::new(options().stack_size, None).ok()?.attach();
     let created = attached.scope(|t| {
@@ -87,6 +88,7 @@ pub fn attach(name: Option<&str>, group: Ref, role: Role) -> Option<Attached> {
         end(attached);
         return None;
     }
+    attached.scope(|t| t.post(Notice::ThreadStart));
     Some(attached)
 }
 
@@ -100,6 +102,15 @@ fn join_group(t: &mut Thread, group: Handle) -> Result<()> {
 
 /// `Thread.start0`.
 pub fn start(t: &mut Thread, object: Handle) -> Result<()> {
+    start_with(t, object, |t| upcalls::call_virtual(t, t.local(t.current()), &library::thread::RUN, &[]).map(drop))
+}
+
+/// As `start`, with `work` in place of the method `run`.
+pub fn start_with(
+    t: &mut Thread,
+    object: Handle,
+    work: impl FnOnce(&mut Thread) -> Result<()> + Send + 'static,
+) -> Result<()> {
     if ThreadState::of(t.obj(object)).is_some() {
         return Err(t.throw_bare(&errors::ILLEGAL_THREAD_STATE));
     }
@@ -113,7 +124,8 @@ pub fn start(t: &mut Thread, object: Handle) -> Result<()> {
     let registered = Registered::new(size, Some(t)).map_err(|_| cannot_start(t))?;
     bind(t, registered.state(), object, role);
     Status::Runnable.set(Some(t.obj(object)));
-    if t.natively(|| os_thread::spawn(&name, machine_stack_size(size), move || run(registered.attach()))).is_ok() {
+    if t.natively(|| os_thread::spawn(&name, machine_stack_size(size), move || run(registered.attach(), work))).is_ok()
+    {
         return Ok(());
     }
     java_thread::set_state(t.obj(object), None);
@@ -138,13 +150,17 @@ fn hold_back_memory() -> std::io::Result<Option<Mapping>> {
     limits::mappable_memory().map(hold_back).transpose()
 }
 
-pub fn cannot_start(t: &Thread) -> Throw {
-    let message = if jdk().has_terse_errors {
+/// The message of `cannot_start`.
+pub fn refusal() -> &'static str {
+    if jdk().has_terse_errors {
         "unable to create new native thread"
     } else {
         "unable to create native thread: possibly out of memory or process/resource limits reached"
-    };
-    heap::out_of_memory(t, message)
+    }
+}
+
+pub fn cannot_start(t: &Thread) -> Throw {
+    heap::out_of_memory(t, refusal())
 }
 
 /// Notes that a thread no longer keeps the VM alive. The one that waits for this may be counted itself.
@@ -158,9 +174,10 @@ fn uncount(role: Role) {
     }
 }
 
-fn run(mut attached: Attached) {
+fn run(mut attached: Attached, work: impl FnOnce(&mut Thread) -> Result<()>) {
     attached.scope(|t| {
-        if let Err(throw) = upcalls::call_virtual(t, t.local(t.current()), &library::thread::RUN, &[]) {
+        t.post(Notice::ThreadStart);
+        if let Err(throw) = work(t) {
             t.materialise(throw);
         }
     });
@@ -184,6 +201,7 @@ fn terminate(t: &mut Thread, object: Handle) {
     }
     let exited = upcalls::call_virtual(t, object, &library::thread::EXIT, &[]);
     t.ok_or_discard(exited);
+    t.post(Notice::ThreadEnd);
     monitor::exit_all_from_jni(t);
     ALIVE.fetch_sub(1, Ordering::Relaxed);
     let announced = monitor::synchronized(t, object, |t| {
@@ -215,12 +233,16 @@ pub fn await_last_non_daemon(name: &str) -> Option<Attached> {
         }
     };
     if let Some(mut attached) = attach(Some(name), None, Role::User) {
-        attached.scope(|t| t.natively(|| await_count(1)));
+        attached.scope(|t| t.at_rest(|| await_count(1)));
         return Some(attached);
     }
     // The heap is full, and may have room once the others have ended.
     await_count(0);
     attach(Some(name), None, Role::User)
+}
+
+pub fn main_group() -> Option<Handle<'static>> {
+    MAIN_GROUP.get().copied().map(Handle::of_root)
 }
 
 /// The platform threads that are alive.

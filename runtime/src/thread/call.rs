@@ -2,62 +2,20 @@
 
 use super::activation::Activation;
 use super::arguments::call_with_floats;
+use super::debugged::Demands;
 use super::handle::{Handle, Ref};
 use super::monitor;
+use super::notices::{Notice, Topic};
 use super::state::{Thread, ThreadState};
 use super::throw::Result;
+use super::value::Value;
 use crate::arch::{self, FramePointer, Outcome};
 use crate::classfile::{BasicType, access};
-use crate::model::{Method, Obj};
+use crate::model::Method;
 use smallvec::SmallVec;
 use std::marker::PhantomData;
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering;
-
-/// An argument or result that survives a safepoint.
-#[derive(Clone, Copy, Debug)]
-pub enum Value<'s> {
-    /// A primitive as a register holds it: an `int` or `float` is zero-extended.
-    Bits(u64),
-    Ref(Ref<'s>),
-}
-
-impl<'s> Value<'s> {
-    pub const NULL: Value<'s> = Value::Ref(None);
-
-    pub fn bits(self, t: &Thread) -> u64 {
-        match self {
-            Value::Bits(bits) => bits,
-            Value::Ref(handle) => Obj::bits(t.get(handle)),
-        }
-    }
-
-    /// The bits of a primitive from C, which leaves the rest of a register undefined.
-    pub fn from_c(ty: BasicType, bits: u64) -> u64 {
-        match ty {
-            BasicType::Boolean => u64::from(bits as u8 != 0),
-            BasicType::Byte => u64::from(bits as i8 as u32),
-            BasicType::Char => u64::from(bits as u16),
-            BasicType::Short => u64::from(bits as i16 as u32),
-            BasicType::Int | BasicType::Float => u64::from(bits as u32),
-            _ => bits,
-        }
-    }
-
-    pub fn reference(self) -> Ref<'s> {
-        match self {
-            Value::Bits(_) => None,
-            Value::Ref(handle) => handle,
-        }
-    }
-
-    /// # Safety
-    /// For a reference, `bits` is 0 or an object's present address.
-    pub unsafe fn from_bits(t: &Thread<'s>, ty: BasicType, bits: u64) -> Value<'s> {
-        // SAFETY: by the contract.
-        if ty == BasicType::Reference { Value::Ref(unsafe { t.local_from_bits(bits) }) } else { Value::Bits(bits) }
-    }
-}
 
 /// A type that Rust code passes to Java and takes from it.
 pub trait JavaType<'s>: Copy {
@@ -250,7 +208,11 @@ impl<'s> Thread<'s> {
         self.activate(&activation, |t| {
             t.scope(|t| {
                 let result = run_native(t, method, Arguments(arguments, PhantomData));
-                t.outcome(result)
+                let outcome = t.outcome(result);
+                if outcome.status & Outcome::THREW != 0 && Topic::Exception.is_wanted() {
+                    t.report_exception();
+                }
+                outcome
             })
         })
     }
@@ -275,7 +237,35 @@ fn run_native(t: &mut Thread, method: &'static Method, arguments: Arguments) -> 
         std::hint::cold_path();
         t.poll_if_requested();
         t.check_access_fault()?;
+        if t.demands().contains(Demands::CALLS) {
+            return run_reported(t, method, arguments);
+        }
     }
+    run_bound(t, method, arguments)
+}
+
+#[cold]
+fn run_reported(t: &mut Thread, method: &'static Method, arguments: Arguments) -> Result<u64> {
+    t.post(Notice::MethodEntry);
+    match run_bound(t, method, arguments) {
+        Ok(bits) => {
+            // SAFETY: the result is fresh.
+            let result = unsafe { Value::from_bits(t, method.result, bits) };
+            t.post(Notice::MethodExit(Some(result)));
+            Ok(result.bits(t))
+        }
+        Err(throw) if t.is_freezing() => Err(throw),
+        Err(throw) => {
+            t.materialise(throw);
+            t.report_exception();
+            t.post(Notice::MethodExit(None));
+            Err(t.thrown())
+        }
+    }
+}
+
+#[inline(always)]
+fn run_bound(t: &mut Thread, method: &'static Method, arguments: Arguments) -> Result<u64> {
     let function = match method.native.load(Ordering::Acquire) {
         0 => {
             let function = BIND_NATIVE.get().expect("boot installs the hook first")(t, method)?;

@@ -87,7 +87,7 @@ impl Frame {
         Frame { method: body.method, bci: Some(body.bci(pc)), definition: body.definition }
     }
 
-    fn native(method: &'static Method) -> Frame {
+    pub fn native(method: &'static Method) -> Frame {
         Frame { method, bci: None, definition: method.definition().latest() }
     }
 
@@ -166,9 +166,14 @@ impl<'t> Stack<'t> {
 
     /// Makes each frame of invalidated code learn of that when its call returns.
     pub fn mark_invalidated_frames(self) {
+        self.leave_compiled_frames(|frame| frame.code.invalidated.load(Relaxed));
+    }
+
+    /// Sends these frames to the interpreter when their calls return.
+    pub(super) fn leave_compiled_frames(self, is_chosen: impl Fn(&CompiledFrame) -> bool) {
         for frame in self.physical_frames() {
             let PhysicalFrame::Compiled(frame) = frame else { continue };
-            if !frame.code.invalidated.load(Relaxed) {
+            if !is_chosen(&frame) {
                 continue;
             }
             match frame.invalidated {
@@ -242,9 +247,8 @@ impl<'t> Stack<'t> {
                         let (pc, _) = unsafe { &*FrameHeader::of(registers) }.position(body);
                         return interpreted(body, pc);
                     }
-                    PhysicalFrame::Native { method, arguments } if frame.enters_continuation() => {
-                        // SAFETY: the first argument is the continuation, which stays put while the stack does.
-                        let segment = unsafe { Obj::from_address(*arguments as usize) }.and_then(Segment::of);
+                    PhysicalFrame::Native { method, .. } if frame.enters_continuation() => {
+                        let segment = frame.continuation().and_then(Segment::of);
                         unthawed = Some((Box::new(segment.into_iter().flat_map(Segment::frames)), method));
                     }
                     PhysicalFrame::Native { method, .. } => return Some((Frame::native(method), None)),
@@ -257,6 +261,14 @@ impl<'t> Stack<'t> {
     }
 
     pub fn visit_roots(self, visitor: &mut impl RootVisitor) {
+        self.visit_roots_beside_frames(visitor);
+        for frame in self.physical_frames() {
+            // SAFETY: the frame is live, and its thread stands still.
+            unsafe { frame.visit_roots(visitor) };
+        }
+    }
+
+    pub fn visit_roots_beside_frames(self, visitor: &mut impl RootVisitor) {
         for held in [&self.exception, &self.mounted, &self.carrier, &self.scoped_value_cache, &self.blocker] {
             let mut address = held.address();
             visitor.reference(&mut address);
@@ -271,21 +283,24 @@ impl<'t> Stack<'t> {
             visitor.reference(&mut address);
             entry.set(address | entry.get() & REPEATED);
         }
-        for frame in self.physical_frames() {
-            // SAFETY: the frame is live, and its thread stands still.
-            unsafe { frame.visit_roots(visitor) };
-        }
     }
 }
 
-impl PhysicalFrame<'_> {
+impl<'t> PhysicalFrame<'t> {
+    /// The one that it has entered, if any.
+    pub(super) fn continuation(&self) -> Option<Obj<'t>> {
+        let &PhysicalFrame::Native { arguments, .. } = self else { return None };
+        // SAFETY: the first argument is the continuation, which stays put while the stack does.
+        self.enters_continuation().then(|| unsafe { Obj::from_address(*arguments as usize) })?
+    }
+
     fn enters_continuation(&self) -> bool {
         matches!(self, PhysicalFrame::Native { method, .. } if method.intrinsic == Some(Intrinsic::EnterContinuation))
     }
 
     /// # Safety
     /// The walker has found it, and it has not changed since.
-    unsafe fn visit_roots(&self, visitor: &mut impl RootVisitor) {
+    pub unsafe fn visit_roots(&self, visitor: &mut impl RootVisitor) {
         // SAFETY: by the contract, the maps name words of the frame that hold references.
         unsafe {
             match *self {

@@ -68,6 +68,14 @@ impl<'s> Thread<'s> {
         self.locals.top.set(mark);
     }
 
+    /// Deletes the locals that were made since the mark, but for those at the addresses that are `kept`.
+    ///
+    /// # Safety
+    /// They are not used again.
+    pub unsafe fn delete_locals_but(&self, mark: usize, kept: impl Fn(usize) -> bool) {
+        self.locals.delete_since(mark, kept);
+    }
+
     /// # Safety
     /// If the handle is a local, it is not used again.
     pub unsafe fn delete_local(&self, handle: Handle) {

@@ -40,6 +40,14 @@ impl<T: Plain + Default> MovedField<T> {
     }
 }
 
+/// None for a virtual thread.
+pub fn group(thread: Obj<'_>) -> Option<Obj<'_>> {
+    if thread::GROUP.exists() {
+        return thread.get_ref(&thread::GROUP);
+    }
+    thread.get_ref(&thread::HOLDER)?.get_ref(&thread_field_holder::GROUP)
+}
+
 /// The values of `Thread.threadStatus`, which are JVMTI's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(i32)]

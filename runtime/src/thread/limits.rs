@@ -43,7 +43,7 @@ impl ThreadState {
     }
 
     #[inline(always)]
-    pub(super) fn are_calls_interrupted(&self) -> bool {
+    pub fn are_calls_interrupted(&self) -> bool {
         self.stack_limit.load(Relaxed) == usize::MAX
     }
 }
@@ -54,7 +54,9 @@ impl<'s> Thread<'s> {
         self.stack_limit.store(self.true_stack_limit.get() - extra, SeqCst);
         self.frame_limit.store(self.true_frame_limit.get() + extra, SeqCst);
         self.loop_mask.store(LOOP_STEP - 1, SeqCst);
-        if self.has_access_fault() {
+        if self.is_held_by_agent() {
+            self.request_poll();
+        } else if self.has_access_fault() || self.must_interpret() {
             self.interrupt_calls();
         }
     }

@@ -92,6 +92,18 @@ impl Locals {
         }
     }
 
+    pub fn delete_since(&self, mark: usize, kept: impl Fn(usize) -> bool) {
+        for index in (mark..self.top.get()).rev().filter(|&index| !kept(self.word(index) as usize)) {
+            if index + 1 == self.top.get() {
+                self.top.set(index);
+            } else {
+                // SAFETY: the word is this thread's.
+                unsafe { *self.word(index) = 0 };
+                self.deleted.borrow_mut().insert(index);
+            }
+        }
+    }
+
     pub fn push_frame(&self) {
         self.frames.borrow_mut().push(self.floor.replace(self.top.get()));
     }

@@ -23,6 +23,12 @@ impl<'t> Stack<'t> {
         self.lock_entries().iter().rev().filter_map(|entry| unsafe { Obj::from_address(entry.get() & !REPEATED) })
     }
 
+    /// Those that C code has locked.
+    pub fn locked_by_c(self) -> Vec<Obj<'t>> {
+        // SAFETY: an entry is an object's address.
+        self.jni_locks.borrow().iter().filter_map(|&address| unsafe { Obj::from_address(address) }).collect()
+    }
+
     /// Also true while it waits on the object.
     pub fn holds_lock(self, object: Obj) -> bool {
         self.locked_objects().any(|locked| locked == object) || self.jni_locks.borrow().contains(&object.address())

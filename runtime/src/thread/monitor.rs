@@ -7,6 +7,7 @@ use super::frozen::{Resumed, Suspension};
 use super::handle::Handle;
 use super::java_thread::Status;
 use super::lock_stack::REPEATED;
+use super::notices::{Notice, Topic};
 use super::park::{self, INTERRUPT, MONITOR};
 use super::queues::{self, VirtualState, Waiter, take_first};
 use super::state::Thread;
@@ -77,15 +78,16 @@ pub fn enter(t: &mut Thread, object: Handle) -> Result<()> {
     if t.is_lock_stack_full() {
         return Err(t.throw_bare(&errors::STACK_OVERFLOW));
     }
-    let mut entry_bits = 0;
-    if !try_acquire(t.obj(object)) {
-        if t.stack().holds_lock(t.obj(object)) {
-            entry_bits = REPEATED;
-        } else {
-            acquire(t, object);
-        }
+    if try_acquire(t.obj(object)) {
+        t.push_lock(t.obj(object).address());
+    } else if t.stack().holds_lock(t.obj(object)) {
+        t.push_lock(t.obj(object).address() | REPEATED);
+    } else {
+        t.post(Notice::MonitorContendedEnter(object));
+        acquire(t, object);
+        t.push_lock(t.obj(object).address());
+        t.post(Notice::MonitorContendedEntered(object));
     }
-    t.push_lock(t.obj(object).address() | entry_bits);
     Ok(())
 }
 
@@ -95,10 +97,16 @@ pub fn enter_or_unmount(t: &mut Thread, object: Handle) -> Result<()> {
     if t.is_lock_stack_full() || t.stack().holds_lock(target) || !t.can_unmount() {
         return enter(t, object);
     }
+    if try_enter(t, target) {
+        return Ok(());
+    }
+    t.post(Notice::MonitorContendedEnter(object));
+    let target = t.obj(object);
     if !acquire_or_unmount(t, target) {
         return Err(t.freeze(Suspension::MonitorEnter, Some(target)));
     }
     t.push_lock(target.address());
+    t.post(Notice::MonitorContendedEntered(object));
     Ok(())
 }
 
@@ -137,6 +145,10 @@ fn acquire_or_unmount(t: &Thread, object: Obj) -> bool {
 /// Waits for the lock.
 fn acquire(t: &mut Thread, object: Handle) {
     loop {
+        if t.is_held_by_agent() {
+            pass_turn(t, t.obj(object));
+            t.heed_agent();
+        }
         if acquire_or_queue(t.obj(object), || platform_waiter(t, t.obj(object))) {
             return;
         }
@@ -144,6 +156,13 @@ fn acquire(t: &mut Thread, object: Handle) {
         t.await_signal(MONITOR, None);
         t.blocker.set(None);
         t.set_status(Status::Runnable);
+    }
+}
+
+/// A thread that may have been woken to take the lock, and will not for a while, wakes the next.
+fn pass_turn(t: &Thread, object: Obj) {
+    if object.header().load(Relaxed) & PARKED != 0 {
+        wake_next(t, object);
     }
 }
 
@@ -158,6 +177,18 @@ pub fn reacquire(t: &mut Thread, object: Handle) {
     queues::of(t.obj(object)).withdraw(t, t.current());
     VirtualState::Running.set(t.current());
     acquire(t, object);
+}
+
+/// Tells agents that a virtual thread which unmounted at a monitor has its lock.
+pub fn report_reacquired(t: &mut Thread) {
+    let (suspension, object) = t.suspension();
+    let Some(monitor) = t.nullable(object) else { return };
+    if suspension == Suspension::Wait {
+        let has_timed_out = !t.current().get(&library::virtual_thread::NOTIFIED) && !t.is_interrupted();
+        t.post(Notice::MonitorWaited { monitor, has_timed_out });
+    } else {
+        t.post(Notice::MonitorContendedEntered(monitor));
+    }
 }
 
 /// How `wait` ends for a virtual thread that has its lock again.
@@ -273,6 +304,10 @@ pub fn wait(t: &mut Thread, object: Handle, timeout: Option<Duration>) -> Result
     if !t.stack().holds_lock(t.obj(object)) {
         return Err(not_owner(t));
     }
+    t.post(Notice::MonitorWait(object, timeout));
+    if t.is_interrupted() {
+        t.post(Notice::MonitorWaited { monitor: object, has_timed_out: false });
+    }
     t.check_interrupt(None)?;
     if t.can_unmount() {
         return Err(wait_unmounted(t, t.obj(object), timeout));
@@ -296,6 +331,10 @@ pub fn wait(t: &mut Thread, object: Handle, timeout: Option<Duration>) -> Result
         }
     };
     t.blocker.set(None);
+    if Topic::MonitorWaited.is_wanted() {
+        pass_turn(t, t.obj(object));
+        t.post(Notice::MonitorWaited { monitor: object, has_timed_out: !notified && !t.is_interrupted() });
+    }
     acquire(t, object);
     t.set_status(Status::Runnable);
     // A notification is never lost to an interrupt (JLS §17.2.4).

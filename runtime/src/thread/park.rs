@@ -14,6 +14,8 @@ const PERMIT: u32 = 1;
 pub(super) const INTERRUPT: u32 = 2;
 /// The thread has been taken off a monitor's queue.
 pub(super) const MONITOR: u32 = 4;
+/// Look again at what C code waits for.
+const NUDGE: u32 = 8;
 
 impl ThreadState {
     pub(super) fn signal(&self, signals: u32) {
@@ -30,6 +32,29 @@ impl ThreadState {
     pub fn interrupt(&self) {
         self.signal(PERMIT | INTERRUPT);
     }
+
+    pub fn nudge(&self) {
+        self.signal(NUDGE);
+    }
+
+    /// For the thread itself. It returns after a `nudge` or an interrupt, at the deadline, or for no reason.
+    pub fn await_nudge(&self, deadline: Option<Instant>) {
+        self.take_signal(NUDGE | INTERRUPT, deadline);
+    }
+
+    fn take_signal(&self, wanted: u32, deadline: Option<Instant>) -> u32 {
+        loop {
+            let seen = self.signals.load(Ordering::SeqCst);
+            if seen & wanted != 0 {
+                return self.signals.fetch_and(!wanted, Ordering::SeqCst) & wanted;
+            }
+            let left = deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
+            if left.is_some_and(|left| left.is_zero()) {
+                return 0;
+            }
+            futex::wait(&self.signals, seen, left);
+        }
+    }
 }
 
 pub(super) fn deadline(timeout: Option<Duration>) -> Option<Instant> {
@@ -39,20 +64,10 @@ pub(super) fn deadline(timeout: Option<Duration>) -> Option<Instant> {
 impl Thread<'_> {
     /// Sleeps until one of `wanted` arrives, which it takes and returns, or until the deadline, and then gives 0.
     pub(super) fn await_signal(&mut self, wanted: u32, deadline: Option<Instant>) -> u32 {
-        let signals = &self.state().signals;
-        self.natively(|| {
-            loop {
-                let seen = signals.load(Ordering::SeqCst);
-                if seen & wanted != 0 {
-                    return signals.fetch_and(!wanted, Ordering::SeqCst) & wanted;
-                }
-                let left = deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
-                if left.is_some_and(|left| left.is_zero()) {
-                    return 0;
-                }
-                futex::wait(signals, seen, left);
-            }
-        })
+        let state = self.state();
+        let wait = || state.take_signal(wanted, deadline);
+        // Whoever a monitor has woken must see to the next in its queue.
+        if wanted & MONITOR != 0 { self.at_rest_unheeding(wait) } else { self.at_rest(wait) }
     }
 
     pub fn set_status(&self, status: Status) {
@@ -72,10 +87,18 @@ impl Thread<'_> {
         self.carrier().is_some_and(|thread| thread.get(&library::thread::INTERRUPTED))
     }
 
+    /// Clears the interrupt status, and tells whether it was set.
+    pub fn take_interrupt(&self) -> bool {
+        let Some(thread) = self.carrier().filter(|_| self.is_interrupted()) else { return false };
+        thread.set(&library::thread::INTERRUPTED, false);
+        true
+    }
+
     /// Clears the interrupt status, and throws if it was set.
     pub(super) fn check_interrupt(&self, message: Option<&str>) -> Result<()> {
-        let Some(thread) = self.carrier().filter(|_| self.is_interrupted()) else { return Ok(()) };
-        thread.set(&library::thread::INTERRUPTED, false);
+        if !self.take_interrupt() {
+            return Ok(());
+        }
         Err(self.throw_caused(&errors::INTERRUPTED, message.map(String::from), None))
     }
 

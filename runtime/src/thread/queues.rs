@@ -149,6 +149,6 @@ pub fn take_unblocked<'s>(t: &mut Thread<'s>) -> Handle<'s> {
             return first;
         }
         drop(head);
-        t.natively(|| futex::wait(&UNBLOCKINGS, seen, None));
+        t.at_rest(|| futex::wait(&UNBLOCKINGS, seen, None));
     }
 }

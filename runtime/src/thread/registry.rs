@@ -125,6 +125,7 @@ impl Attached {
     }
 
     pub fn detach(self) {
+        self.0.debugged.clear();
         CURRENT.set(None);
         drop(Registered(self.leave_native()));
     }

@@ -7,9 +7,10 @@
 
 use super::frozen::{Frozen, Suspension};
 use super::state::Thread;
+use crate::code::Reg;
 use crate::library::{continuation, stack_chunk};
-use crate::model::Obj;
 use crate::model::body::SavedFrame;
+use crate::model::{Obj, Variable};
 
 /// The words, and the references, before those of the `Frozen`.
 const PREFIX: usize = 2;
@@ -51,6 +52,12 @@ impl<'t> Segment<'t> {
         self.references.element(PREFIX)
     }
 
+    /// What the frames of a suspended continuation have locked, newest first, if this is its innermost segment.
+    pub fn locked_objects(self) -> impl Iterator<Item = Obj<'t>> {
+        let (_, references) = Frozen::header_size(&self.words.as_slice::<u64>()[PREFIX..]);
+        (PREFIX + 1..PREFIX + references).rev().filter_map(move |index| self.references.element(index))
+    }
+
     fn own_frames(self) -> impl Iterator<Item = &'static SavedFrame> {
         let words = self.words.as_slice::<u64>();
         // SAFETY: only `store_frozen` makes a segment, which keeps the references of the frames that are left.
@@ -60,6 +67,25 @@ impl<'t> Segment<'t> {
     /// With those of the segments below, from the innermost outwards.
     pub fn frames(self) -> impl Iterator<Item = &'static SavedFrame> {
         std::iter::successors(Some(self), |segment| segment.below()).flat_map(Segment::own_frames)
+    }
+
+    /// Where one of its `frames` keeps a register, if it does.
+    pub fn variable(self, mut index: usize, register: Reg) -> Option<Variable<'t>> {
+        for segment in std::iter::successors(Some(self), |segment| segment.below()) {
+            let words = segment.words.as_slice::<u64>();
+            let mut start = [words[0] as usize, words[1] as usize];
+            for frame in segment.own_frames() {
+                if index == 0 {
+                    let position = |registers: &[Reg]| registers.iter().position(|&other| other == register);
+                    let primitive = position(&frame.primitives).map(|at| segment.words.component(start[0] + 1 + at));
+                    return primitive
+                        .or_else(|| Some(segment.references.component(start[1] + position(&frame.references)?)));
+                }
+                index -= 1;
+                start = after(frame, start);
+            }
+        }
+        None
     }
 
     /// The reference as `Frozen` holds it. The segment no longer keeps it alive.
@@ -73,11 +99,7 @@ impl<'t> Segment<'t> {
     fn take_frames(self, continuation: Obj, count: usize, frozen: &mut Frozen) {
         let words = self.words.as_slice::<u64>();
         let start = [words[0] as usize, words[1] as usize];
-        let mut end = start;
-        for frame in self.own_frames().take(count) {
-            end[0] += 1 + frame.primitives.len();
-            end[1] += frame.references.len() + usize::from(!frame.body.method.class.owner.permanent);
-        }
+        let end = self.own_frames().take(count).fold(start, |start, frame| after(frame, start));
         frozen.words.extend(&words[start[0]..end[0]]);
         frozen.references.extend((start[1]..end[1]).map(|index| self.take_reference(index)));
         if end[0] == words.len() {
@@ -86,6 +108,12 @@ impl<'t> Segment<'t> {
             self.words.write_elements(0, &end.map(|index| index as u64));
         }
     }
+}
+
+/// Where the next frame starts among the words and the references.
+fn after(frame: &SavedFrame, [word, reference]: [usize; 2]) -> [usize; 2] {
+    let mirrors = usize::from(!frame.body.method.class.owner.permanent);
+    [word + 1 + frame.primitives.len(), reference + frame.references.len() + mirrors]
 }
 
 impl Thread<'_> {

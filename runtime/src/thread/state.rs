@@ -2,6 +2,7 @@
 
 use super::activation::Activation;
 use super::buffer::AllocationBuffer;
+use super::debugged::Debugged;
 use super::frozen::{Entrance, Frozen};
 use super::locals::Locals;
 use super::throw::Pending;
@@ -106,6 +107,7 @@ pub struct ThreadState {
     pub(super) true_frame_limit: Cell<usize>,
     pub(super) reserve_open: Cell<bool>,
     pub(super) memory: RefCell<Option<Mapping>>,
+    pub(super) debugged: Debugged,
 }
 
 // SAFETY: the cells are private to this folder, which only touches them through a `Thread` or a `Stack`, or while the
@@ -149,6 +151,15 @@ impl ThreadState {
     /// Its `pthread_t`, once it has started.
     pub fn os_thread(&self) -> Option<usize> {
         Some(self.os_thread.load(Relaxed)).filter(|&thread| thread != 0)
+    }
+
+    /// The clock that counts the thread's time on a processor.
+    pub fn cpu_clock(&self) -> Option<libc::clockid_t> {
+        let os_thread = self.os_thread()?;
+        let mut clock = 0;
+        // SAFETY: a registered thread has not ended.
+        let status = unsafe { libc::pthread_getcpuclockid(os_thread as _, &mut clock) };
+        (status == 0).then_some(clock)
     }
 
     /// Whether it has a `java.lang.Thread`. The compiler's threads have none.

@@ -11,6 +11,9 @@ const MOST_FAILURES: usize = 4;
 
 impl Builder<'_, '_> {
     pub(super) fn unwind(&self) -> Unwind {
+        if self.vm.are_exceptions_watched() {
+            return Unwind::Exit;
+        }
         let mut unwind = Unwind::Propagate;
         for scope in &self.scopes {
             for handler in scope.flow.code.handlers_at(scope.pc) {

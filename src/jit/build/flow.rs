@@ -37,9 +37,9 @@ pub struct Flow {
     entry: Pc,
 }
 
-/// Releasing a lock only fails by leaving for the interpreter.
+/// Releasing a lock only fails by leaving for the interpreter, and a debugger only throws there.
 pub fn has_exception_edges(instr: &Instr) -> bool {
-    instr.can_throw() && !matches!(instr, Instr::MonitorExit { .. } | Instr::MonitorEnter { .. })
+    instr.can_throw() && !matches!(instr, Instr::MonitorExit { .. } | Instr::MonitorEnter { .. } | Instr::Mark(_))
 }
 
 impl Flow {

@@ -43,6 +43,8 @@ impl Builder<'_, '_> {
             Instr::Goto { target } => return ended(self.go_to(target)),
             Instr::Switch { src, table } => return ended(self.switch(self.get(src)?, &code.switches[table as usize])),
             Instr::Return { src } => return ended(self.leave_scope(src)),
+            Instr::Mark(_) => return Ok(()),
+            Instr::Throw { .. } if self.vm.are_exceptions_watched() => return Err(self.exit(ExitReason::Rare)),
             Instr::Throw { src } => {
                 self.check_not_null(self.get(src)?)?;
                 return ended(self.dispatch(self.get(src)?));

@@ -20,7 +20,7 @@ pub enum Refusal {
 impl Refusal {
     pub fn text(self) -> &'static str {
         match self {
-            Refusal::Redefined => "it has been redefined",
+            Refusal::Redefined => "it has been redefined, or a debugger waits in it",
             Refusal::UnstructuredLocking => "its locking is not provably structured",
             Refusal::FrameIsRead => "the security manager reads its frame",
             Refusal::IndefiniteRegister => "it reads a register of no definite type",

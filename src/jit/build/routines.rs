@@ -67,6 +67,10 @@ impl Builder<'_, '_> {
     /// At the start of the root. Its callers may stay interpreted for long, if each call does much.
     pub(super) fn try_own_routine(&mut self, method: Method) {
         let Some(Intrinsic::Routine(routine)) = method.intrinsic() else { return };
+        // A frame that a debugger has read must leave through an exit, and the sliced routine has none.
+        if self.vm.is_debuggable() {
+            return;
+        }
         let args = self.graph[ENTRY].params.clone();
         // The collector does not update an argument that the method's own code never reads.
         let flow = self.scope().flow.clone();

@@ -4,7 +4,6 @@ use super::lowering::{CallRecord, Lowering, helper_signature, java_signature, ma
 use crate::jit::exits::{CallResult, ExitMode};
 use crate::jit::ir::routine_table::Takes;
 use crate::jit::ir::{self, *};
-use crate::jit::passes::Invalidation;
 use crate::jit::{helpers, routines};
 use cranelift_codegen::ir as clif;
 use cranelift_codegen::ir::condcodes::IntCC;
@@ -101,21 +100,16 @@ impl Lowering<'_> {
             Type::Ref => CallResult::Reference,
             _ => CallResult::Number,
         });
-        match (unwind, self.settings.invalidation) {
-            (Unwind::Caught, Invalidation::Impossible) => {}
-            (Unwind::Returned, _) => {
+        match unwind {
+            Unwind::Returned => {
                 let returned = self.is_clear(status, Outcome::THREW);
                 self.propagate_unless(returned);
             }
-            (Unwind::Caught, Invalidation::Possible) => {
+            Unwind::Caught => {
                 let invalidated = self.b.ins().band_imm_u(status, (Outcome::INVALIDATED | Outcome::FROZEN) as i64);
                 self.exit_after_call(value, mode, invalidated, [result, status]);
             }
-            (Unwind::Propagate, Invalidation::Impossible) => {
-                let returned = self.b.ins().icmp_imm_u(IntCC::Equal, status, 0);
-                self.propagate_unless(returned);
-            }
-            _ => self.exit_after_call(value, mode, status, [result, status]),
+            Unwind::Propagate | Unwind::Exit => self.exit_after_call(value, mode, status, [result, status]),
         }
         self.status = Some(status);
         float.unwrap_or_else(|| self.decode(result, ty))

@@ -6,12 +6,13 @@ use crate::jit::deoptimise;
 use crate::jit::exits::{Area, Exit, ExitField, ExitFrame, ExitMode, Location, NO_SPECULATION, intern};
 use crate::jit::ir::*;
 use crate::jit::vm::{Class, ExitReason, Field, Speculation};
+use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self as clif, InstBuilder, types};
 use rjit_runtime::arch::Outcome;
 use rjit_runtime::classfile::BasicType;
-use rjit_runtime::model::Offset;
 use rjit_runtime::model::compiled::NO_SCOPE;
 use rjit_runtime::model::layout::{elements_start, size_shift};
+use rjit_runtime::model::{Offset, Regime};
 use rjit_runtime::thread::helper::{self};
 use rustc_hash::FxHashMap;
 use std::sync::atomic::AtomicU32;
@@ -70,7 +71,17 @@ impl Lowering<'_> {
         self.b.ins().brif(trouble, exit, &[], next, &[]);
         self.enter(exit);
         let was_cold = std::mem::replace(&mut self.in_cold_block, true);
+        let regime = self.settings.regime;
         let speculation = match node.op {
+            // A debugger may have read the frame, or be waiting for its end.
+            Op::Call(_, Unwind::Propagate) | Op::CallHelper(_, Unwind::Propagate)
+                if regime.contains(Regime::DEBUGGING) =>
+            {
+                let does_more = self.b.ins().icmp_imm_u(IntCC::NotEqual, status, Outcome::THREW as i64);
+                self.propagate_unless(does_more);
+                None
+            }
+            _ if regime.contains(Regime::EXCEPTIONS) => None,
             Op::Call(_, Unwind::Propagate) | Op::CallHelper(_, Unwind::Propagate) => {
                 let returned = self.is_clear(status, Outcome::THREW);
                 self.propagate_unless(returned);
@@ -132,10 +143,18 @@ impl Lowering<'_> {
         self.exit_with(state, mode, &operands[..if mode == ExitMode::Execute { 1 } else { 3 }]);
     }
 
+    /// For `CallRecord::view`. The first scratch words hold the references that are `saved`, where the collector updates them.
+    pub fn describe_view(&mut self, state: StateId, saved: &[Value]) -> u32 {
+        let in_scratch = |(word, &value)| (value, Location::Frame { area: Area::Scratch, word, is_reference: true });
+        let values = (0..).zip(saved).map(in_scratch).collect();
+        let located = Located { values, objects: Vec::new(), scratch_words: saved.len() as u32 };
+        let view = self.describe_exit(state, ExitMode::Execute, located);
+        self.out.tables.add_exit(&view) as u32
+    }
+
     /// Also stores the state's values where the description says that they are.
-    fn describe_exit(&mut self, state: StateId, mode: ExitMode) -> Exit {
+    fn describe_exit(&mut self, state: StateId, mode: ExitMode, mut located: Located) -> Exit {
         let graph = self.graph;
-        let mut located = Located::default();
         let mut frames = Vec::new();
         for frame in graph.frames(state) {
             let mut registers = Vec::with_capacity(frame.registers.len());
@@ -236,13 +255,13 @@ impl Lowering<'_> {
     }
 
     fn exit_with(&mut self, state: StateId, mode: ExitMode, operands: &[clif::Value]) {
-        let exit = self.describe_exit(state, mode);
+        let exit = self.describe_exit(state, mode, Located::default());
         let exit = self.out.tables.add_exit(&exit);
         let args = [&[self.helper(&deoptimise::DEOPTIMISE), self.word(exit)], operands].concat();
         let signature = helper_signature(self.settings.isa, args.len() - 1);
         let stub = self.in_executable(helper::stub_address());
-        let call =
-            self.call_address(signature, stub, &args, Some(CallRecord { scope: NO_SCOPE, references: Vec::new() }));
+        let record = CallRecord { scope: NO_SCOPE, references: Vec::new(), view: None };
+        let call = self.call_address(signature, stub, &args, Some(record));
         // The frame is gone, so whether it was invalidated meanwhile is nothing to its caller.
         let result = self.b.inst_results(call)[0];
         let status = self.b.inst_results(call)[1];

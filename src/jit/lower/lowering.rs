@@ -3,7 +3,6 @@
 use super::liveness::{Home, Liveness};
 use crate::jit::exits::{Area, Tables, intern};
 use crate::jit::ir::*;
-use crate::jit::passes::Invalidation;
 use cranelift_codegen::ir::condcodes::{CondCode, IntCC};
 use cranelift_codegen::ir::{self as clif, AbiParam, InstBuilder, InstructionData, MemFlagsData, StackSlot, types};
 use cranelift_codegen::isa::TargetIsa;
@@ -12,14 +11,14 @@ use cranelift_frontend::{FunctionBuilder, Variable};
 use rjit_runtime::arch::Outcome;
 use rjit_runtime::classfile::BasicType;
 use rjit_runtime::model::compiled::Scope;
-use rjit_runtime::model::{Class, Method};
+use rjit_runtime::model::{Class, Method, Regime};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 #[derive(Clone, Copy)]
 pub struct Settings<'a> {
     pub isa: &'a dyn TargetIsa,
-    pub invalidation: Invalidation,
+    pub regime: Regime,
     pub fail_guards: bool,
     /// The address of the counters of the survey that the code makes.
     pub counters: usize,
@@ -30,6 +29,8 @@ pub struct CallRecord {
     pub scope: u32,
     /// Each is a word of an area.
     pub references: Vec<(Area, u32)>,
+    /// In debuggable code: an exit that is never taken, and says where the frame's values are during the call.
+    pub view: Option<u32>,
 }
 
 pub struct Emitted {

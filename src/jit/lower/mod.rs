@@ -30,13 +30,13 @@ mod vectors;
 
 use super::ir::{Checks, Graph};
 use super::options::Options;
-use super::passes::Invalidation;
 use cranelift_codegen::Context;
 use cranelift_codegen::control::ControlPlane;
 use cranelift_codegen::isa::OwnedTargetIsa;
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_frontend::FunctionBuilderContext;
 pub use output::Lowered;
+use rjit_runtime::model::Regime;
 use std::sync::atomic::Ordering;
 
 pub struct Backend {
@@ -80,16 +80,10 @@ impl Backend {
     }
 
     /// `counters` is the address of those of the survey that the code makes.
-    pub fn lower(
-        &mut self,
-        graph: &Graph,
-        name: &str,
-        invalidation: Invalidation,
-        counters: usize,
-    ) -> Result<Lowered, String> {
+    pub fn lower(&mut self, graph: &Graph, name: &str, regime: Regime, counters: usize) -> Result<Lowered, String> {
         self.context.clear();
         self.context.set_disasm(self.print);
-        let settings = lowering::Settings { isa: &*self.isa, invalidation, fail_guards: self.fail_guards, counters };
+        let settings = lowering::Settings { isa: &*self.isa, regime, fail_guards: self.fail_guards, counters };
         let emitted = function::emit(graph, &mut self.context.func, &mut self.scratch, settings);
         let compiled = self.context.compile(&*self.isa, &mut ControlPlane::default());
         let code = compiled.map_err(|error| format!("Cranelift failed: {:?}", error.inner))?;

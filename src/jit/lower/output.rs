@@ -25,7 +25,7 @@ pub fn finish(code: &CompiledCode, mut emitted: Emitted) -> Result<Lowered, Stri
     let layout = code.buffer.frame_layout().ok_or("Cranelift gave no frame layout")?;
     emitted.tables.exits.areas =
         emitted.areas.map(|area| layout.stackslots[area].offset as i32 - layout.frame_to_fp_offset as i32);
-    let (safepoints, reference_slots) = safepoints(code, &emitted);
+    let (safepoints, reference_slots) = safepoints(code, &mut emitted);
     let saved_registers = if emitted.traps.is_empty() { Vec::new() } else { saved_registers(code) };
     let is_self_contained = code.buffer.relocs().len() == direct_calls.len();
     let Emitted { scopes, tables, named, .. } = emitted;
@@ -52,7 +52,7 @@ fn link(code: &CompiledCode, callees: &[u32]) -> Result<(Vec<u8>, Vec<DirectCall
 }
 
 /// With the words that hold references.
-fn safepoints(code: &CompiledCode, emitted: &Emitted) -> (Vec<Safepoint>, Vec<i32>) {
+fn safepoints(code: &CompiledCode, emitted: &mut Emitted) -> (Vec<Safepoint>, Vec<i32>) {
     let mut safepoints = Vec::new();
     let mut slots = Vec::new();
     let areas = emitted.tables.exits.areas;
@@ -64,6 +64,7 @@ fn safepoints(code: &CompiledCode, emitted: &Emitted) -> (Vec<Safepoint>, Vec<i3
         let Some(call) = location.and_then(|location| emitted.calls.get(location.loc.bits() as usize)) else {
             continue;
         };
+        emitted.tables.views.extend(call.view.map(|view| (site.ret_addr, view)));
         let first = slots.len() as u32;
         slots.extend(call.references.iter().map(|&(area, word)| areas[area as usize] + 8 * word as i32));
         safepoints.push(Safepoint {

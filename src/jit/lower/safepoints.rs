@@ -4,12 +4,12 @@ use super::liveness::Home;
 use super::lowering::{CallRecord, Lowering};
 use crate::jit::exits::Area;
 use crate::jit::ir::*;
-use crate::jit::passes::Invalidation;
 use crate::jit::sampling;
 use cranelift_codegen::ir as clif;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{InstBuilder, types};
 use rjit_runtime::arch::Outcome;
+use rjit_runtime::model::Regime;
 use rjit_runtime::model::compiled::{NO_SCOPE, Scope};
 use rjit_runtime::thread::helper::Helper;
 use rjit_runtime::thread::offsets;
@@ -56,8 +56,11 @@ impl Lowering<'_> {
             }
         }
         self.scratch_words = self.scratch_words.max(saved.len() as u32);
-        let scope = self.scope(self.graph[safepoint].state);
-        let result = call(self, CallRecord { scope, references });
+        let state = self.graph[safepoint].state;
+        let scope = self.scope(state);
+        let is_debuggable = self.settings.regime.contains(Regime::DEBUGGING);
+        let view = state.filter(|_| is_debuggable).map(|state| self.describe_view(state, &saved));
+        let result = call(self, CallRecord { scope, references, view });
         for (word, value) in saved.into_iter().enumerate() {
             let moved = self.saved(Area::Scratch, word as u32);
             self.define(value, moved);
@@ -96,10 +99,8 @@ impl Lowering<'_> {
                 let has_room = this.is_clear(status, Outcome::THREW);
                 this.propagate_unless(has_room);
             }
-            if this.settings.invalidation == Invalidation::Possible {
-                let valid = this.is_clear(status, Outcome::INVALIDATED);
-                this.exit_unless(valid, value, None);
-            }
+            let valid = this.is_clear(status, Outcome::INVALIDATED);
+            this.exit_unless(valid, value, None);
             None
         })
     }

@@ -2,7 +2,6 @@
 
 use crate::jit::ir::cfg::Cfg;
 use crate::jit::ir::*;
-use cranelift_entity::SecondaryMap;
 
 pub fn run(graph: &mut Graph) -> bool {
     let cfg = Cfg::new(graph);
@@ -52,32 +51,4 @@ fn is_to_be_tested(graph: &Graph, value: Value) -> bool {
     graph.checks == Checks::Beliefs
         && (op == Op::Vouched
             || matches!(op, Op::Load(..) | Op::LoadElement(..) | Op::Register(_)) && stamp.bound.is_some())
-}
-
-/// In code that cannot be invalidated, a call only needs its state's values if it leaves exceptions to the interpreter.
-pub fn trim_states(graph: &mut Graph) -> bool {
-    let mut trimmed = graph.by_state(None);
-    for value in graph.nodes.keys() {
-        let Node { op, state: Some(state), .. } = graph[value] else { continue };
-        let never_exits = match op {
-            Op::Call(_, unwind) | Op::CallHelper(_, unwind) => unwind != Unwind::Exit,
-            _ => op == Op::CheckStack,
-        };
-        if never_exits {
-            graph[value].state = Some(trim(graph, state, &mut trimmed));
-        }
-    }
-    true
-}
-
-/// The same frames without their values, which is enough for a stack trace.
-pub fn trim(graph: &mut Graph, state: StateId, trimmed: &mut SecondaryMap<StateId, Option<StateId>>) -> StateId {
-    if let Some(known) = trimmed[state] {
-        return known;
-    }
-    let State { position, caller, .. } = graph[state];
-    let caller = caller.map(|caller| trim(graph, caller, trimmed));
-    let bare = graph.new_state(State { position, caller, registers: Vec::new(), fields: Vec::new() });
-    trimmed[state] = Some(bare);
-    bare
 }

@@ -35,7 +35,6 @@ const ESCAPE_ROUNDS: usize = 4;
 
 #[derive(Clone, Copy, Debug, Deserialize)]
 pub enum Pass {
-    TrimStates,
     Simplify,
     DeadCode,
     Select,
@@ -53,13 +52,6 @@ pub enum Pass {
     Erase,
 }
 
-/// Whether frames of the code may have to leave it when a call returns.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Invalidation {
-    Possible,
-    Impossible,
-}
-
 /// A graph that does not verify, and after which step.
 pub type Fault = String;
 
@@ -73,10 +65,7 @@ impl<'a> Optimiser<'a> {
         Optimiser { graph, tuning }
     }
 
-    pub fn run_all(&mut self, invalidation: Invalidation) -> Result<(), Fault> {
-        if invalidation == Invalidation::Impossible {
-            self.run(Pass::TrimStates)?;
-        }
+    pub fn run_all(&mut self) -> Result<(), Fault> {
         self.clean_up()?;
         if self.run(Pass::Select)? {
             self.clean_up()?;
@@ -129,7 +118,6 @@ impl<'a> Optimiser<'a> {
         let graph = &mut *self.graph;
         let tuning = self.tuning;
         let changed = match pass {
-            Pass::TrimStates => dead_code::trim_states(graph),
             Pass::Simplify => simplify::run(graph),
             Pass::DeadCode => dead_code::run(graph),
             Pass::Select => select::run(graph, tuning),
@@ -141,7 +129,7 @@ impl<'a> Optimiser<'a> {
             Pass::Loops => loops::run(graph, tuning),
             Pass::StripMine => strip_mine::run(graph, tuning),
             Pass::Unroll => unroll::run(graph, tuning),
-            Pass::Polls => polls::run(graph),
+            Pass::Polls => polls::run(graph, tuning),
             Pass::Barriers => barriers::run(graph),
             Pass::Beliefs => beliefs::run(graph),
             Pass::Erase => erase::run(graph),

@@ -10,7 +10,7 @@ use rjit_runtime::interpreter;
 use rjit_runtime::invoke::member_names;
 use rjit_runtime::library;
 use rjit_runtime::model::compiled::Assumption;
-use rjit_runtime::model::{Body, Class, ClassState, Method, Obj, Offset, Root, Variable, keys};
+use rjit_runtime::model::{Body, Class, ClassState, Method, Obj, Offset, Regime, Root, Variable, keys};
 use rjit_runtime::thread::{Handle, Ref, Thread};
 use std::sync::atomic::Ordering::Acquire;
 
@@ -21,12 +21,13 @@ pub struct Bindings<'s> {
     pub bodies: Vec<&'static Body>,
     pub objects: Vec<(Root, Handle<'s>)>,
     pub assumptions: Vec<Assumption>,
+    pub regime: Regime,
 }
 
 /// Gives none unless every premise holds now. It may link sites that the interpreter has not reached yet.
 pub fn check<'s>(t: &mut Thread<'s>, premises: &Premises) -> Option<Bindings<'s>> {
     let classes = premises.classes.iter().map(|&key| keys::find(key)).collect::<Option<_>>()?;
-    let mut bindings = Bindings { classes, ..Bindings::default() };
+    let mut bindings = Bindings { classes, regime: Regime::current(), ..Bindings::default() };
     for class in bindings.classes.iter().filter(|class| !class.owner.permanent) {
         t.keep_loaded(class);
     }
@@ -34,12 +35,16 @@ pub fn check<'s>(t: &mut Thread<'s>, premises: &Premises) -> Option<Bindings<'s>
         t.poll_if_requested();
         let method = Some(bindings.method(method)).filter(|method| method.class.state() != ClassState::Loaded)?;
         match interpreter::prepare(t, method) {
+            Ok(body) if body.definition.version() > 0 => return None,
             Ok(body) => bindings.bodies.push(body),
             Err(throw) => {
                 t.discard(throw);
                 return None;
             }
         }
+    }
+    if bindings.regime.contains(Regime::REDEFINITION) {
+        bindings.assumptions.extend(bindings.bodies.iter().map(|&body| Assumption::Current(body)));
     }
     for &premise in &premises.all {
         bindings.establish(t, premise)?;
@@ -154,6 +159,11 @@ impl<'s> Bindings<'s> {
             }
             Premise::Bound(method) => self.method(method).native_code.load(Acquire) != 0,
             Premise::NoOverride(method) => self.assume(Assumption::NoOverride(self.method(method))),
+            Premise::Unaltered(method) if self.regime.contains(Regime::REDEFINITION) => {
+                self.assume(Assumption::Unaltered(self.method(method)))
+            }
+            Premise::Unaltered(_) => true,
+            Premise::NoAgent => self.regime.is_empty(),
             Premise::Unexposed(MemberRef { class, index }) => {
                 self.assume(Assumption::Unexposed(&self.class(class).fields[usize::from(index)]))
             }

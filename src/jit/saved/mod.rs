@@ -94,7 +94,7 @@ fn read_versions(entry: &Entry, method: Key, spent: u32) -> Vec<Version> {
 
 /// Installs an earlier run's code for this way into a method, if some fits.
 pub fn restore(t: &mut Thread, entry: &Entry, body: &'static Body, osr: Option<Pc>) -> Option<&'static CompiledCode> {
-    let method = keys::of_method(body.method)?;
+    let method = keys::of_body(body)?;
     // Safepoints pass under this lock, so only a native thread may wait for it.
     let mut guard = progress(body).try_lock()?;
     let Progress { waiting, spent, rank } = &mut *guard;
@@ -120,7 +120,7 @@ fn install(
     Version { header, machine, .. }: &Version,
 ) -> Option<&'static CompiledCode> {
     let start = event::listening().then(Instant::now);
-    let Bindings { classes, bodies, objects, assumptions } = check::check(t, &header.premises)?;
+    let Bindings { classes, bodies, objects, assumptions, regime } = check::check(t, &header.premises)?;
     let machine: Machine = postcard::from_bytes(machine).ok()?;
     let memory = CodeBlock::copy_of(machine.code)?;
     // The other way to publish takes a safepoint, so there the method is compiled anew.
@@ -139,7 +139,7 @@ fn install(
         exits: machine.exits.into_owned(),
         bodies: machine.exit_bodies.iter().map(|body| bodies[body.index()]).collect(),
         classes: machine.exit_classes.iter().map(|class| classes[class.index()]).collect(),
-        beliefs: Vec::new(),
+        ..Tables::default()
     };
     let code = MachineCode {
         memory,
@@ -154,6 +154,7 @@ fn install(
         constants: Vec::new(),
         classes: classes.iter().copied().filter(|class| !class.owner.permanent).collect(),
         assumptions,
+        regime,
         inlining: Vec::new(),
     };
     for (root, object) in objects {
@@ -221,7 +222,7 @@ pub fn save(
         exit_classes: classes.iter().map(|class| names.class(class)).collect(),
     };
     let premises = names.finish()?;
-    let method = keys::of_method(body.method)?;
+    let method = keys::of_body(body)?;
     let age = |number: u32| entry.age(Kind::Code, version_key(method, number)).unwrap_or(u8::MAX);
     let number = (0..MOST_VERSIONS).rev().max_by_key(|&number| age(number)).filter(|&number| age(number) > 0)?;
     let rank = {

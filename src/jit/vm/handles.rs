@@ -276,7 +276,7 @@ impl Body {
 
     /// In instructions.
     pub fn size(self) -> usize {
-        self.0.ops.len()
+        self.0.size as usize
     }
 
     pub fn registers(self) -> usize {

@@ -8,7 +8,6 @@ use rjit_runtime::classfile::{BasicType, CpIndex, descriptor};
 use rjit_runtime::library::{KnownClass, KnownField, Reference, jdk};
 use rjit_runtime::model::compiled::Assumption;
 use rjit_runtime::model::lookup;
-use rjit_runtime::options::options;
 use std::sync::atomic::Ordering::{Acquire, Relaxed};
 
 pub use rjit_runtime::model::body::Dispatch;
@@ -103,8 +102,10 @@ impl Vm<'_> {
     }
 
     /// The class of an exception that the VM throws, if no agent could see the making of one.
-    pub fn plain_exception(&self, known: &KnownClass) -> Option<Class> {
-        known.loaded().filter(|_| options().agents.is_empty()).map(Class)
+    pub fn plain_exception(&mut self, known: &KnownClass) -> Option<Class> {
+        let class = known.loaded().filter(|_| self.dependencies.regime.is_empty())?;
+        self.record.note(|_| Premise::NoAgent);
+        Some(Class(class))
     }
 
     /// Whether a native method has its C function.

@@ -95,6 +95,8 @@ pub enum Premise {
     /// A native method has its C function.
     Bound(MemberRef),
     NoOverride(MemberRef),
+    Unaltered(MemberRef),
+    NoAgent,
     Unexposed(MemberRef),
     SoleConcrete {
         of: ClassRef,
@@ -173,6 +175,7 @@ impl Recorder {
     /// Comes before anything else about the body.
     pub fn enter(&mut self, body: &'static Body, depth: usize) {
         if self.is_on && !self.bodies.contains_key(body) {
+            self.spoilt |= body.definition.version() > 0;
             self.bodies.insert(body, BodyRef(self.premises.bodies.len() as u32));
             let method = self.method(body.method);
             self.premises.bodies.push((method, depth as u8));
@@ -243,7 +246,9 @@ impl Recorder {
                 self.note(|_| Premise::CallSiteTarget { site: ObjectRef::of(site), target: ObjectRef::of(target) });
             }
             Assumption::Unexposed(field) => self.note(|names| Premise::Unexposed(names.field(field))),
-            Assumption::Current(_) | Assumption::Unaltered(_) => self.spoil(),
+            Assumption::Unaltered(method) => self.note(|names| Premise::Unaltered(names.method(method))),
+            // It follows from `Premises::bodies`.
+            Assumption::Current(_) => {}
         }
     }
 

@@ -21,7 +21,7 @@ pub fn read_once(entry: &Entry, body: &Body) -> Option<Record> {
     if was_profiled {
         return None;
     }
-    let bytes = entry.get(Kind::Profile, keys::of_method(body.method)?)?;
+    let bytes = entry.get(Kind::Profile, keys::of_body(body)?)?;
     postcard::from_bytes(&bytes).ok()
 }
 
@@ -36,9 +36,8 @@ pub fn restore(t: &Thread, body: &Body, (profile, failed): Record) {
 /// Saves the profiles that the compiler has used, and keeps those of the other methods that ran.
 pub fn save(entry: &Entry) {
     keys::for_each(|class| {
-        for (body, key) in
-            class.methods.all().iter().filter_map(|method| Some((method.body()?, keys::of_method(method)?)))
-        {
+        let bodies = class.methods.all().iter().filter_map(|method| method.body());
+        for (body, key) in bodies.filter_map(|body| Some((body, keys::of_body(body)?))) {
             let notes = body.notes.lock();
             if notes.is_profiled {
                 let mut failed = notes.failed_speculations.clone();

@@ -6,10 +6,10 @@ use super::profiles;
 use rjit_runtime::cache::Entry;
 use rjit_runtime::model::compiled::Assumption;
 use rjit_runtime::model::event::{self, Inlining};
-use rjit_runtime::model::{self, Root};
-use rjit_runtime::options::options;
+use rjit_runtime::model::{self, Regime, Root};
 use rjit_runtime::thread::Thread;
 use rustc_hash::FxHashMap;
+use std::sync::atomic::Ordering::Relaxed;
 
 /// What installed code must keep, and what it relies on.
 #[derive(Default)]
@@ -17,6 +17,7 @@ pub struct Dependencies {
     pub constants: Vec<Root>,
     pub classes: Vec<&'static model::Class>,
     pub assumptions: Vec<Assumption>,
+    pub regime: Regime,
     /// Only kept for a listener.
     pub inlining: Vec<Inlining>,
 }
@@ -51,7 +52,8 @@ pub struct Vm<'t> {
 impl<'t> Vm<'t> {
     pub fn new(t: &'t mut Thread, cache: Option<&'t Entry>) -> Vm<'t> {
         let record = Recorder::new(cache);
-        let dependencies = Dependencies::default();
+        let mut dependencies = Dependencies::default();
+        dependencies.regime = Regime::current();
         Vm { t: t.lend(), cache, record, dependencies, roots: FxHashMap::default() }
     }
 
@@ -85,9 +87,9 @@ impl<'t> Vm<'t> {
         self.roots = self.dependencies.constants.iter().filter_map(address).collect();
     }
 
-    /// The code that a call of the method runs now, if it has ever run. Relying on it takes `enter`.
+    /// The code that a call of the method runs now, if it has ever run and no debugger waits in it. Relying on it takes `enter`.
     pub fn body(&self, method: Method) -> Option<Body> {
-        method.0.body().map(Body)
+        method.0.body().filter(|body| !body.is_watched.load(Relaxed)).map(Body)
     }
 
     /// Adds the profile of earlier runs to that of this one.
@@ -102,22 +104,36 @@ impl<'t> Vm<'t> {
     pub fn enter(&mut self, body: Body, depth: usize) {
         self.keep(body.0.method.class);
         self.record.enter(body.0, depth);
-        if !options().agents.is_empty() {
+        if self.dependencies.regime.contains(Regime::REDEFINITION) {
             self.assume(Assumption::Current(body.0));
         }
     }
 
+    pub fn is_debuggable(&self) -> bool {
+        self.dependencies.regime.contains(Regime::DEBUGGING)
+    }
+
+    /// Whether the interpreter must see every exception thrown, and every frame that it passes.
+    pub fn are_exceptions_watched(&self) -> bool {
+        self.dependencies.regime.contains(Regime::EXCEPTIONS)
+    }
+
     /// Whether the compiler may rely on what it knows of a library method, rather than on its code.
     pub fn is_unaltered(&mut self, method: Method) -> bool {
-        if options().agents.is_empty() || method.is_native() || !method.0.class.loader.is_bootstrap() {
+        if method.is_native() || !method.0.class.loader.is_bootstrap() {
             return true;
         }
         let assumption = Assumption::Unaltered(method.0);
-        let holds = assumption.holds();
-        if holds {
-            self.assume(assumption);
+        if !assumption.holds() {
+            return false;
         }
-        holds
+        if self.dependencies.regime.contains(Regime::REDEFINITION) {
+            self.assume(assumption);
+        } else {
+            // A later run may have an agent.
+            self.record.assumed(assumption);
+        }
+        true
     }
 
     /// Tells listeners that a call was inlined, or why not.

@@ -3,7 +3,7 @@
 use crate::classes::derive::Request;
 use crate::classes::link::{link, verification};
 use crate::classes::load;
-use crate::classes::load::hooks::Transformed;
+use crate::classes::load::hooks::{Provenance, Transformed};
 use crate::classfile::{ClassFile, Member, access};
 use crate::installed;
 use crate::library::{self, errors, jdk};
@@ -20,20 +20,35 @@ pub fn is_modifiable(class: &Class) -> bool {
     class.definition.is_some() && !class.flags.hidden && !class.is(&library::continuation::CLASS)
 }
 
+/// Why a new class file cannot replace the old.
+#[derive(Clone, Copy)]
+pub enum Refusal {
+    OutOfMemory,
+    UnsupportedVersion,
+    Malformed,
+    OtherName,
+    Unverifiable,
+    Hierarchy,
+    ClassModifiers,
+    ClassAttribute,
+    Fields,
+    MethodDeleted,
+    MethodAdded,
+    MethodModifiers,
+}
+
 /// Checks a new class file for the class, without using it yet.
-pub fn prepare(t: &mut Thread, class: &'static Class, new: Transformed) -> Result<Definition> {
-    link(t, class)?;
-    let Transformed { bytes, untransformed } = new;
+pub fn prepare(t: &mut Thread, class: &'static Class, new: Transformed) -> std::result::Result<Definition, Refusal> {
+    link(t, class).map_err(|throw| refusal(t, throw))?;
+    let Transformed { bytes, untransformed, .. } = new;
     // SAFETY: `Definition` keeps the bytes, which do not move, for as long as what is parsed from them.
     let kept = unsafe { &*std::ptr::from_ref::<[u8]>(&bytes) };
-    let file = load::parse(t, kept, None, &Request::new(class.loader)).map_err(|throw| refusal(t, throw))?;
+    let parsed = load::parse(t, kept, Provenance::FromAgent, None, &Request::new(class.loader));
+    let file = parsed.map_err(|throw| refusal(t, throw))?;
     if file.name != &*class.name {
-        return Err(t.throw(&errors::NO_CLASS_DEF_FOUND, "class names don't match"));
+        return Err(Refusal::OtherName);
     }
-    if let Some(change) = forbidden_change(&class.first_definition().file, &file) {
-        let message = format!("class redefinition failed: attempted to {change}");
-        return Err(t.throw(&errors::UNSUPPORTED_OPERATION, message));
-    }
+    forbidden_change(&class.first_definition().file, &file).map_or(Ok(()), Err)?;
     verify(t, class, &file).map_err(|throw| refusal(t, throw))?;
     let resolved = ResolvedPool::default();
     let source = Source::Named("__VM_RedefineClasses__".into());
@@ -53,17 +68,18 @@ fn verify(t: &mut Thread, class: &'static Class, file: &ClassFile) -> Result<()>
     }
 }
 
-/// `java` gives an agent only the kind of a class file's fault. The error that says more becomes the cause.
-fn refusal(t: &mut Thread, throw: Throw) -> Throw {
-    let kinds = [&errors::UNSUPPORTED_CLASS_VERSION, &errors::CLASS_FORMAT, &errors::VERIFY_ERROR];
+/// An agent learns only the kind of a fault.
+fn refusal(t: &mut Thread, throw: Throw) -> Refusal {
+    let kinds = [
+        (&errors::UNSUPPORTED_CLASS_VERSION, Refusal::UnsupportedVersion),
+        (&errors::CLASS_FORMAT, Refusal::Malformed),
+        (&errors::OUT_OF_MEMORY, Refusal::OutOfMemory),
+    ];
     let error = t.catch(throw);
-    match kinds.into_iter().find(|kind| t.is_instance(error, kind)) {
-        Some(kind) => t.throw_caused(kind, None, Some(error)),
-        None => t.rethrow(error),
-    }
+    kinds.into_iter().find(|(kind, _)| t.is_instance(error, kind)).map_or(Refusal::Unverifiable, |(_, refusal)| refusal)
 }
 
-fn forbidden_change(old: &ClassFile, new: &ClassFile) -> Option<&'static str> {
+fn forbidden_change(old: &ClassFile, new: &ClassFile) -> Option<Refusal> {
     let describe = |member: &Member| ((member.name.to_vec(), member.descriptor.to_vec()), member.access);
     let [before, after] = [old, new].map(|file| file.methods.iter().map(describe).collect::<BTreeMap<_, _>>());
     let nest = |file: &ClassFile| {
@@ -74,13 +90,13 @@ fn forbidden_change(old: &ClassFile, new: &ClassFile) -> Option<&'static str> {
             .collect::<std::collections::BTreeSet<_>>()
     };
     let changes = [
-        (old.super_name != new.super_name || old.interfaces != new.interfaces, "change superclass or interfaces"),
-        ((old.access ^ new.access) & !access::SUPER != 0, "change the class modifiers"),
-        (nest(old) != nest(new), "change the class NestHost, NestMembers, Record, or PermittedSubclasses attribute"),
-        (!old.fields.iter().map(describe).eq(new.fields.iter().map(describe)), "change the schema (add/remove fields)"),
-        (before.keys().any(|method| !after.contains_key(method)), "delete a method"),
-        (before.len() != after.len(), "add a method"),
-        (before != after, "change method modifiers"),
+        (old.super_name != new.super_name || old.interfaces != new.interfaces, Refusal::Hierarchy),
+        ((old.access ^ new.access) & !access::SUPER != 0, Refusal::ClassModifiers),
+        (nest(old) != nest(new), Refusal::ClassAttribute),
+        (!old.fields.iter().map(describe).eq(new.fields.iter().map(describe)), Refusal::Fields),
+        (before.keys().any(|method| !after.contains_key(method)), Refusal::MethodDeleted),
+        (before.len() != after.len(), Refusal::MethodAdded),
+        (before != after, Refusal::MethodModifiers),
     ];
     changes.into_iter().find_map(|(is_made, change)| is_made.then_some(change))
 }

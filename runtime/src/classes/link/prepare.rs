@@ -7,6 +7,7 @@ use crate::installed;
 use crate::library::{errors, jdk};
 use crate::model::compiled::{self, Subject};
 use crate::model::{Class, ClassState, Method, lookup};
+use crate::thread::notices::Notice;
 use crate::thread::{Result, Thread};
 use std::sync::atomic::Ordering;
 
@@ -26,9 +27,11 @@ fn link_now(t: &mut Thread, class: &'static Class) -> Result<()> {
     verification::verify(t, class, class.file())?;
     impose_constraints(t, class)?;
     join_hierarchy(t, class);
-    let _guard = class.initialisation.lock();
+    let guard = class.initialisation.lock();
     if class.state() == ClassState::Loaded {
         class.set_state(ClassState::Linked);
+        drop(guard);
+        t.post(Notice::ClassPrepare(class));
     }
     Ok(())
 }

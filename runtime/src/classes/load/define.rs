@@ -1,7 +1,7 @@
 //! Defining a class (JVMS §5.3.5): parsing its file, loading its supertypes, and recording it in its loader.
 
 use super::find;
-use super::hooks::{DIVERT, TRANSFORM, Transformed};
+use super::hooks::{DIVERT, Provenance, TRANSFORM, Transformed};
 use crate::cache::{self, Key, Kind};
 use crate::classes::derive::supertypes::{self, Supertypes};
 use crate::classes::derive::{Parsed, Request, derive, format};
@@ -13,6 +13,7 @@ use crate::library::{self, errors, jdk};
 use crate::model::event::{self, Event};
 use crate::model::{Class, Loader, Source};
 use crate::options::{Verification, options};
+use crate::thread::notices::Notice;
 use crate::thread::{Result, Thread, Throw, monitor};
 use std::borrow::Cow;
 
@@ -27,13 +28,13 @@ pub fn define(t: &mut Thread, bytes: Cow<'static, [u8]>, request: &Request) -> R
 
 fn define_now(t: &mut Thread, bytes: Cow<'static, [u8]>, request: &Request) -> Result<&'static Class> {
     let loader = request.loader;
-    let Transformed { bytes, untransformed } = match TRANSFORM.get().filter(|_| request.hidden.is_none()) {
+    let Transformed { bytes, provenance, untransformed } = match TRANSFORM.get().filter(|_| request.hidden.is_none()) {
         Some(transform) => transform(t, request, bytes)?,
-        None => Transformed { bytes, untransformed: None },
+        None => Transformed { bytes, provenance: Provenance::AsFound, untransformed: None },
     };
-    let content = cache::program().map(|_| content_key(&bytes, request));
+    let content = cache::program().map(|_| content_key(&bytes, provenance, request));
     // SAFETY: `Parsed` keeps the bytes, which do not move, for as long as what is parsed from them.
-    let file = parse(t, unsafe { &*std::ptr::from_ref::<[u8]>(&bytes) }, content, request)?;
+    let file = parse(t, unsafe { &*std::ptr::from_ref::<[u8]>(&bytes) }, provenance, content, request)?;
     let supertypes = match request.hidden {
         // No other class can name it.
         Some(_) => load_supertypes(t, &file, loader)?,
@@ -52,14 +53,15 @@ fn define_now(t: &mut Thread, bytes: Cow<'static, [u8]>, request: &Request) -> R
         }
     }
     event::emit(|| Event::ClassLoaded { class });
+    t.post(Notice::ClassLoad(class));
     Ok(class)
 }
 
 /// Stands for a class file in the cache.
-fn content_key(bytes: &[u8], request: &Request) -> Key {
+fn content_key(bytes: &[u8], provenance: Provenance, request: &Request) -> Key {
     match (&request.source, request.name) {
         // The entry's name covers the image.
-        (Source::Image(module), Some(name)) if TRANSFORM.get().is_none() => Key::of(&[module, name]),
+        (Source::Image(module), Some(name)) if provenance == Provenance::AsFound => Key::of(&[module, name]),
         // A lambda's name may end in a count of those made before it, which is nothing to its code.
         (_, Some(name))
             if let Some(at) =
@@ -74,11 +76,11 @@ fn content_key(bytes: &[u8], request: &Request) -> Key {
 }
 
 /// Whether the format checks can be left out: for the JDK's own files, the VM's, and those that passed in an earlier run.
-fn is_trusted(content: Option<Key>, request: &Request) -> bool {
+fn is_trusted(provenance: Provenance, content: Option<Key>, request: &Request) -> bool {
     let is_from_boot_path = request.loader.is_bootstrap() && request.duplicate == Duplicate::Yields;
     let is_stock = is_from_boot_path
         && options().verification != Verification::All
-        && TRANSFORM.get().is_none()
+        && provenance == Provenance::AsFound
         && (!jdk().has_modules || matches!(request.source, Source::Image(_)));
     let was_verified = |content| cache::program().is_some_and(|entry| entry.has(Kind::Verification, content));
     is_stock || request.generated.is_some() || content.is_some_and(was_verified)
@@ -87,10 +89,11 @@ fn is_trusted(content: Option<Key>, request: &Request) -> bool {
 pub fn parse(
     t: &mut Thread,
     bytes: &'static [u8],
+    provenance: Provenance,
     content: Option<Key>,
     request: &Request,
 ) -> Result<ClassFile<'static>> {
-    let trusted = is_trusted(content, request);
+    let trusted = is_trusted(provenance, content, request);
     let options = ParseOptions { name: request.name, jdk: jdk(), preview: options().enable_preview, trusted };
     let mut file = classfile::parse(bytes, &options).map_err(|error| refuse_format(t, error, request))?;
     format::check_name(t, file.name, request)?;

@@ -6,7 +6,7 @@ use super::labels::{Control, Place, SubroutineCall};
 use super::translator::Translator;
 use crate::classfile::opcode::{IRETURN, RETURN};
 use crate::classfile::{BasicType, CpIndex, Member, access};
-use crate::code::{BinaryOp, Conversion, Handler, Instr, Kind, Operand, Pc, Reg};
+use crate::code::{BinaryOp, Conversion, Handler, Instr, Kind, Mark, Operand, Pc, Reg};
 use smallvec::SmallVec;
 
 impl Translator<'_> {
@@ -45,7 +45,8 @@ impl Translator<'_> {
 
     pub(super) fn jump(&mut self, bci: usize, within: Option<Subroutine>) -> Result<()> {
         // A return is cheaper than a jump to it, and still knows how narrow its value is.
-        if self.survey.starts_instruction(bci) && matches!(self.bytecode[bci], IRETURN..=RETURN) {
+        let is_return = self.survey.starts_instruction(bci) && matches!(self.bytecode[bci], IRETURN..=RETURN);
+        if is_return && !self.is_debuggable() {
             return self.leave(bci);
         }
         self.settle(0)?;
@@ -128,18 +129,26 @@ impl Translator<'_> {
 
     /// Translates the return instruction at `bci`.
     pub(super) fn leave(&mut self, bci: usize) -> Result<()> {
+        if self.is_debuggable() {
+            let src = self.result_of(bci)?;
+            self.mark(Mark::Exit(src));
+        }
         self.cover_segment();
         self.bci = bci;
         self.next = self.bytecode.len();
-        let mut src = None;
-        if self.bytecode[bci] != RETURN {
-            self.narrow_result()?;
-            src = Some(self.operands::<1>()?[0]);
-        }
+        let src = self.result_of(bci)?;
         self.end_locking();
         self.unlock_method();
         self.emit(Instr::Return { src });
         Ok(())
+    }
+
+    fn result_of(&mut self, bci: usize) -> Result<Option<Reg>> {
+        if self.bytecode[bci] == RETURN {
+            return Ok(None);
+        }
+        self.narrow_result()?;
+        Ok(Some(self.operands::<1>()?[0]))
     }
 
     /// JVMS §6.5, `ireturn`.

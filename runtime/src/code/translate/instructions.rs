@@ -10,7 +10,8 @@ use crate::classfile::instruction::{self, Shuffle};
 use crate::classfile::opcode::*;
 use crate::classfile::{Constant, CpIndex, descriptor};
 use crate::code::{
-    BinaryOp, Comparison, Condition, Conversion, Instr, InvokeKind, Kind, MathFunction, Operand, RegList, SwitchTable,
+    BinaryOp, Comparison, Condition, Conversion, Instr, InvokeKind, Kind, Mark, MathFunction, Operand, RegList,
+    SwitchTable,
 };
 
 /// The order in which the instruction set lists the variants of an operation.
@@ -187,7 +188,7 @@ impl<'a> Translator<'a> {
     fn load(&mut self, slot: usize, ty: BasicType) -> Result<()> {
         let register = self.local(slot)?;
         self.push(Value::Reg(register), ty);
-        Ok(())
+        self.copy_loaded(register)
     }
 
     fn increment(&mut self, slot: usize, amount: i32) -> Result<()> {
@@ -215,6 +216,7 @@ impl<'a> Translator<'a> {
     fn compare(&mut self, comparison: Comparison) -> Result<()> {
         if let Some(test @ IFEQ..=IFLE) = self.next_opcode(self.next) {
             self.bci = self.next;
+            self.mark(Mark::Bytecode);
             self.next += usize::from(TABLE[usize::from(test)].length);
             return self.branch(comparison, CONDITIONS[usize::from(test - IFEQ)]);
         }
@@ -289,18 +291,24 @@ impl<'a> Translator<'a> {
     fn access_field(&mut self, opcode: u8, index: CpIndex) -> Result<()> {
         let ty = self.field_type(index)?;
         match opcode {
-            GETSTATIC => self.produce(0, ty, |dst| Instr::GetStatic { ty, dst, index }),
+            GETSTATIC => {
+                self.mark(Mark::Field);
+                self.produce(0, ty, |dst| Instr::GetStatic { ty, dst, index })
+            }
             PUTSTATIC => {
                 let [src] = self.operands()?;
+                self.mark(Mark::Field);
                 self.consume(1, Instr::PutStatic { ty, src, index });
                 Ok(())
             }
             GETFIELD => {
                 let [object] = self.operands()?;
+                self.mark(Mark::Field);
                 self.produce(1, ty, |dst| Instr::GetField { ty, dst, object, index })
             }
             _ => {
                 let [object, src] = self.operands()?;
+                self.mark(Mark::Field);
                 self.consume(2, Instr::PutField { ty, object, src, index });
                 Ok(())
             }

@@ -8,6 +8,7 @@
 //! The bytecode need not be verified: what is malformed gives an error, and what is ill-typed gives ill-typed code.
 
 mod control;
+mod debugging;
 mod entry;
 mod error;
 mod instructions;
@@ -19,10 +20,11 @@ mod translator;
 
 use super::instr::{Code, Instr, Reg};
 use super::locking;
-use crate::classfile::{ClassFile, Member, access};
+use crate::classfile::{ClassFile, CodeAttribute, Member, access};
 use error::Result;
 pub use error::TranslateError;
 use survey::Survey;
+pub use translator::Fidelity;
 use translator::Translator;
 
 /// Bounds the memory that liveness takes: instructions times registers.
@@ -36,18 +38,19 @@ enum Locking {
     Checked,
 }
 
-pub fn translate(class: &ClassFile, method: &Member) -> Result<Code> {
+pub fn translate(class: &ClassFile, method: &Member, fidelity: Fidelity) -> Result<Code> {
     let attribute = method.code(&class.pool).ok_or(TranslateError::NoCode)?;
     let survey = Survey::new(attribute.bytecode)?;
-    let code = Translator::new(class, method, &attribute, &survey)?.run(method, Locking::Trusted)?;
+    let run = |locking| Translator::new(class, method, &attribute, &survey, fidelity)?.run(method, &attribute, locking);
+    let code = run(Locking::Trusted)?;
     if !survey.uses_monitors || locking::is_structured(&code) {
         return Ok(code);
     }
-    Translator::new(class, method, &attribute, &survey)?.run(method, Locking::Checked)
+    run(Locking::Checked)
 }
 
 impl Translator<'_> {
-    fn run(mut self, method: &Member, locking: Locking) -> Result<Code> {
+    fn run(mut self, method: &Member, attribute: &CodeAttribute, locking: Locking) -> Result<Code> {
         if method.name == b"<init>" && self.class.name == b"java/lang/Object" {
             self.emit(Instr::RegisterFinalizer { src: Reg(0) });
         }
@@ -59,6 +62,8 @@ impl Translator<'_> {
             self.begin_locking()?;
         }
         self.translate_segments()?;
+        self.show_variables(attribute);
+        self.code.locals = self.locals;
         self.code.registers = self.mentions.len() as u16;
         if self.code.instrs.len() * self.mentions.len() > MAX_ANALYSIS_BITS {
             return Err(TranslateError::TooManyRegisters);

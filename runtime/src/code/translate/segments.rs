@@ -6,7 +6,7 @@ use super::labels::Place;
 use super::translator::Translator;
 use crate::classfile::BasicType;
 use crate::classfile::opcode::{IRETURN, RETURN};
-use crate::code::{Instr, Pc};
+use crate::code::{Instr, Mark, Pc};
 use std::cmp::Reverse;
 
 /// How control comes to a bytecode instruction.
@@ -21,6 +21,7 @@ enum Arrival {
 impl Translator<'_> {
     pub(super) fn translate_segments(&mut self) -> Result<()> {
         self.control.segment = self.code.instrs.len();
+        self.mark(Mark::Entry);
         self.translate_segment(Arrival::FallThrough)?;
         while let Some(Reverse((_, label))) = self.control.pending.pop() {
             if self.control.labels[label.index()].pc.is_none() {
@@ -109,6 +110,7 @@ impl Translator<'_> {
             }
             arrival = Arrival::FallThrough;
             self.bci = self.next;
+            self.mark(Mark::Bytecode);
             if self.translate_instruction()?.is_break() {
                 return Ok(());
             }

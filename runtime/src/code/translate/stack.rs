@@ -157,6 +157,7 @@ impl Translator<'_> {
         let keeps_copy = self.next_opcode(self.next) == Some(if Kind::of(ty).is_wide() { DUP2 } else { DUP });
         let store = self.next + usize::from(keeps_copy);
         if self.next_opcode(store).is_some()
+            && !self.is_debuggable()
             && let Some(slot) = instruction::stored_local(self.bytecode, store)
         {
             let dst = self.local(slot)?;

@@ -11,7 +11,16 @@ pub(super) fn type_of(descriptor: &[u8]) -> BasicType {
     BasicType::from_descriptor(descriptor.first().copied().unwrap_or(b'V'))
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Fidelity {
+    /// Only the results are those of the bytecode.
+    Plain,
+    /// A debugger can stop at each bytecode, and finds the local variables there.
+    Debuggable,
+}
+
 pub(super) struct Translator<'a> {
+    pub fidelity: Fidelity,
     pub class: &'a ClassFile<'a>,
     pub pool: &'a ConstantPool<'a>,
     pub bytecode: &'a [u8],
@@ -36,9 +45,11 @@ impl<'a> Translator<'a> {
         method: &Member,
         attribute: &CodeAttribute<'a>,
         survey: &'a Survey,
+        fidelity: Fidelity,
     ) -> Result<Self> {
         let expected = attribute.bytecode.len() / 2 + 1;
         let mut this = Translator {
+            fidelity,
             class,
             pool: &class.pool,
             bytecode: attribute.bytecode,

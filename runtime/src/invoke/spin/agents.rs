@@ -3,13 +3,12 @@
 use super::concat;
 use crate::classes::load;
 use crate::library::{self, KnownClass};
-use crate::model::{Class, Owner, altered};
-use crate::options::options;
+use crate::model::{Class, Owner, Regime, altered};
 use crate::thread::{Result, Thread, World};
 
 /// Whether a site with a bootstrap method of this class may skip it.
 pub(super) fn allow_spinning(t: &mut Thread, bootstrap: &KnownClass) -> Result<bool> {
-    if options().agents.is_empty() {
+    if !Regime::REDEFINITION.holds() {
         return Ok(true);
     }
     // A transformer can only change what is loaded.

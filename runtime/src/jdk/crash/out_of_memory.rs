@@ -5,7 +5,8 @@ use super::report::report;
 use crate::heap;
 use crate::library::errors;
 use crate::options::options;
-use crate::services::exit;
+use crate::services::{exit, java_threads};
+use crate::thread::notices::{Notice, Resource};
 use crate::thread::{Pending, Thread};
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -14,6 +15,17 @@ const CAUSES: [&str; 4] = [heap::HEAP_FULL, heap::ARRAY_TOO_LONG, heap::METASPAC
 
 /// Of `-XX:+ExitOnOutOfMemoryError`.
 const EXIT_STATUS: i32 = 3;
+
+/// For an exception that the VM is about to throw.
+pub fn tell_agents(t: &mut Thread, pending: &Pending) {
+    let resource = match pending.message().filter(|_| pending.class == errors::OUT_OF_MEMORY.name()) {
+        Some(heap::HEAP_FULL) => Resource::Heap,
+        Some(message) if message == java_threads::refusal() => Resource::Threads,
+        Some(message) if CAUSES.contains(&message) => Resource::Other,
+        _ => return,
+    };
+    t.post(Notice::ResourceExhausted(resource, pending.message().unwrap_or_default()));
+}
 
 /// Looks at an exception that the VM is about to throw.
 pub fn notice(t: &mut Thread, pending: &Pending) {

@@ -10,6 +10,7 @@ use crate::thread::frames::Frame;
 use crate::thread::frozen::{Resumed, Suspension};
 use crate::thread::segments::Segment;
 use crate::thread::{Handle, Pinned, Result, Thread, Value, monitor, queues};
+use crate::tooling::jvmti::virtual_threads;
 use crate::{heap, upcalls};
 
 pub static NATIVES: &[Native] = &[
@@ -27,6 +28,21 @@ pub static NATIVES: &[Native] = &[
     native!(continuation::PIN, |t| pin(t, 1, "Pin overflow")?),
     native!(continuation::UNPIN, |t| pin(t, -1, "Not pinned")?),
     native!(virtual_thread::TAKE_VIRTUAL_THREAD_LIST_TO_UNBLOCK, |t| queues::take_unblocked(t)),
+    native!(virtual_thread::NOTIFY_JVMTI_START, |t| virtual_threads::started(t)),
+    native!(virtual_thread::NOTIFY_JVMTI_END, |t| virtual_threads::ended(t)),
+    native!(
+        virtual_thread::NOTIFY_JVMTI_MOUNT
+            | virtual_thread::NOTIFY_JVMTI_UNMOUNT
+            | virtual_thread::NOTIFY_JVMTI_HIDE_FRAMES,
+        |t, _: Handle, begins: bool| if begins {
+            virtual_threads::begin_switch(t)
+        } else {
+            virtual_threads::end_switch(t)
+        }
+    ),
+    native!(virtual_thread::NOTIFY_JVMTI_DISABLE_SUSPEND, |t, defers: bool| virtual_threads::defer_suspension(
+        t, defers
+    )),
 ];
 
 fn pin(t: &Thread, change: i32, refusal: &str) -> Result<()> {
@@ -53,6 +69,10 @@ fn enter(t: &mut Thread, continuation: Handle, boundary: Option<&'static Method>
         t.in_continuation(boundary, |t| unsafe { t.call_entry(first, bits.as_ptr(), 2) })
     };
     while outcome.status & Outcome::FROZEN != 0 {
+        // The library announces a switch only where it has yielded itself.
+        if t.suspension().0 != Suspension::Yield {
+            virtual_threads::begin_switch_now(t);
+        }
         let Err(throw) = t.scope(|t| save(t, continuation)) else { break };
         // With no room in the heap, it carries on as if it had been pinned.
         t.discard(throw);
@@ -89,6 +109,10 @@ fn thaw(t: &mut Thread, continuation: Handle, answer: u64) -> Outcome {
 
 fn unpack(t: &mut Thread, answer: u64) -> (Vec<Resumed>, Resumption) {
     let (suspension, _) = t.suspension();
+    if suspension != Suspension::Yield {
+        virtual_threads::end_switch_now(t);
+        monitor::report_reacquired(t);
+    }
     // Making the exception may collect, so it comes before the frames are read.
     let interrupted = if suspension == Suspension::Wait { monitor::end_wait(t).err() } else { None };
     let interrupted = interrupted.map(|throw| t.catch(throw));

@@ -42,15 +42,9 @@ pub static NATIVES: &[Native] = &[
             | url_class_path::GET_LOOKUP_CACHE_URLS,
         |_| ()
     ),
-    // Notices for debuggers and event recorders.
+    // Notices for event recorders.
     native!(
-        virtual_thread::NOTIFY_JVMTI_START
-            | virtual_thread::NOTIFY_JVMTI_END
-            | virtual_thread::NOTIFY_JVMTI_MOUNT
-            | virtual_thread::NOTIFY_JVMTI_UNMOUNT
-            | virtual_thread::NOTIFY_JVMTI_HIDE_FRAMES
-            | virtual_thread::POST_PINNED_EVENT
-            | virtual_thread::NOTIFY_JVMTI_DISABLE_SUSPEND
+        virtual_thread::POST_PINNED_EVENT
             | shutdown::BEFORE_HALT
             | finalizer::REPORT_COMPLETE
             | runtime::TRACE_INSTRUCTIONS

@@ -3,8 +3,8 @@
 use super::binding::{Code, Native, signature_of};
 use super::{
     accessors, array_copy, arrays, assertions, callers, class, constant_pool, continuation, diverted, foreign, idle,
-    instrument, invoke, loading, management, memory, modules, references, reflect, refused, security, stack_walk,
-    system, threads, traces, unsafe_objects,
+    invoke, loading, management, memory, modules, references, reflect, refused, security, stack_walk, system, threads,
+    traces, unsafe_objects,
 };
 use crate::jni;
 use crate::library::accessors::Accessor;
@@ -23,7 +23,6 @@ static TABLES: &[&[Native]] = &[
     continuation::NATIVES,
     foreign::NATIVES,
     idle::NATIVES,
-    instrument::NATIVES,
     invoke::NATIVES,
     loading::NATIVES,
     management::flags::NATIVES,
@@ -67,6 +66,7 @@ impl fmt::Display for LinkFault {
 pub fn bind(t: &mut Thread, method: &'static Method) -> thread::Result<NativeFn> {
     let class = if method.class.loader.is_bootstrap() { library::class_named(&method.class.name) } else { None };
     let signature = signature_of(method);
+    let signature = Signature { name: jni::prefixes::unwrapped_name(method).unwrap_or(signature.name), ..signature };
     let found = match (diverted::code_of(method), class) {
         (Some(code), _) => checked(code, signature),
         (None, Some(class)) => find(class, signature),

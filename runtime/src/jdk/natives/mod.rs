@@ -14,7 +14,6 @@ mod diverted;
 mod foreign;
 mod idle;
 mod index;
-mod instrument;
 mod invoke;
 mod loading;
 mod management;

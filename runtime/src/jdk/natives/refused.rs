@@ -10,9 +10,6 @@ pub static NATIVES: &[Native] = &[
         thread::STOP
             | thread::SUSPEND
             | thread::RESUME
-            | instrumentation::JAR_FILE
-            | instrumentation::LOAD_AGENT
-            | instrumentation::SET_NATIVE_METHOD_PREFIXES
             | perf::ATTACH
             | perf::DETACH
             | perf::CREATE_BYTE_ARRAY

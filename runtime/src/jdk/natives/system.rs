@@ -1,6 +1,7 @@
 //! `Object`, `System`, `Runtime`, and the library's small questions to the VM.
 
 use super::binding::{Native, native};
+use crate::arch::clock::{NANOS_PER_SECOND, read_nanos};
 use crate::heap::{self, strings};
 use crate::jdk::{properties, signals};
 use crate::jni::general::new_direct_buffer;
@@ -13,7 +14,6 @@ use crate::thread::{Handle, Ref, Result, Thread};
 use crate::upcalls;
 use std::time::{Duration, SystemTime};
 
-const NANOS_PER_SECOND: i64 = 1_000_000_000;
 /// Of the compiler's vectors.
 const VECTOR_BYTES: i32 = 16;
 
@@ -123,12 +123,4 @@ pub fn current_time_millis() -> i64 {
 
 pub fn nano_time() -> i64 {
     read_nanos(libc::CLOCK_MONOTONIC)
-}
-
-/// A clock that cannot be read gives 0.
-pub(super) fn read_nanos(clock: libc::clockid_t) -> i64 {
-    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
-    // SAFETY: the pointer is valid.
-    unsafe { libc::clock_gettime(clock, &mut time) };
-    time.tv_sec * NANOS_PER_SECOND + time.tv_nsec
 }

@@ -33,6 +33,7 @@ pub fn entry() -> Option<Entry> {
             .any(|start| key.starts_with(start))
     };
     let is_usual = HOOKS.iter().all(|hook| hook.exists())
+        && options.agents.is_empty()
         && options.boot_class_path_append.is_empty()
         && !options.properties.iter().any(|(key, _)| shapes_modules(key.as_bytes()));
     is_usual.then(|| cache::booted_state(options))?

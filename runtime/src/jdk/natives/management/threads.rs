@@ -1,8 +1,8 @@
 //! `ThreadMXBean`.
 
+use crate::arch::clock::read_nanos;
 use crate::heap;
 use crate::jdk::natives::binding::{Native, native};
-use crate::jdk::natives::system::read_nanos;
 use crate::jdk::natives::traces;
 use crate::library;
 use crate::services::java_threads::{self, PEAK};
@@ -78,22 +78,14 @@ fn allocated(thread: &ThreadState) -> i64 {
 }
 
 fn total_time(thread: &ThreadState) -> i64 {
-    cpu_clock(thread).map_or(0, read_nanos)
+    thread.cpu_clock().map_or(0, read_nanos)
 }
 
 fn user_time(thread: &ThreadState) -> i64 {
     // Linux keeps a clock's kind in its low bits.
     const KIND_MASK: libc::clockid_t = 3;
     const USER_TIME: libc::clockid_t = 1;
-    cpu_clock(thread).map_or(0, |clock| read_nanos(clock & !KIND_MASK | USER_TIME))
-}
-
-fn cpu_clock(thread: &ThreadState) -> Option<libc::clockid_t> {
-    let os_thread = thread.os_thread().filter(|&os_thread| os_thread != 0)?;
-    let mut clock = 0;
-    // SAFETY: a registered thread has not ended.
-    let status = unsafe { libc::pthread_getcpuclockid(os_thread as _, &mut clock) };
-    (status == 0).then_some(clock)
+    thread.cpu_clock().map_or(0, |clock| read_nanos(clock & !KIND_MASK | USER_TIME))
 }
 
 fn deadlocked<'s>(t: &mut Thread<'s>, locks: Locks) -> Result<Ref<'s>> {

@@ -1,0 +1,1 @@
+micromamba create --quiet --yes --no-deps --prefix "$PWD/gradle" --channel conda-forge gradle

@@ -1,0 +1,3 @@
+public class Till {
+    public static int price(int item) { return item % 7; }
+}

@@ -1,0 +1,1 @@
+"$JAVA_HOME/bin/javac" -g -d . "$CASE/Basket.java"

@@ -1,0 +1,3 @@
+mkdir second
+"$JAVA_HOME/bin/javac" -g -cp "$JAVA_HOME/lib/tools.jar" -sourcepath "$SHARED" -d . "$CASE"/*.java
+"$JAVA_HOME/bin/javac" -g -d second "$CASE/second/Tax.java"
