@@ -73,11 +73,12 @@ const STARTUP: &[&str] = &["tests/java/startup"];
 const APPS: &[&str] = &["tests/java/apps"];
 /// An AOT cache serves one command line, whose class path has no folder.
 const AOT_APPS: &[&str] = &["tests/java/apps/clojure", "tests/java/apps/javac", "tests/java/apps/rhino"];
+const DEBUGGED: &str = "rjit -agentlib:jdwp=transport=dt_socket,server=y,suspend=n,quiet=y,address=127.0.0.1:0";
 const ALL: &[Figure] = &[WarmedUp, WholeRun, PeakMemory];
 const WHOLE: &[Figure] = &[WholeRun, PeakMemory];
 
 #[rustfmt::skip]
-const TABLES: [Table; 18] = [
+const TABLES: [Table; 19] = [
     Table { programs: &["benches/long"], jdk: None, cache: Empty, ours: "rjit", theirs: "java", figures: &[WarmedUp, PeakMemory] },
     Table { programs: STARTUP, jdk: None, cache: Warm, ours: "rjit", theirs: "java", figures: WHOLE },
     Table { programs: STARTUP, jdk: None, cache: Empty, ours: "rjit", theirs: "java", figures: WHOLE },
@@ -93,6 +94,7 @@ const TABLES: [Table; 18] = [
     Table { programs: &["benches/fresh"], jdk: None, cache: Empty, ours: "rjit", theirs: "java", figures: ALL },
     Table { programs: HELLO, jdk: None, cache: Empty, ours: "rjit -Xshare:off", theirs: "java -Xshare:off", figures: WHOLE },
     Table { programs: PROGRAMS, jdk: None, cache: Empty, ours: "rjit", theirs: "java -XX:TieredStopAtLevel=1", figures: &[WarmedUp] },
+    Table { programs: PROGRAMS, jdk: None, cache: Empty, ours: DEBUGGED, theirs: "rjit", figures: &[WarmedUp] },
     Table { programs: PROGRAMS, jdk: None, cache: Empty, ours: "rjit", theirs: "rjit -Xint", figures: &[WarmedUp] },
     Table { programs: PROGRAMS, jdk: None, cache: Empty, ours: "rjit -Xint", theirs: "java -Xint", figures: &[WholeRun] },
     Table { programs: PROGRAMS, jdk: Some(25), cache: Empty, ours: "rjit -Xint", theirs: "java -Xint", figures: &[WholeRun] },

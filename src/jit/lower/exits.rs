@@ -245,6 +245,7 @@ impl Lowering<'_> {
             }
             (Op::VirtualArray(class, length), _) => Location::Virtual(self.new_virtual(located, class, length)),
             (_, Home::Frame(word)) => Location::Frame { area: Area::Homes, word, is_reference: true },
+            (_, Home::Copied(word)) => Location::Frame { area: Area::Homes, word, is_reference: false },
             _ => {
                 let bits = self.bits(value);
                 self.in_scratch(located, bits, ty)

@@ -9,6 +9,7 @@ use crate::jit::ir::*;
 use cranelift_codegen::ir as clif;
 use cranelift_codegen::ir::{InstBuilder, MemFlagsData, StackSlotData, StackSlotKind};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Switch};
+use rjit_runtime::model::Regime;
 use rjit_runtime::thread::offsets;
 use rustc_hash::FxHashMap;
 
@@ -22,7 +23,10 @@ pub fn emit(
     settings: Settings,
 ) -> Emitted {
     let cfg = Cfg::new(graph);
-    let liveness = Liveness::new(graph, &cfg);
+    let mut liveness = Liveness::new(graph, &cfg);
+    if settings.regime.contains(Regime::DEBUGGING) {
+        liveness.copy_shown_numbers(graph, &cfg);
+    }
     let arguments = graph[ENTRY].params.iter().map(|&param| passed_type(graph[param].ty));
     function.signature = java_signature(settings.isa, arguments, graph.entry.body.method().result().into());
     let mut region = |user_id: u32, description: &'static str| {

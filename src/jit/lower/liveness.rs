@@ -8,6 +8,8 @@ use std::collections::BTreeSet;
 
 /// A reference that crosses calls at least this often for each time that it is defined stays in the frame.
 const OFTEN: f32 = 0.4;
+/// A copy of a number costs no load, so it pays once it spares as many stores as it makes.
+const NEARLY_ALWAYS: f32 = 0.9;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Home {
@@ -17,6 +19,8 @@ pub enum Home {
     Variable,
     /// It is stored once, in this word, and loaded at each use.
     Frame(u32),
+    /// A number that stays in a register, and is also stored once, in this word, for the views of many calls.
+    Copied(u32),
 }
 
 pub struct Liveness {
@@ -61,6 +65,25 @@ impl Liveness {
             }
         }
         liveness
+    }
+
+    /// For debuggable code, whose calls would otherwise each store all the numbers of their states.
+    pub fn copy_shown_numbers(&mut self, graph: &Graph, cfg: &Cfg) {
+        let mut calls = graph.by_value(0.0);
+        for &block in &cfg.order {
+            for call in graph[block].nodes.iter().map(|&value| &graph[value]).filter(|node| node.op.is_call()) {
+                graph.state_values(call.state).for_each(|value| calls[value] += graph[block].frequency);
+            }
+        }
+        for &block in &cfg.order {
+            for &value in graph[block].params.iter().chain(&graph[block].nodes) {
+                let is_number = matches!(graph[value].ty, Type::Int | Type::Long | Type::Float | Type::Double);
+                if is_number && !graph.is_floating(value) && calls[value] > NEARLY_ALWAYS * graph[block].frequency {
+                    self.homes[value] = Home::Copied(self.frame_words);
+                    self.frame_words += 1;
+                }
+            }
+        }
     }
 
     /// Returns whether more is live on entry than was known.

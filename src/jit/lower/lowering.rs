@@ -159,6 +159,11 @@ impl Lowering<'_> {
                 self.b.def_var(variable, result);
             }
             Home::Frame(word) => self.save(Area::Homes, word, result),
+            Home::Copied(word) => {
+                self.values[value] = Some(result);
+                let bits = self.bits(value);
+                self.save(Area::Homes, word, bits);
+            }
         }
     }
 
@@ -189,7 +194,7 @@ impl Lowering<'_> {
                 self.b.ins().load(types::I64, self.regions.metadata, address, 0)
             }
             _ => match self.liveness.homes[value] {
-                Home::Register => self.values[value].expect("a definition precedes its uses"),
+                Home::Register | Home::Copied(_) => self.values[value].expect("a definition precedes its uses"),
                 Home::Variable => self.b.use_var(self.variables[&value]),
                 Home::Frame(word) => self.saved(Area::Homes, word),
             },

@@ -149,12 +149,9 @@ pub static FUNCTIONS: &[Function] = &[
         env,
         &[prefix]
     )),
-    plain!(
-        SetNativeMethodPrefixes = 74,
-        ALWAYS,
-        Can::SET_NATIVE_METHOD_PREFIX,
-        |env, count: i32, prefixes: In<Text>| { set_prefixes(env, prefixes.all(count)?) }
-    ),
+    plain!(SetNativeMethodPrefixes = 74, ALWAYS, Can::SET_NATIVE_METHOD_PREFIX, |env, count: i32, texts: In<Text>| {
+        set_prefixes(env, texts.all(count)?)
+    }),
 ];
 
 fn declaration(field: &'static Field) -> Answer<(&'static Member<'static>, &'static ConstantPool<'static>)> {

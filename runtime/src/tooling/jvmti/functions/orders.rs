@@ -56,8 +56,11 @@ pub static FUNCTIONS: &[Function] = &[
             view.stack.ok_or(Error::OpaqueFrame)?.order_throw(t.obj(exception));
             Ok(())
         })?;
-        // That ends a wait.
-        if is_virtual { Ok(()) } else { threads::interrupt(t, target) }
+        // That ends a wait. The exception may have ended the thread already.
+        if !is_virtual {
+            _ = threads::interrupt(t, target);
+        }
+        Ok(())
     }),
     function!(NotifyFramePop = 20, LIVE, Can::FRAME_POP_EVENTS, |t, call, thread: JObject, depth: i32| {
         let target = Target::new(t, thread)?;

@@ -152,8 +152,8 @@ pub static FUNCTIONS: &[Function] = &[
     function!(SetJNIFunctionTable = 120, STARTED, Can::NOTHING, |t, _, table: In<usize>| {
         let entries = table.all(jdk().jni_functions.into())?;
         let table = JNI_FUNCTIONS.load(Relaxed) as *mut usize;
-        // SAFETY: no JDK's table is longer than ours. C code that runs meanwhile finds each word old or new.
         t.stop_the_world(|_| {
+            // SAFETY: no JDK's table is longer than ours. C code that runs meanwhile finds each word old or new.
             (0..).zip(entries).for_each(|(index, &entry)| unsafe { table.add(index).write_volatile(entry) })
         });
         Ok(())
