@@ -195,7 +195,11 @@ impl Policy {
         let attempt = CompilerState::of(body).attempts;
         let usual = if purpose == Purpose::First { Tuning::USUAL } else { Tuning::SECOND };
         let mut tuning = self.options.vary.map_or(usual, |seed| Tuning::draw(seed, body, attempt));
-        tuning.checks_every_entry = Regime::DEBUGGING.holds();
+        if Regime::DEBUGGING.holds() {
+            tuning.checks_every_entry = true;
+            // A trap keeps no variables.
+            tuning.traps = false;
+        }
         tuning.prunes &= attempt < PRUNED_ATTEMPTS;
         if let Some(survey) = Survey::of(body).filter(|_| purpose == Purpose::Second) {
             tuning.trusts_surveys &= survey.uses.fetch_add(1, Relaxed) < TRUSTING_ATTEMPTS;

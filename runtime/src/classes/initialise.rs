@@ -1,7 +1,7 @@
 //! Initialisation (JVMS §5.5).
 
+use super::turns::{self, Ticket};
 use super::{describe, link, select};
-use crate::arch::futex;
 use crate::classfile::{Constant, access};
 use crate::heap::strings;
 use crate::library::{self, errors, jdk};
@@ -9,12 +9,6 @@ use crate::model::event::{self, Event};
 use crate::model::{Class, ClassState};
 use crate::thread::{Handle, Ref, Result, Thread, Throw, Value};
 use std::cell::Cell;
-use std::sync::atomic::AtomicU32;
-use std::sync::atomic::Ordering::SeqCst;
-
-/// Changes whenever an initialisation ends; waiting threads sleep on it.
-static ENDINGS: AtomicU32 = AtomicU32::new(0);
-static WAITERS: AtomicU32 = AtomicU32::new(0);
 
 thread_local! {
     static INITIALISERS_BEGUN: Cell<u64> = const { Cell::new(0) };
@@ -30,16 +24,19 @@ fn initialise_now(t: &mut Thread, class: &'static Class) -> Result<()> {
     link::link(t, class)?;
     let id = t.id();
     loop {
-        let seen = ENDINGS.load(SeqCst);
+        let ticket = Ticket::take();
         let mut lock = class.initialisation.lock();
         match class.state() {
             ClassState::BeingInitialised if lock.thread != Some(id) => {
                 let thread = lock.thread.unwrap_or_default();
                 drop(lock);
                 event::emit(|| Event::InitialisationAwaited { class, thread });
-                WAITERS.fetch_add(1, SeqCst);
-                t.at_rest(|| futex::wait(&ENDINGS, seen, None));
-                WAITERS.fetch_sub(1, SeqCst);
+                ticket.wait(t);
+            }
+            // A debugger sets its breakpoints meanwhile.
+            ClassState::Linked if lock.announcer.is_some_and(|announcer| announcer != id) => {
+                drop(lock);
+                ticket.wait(t);
             }
             ClassState::BeingInitialised | ClassState::Initialised => return Ok(()),
             ClassState::Erroneous => {
@@ -70,10 +67,7 @@ fn initialise_now(t: &mut Thread, class: &'static Class) -> Result<()> {
     lock.failure = summary.map(|summary| class.owner.root(Some(t.obj(summary))));
     class.set_state(state);
     drop(lock);
-    ENDINGS.fetch_add(1, SeqCst);
-    if WAITERS.load(SeqCst) != 0 {
-        futex::wake_all(&ENDINGS);
-    }
+    turns::end();
     failure.map_or(Ok(()), |exception| Err(wrap(t, exception)))
 }
 

@@ -3,6 +3,9 @@
 /// The phrases in which errors place a class.
 pub mod describe;
 
+/// The waiting of §5.5.
+mod turns;
+
 /// §5.4.6.
 pub mod select;
 

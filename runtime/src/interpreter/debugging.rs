@@ -6,7 +6,7 @@ use super::{calls, encode};
 use crate::classes::resolve;
 use crate::classfile::{BasicType, CpIndex, opcode};
 use crate::code::{Analysis, Kind, Mark, Pc, Reg};
-use crate::model::Body;
+use crate::model::{Body, Method};
 use crate::thread::debugged::{Demands, Exit};
 use crate::thread::notices::Notice;
 use crate::thread::{Kept, Result, Thread, Value, monitor};
@@ -19,11 +19,13 @@ pub fn at_mark(t: &mut Thread, m: Paused, mark: Mark) -> Result<()> {
     if t.demands().contains(Demands::EXIT) {
         return Ok(());
     }
+    let is_shown = !is_plumbing(m.body().method);
+    let reports_calls = is_shown && t.demands().contains(Demands::CALLS);
     match mark {
-        Mark::Entry if t.demands().contains(Demands::CALLS) => t.post(Notice::MethodEntry),
+        Mark::Entry if reports_calls => t.post(Notice::MethodEntry),
         Mark::Entry => {}
         Mark::Bytecode => {
-            if t.reports_steps() {
+            if is_shown && t.reports_steps() {
                 t.post(Notice::SingleStep);
             }
             if m.low() != 0 && !t.demands().contains(Demands::EXIT) {
@@ -32,13 +34,24 @@ pub fn at_mark(t: &mut Thread, m: Paused, mark: Mark) -> Result<()> {
         }
         Mark::Field if m.low() != 0 => report_field(t, m.offset(1)),
         Mark::Field => {}
-        Mark::Exit(result) if m.low() != 0 || t.demands().contains(Demands::CALLS) => {
+        Mark::Exit(result) if m.low() != 0 || reports_calls => {
             let result = result.map_or(Value::Bits(0), |register| value(t, m, register.0, m.body().method.result));
             t.post(Notice::MethodExit(Some(result)));
         }
         Mark::Exit(_) => {}
     }
     throw_if_ordered(t)
+}
+
+/// Code that the VM has spun in place of the library's method handles, which a debugger's filters would pass over.
+fn is_plumbing(method: &Method) -> bool {
+    let is_lambda = !method.class.interfaces.is_empty();
+    method.class.flags.generated && (method.is_static() || !is_lambda)
+}
+
+/// A step goes into the initialiser of a class that is instantiated, and passes over all other linking.
+pub fn steps_into_linking(t: &Thread, m: Paused) -> bool {
+    t.reports_steps() && bytecode_at(m.body(), m.body().pc_of(m.op())) == Some(opcode::NEW)
 }
 
 fn throw_if_ordered(t: &Thread) -> Result<()> {

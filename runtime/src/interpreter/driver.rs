@@ -195,6 +195,9 @@ fn serve(t: &mut Thread, m: Paused, stop: Stop) -> Result<Then> {
             return Err(throws::index_out_of_bounds(t, m.c(), m.object(t, op.b).map_or(0, Obj::length)));
         }
         Stop::NotOwner => return Err(t.throw_bare(&errors::ILLEGAL_MONITOR_STATE)),
+        Stop::Link if debugging::steps_into_linking(t, m) => {
+            return linking::link(t, body, body.pc_of(op)).map(Then::RunAs);
+        }
         Stop::Link => return t.hiding_steps(|t| linking::link(t, body, body.pc_of(op))).map(Then::RunAs),
         Stop::Call if calls::site(m).dispatch.load(Relaxed) == Dispatch::LinkToNative as u8 => {
             m.set(op.a, call_foreign(t, m)?);

@@ -12,6 +12,7 @@ use crate::library::{errors, jdk};
 use crate::model::{Field, Method, Variable, lookup};
 use crate::services::reflection;
 use crate::thread::call::JavaType;
+use crate::thread::notices::Notice;
 use crate::thread::{Result, Thread, Value};
 use smallvec::SmallVec;
 
@@ -152,6 +153,7 @@ fn variable<'t>(t: &'t Thread, object: JObject, field: &Field) -> Result<Variabl
 
 extern "C" fn get_field<T: Typed>(env: Env, object: JObject, field: &'static Field) -> T {
     enter(env, |t| {
+        t.post(Notice::FieldAccess(field, object.filter(|_| !field.is_static())));
         let bits = variable(t, object, field)?.volatile_bits();
         // SAFETY: the value is fresh.
         Ok(T::from_value(t, unsafe { Value::from_bits(t, field.ty, bits) }))
@@ -160,9 +162,11 @@ extern "C" fn get_field<T: Typed>(env: Env, object: JObject, field: &'static Fie
 
 extern "C" fn set_field<T: Typed>(env: Env, object: JObject, field: &'static Field, value: T) {
     enter(env, |t| {
+        let value = value.into_value();
+        t.post(Notice::FieldModification(field, object.filter(|_| !field.is_static()), value));
         static_finals::expose(t, field);
         let variable = variable(t, object, field)?;
-        let bits = value.into_value().bits(t);
+        let bits = value.bits(t);
         // SAFETY: the value is fresh, and C code uses the function of the field's type.
         unsafe { if field.is_volatile() { variable.set_volatile_bits(bits) } else { variable.set_bits(bits) } };
         Ok(())

@@ -62,6 +62,8 @@ pub enum ClassState {
 pub struct Initialisation {
     /// The id of the thread that runs `<clinit>`.
     pub thread: Option<u64>,
+    /// That of the thread which is telling agents that the class is prepared.
+    pub announcer: Option<u64>,
     /// What went wrong, and on which thread.
     pub failure: Option<Root>,
     /// A failure to link, which every later attempt repeats.

@@ -146,8 +146,7 @@ fn acquire_or_unmount(t: &Thread, object: Obj) -> bool {
 fn acquire(t: &mut Thread, object: Handle) {
     loop {
         if t.is_held_by_agent() {
-            pass_turn(t, t.obj(object));
-            t.heed_agent();
+            stay_suspended(t, object);
         }
         if acquire_or_queue(t.obj(object), || platform_waiter(t, t.obj(object))) {
             return;
@@ -155,6 +154,22 @@ fn acquire(t: &mut Thread, object: Handle) {
         t.set_status(Status::Blocked);
         t.await_signal(MONITOR, None);
         t.blocker.set(None);
+        t.set_status(Status::Runnable);
+    }
+}
+
+/// Meanwhile it shows as waiting for the lock, as it did before it was woken.
+#[cold]
+fn stay_suspended(t: &mut Thread, object: Handle) {
+    pass_turn(t, t.obj(object));
+    let is_runnable = t.carrier().map(Status::of) == Some(Status::Runnable);
+    t.blocker.set(Some(t.obj(object)));
+    if is_runnable {
+        t.set_status(Status::Blocked);
+    }
+    t.heed_agent();
+    t.blocker.set(None);
+    if is_runnable {
         t.set_status(Status::Runnable);
     }
 }
@@ -330,11 +345,11 @@ pub fn wait(t: &mut Thread, object: Handle, timeout: Option<Duration>) -> Result
             break true;
         }
     };
-    t.blocker.set(None);
     if Topic::MonitorWaited.is_wanted() {
         pass_turn(t, t.obj(object));
         t.post(Notice::MonitorWaited { monitor: object, has_timed_out: !notified && !t.is_interrupted() });
     }
+    t.blocker.set(None);
     acquire(t, object);
     t.set_status(Status::Runnable);
     // A notification is never lost to an interrupt (JLS §17.2.4).

@@ -127,10 +127,10 @@ impl<'s> Thread<'s> {
         self.demands().contains(Demands::STEPS) && !self.debugged.hides_steps.get()
     }
 
-    /// Runs `action`, whose Java code a step passes over.
+    /// Runs `action`, whose Java code a step that is under way passes over.
     #[inline]
     pub fn hiding_steps<T>(&mut self, action: impl FnOnce(&mut Thread<'s>) -> T) -> T {
-        let before = self.debugged.hides_steps.replace(true);
+        let before = self.debugged.hides_steps.replace(self.demands().contains(Demands::STEPS));
         let result = action(self);
         self.debugged.hides_steps.set(before);
         result

@@ -3,11 +3,12 @@
 
 use super::verification;
 use crate::classes::namespace::{constraints, violations};
+use crate::classes::turns;
 use crate::installed;
 use crate::library::{errors, jdk};
 use crate::model::compiled::{self, Subject};
 use crate::model::{Class, ClassState, Method, lookup};
-use crate::thread::notices::Notice;
+use crate::thread::notices::{Notice, Topic};
 use crate::thread::{Result, Thread};
 use std::sync::atomic::Ordering;
 
@@ -27,11 +28,17 @@ fn link_now(t: &mut Thread, class: &'static Class) -> Result<()> {
     verification::verify(t, class, class.file())?;
     impose_constraints(t, class)?;
     join_hierarchy(t, class);
-    let guard = class.initialisation.lock();
-    if class.state() == ClassState::Loaded {
-        class.set_state(ClassState::Linked);
+    let mut guard = class.initialisation.lock();
+    if class.state() != ClassState::Loaded {
+        return Ok(());
+    }
+    class.set_state(ClassState::Linked);
+    if Topic::ClassPrepare.is_wanted() {
+        guard.announcer = Some(t.id());
         drop(guard);
         t.post(Notice::ClassPrepare(class));
+        class.initialisation.lock().announcer = None;
+        turns::end();
     }
     Ok(())
 }

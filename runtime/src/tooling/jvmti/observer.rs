@@ -138,6 +138,7 @@ fn report_field(t: &mut Thread, place: Place, field: &'static Field, object: Ref
     arguments.extend(new.into_iter().flat_map(|value| [Word(letter.into()), value.into()]));
     for environment in Environment::all() {
         if environment.watched.lock().fields.contains(&(field, topic)) {
+            t.show_steps();
             post_to(t, environment, topic, &arguments);
         }
     }
@@ -156,6 +157,7 @@ fn take_frame_pops(t: &mut Thread, frame: Frame) -> Vec<&'static Environment> {
     }
     let ending = FramePop { height: View::of_current(t).frames.len(), method };
     agents.retain(|agent| records.part_mut(key, agent).frame_pops.extract_if(.., |pop| *pop == ending).count() > 0);
+    records.publish_wanted();
     drop(records);
     if !agents.is_empty() {
         watches::refresh_method(t, frame.method);

@@ -1,6 +1,7 @@
 //! Reading the compiled frames of a thread that stands still, so that their variables can be seen and changed.
 
 use super::abi::{Answer, Error, without_exception};
+use super::records;
 use super::targets::{Target, View};
 use crate::installed::COMPILER;
 use crate::thread::located::{Located, MachineFrame, Place};
@@ -20,6 +21,8 @@ pub fn open<'s>(
     target: Target<'s>,
     choose: impl for<'t> FnOnce(&View<'t>) -> Vec<Located<'t>>,
 ) -> Answer {
+    // One that was woken since its suspension is about to stop again.
+    records::await_rest(t);
     let _opening = t.lock_natively(&OPENING);
     let mut closed = target.inspect(t, |t, view| {
         let Some(stack) = view.stack.filter(|&stack| is_still(t, stack)) else { return Ok(Vec::new()) };

@@ -9,6 +9,7 @@ use crate::thread::{Stack, Thread, ThreadState};
 use parking_lot::{Mutex, MutexGuard};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Key {
@@ -120,7 +121,9 @@ impl Records {
         let of_agents = Environment::all().into_iter().map(|environment| environment.wanted(0));
         let of_threads = self.parts().filter(|(_, part)| part.enabled != 0);
         let of_threads = of_threads.map(|(environment, part)| environment.wanted(part.enabled));
-        WANTED.store(of_agents.chain(of_threads).fold(ALWAYS, |all, bits| all | bits), Relaxed);
+        // A frame pop must be seen to even if its event has been disabled since, or its method would stay watched.
+        let of_frames = self.parts().any(|(_, part)| !part.frame_pops.is_empty()).then_some(Topic::FramePop.bit());
+        WANTED.store(of_agents.chain(of_threads).chain(of_frames).fold(ALWAYS, |all, bits| all | bits), Relaxed);
     }
 
     pub fn apply_suspension(&self, state: &ThreadState) {
@@ -162,4 +165,17 @@ pub fn apply_all_suspensions(t: &mut Thread) {
         let records = records();
         threads.iter().for_each(|state| records.apply_suspension(state));
     });
+}
+
+/// Waits until all other threads that are suspended have stopped.
+pub fn await_rest(t: &mut Thread) {
+    const PATIENCE: Duration = Duration::from_micros(50);
+    let own = t.id();
+    let is_on_its_way = |state: &ThreadState| {
+        state.id() != own && state.is_java_thread() && !state.is_at_rest() && records().is_suspended(Key::of(state))
+    };
+    while t.with_threads(|threads| threads.iter().any(is_on_its_way)) {
+        // It is at rest meanwhile, for another thread that suspends it in turn.
+        t.at_rest_unheeding(|| std::thread::sleep(PATIENCE));
+    }
 }

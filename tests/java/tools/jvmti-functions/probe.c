@@ -113,7 +113,7 @@ static void JNICALL on_catch(jvmtiEnv *unused, JNIEnv *env, jthread thread, jmet
 
 static void JNICALL on_write(jvmtiEnv *unused, JNIEnv *env, jthread thread, jmethodID method, jlocation place, jclass type,
                              jobject object, jfieldID field, char letter, jvalue value) {
-    SAY("write of %c %d at %d", letter, value.i, (int) place);
+    SAY("write of %c %d in %s at %d", letter, value.i, name_of(method), place < 0 ? 0 : (int) place);
 }
 
 JNIEXPORT void JNICALL Java_Subject_trace(JNIEnv *env, jclass type, jboolean on) {
@@ -123,6 +123,7 @@ JNIEXPORT void JNICALL Java_Subject_trace(JNIEnv *env, jclass type, jboolean on)
     jvmtiEvent events[] = {JVMTI_EVENT_METHOD_ENTRY, JVMTI_EVENT_METHOD_EXIT, JVMTI_EVENT_FRAME_POP, JVMTI_EVENT_SINGLE_STEP,
                            JVMTI_EVENT_EXCEPTION_CATCH, JVMTI_EVENT_FIELD_MODIFICATION};
     for (int i = 0; i < 6; i++) TI(SetEventNotificationMode, on ? JVMTI_ENABLE : JVMTI_DISABLE, events[i], thread);
+    if (on) (*env)->SetStaticIntField(env, type, (*env)->GetStaticFieldID(env, type, "total", "I"), 0);
 }
 
 JNIEXPORT void JNICALL Java_Subject_locals(JNIEnv *env, jclass type) {

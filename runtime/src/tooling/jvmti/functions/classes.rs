@@ -78,9 +78,8 @@ pub static FUNCTIONS: &[Function] = &[
         STARTED,
         Can::NOTHING,
         |t, _, class: JObject, count: Out<i32>, out: Out<*mut MethodId>| {
-            // The VM's own copy of a method has a name that starts like those of initialisers.
-            let is_declared = |name: &[u8]| !name.starts_with(b"<") || name.ends_with(b"init>");
-            let methods = prepared(t, class)?.methods.all().iter().filter(|method| is_declared(method.name()));
+            // The VM's own are among them, since a debugger must know the method of every frame.
+            let methods = prepared(t, class)?.methods.all().iter();
             out.set_all(&count, &methods.map(MethodId::of).collect::<Vec<_>>())
         }
     ),

@@ -175,7 +175,12 @@ fn is_synthetic(member: &Member, pool: &ConstantPool) -> bool {
 
 fn variables(version: Version) -> Answer<Vec<Variable>> {
     let (code, pool) = (version.code()?, &version.definition.file.pool);
-    require(code.attributes.find(pool, b"LocalVariableTable").is_some(), Error::AbsentInformation)?;
+    // A method without variables has no table, even in a class that was compiled with them.
+    let mut all_code = version.definition.file.methods.iter().filter_map(|method| method.code(pool));
+    require(
+        all_code.any(|code| code.attributes.find(pool, b"LocalVariableTable").is_some()),
+        Error::AbsentInformation,
+    )?;
     let describe = |LocalVariable { start, length, name, descriptor, slot }| {
         let generic = code.generic_variables(pool).find(|it| (it.start, it.length, it.slot) == (start, length, slot));
         Ok(Variable {

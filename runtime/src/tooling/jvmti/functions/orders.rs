@@ -72,6 +72,7 @@ pub static FUNCTIONS: &[Function] = &[
         let pop = FramePop { height, method: method.id() };
         require(!records().part_mut(target.key, call.env).frame_pops.contains(&pop), Error::Duplicate)?;
         records().part_mut(target.key, call.env).frame_pops.push(pop);
+        records().publish_wanted();
         watches::refresh_method(t, method);
         Ok(())
     }),

@@ -1,14 +1,13 @@
 //! Suspending and resuming threads.
 
 use crate::jni::JObject;
-use crate::thread::{Thread, ThreadState};
+use crate::thread::Thread;
 use crate::tooling::jvmti::abi::{self, Answer, Error, In, Out, require};
 use crate::tooling::jvmti::capabilities::Can;
 use crate::tooling::jvmti::function::{Function, LIVE, function};
 use crate::tooling::jvmti::opening::OPENING;
-use crate::tooling::jvmti::records::{self, Key, records};
+use crate::tooling::jvmti::records::{self, records};
 use crate::tooling::jvmti::targets::{self, Target};
-use std::time::Duration;
 
 const OF_VIRTUAL_THREADS: Can = Can::SUSPEND.union(Can::SUPPORT_VIRTUAL_THREADS);
 
@@ -80,20 +79,8 @@ fn carry_out<T>(t: &mut Thread<'static>, change: Change, note: impl FnOnce(&Thre
     records::apply_all_suspensions(t);
     drop(opening);
     if change == Change::Suspend {
-        await_rest(t);
+        records::await_rest(t);
         t.heed_agent();
     }
     result
-}
-
-fn await_rest(t: &mut Thread) {
-    const PATIENCE: Duration = Duration::from_micros(50);
-    let own = t.id();
-    let is_on_its_way = |state: &ThreadState| {
-        state.id() != own && state.is_java_thread() && !state.is_at_rest() && records().is_suspended(Key::of(state))
-    };
-    while t.with_threads(|threads| threads.iter().any(is_on_its_way)) {
-        // It is at rest meanwhile, for another thread that suspends it in turn.
-        t.at_rest_unheeding(|| std::thread::sleep(PATIENCE));
-    }
 }
