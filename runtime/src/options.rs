@@ -140,6 +140,25 @@ pub enum CrashReport {
     Suppressed,
 }
 
+/// What tools in other processes may do.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Attach {
+    pub listening: Listening,
+    /// `-XX:-EnableDynamicAgentLoading`.
+    pub refuse_agents: bool,
+    /// There is no file by which `jps` finds the VM.
+    pub hide_counters: bool,
+}
+
+/// When the VM listens for tools.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Listening {
+    #[default]
+    OnSignal,
+    FromStart,
+    Never,
+}
+
 /// What a `Throwable` records.
 #[derive(Clone, Copy, Debug)]
 pub struct StackTraces {
@@ -235,6 +254,7 @@ pub struct Options {
     pub disable_finalization: bool,
     pub on_out_of_memory: OnOutOfMemory,
     pub on_crash: OnCrash,
+    pub attach: Attach,
     pub console: Console,
     pub stack_traces: StackTraces,
     /// The flags that hold for this run. The runtime acts on the other fields, and only reports these.

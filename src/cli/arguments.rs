@@ -299,7 +299,7 @@ fn missing_value(typed: &OsStr, long: &OsStr) -> String {
     format!("Error: {} requires {needed}", typed.display())
 }
 
-fn read(file: &OsStr) -> Result<Vec<u8>, String> {
+pub fn read(file: &OsStr) -> Result<Vec<u8>, String> {
     let mut text = Vec::new();
     match File::open(file).and_then(|file| file.take(LARGEST_FILE + 1).read_to_end(&mut text)) {
         Err(_) => Err(format!("Error: could not open `{}'", file.display())),

@@ -12,6 +12,8 @@ pub fn jit_options(execution: &Execution) -> Option<jit::Options> {
         fail_guards: execution.fail_guards,
         compile_only: execution.compile_only.clone(),
         plant_fault: execution.plant_fault.clone().map(|method| (method, planted_fault(execution.fault_kind))),
+        commands: Vec::new(),
+        start_afresh: false,
         check_beliefs: execution.check_beliefs,
         vary: execution.vary_compiler,
         print: jit::Print {

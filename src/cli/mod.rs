@@ -4,6 +4,7 @@ mod arguments;
 mod cache;
 mod class_file;
 mod compare;
+mod compile_commands;
 mod compiler;
 mod definition;
 mod flags;
@@ -82,6 +83,7 @@ fn run(words: Vec<OsString>, persona: Persona, environment: Environment) -> Resu
     tools::log::start(&cli.log, arguments.flags.for_gc_log(cli), jdk.library)
         .map_err(|fault| vm_not_created(&fault))?;
     flags::report::print(&arguments.flags, &options);
+    let commands = compile_commands::gather(&arguments.flags, &options);
     print_version(cli, &jdk);
     if lacks_program {
         if options.queries.is_empty() {
@@ -95,7 +97,7 @@ fn run(words: Vec<OsString>, persona: Persona, environment: Environment) -> Resu
         return Ok(0);
     }
     start_tools(cli)?;
-    let compiler = jit_options(&cli.execution);
+    let compiler = jit_options(&cli.execution).map(|compiler| commands.added_to(compiler));
     let code_key = compiler.as_ref().filter(|_| options.patched_modules.is_empty()).and_then(jit::cache_key);
     if cli.execution.cache != Some(false)
         && let Some(folder) = cache::folder(environment)?

@@ -7,6 +7,7 @@
 mod beliefs;
 mod build;
 mod code_heap;
+pub mod commands;
 mod compile;
 mod compiler_state;
 mod deoptimise;
@@ -43,11 +44,12 @@ pub fn install(options: Options) {
     if let Some(seed) = options.vary {
         event::subscribe(move |event| log::print_seed_on_failure(event, seed));
     }
+    commands::install(options.commands.clone());
     let policy: &'static policy::Policy = Box::leak(Box::new(policy::Policy::new(options)));
     COMPILER.get_or_init(|| Box::leak(Box::new(policy)));
 }
 
 /// What saved code depends on besides the builds, unless the options call for code that is made afresh.
 pub fn cache_key(options: &Options) -> Option<Vec<u8>> {
-    options.allows_saved_code().then(lower::cpu_features)
+    postcard::to_extend(&options.commands, options.allows_saved_code().then(lower::cpu_features)?).ok()
 }

@@ -1,5 +1,6 @@
 //! What the command line asks of the compiler.
 
+use super::commands::Command;
 use super::ir::Checks;
 use super::passes::plant::PlantedFault;
 use rjit_runtime::cache::Entry;
@@ -21,6 +22,9 @@ pub struct Options {
     pub vary: Option<u64>,
     /// If not empty, compile only these: `pkg.Class::method`, where a trailing `*` matches anything.
     pub compile_only: Vec<String>,
+    pub commands: Vec<Command>,
+    /// Use no code or profile of an earlier run, and leave none.
+    pub start_afresh: bool,
     /// Compile this method wrongly, to try the tools that find such faults.
     pub plant_fault: Option<(String, PlantedFault)>,
     pub print: Print,
@@ -38,7 +42,7 @@ impl Options {
         let Print { register_code, ir, machine_code, .. } = self.print;
         let prints = register_code || ir || machine_code;
         let is_selective = self.compile_on_first_call || !self.compile_only.is_empty();
-        !prints && !is_selective && !self.is_checking() && self.plant_fault.is_none()
+        !self.start_afresh && !prints && !is_selective && !self.is_checking() && self.plant_fault.is_none()
     }
 
     fn is_checking(&self) -> bool {

@@ -279,3 +279,31 @@ fn module_options() {
         }
     }
 }
+
+#[test]
+fn a_jar_under_another_name() {
+    let project = Project::default();
+    project.compile("app", ".", &library(17)).main("app", CALLER, SUM).jdk_tool("jar", &["ufe", "app.jar", "Main"]);
+    project.warm_up("-jar app.jar");
+    let entries = || project.contents()["entries"].as_array().unwrap().len();
+    let before = entries();
+    fs::rename(project.path("app.jar"), project.path("booter-xk3.jar")).unwrap();
+    assert!(project.agrees("-jar booter-xk3.jar"));
+    assert_eq!(entries(), before);
+}
+
+#[test]
+fn compile_commands_and_hints() {
+    let project = Project::default();
+    project.compile("app", ".", &library(17)).main("app", CALLER, SUM).warm_up("-cp app Main");
+    let line = "-XX:CompileCommand=dontinline,Library::scale -cp app Main";
+    assert!(!project.agrees(line) && project.agrees(line));
+    fs::create_dir(project.path("app/META-INF")).unwrap();
+    fs::write(project.path("app/META-INF/CompilerHints"), "# Hints\r\nexclude,Library.scale\r\n").unwrap();
+    project.jdk_tool("jar", &["uf", "app.jar", "-C", "app", "META-INF"]);
+    for class_path in ["app", "app.jar", "app"] {
+        let hinted = run(&mut project.with_cache(&format!("{LOGGED} -cp {class_path} Main")));
+        assert!(hinted.stderr.contains("not compiling Library::scale: a compile command"), "{}", hinted.stderr);
+        assert!(!used_saved_code(&hinted));
+    }
+}

@@ -85,9 +85,9 @@ fn compare_says_whether_it_was_used() {
 fn it_keeps_to_its_limit() {
     let project = project();
     for copy in 0..4 {
-        fs::copy(project.path("app.jar"), project.path(&format!("{copy}.jar"))).unwrap();
-        project.jdk_tool("jar", &["ufe", &format!("{copy}.jar"), "Main"]);
-        assert_undisturbed(project.with_cache(&format!("-Xbatch -jar {copy}.jar")).env("RJIT_CACHE_LIMIT", "2k"));
+        // Each has an entry of its own.
+        let line = format!("-Xbatch -XX:CompileCommand=quiet -XX:CompileCommand=exclude,Absent.m{copy} -cp app Main");
+        assert_undisturbed(project.with_cache(&line).env("RJIT_CACHE_LIMIT", "2k"));
         assert!((1..=2048).contains(&project.contents()["size_bytes"].as_u64().unwrap()));
     }
     let refused = run(project.with_cache(LINE).env("RJIT_CACHE_LIMIT", "plenty"));

@@ -41,22 +41,45 @@ impl Jar {
     /// The contents of the entry at `path`, or `None` if it is missing or damaged.
     pub fn find(&self, path: &[u8]) -> Option<Cow<'static, [u8]>> {
         let (place, method) = self.entries[*self.index.get(path)? as usize];
-        let mut stored = vec![0; inflated_size(place.compressed_size_hint())?];
-        self.archive.get_entry(place).ok()?.reader().read_exact(&mut stored).ok()?;
-        match method {
-            CompressionMethod::STORE => Some(Cow::Owned(stored)),
-            CompressionMethod::DEFLATE => {
-                let size = inflated_size(place.uncompressed_size_hint())?;
-                miniz_oxide::inflate::decompress_to_vec_with_limit(&stored, size).ok().map(Cow::Owned)
-            }
-            _ => None,
-        }
+        contents(&self.archive, place, method).map(Cow::Owned)
     }
 
     /// The path of every entry, in no particular order.
     pub fn entries(&self) -> impl Iterator<Item = &'static [u8]> {
         self.index.keys().copied()
     }
+}
+
+fn contents(
+    archive: &ZipArchive<FileReader>,
+    place: ZipArchiveEntryWayfinder,
+    method: CompressionMethod,
+) -> Option<Vec<u8>> {
+    let mut stored = vec![0; inflated_size(place.compressed_size_hint())?];
+    archive.get_entry(place).ok()?.reader().read_exact(&mut stored).ok()?;
+    match method {
+        CompressionMethod::STORE => Some(stored),
+        CompressionMethod::DEFLATE => {
+            let size = inflated_size(place.uncompressed_size_hint())?;
+            miniz_oxide::inflate::decompress_to_vec_with_limit(&stored, size).ok()
+        }
+        _ => None,
+    }
+}
+
+/// One entry, without the cost of an index.
+pub fn read_from_jar(jar: &Path, entry: &str) -> Option<Vec<u8>> {
+    let mut buffer = vec![0; rawzip::RECOMMENDED_BUFFER_SIZE];
+    // Opening a pipe would block.
+    let file = jar.is_file().then(|| File::open(jar))?.ok()?;
+    let archive = ZipArchive::from_file(file, &mut buffer).ok()?;
+    let mut records = archive.entries(&mut buffer);
+    while let Some(record) = records.next_entry().ok()? {
+        if record.file_path().as_bytes().eq_ignore_ascii_case(entry.as_bytes()) {
+            return contents(&archive, record.wayfinder(), record.compression_method());
+        }
+    }
+    None
 }
 
 /// Whether the file ends in a zip directory.

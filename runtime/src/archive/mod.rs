@@ -6,9 +6,11 @@ mod class_path;
 mod damage;
 mod image;
 mod jar;
+mod manifest;
 mod shared_strings;
 
 pub use class_path::ClassPathEntry;
 pub use damage::MAX_INFLATED_SIZE;
 pub use image::{Image, Resource, read_from_image};
-pub use jar::{Jar, is_zip};
+pub use jar::{Jar, is_zip, read_from_jar};
+pub use manifest::start_class_of;

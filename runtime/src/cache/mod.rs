@@ -17,6 +17,7 @@ pub use folder::{Folder, Listing};
 pub use key::Key;
 pub use layout::Kind;
 
+use crate::archive;
 use crate::options::{Launch, Options};
 use std::fs::File;
 use std::os::unix::ffi::OsStrExt;
@@ -49,8 +50,9 @@ pub fn open(folder: Folder, options: &Options, compiler: &[u8]) -> Option<()> {
     // The class path is left out: records are keyed by content, so they serve wherever their classes come from.
     let name = match &options.launch {
         Launch::Nothing => return None,
-        Launch::Jar(path) => Path::new(path).file_name()?,
-        Launch::Class(name) | Launch::Module(name) | Launch::Source(name) => name,
+        // A jar's name may have a version in it, or be drawn anew for each run.
+        Launch::Jar(path) => archive::start_class_of(path.as_ref())?.into(),
+        Launch::Class(name) | Launch::Module(name) | Launch::Source(name) => name.clone(),
     };
     let key = Key::of(&[platform.as_bytes(), name.as_bytes(), compiler, &[options.enable_preview.into()]]);
     let program = Entry::open(&folder, key, format!("{} on JDK {}", name.display(), options.jdk.feature));

@@ -181,9 +181,9 @@ fn refill(t: &Thread, size: usize) -> Option<usize> {
         length = size + sampling::room(length - size);
     }
     let address = allocate_young(length)?;
+    t.allocated.fetch_add((length - t.buffer().left()) as u64, Relaxed);
     // SAFETY: the block is zeroed and ours.
     unsafe { t.buffer().refill(address..address + length) };
-    t.allocated.fetch_add(length as u64, Relaxed);
     t.buffer().take(size)
 }
 

@@ -41,6 +41,7 @@ fn allocate_slowly(t: &Thread, size: usize) -> Option<usize> {
     if is_alone {
         return Some(address);
     }
+    t.allocated.fetch_sub(buffer.left() as u64, Relaxed);
     // SAFETY: the block is ours.
     unsafe { buffer.refill(address..address + length) };
     buffer.take(size)

@@ -47,7 +47,9 @@ pub use allocate::*;
 pub use characters::Characters;
 pub use copies::{try_array_of, try_clone};
 pub use pause::{AFTER_MARKING, UNLOAD};
-pub use policy::{check_metaspace, collect_fully, collect_on_request, ensure_roots, note_metadata, old_instances};
+pub use policy::{
+    check_metaspace, collect_fully, collect_on_request, ensure_roots, for_each_survivor, note_metadata, old_instances,
+};
 pub use sampling::SAMPLING_INTERVAL;
 pub use scan::for_each_slot;
 pub use shortage::*;

@@ -8,7 +8,7 @@ use super::statistics::HISTORY;
 use super::{background, backlog, stores};
 use crate::model::event::{Collection, CollectionCause};
 use crate::model::layout::OLD_SPACE;
-use crate::model::{Class, Root, metaspace};
+use crate::model::{Class, Obj, Root, metaspace};
 use crate::options::options;
 use crate::thread::{Handle, Result, Thread, World};
 use std::sync::atomic::AtomicU32;
@@ -96,6 +96,16 @@ pub fn old_instances<'s>(t: &mut Thread<'s>, class: &Class) -> Vec<Handle<'s>> {
         }
         instances
     })
+}
+
+/// Collects fully, and shows what is left before any thread goes on.
+pub fn for_each_survivor(t: &mut Thread, visit: impl FnMut(Obj)) {
+    with_pauses(t, |world| {
+        pause::run(world, Request::Full, CollectionCause::Explicit);
+        let old = &spaces().old;
+        // SAFETY: the world is stopped, and the collection is over.
+        unsafe { old.tables.for_each_object(old.extent(), visit) };
+    });
 }
 
 /// Accounts for a class that may be unloaded, since its metadata fills no space that triggers a collection.

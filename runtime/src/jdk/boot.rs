@@ -1,6 +1,6 @@
 //! Bringing the class library up, in the order that it expects.
 
-use super::{agents, crash, home, natives, snapshot};
+use super::{agents, attach, crash, home, natives, snapshot};
 use crate::classes::change::unload;
 use crate::classes::load::{self, hooks};
 use crate::classes::namespace::boot_path;
@@ -80,6 +80,8 @@ pub fn initialise_library(t: &mut Thread) -> Result<Booted> {
     upcalls::class(t, &library::finalizer::CLASS)?;
     let booted = if jdk().has_modules { run_phases(t) } else { initialise_system_class(t) }?;
     if booted == Booted::Ready {
+        // A `premain` may attach to its own VM, and a debugger may hold the start for long.
+        attach::begin_serving();
         agents::start(t);
     }
     Ok(booted)

@@ -1,8 +1,10 @@
 //! What the class library expects of its VM: the boot sequence, the VM's own native methods, and the `JVM_*` exports.
 
 mod agents;
+mod attach;
 mod boot;
 mod crash;
+mod diagnostics;
 mod exports;
 mod faults;
 mod home;

@@ -14,6 +14,8 @@ use std::ffi::{CString, OsStr, OsString, c_char};
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
+pub const VM_NAME: &str = "rjit 64-Bit Server VM";
+
 fn joined(paths: impl IntoIterator<Item = PathBuf>) -> OsString {
     paths.into_iter().map(PathBuf::into_os_string).collect::<Vec<_>>().join(OsStr::new(":"))
 }
@@ -61,7 +63,7 @@ pub fn all() -> Vec<(OsString, OsString)> {
         ("java.vm.specification.name", "Java Virtual Machine Specification".into()),
         ("java.vm.specification.vendor", "Oracle Corporation".into()),
         ("java.vm.specification.version", jdk().specification_version.into()),
-        ("java.vm.name", "rjit 64-Bit Server VM".into()),
+        ("java.vm.name", VM_NAME.into()),
         ("java.vm.vendor", "The rjit project".into()),
         ("java.vm.version", env!("CARGO_PKG_VERSION").into()),
         ("java.vm.info", if COMPILER.get().is_some() { "mixed mode" } else { "interpreted mode" }.into()),
@@ -91,6 +93,17 @@ pub fn all() -> Vec<(OsString, OsString)> {
     let own = properties.into_iter().map(|(key, value)| (key.into(), value));
     let given = options.properties.iter().filter(|(key, _)| !is_fixed(key)).cloned();
     own.chain(given).chain(jvmti::changed_properties()).collect()
+}
+
+/// What the launcher or the command line has set a property to, or nothing.
+pub fn given(key: &str) -> String {
+    let found = options().properties.iter().rfind(|(name, _)| name == key);
+    found.map(|(_, value)| value.to_string_lossy().into_owned()).unwrap_or_default()
+}
+
+/// The VM's options on one line.
+pub fn vm_arguments() -> String {
+    options().input_arguments.join(OsStr::new(" ")).to_string_lossy().into_owned()
 }
 
 /// Decodes text from the command line or the environment, as the library has been told to.

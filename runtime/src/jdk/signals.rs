@@ -1,5 +1,6 @@
 //! Signals that Java code handles. The process's first thread has nothing else to do, and dispatches them.
 
+use super::attach;
 use crate::arch::futex;
 use crate::arch::signal::{self, Action};
 use crate::classes::describe;
@@ -87,6 +88,7 @@ pub fn dispatch() -> ! {
         unsafe { Action::plain(note as *const () as usize).install(libc::SIGQUIT) };
         signal::unblock(&[libc::SIGQUIT]);
     }
+    attach::prepare();
     loop {
         let seen = ARRIVALS.load(SeqCst);
         for (signal, pending) in (0..).zip(&PENDING) {
@@ -100,6 +102,9 @@ pub fn dispatch() -> ! {
 }
 
 fn deliver(signal: c_int, count: u32) {
+    if signal == libc::SIGQUIT && attach::start_if_asked() {
+        return;
+    }
     let Some(mut attached) = java_threads::attach(Some("Signal Dispatcher"), None, Role::Daemon) else {
         return warn_of_loss(signal, &describe::dotted(errors::OUT_OF_MEMORY.name().as_bytes()));
     };

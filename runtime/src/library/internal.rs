@@ -71,6 +71,8 @@ classes! {
             "()Ljava/lang/ClassLoader;";
     }
     vm_support = [8: "sun/misc/VMSupport", 11: "jdk/internal/vm/VMSupport"] {
+        method SERIALIZE_PROPERTIES = "serializePropertiesToByteArray" "()[B";
+        method SERIALIZE_AGENT_PROPERTIES = "serializeAgentPropertiesToByteArray" "()[B";
         static_native GET_VM_TEMPORARY_DIRECTORY = "getVMTemporaryDirectory" "()Ljava/lang/String;";
         static_native INIT_AGENT_PROPERTIES = "initAgentProperties" "(Ljava/util/Properties;)Ljava/util/Properties;";
     }
@@ -86,10 +88,8 @@ classes! {
         static_native REGISTER_NATIVES = "registerNatives" "()I";
     }
     perf = [8: "sun/misc/Perf", 11: "jdk/internal/perf/Perf"] {
-        native ATTACH = [8: "attach", 21: "attach0"] [
-            8: "(Ljava/lang/String;II)Ljava/nio/ByteBuffer;",
-            21: "(I)Ljava/nio/ByteBuffer;",
-        ];
+        native ATTACH = "attach0" [21: "(I)Ljava/nio/ByteBuffer;"];
+        native ATTACH_AS_USER = "attach" [8: "(Ljava/lang/String;II)Ljava/nio/ByteBuffer;", 21: GONE];
         native CREATE_BYTE_ARRAY = "createByteArray" "(Ljava/lang/String;II[BI)Ljava/nio/ByteBuffer;";
         native CREATE_LONG = "createLong" "(Ljava/lang/String;IIJ)Ljava/nio/ByteBuffer;";
         native DETACH = "detach" "(Ljava/nio/ByteBuffer;)V";

@@ -194,6 +194,15 @@ table! {
     class_space_unit: usize = [1, 1, 16 << 20, 16 << 20, 16 << 20];
     /// A newline separates the commands of `-XX:OnError`, as a semicolon does.
     splits_commands_at_newlines: bool = [N, N, N, N, Y];
+    /// How the line starts that confirms a `-XX:CompileCommand`, and whether it ends with the value that is set.
+    compile_command_label: &'static str =
+        ["CompilerOracle", "CompileCommand", "CompileCommand", "CompileCommand", "CompileCommand"];
+    prints_compile_settings: bool = [N, N, Y, Y, Y];
+
+    // Tools.
+
+    /// What a client that has loaded an agent expects before the agent's result.
+    before_agent_result: &'static str = ["", "return code: ", "return code: ", "return code: ", "return code: "];
 }
 
 /// Oldest first.

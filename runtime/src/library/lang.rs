@@ -152,6 +152,7 @@ classes! {
         method INIT_PHASE_1 = "initPhase1" [11: "()V"];
         method INIT_PHASE_2 = "initPhase2" [11: "(ZZ)I"];
         method INIT_PHASE_3 = "initPhase3" [11: "()V"];
+        method RUN_FINALIZATION = "runFinalization" "()V";
         static_native ARRAY_COPY = "arraycopy" "(Ljava/lang/Object;ILjava/lang/Object;II)V";
         static_native CURRENT_TIME_MILLIS = "currentTimeMillis" "()J";
         static_native IDENTITY_HASH_CODE = "identityHashCode" "(Ljava/lang/Object;)I";

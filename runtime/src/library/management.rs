@@ -70,9 +70,13 @@ classes! {
         static_native GET_THREAD_TOTAL_CPU_TIME_OF_EACH = "getThreadTotalCpuTime1" "([J[J)V";
         static_native GET_THREAD_USER_CPU_TIME = "getThreadUserCpuTime0" "(J)J";
         static_native GET_THREAD_USER_CPU_TIME_OF_EACH = "getThreadUserCpuTime1" "([J[J)V";
+        static_native GET_TOTAL_THREAD_ALLOCATED_MEMORY = "getTotalThreadAllocatedMemory" "()J";
         static_native RESET_PEAK_THREAD_COUNT = "resetPeakThreadCount0" "()V";
         static_native SET_THREAD_ALLOCATED_MEMORY_ENABLED = "setThreadAllocatedMemoryEnabled0" "(Z)V";
         static_native SET_THREAD_CPU_TIME_ENABLED = "setThreadCpuTimeEnabled0" "(Z)V";
+    }
+    management_agent = [8: "sun/management/Agent", 11: "jdk/internal/agent/Agent"] {
+        method START_LOCAL = "startLocalManagementAgent" "()V";
     }
     memory_bean = "sun/management/MemoryImpl" {
         native GET_MEMORY_USAGE = "getMemoryUsage0" "(Z)Ljava/lang/management/MemoryUsage;";
@@ -114,3 +118,5 @@ classes! {
         method VALUE_OF = "valueOf" "(Ljava/lang/String;)Lcom/sun/management/VMOption$Origin;";
     }
 }
+
+pub const MANAGEMENT_AGENT_MODULE: &str = "jdk.management.agent";

@@ -23,6 +23,7 @@ const SMALLEST_STACK: usize = 128 << 10;
 const LARGEST_STACK: usize = 1 << 30;
 
 static NON_DAEMONS: AtomicU32 = AtomicU32::new(0);
+static SYSTEM_GROUP: OnceLock<Root> = OnceLock::new();
 static MAIN_GROUP: OnceLock<Root> = OnceLock::new();
 static ALIVE: AtomicU32 = AtomicU32::new(0);
 pub static PEAK: AtomicU32 = AtomicU32::new(0);
@@ -46,6 +47,7 @@ pub fn attach_main(t: &mut Thread) -> Result<()> {
     let system = upcalls::construct(t, &thread_group::SYSTEM, &[])?;
     let name = strings::from_rust(t, "main")?;
     let main = upcalls::construct(t, &thread_group::CHILD, &[system.into(), name.into()])?;
+    SYSTEM_GROUP.get_or_init(|| Root::new(Strength::Strong, Some(t.obj(system))));
     MAIN_GROUP.get_or_init(|| Root::new(Strength::Strong, Some(t.obj(main))));
     create_object(t, Some("main"), main, Role::User)
 }
@@ -239,6 +241,10 @@ pub fn await_last_non_daemon(name: &str) -> Option<Attached> {
     // The heap is full, and may have room once the others have ended.
     await_count(0);
     attach(Some(name), None, Role::User)
+}
+
+pub fn system_group() -> Option<Handle<'static>> {
+    SYSTEM_GROUP.get().copied().map(Handle::of_root)
 }
 
 pub fn main_group() -> Option<Handle<'static>> {

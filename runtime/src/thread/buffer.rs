@@ -25,6 +25,11 @@ impl AllocationBuffer {
         Some(address)
     }
 
+    /// The bytes that have not been taken.
+    pub fn left(&self) -> usize {
+        self.end.get() - self.top.get()
+    }
+
     pub fn last_size(&self) -> usize {
         self.size.get()
     }

@@ -6,8 +6,8 @@
 use super::state::{Stack, Thread, ThreadState};
 use parking_lot::Mutex;
 use std::cell::Cell;
-use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::time::{Duration, Instant};
 
 /// How long the end of the process waits for a collection.
@@ -18,6 +18,9 @@ static THREADS: Mutex<Vec<&'static ThreadState>> = Mutex::new(Vec::new());
 
 /// Set under the lock on `THREADS`.
 static IS_EXITING: AtomicBool = AtomicBool::new(false);
+
+/// Bytes. Changed under the lock on `THREADS`.
+static ALLOCATED_BY_ENDED: AtomicU64 = AtomicU64::new(0);
 
 pub(super) fn add_thread(state: &'static ThreadState, caller: Option<&mut Thread>) {
     let mut threads = match caller {
@@ -31,7 +34,10 @@ pub(super) fn add_thread(state: &'static ThreadState, caller: Option<&mut Thread
 }
 
 pub(super) fn remove_thread(state: &'static ThreadState) {
-    THREADS.lock().retain(|&other| other != state);
+    let mut threads = THREADS.lock();
+    threads.retain(|&other| other != state);
+    // SAFETY: the thread runs no more, and the lock keeps out all who could look at it.
+    ALLOCATED_BY_ENDED.fetch_add(unsafe { Stack::of(state) }.allocated_bytes(), Relaxed);
 }
 
 /// Makes the other threads stop at their next poll or return from C, and never go on. `watch` gets them while no
@@ -58,6 +64,12 @@ impl Threads<'_, '_> {
     /// Runs `action` while that thread stands still. It gives none for a thread that has ended.
     pub fn handshake<T>(&self, target: &'static ThreadState, action: impl FnOnce(Stack) -> T) -> Option<T> {
         self.all.contains(&target).then(|| self.hold_listed(&[target], |stacks| action(stacks[0])))
+    }
+
+    /// The size of all the objects that any thread has ever made.
+    pub fn allocated_bytes(&self) -> u64 {
+        let of_living = self.iter().map(|thread| self.hold_listed(&[thread], |stacks| stacks[0].allocated_bytes()));
+        ALLOCATED_BY_ENDED.load(Relaxed) + of_living.sum::<u64>()
     }
 
     /// Runs `action` while all the threads that are `wanted` stand still at once.

@@ -71,7 +71,7 @@ pub struct ThreadState {
     pub(super) id: AtomicU64,
     pub daemon: AtomicBool,
     pub(super) os_thread: AtomicUsize,
-    /// Bytes taken from the heap, whole buffers counted.
+    /// Bytes of its objects so far, and what is left in its present buffers.
     pub allocated: AtomicU64,
     pub times_blocked: AtomicU64,
     pub times_waited: AtomicU64,
@@ -328,7 +328,13 @@ impl<'t> Stack<'t> {
         self.0
     }
 
+    /// The size of all the objects that the thread has made.
+    pub fn allocated_bytes(self) -> u64 {
+        self.0.allocated.load(Relaxed) - (self.0.buffer.left() + self.0.copy_buffer.left()) as u64
+    }
+
     pub fn clear_buffers(self) {
+        self.0.allocated.store(self.allocated_bytes(), Relaxed);
         self.0.buffer.clear();
         self.0.copy_buffer.clear();
     }

@@ -1,5 +1,6 @@
 //! What threads are doing, with their locks, and the deadlocks among them.
 
+use crate::heap;
 use crate::library::{self, ownable_synchronizer};
 use crate::model::Obj;
 use crate::services::backtrace;
@@ -105,6 +106,13 @@ impl<'s> Snapshot<'s> {
             }
         }
     }
+}
+
+/// Every lock of `java.util.concurrent` that is alive.
+pub fn all_synchronizers<'s>(t: &mut Thread<'s>) -> Vec<Handle<'s>> {
+    let Some(class) = ownable_synchronizer::CLASS.loaded() else { return Vec::new() };
+    heap::collect_fully(t);
+    heap::old_instances(t, class)
 }
 
 /// Only a thread itself knows what it has locked, so each is asked in turn.

@@ -2,15 +2,31 @@
 
 use super::snapshots::{self, Detail, Locks, Snapshot};
 use crate::classes::describe;
+use crate::library::ownable_synchronizer;
 use crate::model::Obj;
 use crate::services::backtrace;
-use crate::thread::{Status, Thread, java_thread};
+use crate::thread::{Handle, Status, Thread, java_thread};
+
+/// Whether each thread comes with the locks of `java.util.concurrent` that it holds.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Synchronizers {
+    Shown,
+    LeftOut,
+}
 
 pub fn text(t: &mut Thread) -> String {
+    with(t, Synchronizers::LeftOut)
+}
+
+pub fn with(t: &mut Thread, synchronizers: Synchronizers) -> String {
+    let locks = (synchronizers == Synchronizers::Shown).then(|| snapshots::all_synchronizers(t));
     let threads = snapshots::of_all(t, Detail::ALL);
     let mut lines = vec![format!("Full thread dump rjit 64-Bit Server VM ({}):", env!("CARGO_PKG_VERSION"))];
     for thread in &threads {
         add_thread(t, thread, &mut lines);
+        if let Some(locks) = &locks {
+            add_synchronizers(t, thread, locks, &mut lines);
+        }
     }
     let cycles = snapshots::deadlocks(t, &threads, Locks::MonitorsAndSynchronizers);
     for cycle in &cycles {
@@ -42,6 +58,13 @@ fn add_thread(t: &Thread, thread: &Snapshot, lines: &mut Vec<String>) {
             lines.push(format!("\t- locked {}", lock(t.obj(monitor))));
         }
     }
+}
+
+fn add_synchronizers(t: &Thread, thread: &Snapshot, locks: &[Handle], lines: &mut Vec<String>) {
+    let is_owned = |it: &Obj| it.get_ref(&ownable_synchronizer::EXCLUSIVE_OWNER_THREAD) == Some(t.obj(thread.thread));
+    let owned: Vec<String> = locks.iter().map(|&it| t.obj(it)).filter(is_owned).map(lock).collect();
+    let list = if owned.is_empty() { "None".into() } else { owned.join("\n\t- ") };
+    lines.push(format!("\n   Locked ownable synchronizers:\n\t- {list}"));
 }
 
 fn lock(object: Obj) -> String {

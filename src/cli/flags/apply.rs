@@ -4,7 +4,7 @@ use super::values::Flags;
 use crate::cli::definition::Cli;
 use crate::tools::log::GcFlags;
 use rjit_runtime::library::Jdk;
-use rjit_runtime::options::{Console, CrashReport, OnCrash, Options, StackTraces, Verification};
+use rjit_runtime::options::{Attach, Console, CrashReport, Listening, OnCrash, Options, StackTraces, Verification};
 use std::time::Duration;
 
 const SHORTEST_PAUSE_TARGET: Duration = Duration::from_millis(1);
@@ -34,6 +34,7 @@ impl Flags {
         options.on_out_of_memory.commands = self.text("OnOutOfMemoryError");
         options.on_out_of_memory.crash = self.is_on("CrashOnOutOfMemoryError");
         options.on_crash = self.on_crash();
+        options.attach = self.attach(options);
         options.stack_traces = self.stack_traces(options.jdk);
         if self.is_on("BytecodeVerificationLocal") {
             options.verification = Verification::All;
@@ -51,6 +52,21 @@ impl Flags {
             (false, _) => Console::Nowhere,
             (true, true) => Console::Stderr,
             (true, false) => Console::Stdout,
+        }
+    }
+
+    fn attach(&self, options: &Options) -> Attach {
+        let listening = if self.is_on("DisableAttachMechanism") {
+            Listening::Never
+        } else if self.is_on("StartAttachListener") || options.reduce_signals {
+            Listening::FromStart
+        } else {
+            Listening::OnSignal
+        };
+        Attach {
+            listening,
+            refuse_agents: !self.is_on("EnableDynamicAgentLoading"),
+            hide_counters: !self.is_on("UsePerfData") || self.is_on("PerfDisableSharedMem"),
         }
     }
 

@@ -1,9 +1,9 @@
 //! The flags that hold for a run, for `HotSpotDiagnosticMXBean` and `-XX:+PrintFlagsFinal`.
 
-use rjit_runtime::library::Jdk;
 use rjit_runtime::options::FlagOrigin::{self, CommandLine, Default, Ergonomic};
-use rjit_runtime::options::FlagValue::{Fraction, Integer, Switch, Text};
+use rjit_runtime::options::FlagValue::{Fraction, Integer, Switch};
 use rjit_runtime::options::{Flag, FlagValue, Options};
+use rjit_runtime::tooling::flags::{as_command_line, as_table};
 
 use super::values::Flags;
 use crate::cli::definition::Cli;
@@ -69,43 +69,12 @@ pub fn print(flags: &Flags, options: &Options) {
         text.extend(typed.filter_map(|option| Some(format!("VM option '{}'\n", option.strip_prefix("-XX:")?))));
     }
     if flags.is_on("PrintCommandLineFlags") {
-        text.extend(options.flags.iter().filter(|flag| flag.origin != Default).map(as_option));
-        text += "\n";
+        text += &as_command_line(&options.flags);
     }
     if flags.is_on("PrintFlagsFinal") {
-        text += "[Global flags]\n";
-        text.extend(options.flags.iter().map(|flag| as_row(flag, options.jdk)));
+        text += &as_table(&options.flags, options.jdk);
     }
     if !text.is_empty() {
         options.console.print(&text);
-    }
-}
-
-fn as_option(Flag { name, value, .. }: &Flag) -> String {
-    match value {
-        Switch(on) => format!("-XX:{}{name} ", if *on { '+' } else { '-' }),
-        _ => format!("-XX:{name}={} ", type_and_text(value).1),
-    }
-}
-
-/// Scripts take the columns apart, so they are java's.
-fn as_row(Flag { name, value, origin }: &Flag, jdk: &Jdk) -> String {
-    let (kind, text) = type_and_text(value);
-    let (sign, origin) = match origin {
-        Default if !jdk.prints_flag_origins => (" =", ""),
-        _ if !jdk.prints_flag_origins => (":=", ""),
-        Default => (" =", " {default}"),
-        CommandLine => (" =", " {command line}"),
-        Ergonomic => (" =", " {ergonomic}"),
-    };
-    format!("{kind:>9} {name:<40}{sign} {:<41} {{product}}{origin}\n", text.replace('\n', ";"))
-}
-
-fn type_and_text(value: &FlagValue) -> (&'static str, String) {
-    match value {
-        Switch(on) => ("bool", on.to_string()),
-        Integer(number) => (if *number < 0 { "intx" } else { "uintx" }, number.to_string()),
-        Fraction(number) => ("double", format!("{number:.6}")),
-        Text(text) => ("ccstr", text.to_string_lossy().into_owned()),
     }
 }

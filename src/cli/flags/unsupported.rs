@@ -7,7 +7,6 @@ const FEATURES: &[(&str, &str)] = &[
     ("class histograms", "+PrintClassHistogram +PrintClassHistogramBeforeFullGC +PrintClassHistogramAfterFullGC"),
     ("other forms of thread dump", "+PrintConcurrentLocks -JavaMonitorsInStackTrace +PrintExtendedThreadInfo"),
     ("carrier threads' frames in stack traces", "+ShowCarrierFrames"),
-    ("attaching to a running VM", "+StartAttachListener"),
     ("the management agent", "+ManagementServer"),
     ("saving performance counters", "+PerfDataSaveToFile PerfDataSaveFile="),
     (

@@ -86,7 +86,7 @@ impl Flags {
         self.integer(name).try_into().ok().filter(|_| self.is_given(name))
     }
 
-    pub(super) fn text(&self, name: &str) -> OsString {
+    pub fn text(&self, name: &str) -> OsString {
         let FlagValue::Text(text) = &self.get(name).value else { panic!("{name} is no text") };
         text.clone()
     }

@@ -28,6 +28,16 @@ impl Builder<'_, '_> {
         if let Expansion::Done(result) = self.intrinsic(method, arguments)? {
             return Ok(result);
         }
+        if method.is_blackhole()
+            && let Some(body) = self.vm.body(method)
+        {
+            // The code relies on its staying empty.
+            self.vm.enter(body, self.scopes.len());
+            for &argument in arguments {
+                self.effect(Op::Consume, Type::Void, &[argument]);
+            }
+            return Ok(None);
+        }
         let weight = (self.scope().weight * share * self.calls_for_each_entry()).min(HEAVIEST);
         let choice = self.choose(method, weight);
         self.vm.log_inlining(method, self.scopes.len() - 1, choice.as_ref().err().map(|reason| reason.text()));

@@ -7,6 +7,7 @@ use rjit_runtime::code::Instr;
 /// Why a method is not compiled.
 #[derive(Clone, Copy)]
 pub enum Refusal {
+    Excluded,
     Redefined,
     UnstructuredLocking,
     FrameIsRead,
@@ -20,6 +21,7 @@ pub enum Refusal {
 impl Refusal {
     pub fn text(self) -> &'static str {
         match self {
+            Refusal::Excluded => "a compile command excludes it",
             Refusal::Redefined => "it has been redefined, or a debugger waits in it",
             Refusal::UnstructuredLocking => "its locking is not provably structured",
             Refusal::FrameIsRead => "the security manager reads its frame",
@@ -55,7 +57,7 @@ impl NotInlined {
         match self {
             NotInlined::Native => "native",
             NotInlined::NeverRun => "never run",
-            NotInlined::Forbidden => "its annotation forbids it",
+            NotInlined::Forbidden => "an annotation or a compile command forbids it",
             NotInlined::CallerAtLimit => "the caller is at its limit",
             NotInlined::Recursive => "recursive",
             NotInlined::MakesException => "it makes an exception",

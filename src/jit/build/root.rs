@@ -50,6 +50,9 @@ impl Builder<'_, '_> {
         if self.vm.body(body.method()) != Some(body) {
             return Err(Stop::Refused(Refusal::Redefined));
         }
+        if body.method().is_excluded() {
+            return Err(Stop::Refused(Refusal::Excluded));
+        }
         let flow = self.new_flow(body, osr.unwrap_or(Pc(0)));
         check_compilable(body, &flow).map_err(Stop::Refused)?;
         self.path.registers = vec![None; body.registers() + 1];

@@ -405,6 +405,8 @@ pub enum Op {
     MarkCard,
     /// The object is reachable until here. [object]
     KeepAlive,
+    /// The value is computed, or the object made, as if something read it. [value]
+    Consume,
 
     New(Class),
     /// [length]

@@ -263,6 +263,7 @@ fn describe(op: Op, ty: Type) -> Description {
         Op::Fence(Fence::Full) => row(Kept, takes([]), Access::Barrier, Continues, 4 * ACCESS),
         Op::MarkCard => row(Kept, takes([Any]), Access::None, Continues, 2),
         Op::KeepAlive => marker(Kept, takes([reference])),
+        Op::Consume => row(Kept, takes([Any]), Access::None, Continues, 1),
 
         Op::New(_) => row(Pinned, takes([]), Access::Allocates, Safepoint, 2 * ACCESS),
         // It may clear a large array. This is enough for a loop to keep its poll.

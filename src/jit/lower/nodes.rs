@@ -78,6 +78,7 @@ impl Lowering<'_> {
             Op::MarkCard => self.mark_card(&self.graph[args[0]])?,
             // Being an operand has put the object in the map of each safepoint on the way here.
             Op::KeepAlive => return None,
+            Op::Consume => self.consume(args[0])?,
 
             Op::New(class) | Op::NewArray(class) => self.allocate(value, class.in_vm()),
             Op::MonitorEnter => self.monitor_enter(value)?,
@@ -108,6 +109,15 @@ impl Lowering<'_> {
             Op::Arm | Op::Cast | Op::Vouched | Op::Index | Op::VouchedIndex => unreachable!("casts are erased"),
             Op::Checkpoint | Op::LoopEntry | Op::Counted(_) | Op::Bounded(_) => unreachable!("markers are erased"),
         })
+    }
+
+    /// Cranelift has no use of a value that is cheaper than a store, and drops a store that another overwrites.
+    fn consume(&mut self, value: Value) -> Option<clif::Value> {
+        let value = self.value(value);
+        let slot = self.b.create_sized_stack_slot(clif::StackSlotData::new(clif::StackSlotKind::ExplicitSlot, 8, 3));
+        let address = self.b.ins().stack_addr(types::I64, slot, 0);
+        self.b.ins().store(self.regions.thread, value, address, 0);
+        None
     }
 
     fn counter(&mut self, index: u32) -> clif::Value {

@@ -3,6 +3,7 @@
 //! A handle tells only what follows from class files, and so is the same in every run, or what merely steers a guess.
 //! All else is a query of `Vm`. Only lowering and installing look behind a handle, with `in_vm`.
 
+use crate::jit::commands;
 use rjit_runtime::classfile::{BasicType, Bci, descriptor, mutf8};
 use rjit_runtime::code::{Code, Pc};
 use rjit_runtime::library::{self, Intrinsic, KnownClass};
@@ -193,10 +194,21 @@ impl Method {
     pub fn forbids_inlining(self) -> bool {
         use MethodFlags as Flags;
         self.0.flags().intersects(Flags::DONT_INLINE | Flags::RESERVED_STACK_ACCESS | Flags::CHANGES_CURRENT_THREAD)
+            || commands::forbid_inlining(self.0)
     }
 
     pub fn forces_inlining(self) -> bool {
-        self.0.flags().contains(MethodFlags::FORCE_INLINE)
+        self.0.flags().contains(MethodFlags::FORCE_INLINE) || commands::force_inlining(self.0)
+    }
+
+    /// Whether a compile command keeps it interpreted.
+    pub fn is_excluded(self) -> bool {
+        commands::forbid_compiling(self.0)
+    }
+
+    /// Whether it does nothing, and a compile command wants its arguments computed all the same.
+    pub fn is_blackhole(self) -> bool {
+        commands::make_blackhole(self.0)
     }
 
     pub fn is_lambda_form(self) -> bool {

@@ -3,8 +3,8 @@
 use super::binding::{Code, Native, signature_of};
 use super::{
     accessors, array_copy, arrays, assertions, callers, class, constant_pool, continuation, diverted, foreign, idle,
-    invoke, loading, management, memory, modules, references, reflect, refused, security, stack_walk, system, threads,
-    traces, unsafe_objects,
+    invoke, loading, management, memory, modules, perf, references, reflect, refused, security, stack_walk, system,
+    threads, traces, unsafe_objects,
 };
 use crate::jni;
 use crate::library::accessors::Accessor;
@@ -31,6 +31,7 @@ static TABLES: &[&[Native]] = &[
     management::vm::NATIVES,
     memory::NATIVES,
     modules::NATIVES,
+    perf::NATIVES,
     references::NATIVES,
     reflect::NATIVES,
     refused::NATIVES,

@@ -19,6 +19,7 @@ mod loading;
 mod management;
 mod memory;
 mod modules;
+mod perf;
 mod references;
 mod reflect;
 mod refused;

@@ -10,9 +10,6 @@ pub static NATIVES: &[Native] = &[
         thread::STOP
             | thread::SUSPEND
             | thread::RESUME
-            | perf::ATTACH
-            | perf::DETACH
-            | perf::CREATE_BYTE_ARRAY
             | unsafe_access::TRY_MONITOR_ENTER
             | unsafe_access::GET_UNCOMPRESSED_OBJECT,
         |(t, method)| refuse(t, method)?

@@ -4,13 +4,13 @@ use super::binding::{Native, native};
 use crate::arch::clock::{NANOS_PER_SECOND, read_nanos};
 use crate::heap::{self, strings};
 use crate::jdk::{properties, signals};
-use crate::jni::general::new_direct_buffer;
 use crate::library::{self, errors};
 use crate::model::layout::size_shift;
 use crate::options::options;
 use crate::services::{exit, throws};
 use crate::thread::monitor::{self, Notify};
 use crate::thread::{Handle, Ref, Result, Thread};
+use crate::tooling::temporary;
 use crate::upcalls;
 use std::time::{Duration, SystemTime};
 
@@ -54,8 +54,8 @@ pub static NATIVES: &[Native] = &[
         heap::statistics().last_marking.map_or(0, |last| last.elapsed().as_millis() as i64)
     }),
     native!(preview_features::IS_PREVIEW_ENABLED, |_| options().enable_preview),
-    native!(vm_support::GET_VM_TEMPORARY_DIRECTORY, |t| strings::from_rust(t, "/tmp")?),
-    native!(vm_support::INIT_AGENT_PROPERTIES, |_, properties: Ref| properties),
+    native!(vm_support::GET_VM_TEMPORARY_DIRECTORY, |t| strings::from_rust(t, temporary::FOLDER)?),
+    native!(vm_support::INIT_AGENT_PROPERTIES, |t, table: Handle| add_agent_properties(t, table)?),
     native!(vector_support::GET_MAX_LANE_COUNT, |t, element: Handle| VECTOR_BYTES
         >> size_shift(t.mirrored(element).basic_type)),
     native!(vector_support::GET_CPU_FEATURES, |t| strings::from_rust(t, "")?),
@@ -63,9 +63,6 @@ pub static NATIVES: &[Native] = &[
     native!(signal::HANDLE, |_, signal: i32, handler: i64| signals::register(signal, handler)),
     native!(signal::RAISE, |_, signal: i32| signals::raise(signal)),
     native!(perf::HIGH_RES_FREQUENCY, |_| NANOS_PER_SECOND),
-    native!(perf::CREATE_LONG, |t, _: Ref, _name: Ref, _variability: i32, _units: i32, value: i64| {
-        new_direct_buffer(t, Box::into_raw(Box::new(value)) as i64, size_of::<i64>() as i64)?
-    }),
     native!(float::FLOAT_TO_RAW_INT_BITS, |_, value: f32| value.to_bits() as i32),
     native!(float::INT_BITS_TO_FLOAT, |_, bits: i32| f32::from_bits(bits as u32)),
     native!(double::DOUBLE_TO_RAW_LONG_BITS, |_, value: f64| value.to_bits() as i64),
@@ -87,6 +84,19 @@ fn vm_properties<'s>(t: &mut Thread<'s>) -> Result<Handle<'s>> {
         Some(text) => properties::platform_string(t, &text),
         None => Ok(None),
     })
+}
+
+/// What a tool that attaches is told of the command line.
+fn add_agent_properties<'h>(t: &mut Thread, table: Handle<'h>) -> Result<Handle<'h>> {
+    for (key, value) in [
+        ("sun.java.command", properties::given("sun.java.command")),
+        ("sun.jvm.args", properties::vm_arguments()),
+        ("sun.jvm.flags", String::new()),
+    ] {
+        let pair = [strings::from_rust(t, key)?.into(), strings::from_rust(t, &value)?.into()];
+        upcalls::call_virtual(t, table, &library::hashtable::PUT, &pair)?;
+    }
+    Ok(table)
 }
 
 /// None if that second of the epoch is too far from now.

@@ -6,7 +6,7 @@ use crate::jdk::natives::binding::{Native, native};
 use crate::jdk::natives::traces;
 use crate::library;
 use crate::services::java_threads::{self, PEAK};
-use crate::thread::{Handle, Ref, Result, Thread, ThreadState, Value};
+use crate::thread::{Handle, Ref, Result, Stack, Thread, ThreadState, Value};
 use crate::tooling::snapshots::{self, Detail, Locks, Snapshot};
 use crate::upcalls;
 use rustc_hash::FxHashMap;
@@ -27,18 +27,19 @@ pub static NATIVES: &[Native] = &[
     native!(thread_bean::RESET_PEAK_THREAD_COUNT, |t| PEAK.store(java_threads::all(t).len() as u32, Relaxed)),
     native!(thread_bean::SET_THREAD_CPU_TIME_ENABLED, |_, on: bool| CPU_TIME_ENABLED.store(on, Relaxed)),
     native!(thread_bean::SET_THREAD_ALLOCATED_MEMORY_ENABLED, |_, on: bool| ALLOCATION_ENABLED.store(on, Relaxed)),
-    native!(thread_bean::GET_THREAD_TOTAL_CPU_TIME, |t, id: i64| measure(t, id, total_time)),
-    native!(thread_bean::GET_THREAD_USER_CPU_TIME, |t, id: i64| measure(t, id, user_time)),
-    native!(thread_bean::GET_THREAD_ALLOCATED_MEMORY, |t, id: i64| measure(t, id, allocated)),
+    native!(thread_bean::GET_THREAD_TOTAL_CPU_TIME, |t, id: i64| measure(t, id, Figure::Time(total_time))),
+    native!(thread_bean::GET_THREAD_USER_CPU_TIME, |t, id: i64| measure(t, id, Figure::Time(user_time))),
+    native!(thread_bean::GET_THREAD_ALLOCATED_MEMORY, |t, id: i64| measure(t, id, Figure::Allocated)),
     native!(thread_bean::GET_THREAD_TOTAL_CPU_TIME_OF_EACH, |t, ids: Handle, results: Handle| {
-        measure_each(t, ids, results, total_time)
+        measure_each(t, ids, results, Figure::Time(total_time))
     }),
     native!(thread_bean::GET_THREAD_USER_CPU_TIME_OF_EACH, |t, ids: Handle, results: Handle| {
-        measure_each(t, ids, results, user_time)
+        measure_each(t, ids, results, Figure::Time(user_time))
     }),
     native!(thread_bean::GET_THREAD_ALLOCATED_MEMORY_OF_EACH, |t, ids: Handle, results: Handle| {
-        measure_each(t, ids, results, allocated)
+        measure_each(t, ids, results, Figure::Allocated)
     }),
+    native!(thread_bean::GET_TOTAL_THREAD_ALLOCATED_MEMORY, |t| t.with_threads(|all| all.allocated_bytes()) as i64),
     native!(thread_bean::FIND_DEADLOCKED_THREADS, |t| deadlocked(t, Locks::MonitorsAndSynchronizers)?),
     native!(thread_bean::FIND_MONITOR_DEADLOCKED_THREADS, |t| deadlocked(t, Locks::Monitors)?),
     native!(thread_bean::GET_THREAD_INFO_OF_EACH, |t, ids: Handle, depth: i32, results: Handle| {
@@ -48,33 +49,49 @@ pub static NATIVES: &[Native] = &[
         }
     }),
     native!(thread_bean::DUMP_THREADS, |t, ids: Ref, monitors: bool, synchronizers: bool, depth: i32| {
-        let locks = if synchronizers { all_synchronizers(t) } else { Vec::new() };
+        let locks = if synchronizers { snapshots::all_synchronizers(t) } else { Vec::new() };
         thread_infos(t, ids, Detail { depth: depth_limit(depth), monitors }, &locks)?
     }),
     native!(thread_bean::DUMP_WHOLE_THREADS, |t, ids: Ref, monitors: bool, synchronizers: bool| {
-        let locks = if synchronizers { all_synchronizers(t) } else { Vec::new() };
+        let locks = if synchronizers { snapshots::all_synchronizers(t) } else { Vec::new() };
         thread_infos(t, ids, Detail { monitors, ..Detail::ALL }, &locks)?
     }),
 ];
 
-fn measure(t: &mut Thread, id: i64, figure: fn(&ThreadState) -> i64) -> i64 {
+#[derive(Clone, Copy)]
+enum Figure {
+    Time(fn(&ThreadState) -> i64),
+    /// The thread must stand still for this.
+    Allocated,
+}
+
+impl Figure {
+    fn of(self, stack: Stack) -> i64 {
+        match self {
+            Figure::Time(clock) => clock(&stack),
+            Figure::Allocated => stack.allocated_bytes() as i64,
+        }
+    }
+}
+
+fn measure(t: &mut Thread, id: i64, figure: Figure) -> i64 {
     if id == CURRENT_THREAD {
-        return figure(t);
+        return figure.of(t.stack());
     }
     t.with_threads(|threads| {
         let has_id = |thread: &&ThreadState| threads.current.carrier_of(thread).map(snapshots::id_of) == Some(id);
-        threads.iter().find(has_id).map_or(UNMEASURED, figure)
+        let measured = threads.iter().find(has_id).and_then(|thread| match figure {
+            Figure::Time(clock) => Some(clock(thread)),
+            Figure::Allocated => threads.handshake(thread, |stack| figure.of(stack)),
+        });
+        measured.unwrap_or(UNMEASURED)
     })
 }
 
-fn measure_each(t: &mut Thread, ids: Handle, results: Handle, figure: fn(&ThreadState) -> i64) {
+fn measure_each(t: &mut Thread, ids: Handle, results: Handle, figure: Figure) {
     let figures: Vec<i64> =
         t.obj(ids).as_slice::<i64>().to_vec().into_iter().map(|id| measure(t, id, figure)).collect();
     t.obj(results).write_elements(0, &figures);
-}
-
-fn allocated(thread: &ThreadState) -> i64 {
-    thread.allocated.load(Relaxed) as i64
 }
 
 fn total_time(thread: &ThreadState) -> i64 {
@@ -95,13 +112,6 @@ fn deadlocked<'s>(t: &mut Thread<'s>, locks: Locks) -> Result<Ref<'s>> {
         return Ok(None);
     }
     upcalls::array_of(t, &library::thread::CLASS, stuck.iter().map(|&index| threads[index].thread)).map(Some)
-}
-
-/// Every lock of `java.util.concurrent` that is alive.
-fn all_synchronizers<'s>(t: &mut Thread<'s>) -> Vec<Handle<'s>> {
-    let Some(class) = library::ownable_synchronizer::CLASS.loaded() else { return Vec::new() };
-    heap::collect_fully(t);
-    heap::old_instances(t, class)
 }
 
 /// A negative depth has no limit.

@@ -1,0 +1,1 @@
+"$JAVA_HOME/bin/javac" -cp "$JAVA_HOME/lib/tools.jar" -d . "$CASE"/*.java

@@ -1,0 +1,1 @@
+"$JAVA_HOME/bin/javac" -d . "$CASE/Work.java"
