@@ -74,7 +74,7 @@ check() {
       mapfile -t expected < expected
       IFS=, read -ra runs <<< "${modes//SEED/$2}"
       for run in "${!runs[@]}"; do
-        XDG_CACHE_HOME=$folder/cache compare "$kind" "$2" $(($2 + $3)) "${runs[run]}" "run-$((run + 1)).log"
+        XDG_CACHE_HOME=$folder/cache XDG_DATA_HOME=$work/data compare "$kind" "$2" $(($2 + $3)) "${runs[run]}" "run-$((run + 1)).log"
       done
     else
       echo "$kind seeds from $2 fail on the JDK itself"

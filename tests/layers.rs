@@ -14,7 +14,7 @@ use imports::{Import, Purpose};
 const DRAWING: &str = "docs/architecture.md";
 const SOURCE_FOLDERS: [&str; 2] = ["src", "runtime/src"];
 /// Each crate's name and root file.
-const CRATES: [(&str, &str); 2] = [("rjit", "src/main.rs"), ("rjit_runtime", "runtime/src/lib.rs")];
+const CRATES: [(&str, &str); 2] = [("rjit", "src/lib.rs"), ("rjit_runtime", "runtime/src/lib.rs")];
 
 /// Files that may import each other, because the specification itself recurses there.
 struct AllowedCircle {

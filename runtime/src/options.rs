@@ -1,5 +1,6 @@
 //! What the command line tells the runtime.
 
+use crate::arch::hooks::{self, Stream};
 use crate::library::Jdk;
 use std::ffi::OsString;
 use std::io::{self, Write};
@@ -19,6 +20,8 @@ pub enum Launch {
     Module(OsString),
     /// The library's source launcher, as `module/class`. The file is the first of [`Options::arguments`].
     Source(OsString),
+    /// Whatever the host calls. The name is that of its main class, or else its own.
+    Hosted(OsString),
 }
 
 /// What the library's launcher prints before the program runs.
@@ -102,6 +105,8 @@ impl Console {
     /// Nobody is there to tell if the stream is closed.
     pub fn print(self, text: &str) {
         match self {
+            Console::Stdout if hooks::print(Stream::Stdout, text) => {}
+            Console::Stderr if hooks::print(Stream::Stderr, text) => {}
             Console::Stdout => _ = io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush()),
             Console::Stderr => _ = io::stderr().write_all(text.as_bytes()),
             Console::Nowhere => {}
@@ -200,8 +205,10 @@ pub enum FlagOrigin {
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
-    /// The value of `java.home`: on JDK 8, the `jre` folder.
+    /// The JDK's files: on JDK 8, its `jre` folder.
     pub java_home: PathBuf,
+    /// The same folder in rjit's own home, which the program is told of instead.
+    pub own_home: Option<PathBuf>,
     pub jdk: &'static Jdk,
     /// The JDK's `java.runtime.version`, as in `17.0.9+9`; empty if a JDK 8 does not tell.
     pub jdk_version: String,

@@ -68,6 +68,34 @@ pub fn scan(typed: Vec<OsString>, environment: Environment) -> Result<Scanned, S
     Ok(Scanned { scanner, program })
 }
 
+/// What becomes of a host's options that the VM does not know.
+#[derive(PartialEq)]
+pub enum Unknown {
+    Refused,
+    Ignored,
+}
+
+/// As [`scan`], for the options of `JNI_CreateJavaVM`. Each is one word, and none is the launcher's.
+pub fn scan_hosts(given: Vec<OsString>, unknown: Unknown, environment: Environment) -> Result<Scanned, String> {
+    let mut scanner = Scanner { command: Cli::command(), found: Found::default() };
+    scanner.scan_variable("JAVA_TOOL_OPTIONS", environment)?;
+    for word in given {
+        let name = split_assignment(&word).0.to_str();
+        let is_launchers = spelling::launcher_option(&word).is_some()
+            || matches!(name, Some("--" | "--jar" | "--module" | "--help" | "--version" | "--dry-run"));
+        if is_launchers || !word.as_bytes().starts_with(b"-") {
+            scanner.found.unknown.push(word);
+        } else {
+            scanner.scan(vec![word], Origin::Host)?;
+        }
+    }
+    scanner.scan_variable("_JAVA_OPTIONS", environment)?;
+    if unknown == Unknown::Ignored {
+        scanner.found.flags.push("+IgnoreUnrecognizedVMOptions".into());
+    }
+    Ok(Scanned { scanner, program: Vec::new() })
+}
+
 pub struct Scanned {
     scanner: Scanner,
     program: Vec<OsString>,
@@ -98,6 +126,7 @@ enum Origin {
     CommandLine,
     Variable(&'static str),
     OptionsFile,
+    Host,
 }
 
 /// Arguments still to be read. An `@file` is replaced by its words when its turn comes, and files do not nest.
@@ -249,7 +278,15 @@ impl Scanner {
                 return Err(vm_not_created(&format!("rjit does not support {feature}: {}", option.display())));
             }
         }
-        let for_launcher = ["-server", "-client", "-Djava.class.path=", "-XshowSettings"];
+        let for_launcher = [
+            "-server",
+            "-client",
+            "-Djava.class.path=",
+            "-Dsun.java.command=",
+            "-Dsun.java.launcher=",
+            "-Dsun.java.launcher.pid=",
+            "-XshowSettings",
+        ];
         if !for_launcher.iter().any(|prefix| strip_prefix(&option, prefix).is_some()) {
             self.found.vm_options.push(option);
         }

@@ -71,7 +71,7 @@ fn as_java(options: &Options, scratch: &Path) -> io::Result<Contender> {
         Launch::Source(_) => {
             property("jdk.internal.javac.source").map(|n| concat("--source=", n)).into_iter().collect()
         }
-        Launch::Nothing => Vec::new(),
+        Launch::Nothing | Launch::Hosted(_) => Vec::new(),
     };
     let arguments = [&options.input_arguments[..], &["-cp".into(), class_path], &program, &options.arguments].concat();
     Ok(Contender { executable: options.java_home.join("bin/java"), arguments, is_rjit: false })

@@ -13,7 +13,8 @@ rjit [OPTIONS] path/to/Main.class [ARGS]...
        rjit [OPTIONS] Main.java [ARGS]...
        rjit compare [--runs <N>] [--json] <any of the above>
        rjit verify [--json] <PATH>...
-       rjit cache [--json] [clear]";
+       rjit cache [--json] [clear]
+       rjit home [DIR]";
 
 const NOTES: &str = "\
 Options are also accepted as java spells them, shown above in brackets. HotSpot's flags (-XX:...) are obeyed
@@ -90,6 +91,9 @@ pub struct Program {
     /// The JDK whose class library runs: 8, 11, 17, 21 or 25. Default: JAVA_HOME, else the java on PATH
     #[arg(long, value_name = "DIR")]
     pub java_home: Option<PathBuf>,
+    /// Whether java.home names rjit's own home, so that child VMs run on rjit too. Default: true
+    #[arg(long, value_name = "BOOL")]
+    pub own_home: Option<bool>,
     /// Folders, jars and dir/* wildcards, separated by colons. Default: CLASSPATH [-cp, -classpath]
     #[arg(long, value_name = "PATH")]
     pub class_path: Option<OsString>,
@@ -342,6 +346,21 @@ pub enum Tool {
         after_help = "The cache lies in $XDG_CACHE_HOME/rjit, else ~/.cache/rjit. RJIT_CACHE_LIMIT sets its size, as in 2g."
     )]
     Cache(Cache),
+    /// Print a JAVA_HOME whose java, javac, other tools and libjvm.so run on rjit
+    #[command(
+        after_help = "Use it as: export JAVA_HOME=$(rjit home)\nIt lies in $XDG_DATA_HOME/rjit, else ~/.local/share/rjit."
+    )]
+    Home(Home),
+}
+
+#[derive(Debug, Args)]
+pub struct Home {
+    /// The JDK to make it from. Default: JAVA_HOME, else the java on PATH
+    #[arg(long, value_name = "DIR")]
+    pub java_home: Option<PathBuf>,
+    /// Make or renew it in this folder, which is absent, empty or an earlier home
+    #[arg(value_name = "DIR")]
+    pub folder: Option<PathBuf>,
 }
 
 #[derive(Debug, Args)]

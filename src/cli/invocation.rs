@@ -10,4 +10,6 @@ pub type Environment<'a> = &'a dyn Fn(&str) -> Option<OsString>;
 pub enum Persona {
     Rjit,
     Java,
+    /// Loaded as `libjvm.so`, by a host that runs the program itself.
+    Library,
 }

@@ -1,7 +1,9 @@
 //! Finds the JDK and reads its version, without running anything in it.
 
+use super::home::record::Record;
 use super::invocation::Environment;
 use super::version_class::VersionClass;
+use rjit_runtime::arch::own_file;
 use rjit_runtime::{archive, library};
 use std::ffi::{CStr, OsStr};
 use std::os::unix::ffi::OsStrExt;
@@ -15,13 +17,25 @@ const ADVICE: &str = "rjit runs on the class library of OpenJDK 8, 11, 17, 21 or
 
 #[derive(Debug, Default)]
 pub struct Jdk {
-    /// The value of `java.home`: on JDK 8, the `jre` folder.
+    /// The folder of its runtime: on JDK 8, `jre`.
     pub home: PathBuf,
+    /// The folder of its tools.
+    pub top: PathBuf,
+    /// The home of rjit's through which it was found.
+    pub own_home: Option<(PathBuf, Naming)>,
     /// How its class library and its `java` differ from the others.
     pub library: &'static library::Jdk,
     /// As in `17.0.9+9` or `1.8.0_472-b08`.
     pub version: String,
     date: Option<String>,
+}
+
+/// How a folder has come to be used.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Naming {
+    /// The running rjit lies in it.
+    ByOwnFile,
+    ByUser,
 }
 
 #[derive(PartialEq)]
@@ -34,23 +48,33 @@ pub enum VersionStyle {
 
 impl Jdk {
     pub fn find(option: Option<&Path>, environment: Environment) -> Result<Self, String> {
+        Self::find_from(started_file(), option, environment)
+    }
+
+    pub fn find_for_library(option: Option<&Path>, environment: Environment) -> Result<Self, String> {
+        Self::find_from(own_file::loaded_as(), option, environment)
+    }
+
+    fn find_from(own_file: Option<PathBuf>, option: Option<&Path>, environment: Environment) -> Result<Self, String> {
         let refuse =
             |source: &str, home: &Path, why: String| format!("Error: {source} {}, {why}.\n{ADVICE}", home.display());
         if let Some(home) = option {
-            return Self::open(home).map_err(|why| refuse("--java-home is", home, why));
+            return Self::open(home, Naming::ByUser).map_err(|why| refuse("--java-home is", home, why));
         }
-        if let Some(home) = started_file().and_then(surrounding_jdk) {
-            return Self::open(&home).map_err(|why| refuse("rjit is installed in", &home, why));
+        if let Some(home) = own_file.and_then(surrounding_jdk) {
+            return Self::open(&home, Naming::ByOwnFile).map_err(|why| refuse("rjit is installed in", &home, why));
         }
         if let Some(home) = environment("JAVA_HOME").filter(|home| !home.is_empty()).map(PathBuf::from) {
-            return Self::open(&home).map_err(|why| refuse("JAVA_HOME is", &home, why));
+            return Self::open(&home, Naming::ByUser).map_err(|why| refuse("JAVA_HOME is", &home, why));
         }
         // Only the layout around a `java` counts, so one that is rjit under another name is passed over.
         let path = environment("PATH").unwrap_or_default();
         let mut homes = env::split_paths(&path)
             .filter_map(|folder| Some(folder.join("java").canonicalize().ok()?.parent()?.parent()?.to_owned()));
         match homes.find(|home| runtime_folder(home).is_some()) {
-            Some(home) => Self::open(&home).map_err(|why| refuse("the java on PATH belongs to", &home, why)),
+            Some(home) => {
+                Self::open(&home, Naming::ByUser).map_err(|why| refuse("the java on PATH belongs to", &home, why))
+            }
             None => Err(format!(
                 "Error: found no JDK. Neither --java-home nor JAVA_HOME is set, and no JDK's java is on PATH ({}).\n{ADVICE}",
                 path.display()
@@ -59,9 +83,17 @@ impl Jdk {
     }
 
     /// An error is a relative clause about the folder.
-    fn open(home: &Path) -> Result<Self, String> {
-        let home = home.canonicalize().map_err(|error| format!("which cannot be opened: {error}"))?;
-        let home = runtime_folder(&home).ok_or("which holds no JDK: it has neither lib/modules nor jre/lib/rt.jar")?;
+    fn open(folder: &Path, naming: Naming) -> Result<Self, String> {
+        let real = |folder: &Path| folder.canonicalize().map_err(|error| format!("which cannot be opened: {error}"));
+        let folder = real(folder)?;
+        let Some((own_home, record)) = Record::around(&folder) else { return Self::read(&folder) };
+        let jdk = real(&record.jdk).and_then(|jdk| Self::read(&jdk));
+        let jdk = jdk.map_err(|why| format!("which is rjit's home for {}, {why}", record.jdk.display()))?;
+        Ok(Self { own_home: Some((own_home.to_owned(), naming)), ..jdk })
+    }
+
+    fn read(folder: &Path) -> Result<Self, String> {
+        let home = runtime_folder(folder).ok_or("which holds no JDK: it has neither lib/modules nor jre/lib/rt.jar")?;
         let top = if home.ends_with("jre") { home.parent().unwrap_or(&home) } else { &home };
         let release = fs::read_to_string(home.join("release")).or_else(|_| fs::read_to_string(top.join("release")));
         let release = release.unwrap_or_default();
@@ -79,7 +111,11 @@ impl Jdk {
             .ok_or("whose version is unknown: it has no release file that gives one")?;
         let digits = version.strip_prefix("1.").unwrap_or(&version).split(|c: char| !c.is_ascii_digit()).next();
         match digits.and_then(|digits| digits.parse().ok()).and_then(library::Jdk::of) {
-            Some(library) => Ok(Self { date, home, library, version }),
+            Some(library) => {
+                // A runtime that stands alone may be named `jre` too.
+                let top = if top != home && top.join("lib/tools.jar").is_file() { top } else { &home }.to_owned();
+                Ok(Self { date, home, top, own_home: None, library, version })
+            }
             None => Err(format!("which holds JDK {version}, a version that rjit does not support")),
         }
     }
@@ -122,12 +158,19 @@ fn started_file() -> Option<PathBuf> {
     std::path::absolute(OsStr::from_bytes(name.to_bytes())).ok()
 }
 
-/// The JDK whose `bin/java` is this file, or a link on the way from it to the executable.
+/// The JDK whose `bin/java` or `libjvm.so` is this file, or a link on the way from it to rjit.
 fn surrounding_jdk(file: PathBuf) -> Option<PathBuf> {
     let links = iter::successors(Some(file), |link| Some(link.parent()?.join(link.read_link().ok()?)));
-    links.take(MOST_LINKS).filter(|link| link.ends_with("java")).find_map(|java| {
-        let folder = java.parent()?.canonicalize().ok().filter(|folder| folder.ends_with("bin"))?;
-        folder.parent().filter(|home| runtime_folder(home).is_some()).map(Path::to_owned)
+    links.take(MOST_LINKS).find_map(|link| {
+        // On JDK 8 the library lies in `lib/amd64/server`.
+        let (named, levels) = match link.file_name()?.to_str()? {
+            "java" => ("bin", 1),
+            "libjvm.so" => ("lib", 3),
+            _ => return None,
+        };
+        let folder = link.parent()?.canonicalize().ok()?;
+        let home = folder.ancestors().take(levels).find(|folder| folder.ends_with(named))?.parent()?;
+        (runtime_folder(home).is_some() || Record::around(home).is_some()).then(|| home.to_owned())
     })
 }
 
@@ -164,7 +207,7 @@ mod tests {
             (25, "25.0.3+9-LTS", Some("2026-04-21"), r#"openjdk version "25.0.3" 2026-04-21 LTS"#),
         ] {
             let library = library::Jdk::of(feature).unwrap();
-            let jdk = Jdk { home: PathBuf::new(), library, version: version.into(), date: date.map(Into::into) };
+            let jdk = Jdk { library, version: version.into(), date: date.map(Into::into), ..Jdk::default() };
             assert_eq!(jdk.version_line(VersionStyle::Classic), line);
         }
     }

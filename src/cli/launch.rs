@@ -104,6 +104,7 @@ fn choose_program(
     let main = cli.main.as_deref().filter(|_| !only_asks(cli));
     let mut command = main.unwrap_or_default().to_owned();
     options.launch = match main {
+        None if persona == Persona::Library => Launch::Hosted(hosted_name(options)),
         None => Launch::Nothing,
         Some(module) if cli.modules.module => Launch::Module(module.into()),
         Some(jar) if cli.program.jar => {
@@ -140,14 +141,30 @@ fn choose_program(
         }
         Some(class) => Launch::Class(class.into()),
     };
-    let default = if matches!(options.launch, Launch::Module(_)) { "" } else { "." };
+    let default = match options.launch {
+        Launch::Module(_) => "",
+        Launch::Hosted(_) if jdk.library.has_modules => "",
+        _ => ".",
+    };
     set(options, "java.class.path", class_path.unwrap_or(default.into()));
-    set(options, "sun.java.launcher", "SUN_STANDARD");
+    if persona != Persona::Library {
+        set(options, "sun.java.launcher", "SUN_STANDARD");
+    }
     if main.is_some() {
         let command = options.arguments.iter().fold(command, |command, word| concat(concat(command, " "), word));
         set(options, "sun.java.command", command);
     }
     Ok(())
+}
+
+/// A launcher says what it runs in a property.
+fn hosted_name(options: &Options) -> OsString {
+    match options.properties.iter().rfind(|(key, _)| key == "sun.java.command") {
+        Some((_, command)) => {
+            OsStr::from_bytes(command.as_bytes().split(|&byte| byte == b' ').next().unwrap_or_default()).into()
+        }
+        None => env::current_exe().ok().and_then(|host| Some(host.file_name()?.to_owned())).unwrap_or_default(),
+    }
 }
 
 fn is_source_file(name: &OsStr) -> bool {

@@ -1,10 +1,10 @@
 //! The launcher's own messages.
 
-use std::io::{self, Write};
+use rjit_runtime::options::Console;
 
 /// Unlike `eprintln!`, survives a closed standard error.
 pub fn warn(message: &str) {
-    _ = writeln!(io::stderr(), "{message}");
+    Console::Stderr.print(&format!("{message}\n"));
 }
 
 /// Adds the two lines with which java refuses a VM option.

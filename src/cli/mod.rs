@@ -7,7 +7,9 @@ mod compare;
 mod compile_commands;
 mod compiler;
 mod definition;
+mod embedding;
 mod flags;
+mod home;
 mod invocation;
 mod jdk;
 mod launch;
@@ -60,6 +62,7 @@ fn run_tool(environment: Environment) -> Result<i32, Stop> {
     match Cli::parse().tool.expect("the first argument is a subcommand") {
         Tool::Compare(command) => compare::run(command, environment),
         Tool::Cache(command) => cache::run(command, environment).map_err(Stop::Refused),
+        Tool::Home(command) => home::run(command, environment).map_err(Stop::Refused),
         Tool::Verify(command) => {
             warn(&verify::run(command, environment));
             Ok(tools::verify::COULD_NOT_CHECK)
@@ -96,18 +99,28 @@ fn run(words: Vec<OsString>, persona: Persona, environment: Environment) -> Resu
     } else if options.queries.is_empty() && !cli.modules.validate_modules {
         return Ok(0);
     }
+    equip(&arguments, &jdk, &mut options, environment)?;
+    Err(rjit_runtime::jdk::run(options).into())
+}
+
+/// Gives the VM that is about to start its home, tools, cache and compiler.
+fn equip(arguments: &Arguments, jdk: &Jdk, options: &mut Options, environment: Environment) -> Result<(), String> {
+    let cli = &arguments.cli;
+    if cli.program.own_home != Some(false) {
+        options.own_home = home::for_program(&options.launch, jdk, environment);
+    }
     start_tools(cli)?;
     let compiler = jit_options(&cli.execution).map(|compiler| commands.added_to(compiler));
     let code_key = compiler.as_ref().filter(|_| options.patched_modules.is_empty()).and_then(jit::cache_key);
     if cli.execution.cache != Some(false)
         && let Some(folder) = cache::folder(environment)?
     {
-        rjit_runtime::cache::open(folder, &options, code_key.as_deref().unwrap_or_default());
+        rjit_runtime::cache::open(folder, options, code_key.as_deref().unwrap_or_default());
     }
     if let Some(compiler) = compiler {
         jit::install(jit::Options { cache: code_key.and(rjit_runtime::cache::program()), ..compiler });
     }
-    Err(rjit_runtime::jdk::run(options).into())
+    Ok(())
 }
 
 fn warn_of_unsupported(arguments: &Arguments, options: &Options) {

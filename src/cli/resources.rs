@@ -18,7 +18,7 @@ const SMALLEST_HEAP: usize = 2 * MB;
 const MODEST_HEAP: usize = 125 * MB;
 /// Within the reach of 32-bit references.
 const LARGEST_DEFAULT_HEAP: usize = 30 << 30;
-const DEFAULT_STACK: usize = if cfg!(target_arch = "aarch64") { 2 * MB } else { MB };
+pub const DEFAULT_STACK: usize = if cfg!(target_arch = "aarch64") { 2 * MB } else { MB };
 const SMALLEST_STACK: usize = 136 << 10;
 const LARGEST_STACK: usize = 1 << 30;
 

@@ -123,9 +123,16 @@ fn another_build_does_not_use_an_entry() {
     let mut words = crate::support::rjit();
     let copy = project.path("rjit").display().to_string();
     assert!(project.run("cp", &[&words.pop().unwrap(), &copy]).status.success());
+    // Builds are told apart by the linker's note. A child writes it, so that no fork of this process holds the file open.
+    let note = memchr::memmem::find(&fs::read(&copy).unwrap(), b"\x14\0\0\0\x03\0\0\0GNU\0").unwrap();
+    let patch = format!("printf 'another build' | dd of=rjit bs=1 seek={} conv=notrunc", note + 12);
+    assert!(project.run("sh", &["-c", &patch]).status.success());
     words.push(copy);
     let mut command = project.command(&words[0]);
-    command.args(&words[1..]).args(format!("{LOGGED} {LINE}").split(' ')).env(CACHE_HOME, project.path("cache"));
+    command
+        .args(&words[1..])
+        .args(format!("--own-home=false {LOGGED} {LINE}").split(' '))
+        .env(CACHE_HOME, project.path("cache"));
     assert_eq!([(); 2].map(|()| used_saved_code(&run(&mut command))), [false, true]);
 }
 

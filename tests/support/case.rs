@@ -13,7 +13,7 @@ use super::jdk::Jdk;
 use super::process::{self, Run, excerpt};
 
 const DIRECTIVES: &[&str] =
-    &["packages", "on-request", "jdks", "options", "exit", "args", "timeout", "modes", "stress", "compiled"];
+    &["packages", "on-request", "jdks", "options", "exit", "args", "timeout", "modes", "stress", "compiled", "home"];
 /// What several cases use. It is on `javac`'s source path, and scripts see it as `$SHARED`.
 const SHARED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/shared");
 const DEFAULT_SECONDS: f64 = 60.0;
@@ -184,8 +184,31 @@ impl<'a> Built<'a> {
         let patience = patience * env::var("RJIT_PATIENCE").map_or(Ok(1.0), |factor| factor.parse())?;
         let limit = Duration::from_secs_f64(self.case.number("timeout")?.unwrap_or(DEFAULT_SECONDS) * patience);
         let folder = tempfile::tempdir()?;
+        if self.case.directive("home").is_some() {
+            self.lead_to_vm(&mut command, vm, java_home)?;
+            command.env("HOME", folder.path());
+        }
         command.envs(self.cache.map(|cache| (process::CACHE_HOME, cache)));
         Ok(process::run(command.current_dir(&folder), limit)?)
+    }
+
+    /// Makes `JAVA_HOME` and `PATH` lead to the VM, for programs that start it themselves.
+    fn lead_to_vm(&self, command: &mut Command, vm: &[String], java_home: &Path) -> Result<()> {
+        let rjit = super::rjit();
+        let (home, options) = match vm.strip_prefix(&rjit[..]) {
+            Some(options) => {
+                let run = process::run(self.command(&rjit[0], java_home).args(&rjit[1..]).arg("home"), BUILD_LIMIT)?;
+                if !run.status.success() {
+                    return Err(run.stderr.into());
+                }
+                (PathBuf::from(String::from_utf8(run.stdout)?.trim_end()), options)
+            }
+            None => (java_home.to_owned(), &vm[1..]),
+        };
+        let path = env::var_os("PATH").unwrap_or_default();
+        command.env("PATH", env::join_paths([home.join("bin")].into_iter().chain(env::split_paths(&path)))?);
+        command.env("JAVA_HOME", home).envs((!options.is_empty()).then(|| ("JDK_JAVA_OPTIONS", options.join(" "))));
+        Ok(())
     }
 
     fn command(&self, program: impl AsRef<Path>, java_home: &Path) -> Command {

@@ -17,12 +17,18 @@ pub struct Run {
 }
 
 pub const CACHE_HOME: &str = "XDG_CACHE_HOME";
+pub const DATA_HOME: &str = "XDG_DATA_HOME";
 
-/// The command gets a process group of its own, which ends with it, and an empty cache unless it names one.
+/// The command gets a process group of its own, which ends with it, and an empty cache unless it names one. All commands
+/// share a data folder, since a home takes a copy of rjit.
 pub fn run(command: &mut Command, limit: Duration) -> io::Result<Run> {
     let cache = tempfile::tempdir()?;
-    if command.get_envs().all(|(name, _)| name != CACHE_HOME) {
-        command.env(CACHE_HOME, cache.path());
+    for (variable, folder) in
+        [(CACHE_HOME, cache.path()), (DATA_HOME, concat!(env!("CARGO_TARGET_TMPDIR"), "/data").as_ref())]
+    {
+        if command.get_envs().all(|(name, _)| name != variable) {
+            command.env(variable, folder);
+        }
     }
     let (stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
     command.stdin(Stdio::null()).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?).process_group(0);

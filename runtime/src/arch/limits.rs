@@ -16,6 +16,11 @@ pub fn mappable_memory() -> Option<usize> {
     address_space().into_iter().chain(bytes(Resource::Data)).min()
 }
 
+/// What `ulimit -f` allows.
+pub fn file_size() -> Option<usize> {
+    bytes(Resource::Fsize)
+}
+
 /// Raises the soft limit to the hard one. If the system refuses, the program runs under the one that it was given.
 pub fn raise_open_file_limit() {
     let hard = getrlimit(Resource::Nofile).maximum;

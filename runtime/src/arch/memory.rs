@@ -30,8 +30,22 @@ fn map_data(placement: Placement, length: usize) -> io::Result<usize> {
 
 /// Maps zeroed memory at exactly `range`, for the life of the process.
 pub(super) fn reserve_at(range: Range<usize>) -> io::Result<()> {
-    let start = map_data(Placement::At(range.start), range.len())?;
-    if start == range.start { Ok(()) } else { Err(io::ErrorKind::AddrInUse.into()) }
+    map_at(range).map(std::mem::forget)
+}
+
+fn map_at(range: Range<usize>) -> io::Result<Mapping> {
+    match map_data(Placement::At(range.start), range.len()).map(|start| Mapping(start..start + range.len())) {
+        Ok(mapping) if mapping.0 == range => Ok(mapping),
+        Err(error) if error.kind() != io::ErrorKind::AlreadyExists => Err(error),
+        _ => {
+            let message = format!("the process already uses addresses between {:#x} and {:#x}", range.start, range.end);
+            Err(io::Error::new(io::ErrorKind::AddrInUse, message))
+        }
+    }
+}
+
+pub fn is_unmapped(range: Range<usize>) -> bool {
+    !map_at(range).is_err_and(|error| error.kind() == io::ErrorKind::AddrInUse)
 }
 
 fn advise(range: Range<usize>, advice: Advice) {
@@ -104,7 +118,10 @@ pub fn current_stack() -> Range<usize> {
         libc::pthread_getattr_np(libc::pthread_self(), &mut attributes);
         libc::pthread_attr_getstack(&attributes, &mut low, &mut size);
         libc::pthread_attr_destroy(&mut attributes);
-        low as usize..low as usize + size
+        let end = low as usize + size;
+        // Under `ulimit -s unlimited`, a host's first thread has all the free addresses below it.
+        let is_endless = size > 4 << 30;
+        (if is_endless { end - (64 << 20) } else { low as usize })..end
     }
 }
 

@@ -69,6 +69,10 @@ impl Region {
         self.range.start
     }
 
+    pub fn size(&self) -> usize {
+        self.range.len()
+    }
+
     pub fn mapped_end(&self) -> usize {
         self.mapped_end.load(Ordering::Acquire)
     }

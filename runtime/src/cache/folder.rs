@@ -4,9 +4,10 @@
 //! Files with other names are not ours, and are left alone.
 
 use super::key::Key;
-use std::fs::{self, DirBuilder, File, Metadata};
+use crate::arch::private::{self, is_private};
+use std::fs::{self, File};
 use std::io;
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
+use std::os::unix::fs::OpenOptionsExt;
 use std::path::PathBuf;
 use std::time::SystemTime;
 use tempfile::NamedTempFile;
@@ -32,23 +33,10 @@ pub struct Listing {
     path: PathBuf,
 }
 
-fn is_ours(metadata: &Metadata) -> bool {
-    // SAFETY: a query.
-    metadata.uid() == unsafe { libc::geteuid() }
-}
-
-/// Whether nobody but this user can have written it.
-fn is_private(metadata: &Metadata) -> bool {
-    is_ours(metadata) && metadata.mode() & (libc::S_IWGRP | libc::S_IWOTH) == 0
-}
-
 impl Folder {
     /// Fails if the folder is absent, or is not this user's alone.
     pub fn check(&self) -> io::Result<()> {
-        if !is_private(&fs::metadata(&self.path)?) {
-            return Err(io::Error::other("another user owns it or can write to it"));
-        }
-        Ok(())
+        private::check(&self.path)
     }
 
     fn path_of(&self, key: Key) -> PathBuf {
@@ -69,12 +57,7 @@ impl Folder {
 
     /// A file that only this user can read, for `finish` to name.
     pub(super) fn begin(&self) -> io::Result<NamedTempFile> {
-        // Under `sudo`, the home may be another user's, who could then never use or remove what we made there.
-        let nearest = self.path.ancestors().find_map(|path| fs::metadata(path).ok());
-        if nearest.is_some_and(|nearest| is_ours(&nearest) || nearest.uid() == 0) {
-            DirBuilder::new().recursive(true).mode(0o700).create(&self.path)?;
-        }
-        self.check()?;
+        private::create(&self.path)?;
         tempfile::Builder::new().prefix("").suffix(UNFINISHED).tempfile_in(&self.path)
     }
 

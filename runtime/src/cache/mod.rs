@@ -17,6 +17,7 @@ pub use folder::{Folder, Listing};
 pub use key::Key;
 pub use layout::Kind;
 
+use crate::arch::own_file;
 use crate::archive;
 use crate::options::{Launch, Options};
 use std::fs::File;
@@ -44,7 +45,7 @@ fn stamp(path: &Path) -> Option<Vec<u8>> {
 /// `compiler` stands for all that saved machine code depends on, besides the builds.
 pub fn open(folder: Folder, options: &Options, compiler: &[u8]) -> Option<()> {
     let library = options.java_home.join(if options.jdk.has_modules { "lib/modules" } else { "lib/rt.jar" });
-    let builds = [stamp("/proc/self/exe".as_ref())?, stamp(&library)?];
+    let builds = [own_file::build_id()?.to_vec(), stamp(&library)?];
     // Saved objects and machine code depend on the shift.
     let platform = Key::of(&[&builds[0], &builds[1], library.as_os_str().as_bytes(), &[options.reference_shift as u8]]);
     // The class path is left out: records are keyed by content, so they serve wherever their classes come from.
@@ -52,7 +53,7 @@ pub fn open(folder: Folder, options: &Options, compiler: &[u8]) -> Option<()> {
         Launch::Nothing => return None,
         // A jar's name may have a version in it, or be drawn anew for each run.
         Launch::Jar(path) => archive::start_class_of(path.as_ref())?.into(),
-        Launch::Class(name) | Launch::Module(name) | Launch::Source(name) => name.clone(),
+        Launch::Class(name) | Launch::Module(name) | Launch::Source(name) | Launch::Hosted(name) => name.clone(),
     };
     let key = Key::of(&[platform.as_bytes(), name.as_bytes(), compiler, &[options.enable_preview.into()]]);
     let program = Entry::open(&folder, key, format!("{} on JDK {}", name.display(), options.jdk.feature));

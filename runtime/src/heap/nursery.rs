@@ -9,7 +9,7 @@ use super::mutators::Mutators;
 use super::promotion::{Cursor, Placement};
 use super::references::{self, Revived};
 use super::scan::object_at;
-use super::spaces::{Spaces, Stress};
+use super::spaces::{Spaces, Stress, survivor_size};
 use super::tables::BlockKind;
 use super::work::Pool;
 use crate::model::event::PausePhases;
@@ -131,7 +131,7 @@ unsafe fn pin(address: usize) -> Pinned {
 /// The one that the last collection emptied. It has no room if a pinned array has been left there.
 fn survivor_space(spaces: &Spaces, promotion: Promotion) -> Range<usize> {
     let start = SURVIVORS[usize::from(spaces.survivors.start == SURVIVORS[0])];
-    let space = start..start + spaces.eden_size / 4;
+    let space = start..start + survivor_size(spaces.eden_size);
     let is_blocked = spaces.obstacles.iter().any(|obstacle| space.contains(&obstacle.start));
     if promotion == Promotion::All || is_blocked { start..start } else { space }
 }

@@ -24,10 +24,15 @@ pub const EDEN_STEP: usize = 64 << 10;
 /// What the old space has mapped beyond all that the policy counts: for the boot layer, and for objects that must exist.
 const SLACK: usize = 1 << 20;
 
-static NURSERY_MEMORY: [Region; 3] = [nursery_space(EDEN), nursery_space(SURVIVORS[0]), nursery_space(SURVIVORS[1])];
+static EDEN_MEMORY: Region = Region::new(Taker::Heap, EDEN..EDEN + LARGEST_EDEN);
+static SURVIVOR_MEMORY: [Region; 2] = [survivor_memory(SURVIVORS[0]), survivor_memory(SURVIVORS[1])];
 
-const fn nursery_space(start: usize) -> Region {
-    Region::new(Taker::Heap, start..start + LARGEST_EDEN)
+const fn survivor_memory(start: usize) -> Region {
+    Region::new(Taker::Heap, start..start + survivor_size(LARGEST_EDEN))
+}
+
+pub const fn survivor_size(eden_size: usize) -> usize {
+    eden_size / 4
 }
 
 /// The part of the eden that threads take from without a lock. A pinned array may lie at its end, with more behind.
@@ -127,8 +132,9 @@ pub unsafe fn reserve(settings: Settings) -> io::Result<()> {
     let old_size = old_size.min(limits::mappable_memory().unwrap_or(usize::MAX));
     // SAFETY: by the contract.
     unsafe { layout::reserve(settings.reference_shift, OLD_SPACE + old_size) }?;
-    for space in &NURSERY_MEMORY {
-        space.reserve(space.start() + largest_eden)?;
+    EDEN_MEMORY.reserve(EDEN + largest_eden)?;
+    for space in &SURVIVOR_MEMORY {
+        space.reserve(space.start() + survivor_size(largest_eden))?;
     }
     let old = OldSpace::new(old_size)?;
     // Short programs stay below these marks, and so stay small.
@@ -162,9 +168,10 @@ pub unsafe fn reserve(settings: Settings) -> io::Result<()> {
     Ok(())
 }
 
-/// Makes sure that the eden and both survivor spaces have this much memory.
+/// Makes sure that an eden of this size and its survivor spaces have memory.
 pub fn map_nursery(size: usize) -> io::Result<()> {
-    NURSERY_MEMORY.iter().try_for_each(|space| space.cover(space.start() + size))
+    EDEN_MEMORY.cover(EDEN + size)?;
+    SURVIVOR_MEMORY.iter().try_for_each(|space| space.cover(space.start() + survivor_size(size)))
 }
 
 /// Gives the old space some room to grow, if the system has it, before something else takes the memory.
@@ -315,14 +322,14 @@ impl Spaces {
             // SAFETY: nothing lives there.
             unsafe { memory::release(EDEN + kept..EDEN + self.largest_eden) };
         }
-        self.release_survivor_spaces(kept / 4);
+        self.release_survivor_spaces(survivor_size(kept));
     }
 
     pub fn release_survivor_spaces(&self, kept: usize) {
         for start in SURVIVORS.into_iter().filter(|_| self.obstacles.is_empty()) {
             let in_use = if start == self.survivors.start { self.survivors.len() } else { 0 };
             // SAFETY: nothing lives there.
-            unsafe { memory::release(start + in_use.max(kept)..start + self.largest_eden) };
+            unsafe { memory::release(start + in_use.max(kept)..start + survivor_size(self.largest_eden)) };
         }
     }
 }

@@ -20,7 +20,6 @@ use std::sync::LazyLock;
 /// All that needs no Java thread.
 pub fn prepare() -> std::result::Result<(), String> {
     LazyLock::force(&home::STARTED);
-    arch::memory::tune_allocator();
     let options = options();
     // SAFETY: nothing has been loaded, and no other thread of the VM runs.
     unsafe { heap::reserve(heap::Settings::of(options)) }

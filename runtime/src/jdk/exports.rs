@@ -7,10 +7,12 @@ use super::natives::system;
 use super::{home, properties};
 use crate::arch::control_group::ControlGroups;
 use crate::arch::float_mode;
+use crate::classes::load;
 use crate::classfile::mutf8;
 use crate::jni::library::Library;
 use crate::jni::{self, Env, JObject, Text, enter};
 use crate::library::{self, errors, jdk};
+use crate::model::Loader;
 use crate::options::{Flag, FlagOrigin, options};
 use crate::upcalls;
 use std::ffi::{CString, OsStr};
@@ -53,6 +55,13 @@ extern "C" fn JVM_UnloadLibrary(library: Option<Library>) {
 extern "C" fn JVM_FindLibraryEntry(library: Option<Library>, name: Text) -> usize {
     let find = || library?.find(&CString::new(name.bytes()?).ok()?);
     find().unwrap_or(0)
+}
+
+/// The JDK's launchers find their helper with it.
+#[unsafe(no_mangle)]
+extern "C" fn JVM_FindClassFromBootLoader(env: Env, name: Text) -> JObject {
+    let name = name.bytes()?;
+    enter(env, |t| Ok(load::find(t, Loader::bootstrap(), name)?.map(|class| t.mirror(class))))
 }
 
 #[unsafe(no_mangle)]
@@ -164,7 +173,7 @@ unsupported! {
     CountStackFrames CreateThreadSnapshot CurrentCarrierThread CurrentClassLoader CurrentLoadedClass CurrentThread
     DefineArchivedModules DefineClassWithSource DefineModule DesiredAssertionStatus DisableCompiler DoPrivileged
     DumpClassListToFile DumpDynamicArchive DumpThreads EnableCompiler EnsureMaterializedForStackWalk_func
-    ExpandStackFrameInfo FillInStackTrace FindClassFromBootLoader FindClassFromCaller FindClassFromClass
+    ExpandStackFrameInfo FillInStackTrace FindClassFromCaller FindClassFromClass
     FindLoadedClass FindPrimitiveClass FindScopedValueBindings FindSignal FreeMemory GC GetAllThreads
     GetAndClearReferencePendingList GetArrayElement GetArrayLength GetCDSConfigStatus GetCPClassNameUTF
     GetCPFieldClassNameUTF GetCPFieldModifiers GetCPFieldSignatureUTF GetCPMethodClassNameUTF GetCPMethodModifiers

@@ -1,8 +1,8 @@
 //! The signals that the VM's own work raises. What is not the VM's goes to the handler that it displaced.
 
 use super::crash;
-use crate::arch::fault;
 use crate::arch::signal::{self, Action, FAULTS};
+use crate::arch::{fault, own_file};
 use crate::installed::traps;
 use crate::jdk::signals;
 use crate::model::compiled;
@@ -33,7 +33,7 @@ static SPENT: AtomicU32 = AtomicU32::new(0);
 pub fn install() {
     let signals = || FAULTS.into_iter().chain(FAILED_WRITES);
     let displaced: Vec<_> = signals().map(|signal| (signal, Action::of(signal))).collect();
-    let of_rust = displaced.iter().map(|(_, action)| action.address()).find(|&address| is_in_executable(address));
+    let of_rust = displaced.iter().map(|(_, action)| action.address()).find(|&address| own_file::contains(address));
     // SAFETY: that is the type of both of libjsig's functions.
     let [begin, end] = [c"JVM_begin_signal_setting", c"JVM_end_signal_setting"]
         .map(|name| unsafe { preloaded::<extern "C" fn()>(name) });
@@ -61,14 +61,6 @@ unsafe fn preloaded<F>(name: &CStr) -> Option<F> {
         let address = libc::dlsym(libc::RTLD_DEFAULT, name.as_ptr());
         (!address.is_null()).then(|| std::mem::transmute_copy(&address))
     }
-}
-
-fn is_in_executable(address: usize) -> bool {
-    unsafe extern "C" {
-        static __executable_start: u8;
-        static etext: u8;
-    }
-    ((&raw const __executable_start).addr()..(&raw const etext).addr()).contains(&address)
 }
 
 extern "C" fn handle(signal: c_int, info: *mut libc::siginfo_t, context: *mut c_void) {

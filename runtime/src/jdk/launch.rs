@@ -46,6 +46,12 @@ pub fn run() -> i32 {
         }
     });
     java_threads::end(main);
+    shut_down();
+    status
+}
+
+/// Waits for the last thread that is no daemon, and runs the shutdown hooks. The calling thread is not attached.
+pub fn shut_down() {
     if let Some(mut last) = java_threads::await_last_non_daemon("DestroyJavaVM") {
         last.scope(|t| {
             let shut_down = upcalls::call_static(t, &library::shutdown::SHUTDOWN, &[]);
@@ -53,7 +59,6 @@ pub fn run() -> i32 {
         });
         last.leave_native();
     }
-    status
 }
 
 /// Prints without the library, which may be too broken for that.
@@ -101,7 +106,7 @@ fn launch(t: &mut Thread) -> Result<()> {
         return Ok(());
     }
     let (mode, what) = match &options.launch {
-        Launch::Nothing => return Ok(()),
+        Launch::Nothing | Launch::Hosted(_) => return Ok(()),
         Launch::Class(name) => (LaunchMode::Class, name),
         Launch::Jar(path) => (LaunchMode::Jar, path),
         Launch::Module(name) => (LaunchMode::Module, name),

@@ -8,6 +8,7 @@ mod diagnostics;
 mod exports;
 mod faults;
 mod home;
+mod hosted;
 mod launch;
 pub mod natives;
 mod posix;
@@ -16,4 +17,5 @@ mod signals;
 mod snapshot;
 mod start;
 
+pub use hosted::create;
 pub use start::{run, run_tool};

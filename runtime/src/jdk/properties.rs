@@ -59,6 +59,7 @@ fn system_libraries() -> impl Iterator<Item = PathBuf> {
 pub fn all() -> Vec<(OsString, OsString)> {
     let options = options();
     let user_libraries = std::env::var_os("LD_LIBRARY_PATH").map(PathBuf::from);
+    let java_home = options.own_home.as_ref().unwrap_or(&options.java_home);
     let mut properties: Vec<(&str, OsString)> = vec![
         ("java.vm.specification.name", "Java Virtual Machine Specification".into()),
         ("java.vm.specification.vendor", "Oracle Corporation".into()),
@@ -67,8 +68,8 @@ pub fn all() -> Vec<(OsString, OsString)> {
         ("java.vm.vendor", "The rjit project".into()),
         ("java.vm.version", env!("CARGO_PKG_VERSION").into()),
         ("java.vm.info", if COMPILER.get().is_some() { "mixed mode" } else { "interpreted mode" }.into()),
-        ("java.home", options.java_home.clone().into()),
-        ("sun.boot.library.path", home::library_folder().into()),
+        ("java.home", java_home.clone().into()),
+        ("sun.boot.library.path", home::library_folder_in(java_home).into()),
         ("java.library.path", joined(user_libraries.into_iter().chain(system_libraries()))),
     ];
     properties.push(("java.class.path", OsString::new()));
@@ -77,13 +78,10 @@ pub fn all() -> Vec<(OsString, OsString)> {
     }
     let appended = options.boot_class_path_append.iter().cloned();
     if !jdk().has_modules {
-        let extensions = [options.java_home.join("lib/ext"), "/usr/java/packages/lib/ext".into()];
+        let extensions = [java_home.join("lib/ext"), "/usr/java/packages/lib/ext".into()];
         properties.push(("java.ext.dirs", joined(extensions)));
-        properties.push(("java.endorsed.dirs", options.java_home.join("lib/endorsed").into()));
-        properties.push((
-            "sun.boot.class.path",
-            joined(boot_path::boot_jars(&options.java_home).into_iter().chain(appended)),
-        ));
+        properties.push(("java.endorsed.dirs", java_home.join("lib/endorsed").into()));
+        properties.push(("sun.boot.class.path", joined(boot_path::boot_jars(java_home).into_iter().chain(appended))));
     } else {
         properties.push(("jdk.debug", "release".into()));
         if appended.len() > 0 {

@@ -16,9 +16,9 @@ pub fn run_tool(options: Options, tool: impl FnOnce(&mut Thread) -> i32 + Send +
     start(options, || launch::boot().map_or(2, |mut main| main.scope(tool)))
 }
 
-fn start(options: Options, main: impl FnOnce() -> i32 + Send + 'static) -> String {
+/// All that comes before the main thread, whether the process is rjit's or a host's.
+pub(super) fn prepare(options: Options) -> Result<(), String> {
     library::select(options.jdk);
-    let stack_size = java_threads::machine_stack_size(options.stack_size);
     options::configure(options);
     crash::install();
     faults::install();
@@ -26,7 +26,13 @@ fn start(options: Options, main: impl FnOnce() -> i32 + Send + 'static) -> Strin
     if !options::options().keep_open_file_limit {
         arch::limits::raise_open_file_limit();
     }
-    if let Err(reason) = boot::prepare() {
+    boot::prepare()
+}
+
+fn start(options: Options, main: impl FnOnce() -> i32 + Send + 'static) -> String {
+    let stack_size = java_threads::machine_stack_size(options.stack_size);
+    arch::memory::tune_allocator();
+    if let Err(reason) = prepare(options) {
         return reason;
     }
     let main = || {

@@ -7,7 +7,8 @@ use crate::classfile::mutf8;
 use crate::library::jdk;
 use crate::services::exit;
 use crate::services::java_threads::{self, Role};
-use crate::thread::{Attached, Thread, ThreadState};
+use crate::thread::{Attached, JNI_FUNCTIONS, Thread, ThreadState};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{LazyLock, OnceLock};
 
 const DETACHED: Status = Status(-2);
@@ -26,14 +27,31 @@ pub fn java_vm() -> usize {
     std::ptr::from_ref::<usize>(&JAVA_VM) as usize
 }
 
-pub fn is_supported(version: i32) -> bool {
-    version <= jdk().jni_version
-        && matches!((version >> 16, version & 0xffff), (1, 1 | 2 | 4 | 6 | 8) | (9 | 10 | 19..=21 | 24, 0))
+/// Whether the process has a VM that is booting or running.
+pub fn has_vm() -> bool {
+    JNI_FUNCTIONS.load(Ordering::Relaxed) != 0 && !exit::is_destroyed()
 }
 
-/// The launcher owns the VM, so a library cannot end it.
-extern "C" fn destroy(_: usize) -> Status {
-    Status(-1)
+/// Whether any JDK has this version of JNI.
+pub fn is_known(version: i32) -> bool {
+    matches!((version >> 16, version & 0xffff), (1, 1 | 2 | 4 | 6 | 8) | (9 | 10 | 19..=21 | 24, 0))
+}
+
+pub fn is_supported(version: i32) -> bool {
+    version <= jdk().jni_version && is_known(version)
+}
+
+/// Ends the VM, on a thread that is not attached. It is unset where the launcher owns the VM, so that no library can end it.
+pub static DESTROY: OnceLock<fn()> = OnceLock::new();
+
+extern "C" fn destroy(vm: usize) -> Status {
+    static HAS_BEGUN: AtomicBool = AtomicBool::new(false);
+    let Some(&destroy) = DESTROY.get() else { return Status(-1) };
+    if exit::is_vm_gone() || detach(vm).0 != 0 || HAS_BEGUN.swap(true, Ordering::SeqCst) {
+        return Status(-1);
+    }
+    float_mode::called_from_c(destroy);
+    Status(0)
 }
 
 #[repr(C)]
@@ -90,13 +108,4 @@ extern "C" fn get_env(_: usize, env: Out<usize>, version: i32) -> Status {
     };
     env.set(address);
     status
-}
-
-#[unsafe(no_mangle)]
-extern "C" fn JNI_GetCreatedJavaVMs(vms: Out<usize>, capacity: i32, count: Out<i32>) -> Status {
-    if capacity > 0 {
-        vms.set(java_vm());
-    }
-    count.set(1);
-    Status(0)
 }

@@ -13,7 +13,7 @@ mod strings;
 pub(crate) mod table;
 
 pub(crate) use boundary::enter;
-pub use boundary::{Env, JObject, Text};
+pub use boundary::{Env, JObject, Out, Text};
 
 use crate::thread::JNI_FUNCTIONS;
 use std::sync::atomic::Ordering;

@@ -3,6 +3,9 @@
 //! Everything lies at fixed low addresses, so a reference in the heap is its address shifted right, a class id is the
 //! class's address, and compiled code names cards, roots, classes and methods in 32 bits.
 //!
+//! A host that is not position-independent has its C heap anywhere in the first gigabyte. So only the metaspace lies there,
+//! and makes do with a part of its range. The rest starts 200 MB higher, and ends where a heap of 30 GB must start.
+//!
 //! The shift is 3 unless the heap exceeds 30 GB. An object is a whole number of *granules* of `1 << shift` bytes. A *card*
 //! is 64 granules and a *block* is 64 cards, so the tables about them have the same size whatever the shift.
 //!
@@ -13,25 +16,28 @@
 //! ```
 
 use super::Offset;
+use crate::arch::memory;
 use crate::arch::region::{Region, Taker};
 use crate::classfile::BasicType;
 use std::ops::{Range, RangeInclusive};
+use std::sync::LazyLock;
 
 /// The most memory that a routine goes through between two polls. Even on fresh pages that is well under a millisecond.
 pub const SLICE_BYTES: usize = 256 << 10;
 
+/// Classes lie in here: in all of it, unless a host has taken a part.
+pub const METASPACE: Range<usize> = 0x1000_0000..0x4000_0000;
 /// One byte for each block, set when one of its cards is.
-pub const CARD_SUMMARY: usize = 0x03f0_0000;
+pub const CARD_SUMMARY: usize = 0x4df0_0000;
 /// One byte for each card, set when a reference is stored there.
-pub const CARD_TABLE: usize = 0x0400_0000;
+pub const CARD_TABLE: usize = 0x4e00_0000;
 /// The base-2 logarithm of the granules in a card, and of the cards in a block.
 pub const FAN_OUT_SHIFT: u32 = 6;
-pub const ROOTS: Range<usize> = 0x0800_0000..0x1000_0000;
+pub const ROOTS: Range<usize> = 0x5200_0000..0x5a00_0000;
 /// How many of the first roots are kept for saved code.
 pub(super) const FIXED_ROOTS: usize = 1 << 19;
-pub const METASPACE: Range<usize> = 0x1000_0000..0x4000_0000;
-pub const EDEN: usize = 0x4000_0000;
-pub const SURVIVORS: [usize; 2] = [0x5000_0000, 0x5800_0000];
+pub const EDEN: usize = 0x5a00_0000;
+pub const SURVIVORS: [usize; 2] = [0x5e00_0000, 0x5f00_0000];
 pub const OLD_SPACE: usize = 0x6000_0000;
 pub const REFERENCE_SHIFTS: RangeInclusive<u32> = 3..=9;
 
@@ -72,7 +78,24 @@ pub const fn largest_heap(reference_shift: u32) -> usize {
 }
 
 pub(super) static ROOT_MEMORY: Region = Region::new(Taker::Metadata, ROOTS);
-pub(super) static METASPACE_MEMORY: Region = Region::new(Taker::Metadata, METASPACE);
+pub static METASPACE_MEMORY: LazyLock<Region> = LazyLock::new(|| Region::new(Taker::Metadata, free_metaspace()));
+
+/// Saved code only fits while the start stays the same, so that is kept if it leaves a fair amount.
+fn free_metaspace() -> Range<usize> {
+    const STEP: usize = 32 << 20;
+    if memory::is_unmapped(METASPACE) {
+        return METASPACE;
+    }
+    let free_from = |start: usize| {
+        let taken = (start..METASPACE.end).step_by(STEP).find(|&piece| !memory::is_unmapped(piece..piece + STEP));
+        start..taken.unwrap_or(METASPACE.end)
+    };
+    let first = free_from(METASPACE.start);
+    if first.len() >= METASPACE.len() / 3 {
+        return first;
+    }
+    METASPACE.step_by(STEP).map(free_from).max_by_key(Range::len).unwrap_or(first)
+}
 
 pub const HEADER_SIZE: u32 = 8;
 pub const CLASS_OFFSET: Offset = Offset(4);
@@ -121,5 +144,5 @@ pub unsafe fn reserve(reference_shift: u32, end: usize) -> std::io::Result<()> {
     ROOT_MEMORY.reserve(ROOTS.end)?;
     ROOT_MEMORY.cover(ROOTS.start + 8 * FIXED_ROOTS + 8)?;
     METASPACE_MEMORY.reserve(METASPACE.end)?;
-    METASPACE_MEMORY.cover(METASPACE.start + 1)
+    METASPACE_MEMORY.cover(METASPACE_MEMORY.start() + 1)
 }

@@ -1,9 +1,10 @@
 //! Memory below 1 GiB for classes, methods and their dispatch tables, and the account that the limits are held against.
 
 use super::FreeList;
-use super::layout::{METASPACE, METASPACE_MEMORY};
+use super::layout::METASPACE_MEMORY;
 use parking_lot::Mutex;
 use std::ops::Range;
+use std::sync::LazyLock;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -21,8 +22,9 @@ struct Space {
     gaps: Vec<Range<usize>>,
 }
 
-static SPACE: Mutex<Space> =
-    Mutex::new(Space { top: METASPACE.start, used: 0, free: FreeList::new(), gaps: Vec::new() });
+static SPACE: LazyLock<Mutex<Space>> = LazyLock::new(|| {
+    Mutex::new(Space { top: METASPACE_MEMORY.start(), used: 0, free: FreeList::new(), gaps: Vec::new() })
+});
 
 fn block_size(size: usize) -> usize {
     FreeList::block_size(size, 16)
@@ -72,8 +74,9 @@ pub fn set_aside(mut blocks: Vec<Range<usize>>) -> Vec<Range<usize>> {
     blocks.retain(|block| {
         let top = space.top;
         let end = block.start + block_size(block.len());
-        let fits =
-            top <= block.start && end <= METASPACE.start + METASPACE.len() / 4 && METASPACE_MEMORY.cover(end).is_ok();
+        let fits = top <= block.start
+            && end <= METASPACE_MEMORY.start() + METASPACE_MEMORY.size() / 4
+            && METASPACE_MEMORY.cover(end).is_ok();
         if fits {
             space.gaps.push(top..block.start);
             space.top = end;
@@ -135,12 +138,12 @@ pub struct Usage {
 
 pub fn usage() -> Usage {
     let space = SPACE.lock();
-    let free = space.top - METASPACE.start - space.used;
+    let free = space.top - METASPACE_MEMORY.start() - space.used;
     Usage {
         total: space.used + CODE_BYTES.load(Relaxed),
         classes: CLASS_BYTES.load(Relaxed),
         free,
-        is_nearly_full: space.used > METASPACE.len() / 8 * 7
+        is_nearly_full: space.used > METASPACE_MEMORY.size() / 8 * 7
             || free < USUAL_CLASS && METASPACE_MEMORY.cover(space.top + USUAL_CLASS).is_err(),
     }
 }

@@ -1,5 +1,6 @@
 //! Ending the process.
 
+use crate::arch::hooks;
 use crate::model::event::{self, Event};
 use crate::model::{MethodFlags, places};
 use crate::thread::frames::Frame;
@@ -19,10 +20,14 @@ thread_local! {
     static RUNS_DESTRUCTORS: Cell<bool> = const { Cell::new(false) };
 }
 
+pub fn is_destroyed() -> bool {
+    IS_DESTROYED.load(Ordering::Relaxed)
+}
+
 /// Whether C code on this thread must be told that there is no VM. If it called Java from a destructor, or on a thread
 /// that one joins, it could wait for a lock whose holder has stopped for good.
 pub fn is_vm_gone() -> bool {
-    IS_DESTROYED.load(Ordering::Relaxed) || RUNS_DESTRUCTORS.get()
+    is_destroyed() || RUNS_DESTRUCTORS.get()
 }
 
 /// Tells the listeners, which may stop the world, that the process ends.
@@ -37,14 +42,25 @@ pub fn announce_exit(status: i32) {
 /// Ends the process in mid-run. C code on other threads, which expects a VM, stops at its next call into it.
 pub fn halt(status: i32) -> ! {
     wind_up(status);
+    hooks::before_exit(status);
     std::process::exit(status)
 }
 
-/// Ends the process once the program is over, as `DestroyJavaVM` does. No thread finds the VM afterwards.
+/// Ends the process once the program is over.
 pub fn destroy_vm(status: i32) -> ! {
-    wind_up(status);
-    IS_DESTROYED.store(true, Ordering::Relaxed);
+    leave_process(status);
     std::process::exit(status)
+}
+
+/// Ends the VM, as `DestroyJavaVM` does. No thread finds it afterwards.
+pub fn leave_process(status: i32) {
+    wind_up(status);
+    disown();
+}
+
+/// Also for a VM that has failed to start, and so has nothing to wind up.
+pub fn disown() {
+    IS_DESTROYED.store(true, Ordering::Relaxed);
 }
 
 /// Other threads stand still first, since `exit` runs the destructors of the libraries that they use.

@@ -2,6 +2,7 @@
 //! report takes risks that a signal handler otherwise must not, and writes the safest parts first.
 
 use super::commands;
+use crate::arch::hooks;
 use crate::arch::signal::{self, FAULTS};
 use crate::model::compiled;
 use crate::options::{Console, CrashReport, options};
@@ -71,6 +72,7 @@ fn finish() -> ! {
     if !actions.commands.is_empty() && actions.report != CrashReport::Suppressed && !have_started {
         commands::run("OnError", &actions.commands);
     }
+    hooks::before_abort();
     if actions.without_core_dump {
         // SAFETY: no memory is involved.
         unsafe { libc::_exit(1) }

@@ -4,7 +4,7 @@
 #: timeout 300
 #: modes tiered
 #: on-request
-. "$CASE/../java-home.sh"
+#: home
 cp "$CASE"/../../core/{Arithmetic,Dispatch,Exceptions,Reflection,Switches,Threads}.java .
 checkstyle -c /sun_checks.xml ./*.java | sed "s|$(pwd -P)||" > report
 wc -l < report

@@ -4,5 +4,5 @@
 #: timeout 300
 #: modes tiered
 #: on-request
-. "$CASE/../java-home.sh"
+#: home
 groovy "$CASE/library.groovy"

@@ -4,5 +4,5 @@
 #: timeout 300
 #: modes tiered
 #: on-request
-. "$CASE/../java-home.sh"
+#: home
 jruby --disable-gems -Xcompile.invokedynamic=true "$CASE/words.rb"

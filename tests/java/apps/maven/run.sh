@@ -4,8 +4,8 @@
 #: timeout 300
 #: modes tiered
 #: on-request
+#: home
 set -eo pipefail
-. "$CASE/../java-home.sh"
 version() { find "/usr/share/maven-repo/org/apache/maven/plugins/maven-$1-plugin" -name '[0-9]*' -type d -printf '%f\n' | head -1; }
 mkdir -p src/main/java src/main/resources
 cp "$CASE/pom.xml" .

@@ -4,10 +4,10 @@
 #: timeout 300
 #: modes tiered
 #: on-request
+#: home
 set -eo pipefail
 J=/usr/share/java
 $VM -cp $J/Saxon-HE.jar net.sf.saxon.Transform -it:main -xsl:"$CASE/primes.xsl" -o:primes.fo
 sha256sum primes.fo
-. "$CASE/../java-home.sh"
 fop -q primes.fo primes.pdf
 java -Djava.awt.headless=true -cp "$J/pdfbox2.jar:$J/fontbox2.jar:$J/commons-logging.jar:$BUILT" Render primes.pdf

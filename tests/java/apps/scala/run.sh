@@ -4,8 +4,8 @@
 #: timeout 300
 #: modes tiered
 #: on-request
+#: home
 set -eo pipefail
-. "$CASE/../java-home.sh"
 scalac -nobootcp -usejavacp -d . "$CASE/Calculator.scala"
 cat Calculator*.class | sha256sum
 java -cp /usr/share/java/scala-library.jar:. Calculator

@@ -99,7 +99,7 @@ fn pool_usage<'s>(t: &mut Thread<'s>, pool: Handle, used: fn(&heap::Statistics) 
         Some(HEAP_POOL) => heap_usage(t, used),
         Some(CLASS_POOL) => {
             let used = metaspace::usage().classes;
-            new_usage(t, 0, used, used, options().max_class_space.or(Some(layout::METASPACE.len())))
+            new_usage(t, 0, used, used, options().max_class_space.or(Some(layout::METASPACE_MEMORY.size())))
         }
         _ => metaspace_usage(t),
     }
