@@ -110,6 +110,7 @@ fn main() -> Result<()> {
         if let Some(rounds) = [(table.ours, "1"), (table.theirs, "4")].iter().find(|(vm, _)| vm.ends_with("-Xint")) {
             cases = cases.into_iter().map(|case| case.with_argument(rounds.1)).collect();
         }
+        cases.retain(|case| case.directive("untimed").is_none());
         cases.retain(|case| names.is_empty() || names.iter().any(|name| case.name().contains(name)));
         if env::var("RJIT_TABLES").is_ok_and(|wanted| wanted.split(' ').all(|wanted| wanted != (index + 1).to_string()))
         {

@@ -14,6 +14,7 @@ use rjit_runtime::services::{exit, java_threads};
 use rjit_runtime::thread::ThreadState;
 
 use super::arguments::{self, Arguments, Stop, Unknown};
+use super::compile_commands;
 use super::invocation::Persona;
 use super::jdk::Jdk;
 use super::messages::{self, warn};
@@ -185,7 +186,8 @@ fn start(arguments: &Arguments, jdk: &Jdk, mut options: Options) -> Result<&'sta
     let cli = &arguments.cli;
     tools::log::start(&cli.log, arguments.flags.for_gc_log(cli), jdk.library)?;
     flags::report::print(&arguments.flags, &options);
+    let commands = compile_commands::gather(&arguments.flags, &options);
     warn_of_unsupported(arguments, &options);
-    equip(arguments, jdk, &mut options, &|name| env::var_os(name))?;
+    equip(arguments, jdk, &mut options, commands, &|name| env::var_os(name))?;
     rjit_runtime::jdk::create(options)
 }

@@ -23,6 +23,7 @@ mod version_class;
 mod words;
 
 use crate::tools::explain::Audience;
+use compile_commands::Commands;
 use compiler::jit_options;
 use invocation::{Environment, Persona};
 use messages::{vm_not_created, warn};
@@ -99,12 +100,18 @@ fn run(words: Vec<OsString>, persona: Persona, environment: Environment) -> Resu
     } else if options.queries.is_empty() && !cli.modules.validate_modules {
         return Ok(0);
     }
-    equip(&arguments, &jdk, &mut options, environment)?;
+    equip(&arguments, &jdk, &mut options, commands, environment)?;
     Err(rjit_runtime::jdk::run(options).into())
 }
 
 /// Gives the VM that is about to start its home, tools, cache and compiler.
-fn equip(arguments: &Arguments, jdk: &Jdk, options: &mut Options, environment: Environment) -> Result<(), String> {
+fn equip(
+    arguments: &Arguments,
+    jdk: &Jdk,
+    options: &mut Options,
+    commands: Commands,
+    environment: Environment,
+) -> Result<(), String> {
     let cli = &arguments.cli;
     if cli.program.own_home != Some(false) {
         options.own_home = home::for_program(&options.launch, jdk, environment);

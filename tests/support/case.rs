@@ -12,8 +12,20 @@ use super::Result;
 use super::jdk::Jdk;
 use super::process::{self, Run, excerpt};
 
-const DIRECTIVES: &[&str] =
-    &["packages", "on-request", "jdks", "options", "exit", "args", "timeout", "modes", "stress", "compiled", "home"];
+const DIRECTIVES: &[&str] = &[
+    "packages",
+    "on-request",
+    "jdks",
+    "options",
+    "exit",
+    "args",
+    "timeout",
+    "modes",
+    "stress",
+    "compiled",
+    "home",
+    "untimed",
+];
 /// What several cases use. It is on `javac`'s source path, and scripts see it as `$SHARED`.
 const SHARED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/shared");
 const DEFAULT_SECONDS: f64 = 60.0;

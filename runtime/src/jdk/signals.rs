@@ -7,6 +7,7 @@ use crate::classes::describe;
 use crate::library::{self, errors};
 use crate::options::options;
 use crate::services::java_threads::{self, Role};
+use crate::thread::notices::Notice;
 use crate::thread::{Result, Thread};
 use crate::tooling::thread_dump;
 use crate::upcalls;
@@ -123,6 +124,7 @@ fn act_on(t: &mut Thread, signal: c_int) -> Result<()> {
     if signal == libc::SIGQUIT {
         let dump = thread_dump::text(t);
         t.natively(|| options().console.print(&dump));
+        t.post(Notice::DataDumpRequest);
         return Ok(());
     }
     upcalls::call_static(t, &library::signal::DISPATCH, &[signal.into()]).map(drop)

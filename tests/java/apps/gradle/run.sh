@@ -4,6 +4,7 @@
 #: timeout 600
 #: modes tiered
 #: on-request
+#: untimed
 #: home
 set -eo pipefail
 cp -r "$CASE/project/." .

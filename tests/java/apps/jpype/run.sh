@@ -4,6 +4,7 @@
 #: timeout 120
 #: modes tiered
 #: on-request
+#: untimed
 #: home
 set -e
 name=$($VM -XshowSettings:properties -version 2>&1 | sed -n 's/^ *java.vm.name = //p')

@@ -3,6 +3,7 @@
 #: timeout 120
 #: modes tiered
 #: on-request
+#: untimed
 #: home
 name=$($VM -XshowSettings:properties -version 2>&1 | sed -n 's/^ *java.vm.name = //p')
 jshell "-J-Djava.util.prefs.userRoot=$PWD" - << END

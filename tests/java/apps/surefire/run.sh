@@ -4,6 +4,7 @@
 #: timeout 300
 #: modes tiered
 #: on-request
+#: untimed
 #: home
 set -eo pipefail
 goal() {
