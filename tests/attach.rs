@@ -61,14 +61,14 @@ impl Vm {
         File::create(self.project.path(&format!(".attach_pid{}", self.process.id()))).unwrap()
     }
 
-    fn quit(&self) {
+    fn signal(&self, signal: i32) {
         // SAFETY: no memory is involved.
-        unsafe { libc::kill(self.process.id() as i32, libc::SIGQUIT) };
+        unsafe { libc::kill(self.process.id() as i32, signal) };
     }
 
     fn listen(&self) {
         self.trigger();
-        self.quit();
+        self.signal(libc::SIGQUIT);
         eventually(|| self.socket().exists());
     }
 
@@ -151,6 +151,15 @@ fn the_next_vm_removes_the_counters_of_one_that_was_killed() {
     eventually(|| !file.exists());
 }
 
+#[test]
+fn a_crash_leaves_no_files() {
+    let mut vm = Vm::start("-XX:-CreateCoredumpOnCrash -XX:+SuppressFatalErrorMessage Main");
+    vm.listen();
+    vm.signal(libc::SIGSEGV);
+    assert!(!vm.process.wait().unwrap().success());
+    assert_eq!((vm.socket().exists(), vm.counters()), (false, None));
+}
+
 /// Only root can act as another user.
 #[test]
 fn another_user_is_not_served() {
@@ -160,7 +169,7 @@ fn another_user_is_not_served() {
         return;
     }
     std::os::unix::fs::fchown(&trigger, Some(NOBODY), None).unwrap();
-    vm.quit();
+    vm.signal(libc::SIGQUIT);
     let mut dump = String::new();
     vm.output.read_line(&mut dump).unwrap();
     assert!(dump.starts_with("Full thread dump") && !vm.socket().exists());

@@ -97,6 +97,7 @@ fn other_folders_are_left_alone() {
     assert_refused(&mut rjit(&project, "home mine"), "rjit has not made it");
     assert_eq!(fs::read_dir(project.path("mine")).unwrap().count(), 1);
     assert_refused(rjit(&project, "home").arg(jdk.join("new")).env("JAVA_HOME", &jdk), "inside the JDK");
+    assert_refused(rjit(&project, "home").arg("absent/../the jdk/new").env("JAVA_HOME", &jdk), "does not exist");
     assert!(!jdk.join("new").exists());
     printed(rjit(&project, "home made").env("JAVA_HOME", &jdk));
     assert_refused(&mut rjit(&project, "home made"), "it is the home for");
@@ -115,6 +116,39 @@ fn it_follows_its_jdk() {
     assert_eq!(["added", "include", "notes"].map(has), [true, false, true]);
     fs::remove_dir_all(&jdk).unwrap();
     assert_refused(&mut java_of(&project, &home), "rjit's home for");
+}
+
+#[test]
+fn renewal_mends_links_and_keeps_what_the_user_saved() {
+    let project = Project::default();
+    let jdk = linked_jdk(&project);
+    fs::write(jdk.join("settings"), "of the JDK").unwrap();
+    let make = || printed(rjit(&project, "home made").env("JAVA_HOME", &jdk));
+    let home = make();
+    for link in ["settings", "include"] {
+        fs::remove_file(home.join(link)).unwrap();
+    }
+    fs::write(home.join("settings"), "edited").unwrap();
+    make();
+    assert_eq!(fs::read_to_string(home.join("settings")).unwrap(), "edited");
+    assert!(home.join("include/jni.h").exists());
+    assert!(!home.join("jmods").is_symlink());
+}
+
+#[test]
+fn a_copy_with_its_own_classes_needs_no_other_jdk() {
+    let project = Project::default();
+    let jdk = linked_jdk(&project);
+    let copy = printed(rjit(&project, "home made").env("JAVA_HOME", &jdk));
+    for entry in ["", "lib"].into_iter().flat_map(|folder| fs::read_dir(copy.join(folder)).unwrap().flatten()) {
+        let (path, Ok(real)) = (entry.path(), entry.path().canonicalize()) else { continue };
+        if path.is_symlink() {
+            fs::remove_file(&path).unwrap();
+            if path.ends_with("modules") { fs::copy(real, path).map(drop) } else { symlink(real, path) }.unwrap();
+        }
+    }
+    fs::remove_dir_all(&jdk).unwrap();
+    assert!(java_home(&mut java_of(&project, &copy)).join("lib/modules").exists());
 }
 
 #[test]

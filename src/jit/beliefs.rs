@@ -4,6 +4,7 @@ use super::deoptimise;
 use super::ir::{Belief, Bound, Slot, Test};
 use super::log::name;
 use rjit_runtime::arch::Outcome;
+use rjit_runtime::arch::temporary;
 use rjit_runtime::services::exit;
 use rjit_runtime::thread::helper::{Helper, Operands};
 use rjit_runtime::thread::{Result, Thread};
@@ -24,6 +25,7 @@ fn stop(t: &mut Thread, operands: Operands) -> Result<Outcome> {
         name(code.body.method)
     );
     exit::announce_exit(STATUS);
+    temporary::remove_all();
     // SAFETY: no memory is involved.
     unsafe { libc::_exit(STATUS) }
 }

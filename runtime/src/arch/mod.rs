@@ -21,6 +21,7 @@ pub mod private;
 mod publication;
 pub mod region;
 pub mod signal;
+pub mod temporary;
 #[cfg(target_arch = "x86_64")]
 mod x86_64;
 

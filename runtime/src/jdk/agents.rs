@@ -68,7 +68,8 @@ fn open(library: &AgentLibrary) -> Result<Library, String> {
         AgentLibrary::Path(path) => (Library::open(path), "in absolute path"),
         AgentLibrary::Name(name) => {
             let file: OsString = [OsStr::new("lib"), name, OsStr::new(".so")].into_iter().collect();
-            let in_jdk = Some(home::library_folder().join(&file)).filter(|path| path.exists());
+            let homes = [&options().java_home].into_iter().chain(&options().own_home);
+            let in_jdk = homes.map(|home| home::library_folder_in(home).join(&file)).find(|path| path.exists());
             (Library::open(in_jdk.as_deref().unwrap_or(Path::new(&file))), "on the library path")
         }
     };

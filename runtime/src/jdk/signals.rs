@@ -6,6 +6,7 @@ use crate::arch::signal::{self, Action};
 use crate::classes::describe;
 use crate::library::{self, errors};
 use crate::options::options;
+use crate::services::exit;
 use crate::services::java_threads::{self, Role};
 use crate::thread::notices::Notice;
 use crate::thread::{Result, Thread};
@@ -103,7 +104,7 @@ pub fn dispatch() -> ! {
 }
 
 fn deliver(signal: c_int, count: u32) {
-    if signal == libc::SIGQUIT && attach::start_if_asked() {
+    if exit::is_destroyed() || signal == libc::SIGQUIT && attach::start_if_asked() {
         return;
     }
     let Some(mut attached) = java_threads::attach(Some("Signal Dispatcher"), None, Role::Daemon) else {

@@ -3,6 +3,7 @@
 use super::boundary::{Buffer, Env, JObject, Out, Status, Text, enter, running, strong};
 use super::table::{Table, entries, index};
 use super::{call, invocation, prefixes};
+use crate::arch::temporary;
 use crate::classes::derive::Request;
 use crate::classes::initialise::initialise;
 use crate::classes::namespace::loaders;
@@ -213,6 +214,7 @@ extern "C" fn fatal_error(_: Env, message: Text) {
     if ARE_AGENTS_STARTING.load(Ordering::Relaxed) {
         exit::halt(1);
     }
+    temporary::remove_all();
     std::process::abort();
 }
 

@@ -1,6 +1,6 @@
 //! Ending the process.
 
-use crate::arch::hooks;
+use crate::arch::{hooks, temporary};
 use crate::model::event::{self, Event};
 use crate::model::{MethodFlags, places};
 use crate::thread::frames::Frame;
@@ -70,6 +70,7 @@ fn wind_up(status: i32) {
         unsafe { Thread::running_for_c(state, |t| t.post(Notice::VmDeath)) };
     }
     announce_exit(status);
+    temporary::remove_all();
     thread::stop_for_good(|threads| {
         let deadline = Instant::now() + PATIENCE;
         while threads.iter().any(|thread| may_use_libraries(thread)) && Instant::now() < deadline {

@@ -6,5 +6,4 @@ pub mod histogram;
 pub mod jvmti;
 pub mod snapshots;
 pub mod stack_traces;
-pub mod temporary;
 pub mod thread_dump;

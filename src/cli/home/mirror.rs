@@ -13,8 +13,10 @@ use std::path::{Path, PathBuf};
 use memchr::memmem;
 use rjit_runtime::arch::{limits, own_file};
 
-/// The folders on the way to a launcher, `libjli.so` or `libjvm.so`. Any other is one link.
-const OPENED: [&str; 7] = ["bin", "lib", "jre", "amd64", "aarch64", "jli", "server"];
+use super::record;
+
+/// The folders on the way to a launcher, `libjli.so` or `libjvm.so`, and those that tools walk. Any other is one link.
+const OPENED: [&str; 9] = ["bin", "lib", "jre", "amd64", "aarch64", "jli", "server", "jmods", "ext"];
 /// As in `jre/lib/amd64/server`. It also ends a circle of links.
 const DEEPEST: usize = 4;
 const LARGEST_LAUNCHER: u64 = 1 << 20;
@@ -22,10 +24,14 @@ const LARGEST_LAUNCHER: u64 = 1 << 20;
 const UNFINISHED: &str = ".rjit-unfinished";
 const MODE: u32 = 0o755;
 
-/// Where the VM lies below the runtime's folder.
-pub fn libjvm(library: &rjit_runtime::library::Jdk) -> PathBuf {
+/// Where the C libraries lie below the runtime's folder.
+pub fn native_libraries(library: &rjit_runtime::library::Jdk) -> PathBuf {
     let cpu = if cfg!(target_arch = "x86_64") { "amd64" } else { "aarch64" };
-    Path::new("lib").join(if library.has_modules { "" } else { cpu }).join("server/libjvm.so")
+    Path::new("lib").join(if library.has_modules { "" } else { cpu })
+}
+
+pub fn libjvm(library: &rjit_runtime::library::Jdk) -> PathBuf {
+    native_libraries(library).join("server/libjvm.so")
 }
 
 /// `vm_files` are the places of rjit itself, below `home`.
@@ -69,10 +75,13 @@ fn mirror(from: &Path, to: &Path, depth: usize) -> io::Result<()> {
         if depth < DEEPEST && OPENED.iter().any(|opened| name == opened) && source.is_dir() {
             make_folder(&target)?;
             mirror(&source, &target, depth + 1)?;
-        } else if is_of_another_vm(&source) {
+        } else if is_of_another_vm(&source) || name == record::FILE || name == record::LOCK {
             continue;
         } else if name == "libjli.so" && source.is_file() || from.ends_with("bin") && is_launcher(&source) {
             write(&target, MODE, &mut File::open(&source)?)?;
+        } else if target.symlink_metadata().is_ok_and(|found| !found.is_symlink()) {
+            // It is the user's: an editor may have saved a file in place of its link.
+            continue;
         } else if !target.read_link().is_ok_and(|linked| linked == source) {
             replace(&target, |new| symlink(&source, new))?;
         }
@@ -111,6 +120,32 @@ fn remove_stale_entries(from: &Path, to: &Path) -> io::Result<()> {
         }
     }
     Ok(())
+}
+
+/// Removes a home, but for the files that somebody else has put there.
+pub fn clear(home: &Path, jdk: &Path) {
+    clear_below(home, jdk);
+    _ = fs::remove_file(home.join(record::FILE));
+    if fs::read_dir(home).is_ok_and(|entries| entries.count() == 1) {
+        _ = fs::remove_file(home.join(record::LOCK));
+        _ = fs::remove_dir(home);
+    }
+}
+
+fn clear_below(folder: &Path, jdk: &Path) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let path = entry.path();
+        let is_copy = || {
+            ["bin/java", "libjvm.so", "libjli.so"].iter().any(|copy| path.ends_with(copy))
+                || folder.ends_with("bin") && is_launcher(&path)
+        };
+        if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+            clear_below(&path, jdk);
+            _ = fs::remove_dir(&path);
+        } else if path.read_link().map_or_else(|_| is_copy(), |linked| linked.starts_with(jdk)) {
+            _ = fs::remove_file(&path);
+        }
+    }
 }
 
 /// Never a link, through which the JDK would be written.

@@ -4,7 +4,7 @@ use std::ffi::CStr;
 use std::fs::{self, DirBuilder};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::DirBuilderExt;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::time::Duration;
 use std::{env, io, ptr};
 
@@ -12,6 +12,7 @@ use rjit_runtime::arch::private;
 use rjit_runtime::cache::Key;
 use rjit_runtime::options::Launch;
 
+use super::mirror;
 use super::record::{self, Record};
 use super::upkeep::Home;
 use crate::cli::invocation::Environment;
@@ -79,7 +80,7 @@ pub(super) fn make<'a>(folder: &Path, jdk: &'a Jdk) -> Result<Home<'a>, String> 
         let folder = std::path::absolute(folder)?;
         check_path(&folder, jdk)?;
         let home = Home::at(create(&folder)?, jdk);
-        home.make_current().map(|()| home)
+        home.make_anew().map(|()| home)
     };
     make().map_err(|error| failure(folder, &error))
 }
@@ -95,7 +96,11 @@ fn create(folder: &Path) -> io::Result<PathBuf> {
 
 /// Comes before anything is made there.
 fn check_path(folder: &Path, jdk: &Jdk) -> io::Result<()> {
-    let nearest = folder.ancestors().find_map(|path| path.canonicalize().ok()).unwrap_or_default();
+    let existing = folder.ancestors().find(|path| path.exists()).unwrap_or(folder);
+    if folder.components().skip(existing.components().count()).any(|part| part == Component::ParentDir) {
+        return Err(io::Error::other("its path has .. after a folder that does not exist"));
+    }
+    let nearest = existing.canonicalize().unwrap_or_default();
     if nearest.starts_with(&jdk.top) {
         return Err(io::Error::other("it lies inside the JDK"));
     }
@@ -109,8 +114,9 @@ fn remove_orphans(homes: &Path) {
     for home in fs::read_dir(homes).into_iter().flatten().flatten().map(|entry| entry.path()) {
         let made = fs::metadata(home.join(record::FILE)).and_then(|file| file.modified());
         let is_old = made.is_ok_and(|made| made.elapsed().is_ok_and(|age| age > GRACE));
-        if is_old && Record::read(&home).is_some_and(|record| record.jdk.try_exists().is_ok_and(|exists| !exists)) {
-            _ = fs::remove_dir_all(home);
+        let is_orphan = |record: &Record| is_old && record.jdk.try_exists().is_ok_and(|exists| !exists);
+        if let Some(record) = Record::read(&home).filter(is_orphan) {
+            mirror::clear(&home, &record.jdk);
         }
     }
 }

@@ -8,6 +8,8 @@ use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
 pub const FILE: &str = "rjit-home";
+/// A home's first file, which shows that rjit has made the folder.
+pub const LOCK: &str = ".rjit-lock";
 const LARGEST: usize = 8192;
 
 #[derive(Debug, PartialEq)]
@@ -35,7 +37,12 @@ impl Record {
     /// The home that this folder is, or on JDK 8 is the `jre` of.
     pub fn around(folder: &Path) -> Option<(&Path, Record)> {
         let above = folder.parent().filter(|_| folder.ends_with("jre"));
-        [folder].into_iter().chain(above).find_map(|home| Some((home, Record::read(home)?)))
+        let found = [folder].into_iter().chain(above).find_map(|home| Some((home, Record::read(home)?)));
+        // A copy that has followed the links, as `jpackage` makes, is a JDK in its own right.
+        let is_file = |path: PathBuf| path.symlink_metadata().is_ok_and(|found| found.is_file());
+        found.filter(|(home, _)| {
+            !["lib/modules", "lib/rt.jar", "jre/lib/rt.jar"].iter().any(|classes| is_file(home.join(classes)))
+        })
     }
 
     /// The path comes last, since it may have any bytes.

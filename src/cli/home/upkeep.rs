@@ -1,6 +1,6 @@
 //! Makes a home, and renews it when rjit or the JDK has changed.
 //!
-//! A home's first file is its lock, which shows that rjit has made the folder. Its record is written last, so the next run
+//! A home's first file is its lock. Its record is written last, so the next run
 //! completes what a killed one has left.
 
 use std::fs::{self, File, TryLockError};
@@ -13,10 +13,9 @@ use rjit_runtime::arch::{own_file, private};
 use rjit_runtime::cache::Key;
 
 use super::mirror;
-use super::record::{self, Record};
+use super::record::{self, LOCK, Record};
 use crate::cli::jdk::Jdk;
 
-const LOCK: &str = ".rjit-lock";
 /// For another run that is filling the home, and may have been stopped.
 const PATIENCE: Duration = Duration::from_secs(10);
 
@@ -42,9 +41,15 @@ impl<'a> Home<'a> {
         let libjvm = runtime.join(mirror::libjvm(jdk.library));
         // A folder's time changes when an entry comes or goes, as when a package is added or upgraded.
         let folders = [jdk.top.clone(), jdk.top.join("bin"), jdk.home.join("lib"), self.folder.join("bin")];
-        let stamps = folders.into_iter().chain([jdk.top.join("bin/java"), runtime.join("lib"), libjvm]).map(|path| {
-            fs::metadata(path).map_or([0; 3], |file| [file.mtime(), file.mtime_nsec(), file.size().cast_signed()])
-        });
+        // Users add their own extensions and C libraries to JDK 8.
+        let of_users = [jdk.home.join("lib/ext"), jdk.home.join(mirror::native_libraries(jdk.library))];
+        let stamps = folders
+            .into_iter()
+            .chain(of_users)
+            .chain([jdk.top.join("bin/java"), runtime.join("lib"), libjvm])
+            .map(|path| {
+                fs::metadata(path).map_or([0; 3], |file| [file.mtime(), file.mtime_nsec(), file.size().cast_signed()])
+            });
         let stamps: Vec<u8> = stamps.flatten().flat_map(i64::to_le_bytes).collect();
         let stamp = Key::of(&[&stamps, jdk.version.as_bytes()]).to_string();
         Record { build: build(), stamp, jdk: jdk.top.clone() }
@@ -65,9 +70,17 @@ impl<'a> Home<'a> {
         }
         self.check_place()?;
         let _lock = self.lock()?;
-        if self.is_current() {
-            return Ok(());
-        }
+        if self.is_current() { Ok(()) } else { self.fill() }
+    }
+
+    /// Also mends what no stamp shows.
+    pub fn make_anew(&self) -> io::Result<()> {
+        self.check_place()?;
+        let _lock = self.lock()?;
+        self.fill()
+    }
+
+    fn fill(&self) -> io::Result<()> {
         let runtime = self.runtime();
         let runtime = runtime.strip_prefix(&self.folder).expect("it lies in the home");
         let mut vm_files =

@@ -5,9 +5,9 @@
 use super::operations;
 use super::protocol::{Reply, Request};
 use crate::arch::os_thread;
+use crate::arch::temporary;
 use crate::options::{Listening, options};
 use crate::services::java_threads;
-use crate::tooling::temporary;
 use parking_lot::Mutex;
 use rustix::net::{Shutdown, shutdown, sockopt};
 use rustix::process::{getegid, geteuid};

@@ -4,6 +4,7 @@ use super::protocol::{self, Reply, Request};
 use crate::jdk::diagnostics::{self, Needs, Outcome, actions};
 use crate::library::jdk;
 use crate::options::{Flag, options};
+use crate::services::exit;
 use crate::services::java_threads::{self, Role};
 use crate::thread::{Registered, Thread};
 use crate::tooling::flags;
@@ -20,6 +21,9 @@ pub fn begin_serving() {
 }
 
 pub fn answer(request: &Request) -> Reply {
+    if exit::is_destroyed() {
+        return Reply::Failed("The VM has ended\n".into());
+    }
     BOOTED.wait();
     match perform(request) {
         Ok(text) => Reply::Done(text),

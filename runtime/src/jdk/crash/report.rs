@@ -2,8 +2,8 @@
 //! report takes risks that a signal handler otherwise must not, and writes the safest parts first.
 
 use super::commands;
-use crate::arch::hooks;
 use crate::arch::signal::{self, FAULTS};
+use crate::arch::{hooks, temporary};
 use crate::model::compiled;
 use crate::options::{Console, CrashReport, options};
 use crate::services::{backtrace, exit};
@@ -72,6 +72,7 @@ fn finish() -> ! {
     if !actions.commands.is_empty() && actions.report != CrashReport::Suppressed && !have_started {
         commands::run("OnError", &actions.commands);
     }
+    temporary::remove_all();
     hooks::before_abort();
     if actions.without_core_dump {
         // SAFETY: no memory is involved.

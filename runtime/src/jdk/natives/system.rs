@@ -2,6 +2,7 @@
 
 use super::binding::{Native, native};
 use crate::arch::clock::{NANOS_PER_SECOND, read_nanos};
+use crate::arch::temporary;
 use crate::heap::{self, strings};
 use crate::jdk::{properties, signals};
 use crate::library::{self, errors};
@@ -10,7 +11,6 @@ use crate::options::options;
 use crate::services::{exit, throws};
 use crate::thread::monitor::{self, Notify};
 use crate::thread::{Handle, Ref, Result, Thread};
-use crate::tooling::temporary;
 use crate::upcalls;
 use std::time::{Duration, SystemTime};
 

@@ -3,7 +3,7 @@
 //! A VM keeps its file locked. Containers that share `/tmp` may have the same process ids, and only that lock tells them
 //! that a file is in use.
 
-use crate::tooling::temporary;
+use crate::arch::temporary;
 use rustix::io::Errno;
 use rustix::process::{Pid, geteuid, test_kill_process};
 use std::ffi::CStr;

@@ -2,6 +2,7 @@
 
 use parking_lot::Mutex;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 use std::{fs, io, process};
 
 /// Tools look here, whatever `java.io.tmpdir` and `TMPDIR` say.
@@ -29,12 +30,14 @@ pub fn create<T>(path: &Path, make: impl FnOnce() -> io::Result<T>) -> io::Resul
     Ok(made)
 }
 
-extern "C" fn remove_all() {
+/// Also runs at `exit`.
+pub extern "C" fn remove_all() {
     // A child of `fork` inherits the handler.
     if OWNER.get() != Some(&process::id()) {
         return;
     }
-    let mut files = FILES.lock();
+    // Its holder may have crashed.
+    let Some(mut files) = FILES.try_lock_for(Duration::from_secs(1)) else { return };
     files.is_ending = true;
     for path in files.paths.drain(..) {
         _ = fs::remove_file(path);
