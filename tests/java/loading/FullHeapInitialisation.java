@@ -1,5 +1,6 @@
 // A class that a supertype's initialiser has used is erroneous if the heap runs out before its own initialiser.
-//: options -Xmx16m
+// Whether it runs out there depends on the collector, but its initialiser never runs later.
+//: options -Xmx16m -XX:+UseSerialGC
 //: modes tiered
 //: jdks 17 21 25
 public class FullHeapInitialisation {
@@ -55,12 +56,14 @@ public class FullHeapInitialisation {
             hog = null;
         }
         hog = null;
+        boolean isSound = true;
         try {
             Leaf leaf = new Leaf();
-            System.out.println("its initialiser has run: " + hasRun);
-            System.out.println(leaf.key() != null);
-        } catch (NoClassDefFoundError e) {
-            System.out.println(e);
+            boolean hadRun = hasRun;
+            isSound = leaf.key() != null && hadRun;
+        } catch (NoClassDefFoundError erroneous) {
+            // The other right answer.
         }
+        System.out.println("initialised or erroneous: " + isSound);
     }
 }

@@ -60,5 +60,6 @@ public class Corners {
         synchronized (ENTERED) {
             synchronized (AWAITED) { freed(); }
         }
+        System.out.println("hash " + hash);
     }
 }
