@@ -102,8 +102,8 @@ fn a_flag_that_cannot_be_obeyed_is_named_and_tuning_is_not() {
         stderr.lines().filter(|line| line.contains("warning")).map(str::to_owned).collect::<Vec<_>>()
     };
     assert_eq!(
-        warnings(&["-XX:+UseG1GC", "-XX:+HeapDumpOnOutOfMemoryError", "-XX:HeapDumpPath=."]),
-        ["rjit warning: Ignoring option -XX:+HeapDumpOnOutOfMemoryError; rjit does not support heap dumps"]
+        warnings(&["-XX:+UseG1GC", "-XX:+CheckJNICalls", "-XX:HeapDumpPath=."]),
+        ["rjit warning: Ignoring option -XX:+CheckJNICalls; rjit does not support checking JNI calls"]
     );
     assert!(warnings(&["-Xcheck:jni", "-XX:-PrintWarnings"]).is_empty());
 }

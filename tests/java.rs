@@ -141,18 +141,18 @@ fn main() -> Result<ExitCode> {
 }
 
 /// JDK 8 and 21 keep the groups that depend most on the library, 11 keeps a list, the launcher keeps one mode, and the
-/// collector one JDK. The compiler's tests are not interpreted, and those of loading not compiled at once.
+/// collector one JDK. Other groups lose the mode that tells least about them.
 fn is_in_short_set(name: &str) -> bool {
     if let Some((case, _)) = name.split_once("::jdk11::") {
         return SHORT_SET_ON_11.contains(&case);
     }
     let is_in = |groups: &[&str]| groups.iter().any(|group| name.starts_with(group));
-    let on_other_jdk = name.contains("::jdk8::") || name.contains("::jdk21::");
-    (!on_other_jdk || is_in(&["core/", "loading/", "linking/", "library/"]))
+    (!name.contains("::jdk8::") || is_in(&["core/", "loading/", "linking/", "library/"]))
+        && (!name.contains("::jdk21::") || is_in(&["core/", "library/"]))
         && (!is_in(&["launcher/"]) || name.ends_with("tiered"))
-        && !(is_in(&["jit/"]) && name.ends_with("interpreted"))
-        && !(is_in(&["loading/", "examples/", "startup/"]) && name.ends_with("xcomp"))
-        && (!is_in(&["heap/"]) || name.contains("::jdk17::"))
+        && !(is_in(&["jit/", "library/"]) && name.ends_with("interpreted"))
+        && !(is_in(&["jit/", "stress/", "loading/", "examples/", "startup/"]) && name.ends_with("xcomp"))
+        && (!is_in(&["heap/", "stress/"]) || name.contains("::jdk17::"))
 }
 
 fn check(case: &Case, jdk: &Jdk, mode: Mode, cache: &Path) -> Result<()> {

@@ -201,6 +201,10 @@ pub enum FlagOrigin {
     CommandLine,
     /// Worked out from the machine.
     Ergonomic,
+    /// Set while the VM runs, through a bean or a diagnostic command.
+    Management,
+    /// The same, by `jinfo`.
+    Attach,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -262,9 +266,11 @@ pub struct Options {
     pub on_out_of_memory: OnOutOfMemory,
     pub on_crash: OnCrash,
     pub attach: Attach,
+    /// Start the library's JMX agent, which the system properties configure.
+    pub management_agent: bool,
     pub console: Console,
     pub stack_traces: StackTraces,
-    /// The flags that hold for this run. The runtime acts on the other fields, and only reports these.
+    /// The flags that hold for this run. The runtime only reports these, unless they are manageable.
     pub flags: Vec<Flag>,
     /// Whether a `NullPointerException` says what was null; unset, as the JDK's own VM does.
     pub explain_null_pointers: Option<bool>,

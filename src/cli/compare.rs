@@ -49,6 +49,7 @@ fn compare(command: &Compare, options: &Options) -> io::Result<bool> {
         runs: command.runs,
         json: command.json,
         bisect: command.bisect,
+        ignored: command.ignore_lines.clone(),
     })
 }
 

@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
+use regex_lite::Regex;
 
 const USAGE: &str = "\
 rjit [OPTIONS] path/to/Main.class [ARGS]...
@@ -12,7 +13,7 @@ rjit [OPTIONS] path/to/Main.class [ARGS]...
        rjit [OPTIONS] -m <MODULE>[/<CLASS>] [ARGS]...
        rjit [OPTIONS] Main.java [ARGS]...
        rjit compare [--runs <N>] [--json] <any of the above>
-       rjit verify [--json] <PATH>...
+       rjit verify [--json] [-cp <PATH>] [--baseline <FILE>] [PATH]...
        rjit cache [--json] [clear]
        rjit home [DIR]";
 
@@ -60,10 +61,10 @@ pub struct Cli {
     /// Log collections to a file [-Xloggc:<file>]
     #[arg(long, value_name = "FILE", hide = true)]
     pub gc_log_file: Option<OsString>,
-    /// Explain class-loading troubles on standard error. With =CLASS, also tell that class's life
+    /// Explain failures of class loading, memory, access and native code on standard error. With =CLASS, also tell that class's life
     #[arg(long, value_name = "CLASS", num_args = 0..=1, require_equals = true)]
     pub explain: Option<Vec<String>>,
-    /// Write a page on the run's loaders, compilations, collections and hot methods
+    /// Write a page on the run's hot methods, heap, allocations, loaders and compilations
     #[arg(long, value_name = "PAGE.html")]
     pub report: Option<PathBuf>,
     /// Write what `rjit compare` needs to know of a run
@@ -387,9 +388,18 @@ pub struct Verify {
     /// The JDK to check against. Default: JAVA_HOME, else the java on PATH
     #[arg(long, value_name = "DIR")]
     pub java_home: Option<PathBuf>,
-    /// In the order of the class path
-    #[arg(required = true, value_name = "PATH")]
-    pub paths: Vec<PathBuf>,
+    /// The class path, as for java. With a PATH, the rest of it only supplies classes [-cp, -classpath]
+    #[arg(long, value_name = "PATH", overrides_with = "class_path")]
+    pub class_path: Option<OsString>,
+    /// Accept the findings that this file lists
+    #[arg(long, value_name = "FILE")]
+    pub baseline: Option<PathBuf>,
+    /// Make or change the baseline, so that it accepts just the present findings
+    #[arg(long, requires = "baseline")]
+    pub update_baseline: bool,
+    /// What to check, in order. Each may be spelled as a class path, with colons and dir/*
+    #[arg(required_unless_present = "class_path", value_name = "PATH")]
+    pub paths: Vec<OsString>,
 }
 
 #[derive(Debug, Args)]
@@ -403,6 +413,9 @@ pub struct Compare {
     /// Also run the JDK's own java
     #[arg(long)]
     pub java: bool,
+    /// Leave out the lines of output that this regular expression finds, such as timings. It may be repeated
+    #[arg(long, value_name = "PATTERN", allow_hyphen_values = true, value_parser = Regex::new)]
+    pub ignore_lines: Vec<Regex>,
     /// If the modes differ, find the compiled method that is to blame
     #[arg(long)]
     pub bisect: bool,

@@ -187,7 +187,7 @@ fn start(arguments: &Arguments, jdk: &Jdk, mut options: Options) -> Result<&'sta
     tools::log::start(&cli.log, arguments.flags.for_gc_log(cli), jdk.library)?;
     flags::report::print(&arguments.flags, &options);
     let commands = compile_commands::gather(&arguments.flags, &options);
-    warn_of_unsupported(arguments, &options);
+    warn_of_unsupported(arguments);
     equip(arguments, jdk, &mut options, commands, &|name| env::var_os(name))?;
     rjit_runtime::jdk::create(options)
 }

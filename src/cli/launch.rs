@@ -172,7 +172,7 @@ fn is_source_file(name: &OsStr) -> bool {
 }
 
 /// Replaces each `folder/*` by the folder's jars in the order of the listing. An entry that matches none stays.
-fn expand_wildcards(class_path: &OsStr) -> OsString {
+pub fn expand_wildcards(class_path: &OsStr) -> OsString {
     let mut entries = Vec::new();
     for entry in env::split_paths(class_path).map(PathBuf::into_os_string) {
         let before = entries.len();
@@ -199,6 +199,9 @@ fn set_module_properties(modules: &Modules, options: &mut Options) {
     }
     if options.agents.iter().any(Agent::is_java) {
         roots.push(Agent::MODULE.into());
+    }
+    if options.management_agent {
+        roots.push(rjit_runtime::library::MANAGEMENT_AGENT_MODULE.into());
     }
     for (name, values) in [
         ("addmods", &roots),

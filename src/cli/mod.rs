@@ -60,7 +60,9 @@ pub fn main() -> i32 {
 }
 
 fn run_tool(environment: Environment) -> Result<i32, Stop> {
-    match Cli::parse().tool.expect("the first argument is a subcommand") {
+    let is_verify = env::args_os().nth(1).is_some_and(|tool| tool == "verify");
+    let words = env::args_os().map(|word| if is_verify { verify::respell(word) } else { word });
+    match Cli::parse_from(words).tool.expect("the first argument is a subcommand") {
         Tool::Compare(command) => compare::run(command, environment),
         Tool::Cache(command) => cache::run(command, environment).map_err(Stop::Refused),
         Tool::Home(command) => home::run(command, environment).map_err(Stop::Refused),
@@ -96,7 +98,7 @@ fn run(words: Vec<OsString>, persona: Persona, environment: Environment) -> Resu
         options.queries.push(Query::Usage(no_program(cli) + "\n"));
     }
     if options.launch != Launch::Nothing {
-        warn_of_unsupported(&arguments, &options);
+        warn_of_unsupported(&arguments);
     } else if options.queries.is_empty() && !cli.modules.validate_modules {
         return Ok(0);
     }
@@ -130,12 +132,9 @@ fn equip(
     Ok(())
 }
 
-fn warn_of_unsupported(arguments: &Arguments, options: &Options) {
-    const REMOTE_JMX: [&str; 2] = ["com.sun.management.jmxremote.port", "com.sun.management.config.file"];
-    let keys = REMOTE_JMX.iter().filter(|&&key| options.properties.iter().any(|(given, _)| given == key));
-    let properties = keys.map(|key| (format!("-D{key}"), "the management agent"));
+fn warn_of_unsupported(arguments: &Arguments) {
     if arguments.flags.is_on("PrintWarnings") {
-        for (option, feature) in arguments.unsupported.iter().cloned().chain(properties) {
+        for (option, feature) in &arguments.unsupported {
             warn(&format!("rjit warning: Ignoring option {option}; rjit does not support {feature}"));
         }
     }

@@ -1,13 +1,18 @@
 //! Executable memory, in blocks that are reused once their code is freed.
 
 use parking_lot::Mutex;
-use rjit_runtime::arch::direct_call::HEADER;
+use rjit_runtime::arch::direct_call::{self, HEADER_SIZE, ThreadFields};
 use rjit_runtime::arch::memory;
-use rjit_runtime::model::FreeList;
+use rjit_runtime::model::{FreeList, totals};
 use rjit_runtime::options::options;
+use rjit_runtime::thread::offsets;
 use std::io;
 use std::ops::Range;
 
+const HEADER: [u8; HEADER_SIZE] = direct_call::header(ThreadFields {
+    stack_limit: offsets::STACK_LIMIT,
+    interpreter_entry: offsets::INTERPRETER_ENTRY,
+});
 const CHUNK: usize = 4 << 20;
 /// A cache line, so that a short method lies in as few as it can.
 const ALIGNMENT: usize = 64;
@@ -43,15 +48,17 @@ fn allocate(size: usize) -> io::Result<*mut u8> {
     }
     heap.unused.start += size;
     heap.size += size;
+    totals::CODE_COMMITTED.add(size);
     Ok((heap.unused.start - size) as *mut u8)
 }
 
-/// The memory of one method's code, before which lies the header for direct calls.
+/// The memory of one method's code, before which lies the header that calls come through.
 pub struct CodeBlock(pub Range<usize>);
 
 impl CodeBlock {
     pub fn copy_of(code: &[u8]) -> Option<CodeBlock> {
         let header = allocate(HEADER.len() + code.len()).ok()?;
+        totals::CODE_USED.add(block_size(HEADER.len() + code.len()));
         let start = header.wrapping_add(HEADER.len());
         // SAFETY: the block is ours, and large enough.
         unsafe {
@@ -74,6 +81,7 @@ impl CodeBlock {
 impl Drop for CodeBlock {
     fn drop(&mut self) {
         let block = self.with_header();
+        totals::CODE_USED.subtract(block_size(block.len()));
         HEAP.lock().free.add(block.start, block_size(block.len()));
     }
 }

@@ -11,6 +11,7 @@ use super::tuning::Tuning;
 use super::vm::Vm;
 use super::vm::surveys::{Plan, Survey};
 use super::{build, saved};
+use rjit_runtime::arch::allocator;
 use rjit_runtime::code::Pc;
 use rjit_runtime::installed;
 use rjit_runtime::model::Body;
@@ -54,14 +55,21 @@ impl Pipeline<'_> {
         Pipeline { options, backend: Backend::new(options) }
     }
 
+    pub fn backend(&mut self) -> Option<&mut Backend> {
+        self.backend.as_mut().ok()
+    }
+
+    /// Cranelift keeps the memory that its largest method needed.
+    pub fn renew(&mut self) {
+        self.backend = Backend::new(self.options);
+        allocator::trim_own_arena();
+    }
+
     pub fn compile(&mut self, t: &mut Thread, job: Job) -> Attempt {
         let Job { body, osr, purpose, .. } = job;
         let method = body.method;
         let start = Instant::now();
-        let matches = |pattern: &String| {
-            pattern.strip_suffix('*').map_or_else(|| *pattern == name(method), |start| name(method).starts_with(start))
-        };
-        if !self.options.compile_only.is_empty() && !self.options.compile_only.iter().any(matches) {
+        if !self.options.may_compile(method) {
             return Attempt::Refused;
         }
         let made = self.make_code(t, job);
@@ -91,6 +99,7 @@ impl Pipeline<'_> {
                 Attempt::Made
             }
             Err(reason) => {
+                rjit_runtime::model::totals::count_refusal(method, osr);
                 event::emit(|| Event::NotCompiled { method, reason: &reason });
                 Attempt::Refused
             }

@@ -117,6 +117,17 @@ pub fn intern<T: PartialEq>(table: &mut Vec<T>, item: T) -> u32 {
 }
 
 impl Tables {
+    pub fn allocated_bytes(&self) -> usize {
+        let Tables { exits, bodies, classes, views, beliefs } = self;
+        let of_exits = exits.encoded.len() + size_of_val(&*exits.speculations);
+        of_exits + size_of_val(&**bodies) + size_of_val(&**classes) + size_of_val(&**views) + size_of_val(&**beliefs)
+    }
+
+    /// A copy that is no larger than it must be. Shrinking in place would leave the compiler's memory in pieces.
+    pub fn compacted(self) -> Tables {
+        Tables { exits: self.exits.clone(), bodies: self.bodies.clone(), classes: self.classes.clone(), ..self }
+    }
+
     /// Gives the operand that names the exit.
     pub fn add_exit(&mut self, exit: &Exit) -> i64 {
         let start = self.exits.encoded.len();

@@ -1,10 +1,12 @@
 //! What the compiler tells people and profilers.
 
+use rjit_runtime::arch::direct_call::HEADER_SIZE;
 use rjit_runtime::classfile::mutf8;
 use rjit_runtime::model::Method;
 use rjit_runtime::model::compiled::CompiledCode;
 use rjit_runtime::model::event::Event;
 use std::io::Write;
+use std::ops::Range;
 
 /// As `--compile-only` and the logs name a method.
 pub fn name(method: &Method) -> String {
@@ -36,8 +38,12 @@ pub fn print_seed_on_failure(event: &Event, seed: u64) {
 }
 
 pub fn add_to_perf_map(code: &CompiledCode) {
+    name_for_perf(code.range.start - HEADER_SIZE..code.range.end, &name(code.body.method));
+}
+
+pub fn name_for_perf(code: Range<usize>, name: &str) {
     let path = format!("/tmp/perf-{}.map", std::process::id());
-    let line = format!("{:x} {:x} {}\n", code.range.start, code.range.len(), name(code.body.method));
+    let line = format!("{:x} {:x} {name}\n", code.start, code.len());
     let opened = std::fs::File::options().create(true).append(true).open(&path);
     if let Err(error) = opened.and_then(|mut map| map.write_all(line.as_bytes())) {
         eprintln!("rjit: cannot write {path}: {error}");

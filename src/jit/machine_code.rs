@@ -18,6 +18,7 @@ pub struct MachineCode {
     pub reference_slots: Vec<i32>,
     pub direct_calls: Vec<DirectCall>,
     pub saved_registers: Vec<SavedRegister>,
+    pub inline_caches: u32,
     pub tables: Tables,
 }
 
@@ -59,6 +60,7 @@ impl MachineCode {
             reference_slots: self.reference_slots.into(),
             direct_calls: self.direct_calls.into(),
             saved_registers: self.saved_registers.into(),
+            inline_caches: self.inline_caches,
             constants: std::mem::take(&mut dependencies.constants).into(),
             classes: std::mem::take(&mut dependencies.classes).into(),
             assumptions: std::mem::take(&mut dependencies.assumptions).into(),

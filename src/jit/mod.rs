@@ -17,6 +17,7 @@ mod ir;
 mod log;
 mod lower;
 mod machine_code;
+mod natives;
 mod options;
 mod passes;
 mod policy;

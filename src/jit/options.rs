@@ -2,9 +2,10 @@
 
 use super::commands::Command;
 use super::ir::Checks;
+use super::log::name;
 use super::passes::plant::PlantedFault;
 use rjit_runtime::cache::Entry;
-use rjit_runtime::model::Regime;
+use rjit_runtime::model::{Method, Regime};
 
 /// The cache, and the switches that find bugs in the compiler.
 #[derive(Clone, Default)]
@@ -36,6 +37,13 @@ impl Options {
     /// Debuggable code has other instructions, which no saved code or profile fits.
     pub(super) fn usable_cache(&self) -> Option<&'static Entry> {
         self.cache.filter(|_| !Regime::DEBUGGING.holds())
+    }
+
+    pub(super) fn may_compile(&self, method: &Method) -> bool {
+        let matches = |pattern: &String| {
+            pattern.strip_suffix('*').map_or_else(|| *pattern == name(method), |start| name(method).starts_with(start))
+        };
+        self.compile_only.is_empty() || self.compile_only.iter().any(matches)
     }
 
     pub(super) fn allows_saved_code(&self) -> bool {

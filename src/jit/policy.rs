@@ -2,25 +2,27 @@
 
 use super::compile::{Attempt, Job, Pipeline, Purpose};
 use super::compiler_state::{self, CompilerState, Marks};
+use super::natives::Natives;
 use super::options::Options;
 use super::second_tier::{self, SecondTier};
 use super::tuning::{self, Tuning};
 use super::vm::surveys::Survey;
 use super::vm::{ExitReason, profiles};
-use super::{deoptimise, log, machine_code, saved};
+use super::{commands, deoptimise, log, machine_code, sampling, saved};
 use parking_lot::Mutex;
 use rjit_runtime::arch::{futex, limits, os_thread};
+use rjit_runtime::cache::Entry;
 use rjit_runtime::code::Pc;
-use rjit_runtime::installed::{self, CALL_STEP, Compiler};
+use rjit_runtime::installed::{self, CALL_STEP, Compiler, HOT_NATIVE};
 use rjit_runtime::model::compiled::CompiledCode;
-use rjit_runtime::model::{Body, Regime};
+use rjit_runtime::model::{Body, Class, Method, Regime};
 use rjit_runtime::options::options;
 use rjit_runtime::thread::debugged::Opened;
 use rjit_runtime::thread::located::MachineFrame;
 use rjit_runtime::thread::{LOOP_STEP, Registered, Result, Thread};
 use std::sync::atomic::Ordering::*;
 use std::sync::atomic::{AtomicBool, AtomicU32};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 /// How much more heat a method needs each time that its code is given up.
 const REPROFILE: u32 = 300;
@@ -34,6 +36,9 @@ const PRUNED_ATTEMPTS: u32 = 6;
 const LONG_SERVICE: Duration = Duration::from_secs(20);
 /// How often a method is compiled without what its survey has not seen.
 const TRUSTING_ATTEMPTS: u32 = 2;
+/// A thread gives back its working memory after so long without work, and after one piece of work as long as the other.
+const REST: Duration = Duration::from_secs(1);
+const LONG_WORK: Duration = Duration::from_millis(500);
 /// Cranelift recurses on deep graphs.
 const STACK_SIZE: usize = 64 << 20;
 
@@ -61,6 +66,7 @@ pub struct Policy {
     options: Options,
     /// Only locked by running threads.
     queue: Mutex<Vec<Request>>,
+    natives: Natives,
     requested: AtomicU32,
     finished: AtomicU32,
     is_started: AtomicBool,
@@ -72,6 +78,7 @@ impl Policy {
         Policy {
             options,
             queue: Mutex::default(),
+            natives: Natives::default(),
             requested: 0.into(),
             finished: 0.into(),
             is_started: false.into(),
@@ -109,22 +116,28 @@ impl Policy {
         if earlier.contains(request.mark()) {
             return;
         }
+        self.start(t);
+        self.queue.lock().push(request);
+        self.announce(t, || CompilerState::of(body).marks.contains(request.mark()));
+    }
+
+    fn start(&'static self, t: &mut Thread) {
         let was_started = self.is_started.swap(true, SeqCst);
         if !was_started {
             self.start_threads(t);
         }
-        self.queue.lock().push(request);
-        self.requested.fetch_add(1, SeqCst);
-        futex::wake_all(&self.requested);
-        if self.options.wait_for_code {
-            self.wait_for(t, request);
-        }
     }
 
-    fn wait_for(&self, t: &mut Thread, request: Request) {
+    /// Wakes the compiler for new work, and waits for that if the options say so.
+    fn announce(&self, t: &mut Thread, is_pending: impl Fn() -> bool) {
+        self.requested.fetch_add(1, SeqCst);
+        futex::wake_all(&self.requested);
+        if !self.options.wait_for_code {
+            return;
+        }
         loop {
             let seen = self.finished.load(SeqCst);
-            if self.lacks_threads.load(SeqCst) || !CompilerState::of(request.body).marks.contains(request.mark()) {
+            if self.lacks_threads.load(SeqCst) || !is_pending() {
                 return;
             }
             t.natively(|| futex::wait(&self.finished, seen, None));
@@ -137,7 +150,7 @@ impl Policy {
         let mut has_any = false;
         for _ in 0..(options().processors / 2).clamp(1, most) {
             let Ok(registered) = Registered::new(0, Some(t)) else { continue };
-            // One thread sees to the second compilations.
+            // One thread sees to the second compilations, and to the natives.
             let second_tier = (!has_any).then(SecondTier::new);
             let work = move || registered.attach().scope(|t| self.work(t, second_tier));
             has_any |= t.natively(|| os_thread::spawn("rjit compiler", STACK_SIZE, work)).is_ok();
@@ -159,12 +172,16 @@ impl Policy {
 
     fn work(&self, t: &mut Thread, mut second_tier: Option<SecondTier>) {
         let mut pipeline = t.natively(|| Pipeline::new(&self.options));
+        let mut last_work = None;
         loop {
             let seen = self.requested.load(SeqCst);
+            let start = Instant::now();
             let patience = second_tier.as_mut().map(|second_tier| second_tier.sample(t));
             // Code that counts is slow, so the end of a survey comes first.
             if let Some(body) = second_tier.as_ref().and_then(SecondTier::take_surveyed) {
                 t.scope(|t| self.replace(t, &mut pipeline, body, Purpose::Second));
+            } else if let Some(method) = second_tier.as_ref().and_then(|_| self.natives.next()) {
+                t.scope(|t| self.natives.serve(t, pipeline.backend(), &self.options, method));
             } else if let Some(request) = self.take() {
                 t.scope(|t| self.serve(t, &mut pipeline, request));
             } else if let Some(second_tier) = &second_tier
@@ -175,11 +192,20 @@ impl Policy {
                     second_tier.survey_has_begun(body);
                 });
             } else {
-                t.natively(|| futex::wait(&self.requested, seen, patience));
+                t.natively(|| {
+                    if last_work.take_if(|time: &mut Instant| time.elapsed() >= REST).is_some() {
+                        pipeline.renew();
+                    }
+                    futex::wait(&self.requested, seen, patience.or(last_work.map(|_| REST)))
+                });
                 continue;
             }
+            last_work = Some(Instant::now());
             self.finished.fetch_add(1, SeqCst);
             futex::wake_all(&self.finished);
+            if start.elapsed() >= LONG_WORK {
+                t.natively(|| pipeline.renew());
+            }
             t.poll();
         }
     }
@@ -196,7 +222,6 @@ impl Policy {
         let usual = if purpose == Purpose::First { Tuning::USUAL } else { Tuning::SECOND };
         let mut tuning = self.options.vary.map_or(usual, |seed| Tuning::draw(seed, body, attempt));
         if Regime::DEBUGGING.holds() {
-            tuning.checks_every_entry = true;
             // A trap keeps no variables.
             tuning.traps = false;
         }
@@ -272,10 +297,32 @@ impl Compiler for &'static Policy {
         installed()
     }
 
-    fn exiting(&self) {
-        if let Some(entry) = self.options.usable_cache() {
-            profiles::save(entry);
+    fn called_native(&self, t: &mut Thread, method: &'static Method, calls: u16) {
+        let is_hot = calls == if self.options.compile_on_first_call { 1 } else { HOT_NATIVE };
+        if is_hot && self.options.may_compile(method) && !commands::forbid_compiling(method) {
+            self.start(t);
+            self.natives.add(method);
+            self.announce(t, || self.natives.is_waiting(method));
         }
+    }
+
+    fn polled_at_door(&self, code: &'static CompiledCode, caller: Option<&'static CompiledCode>) {
+        // The time since the last poll was the caller's too.
+        [code].into_iter().chain(caller).for_each(sampling::count);
+    }
+
+    fn save_profiles(&self, entry: &Entry, class: &Class) {
+        if self.options.usable_cache().is_some() {
+            profiles::save(entry, class);
+        }
+    }
+
+    fn forget_saved_code(&self, class: &Class) {
+        class.bodies().for_each(saved::forget_waiting);
+    }
+
+    fn size_of_tables(&self, code: &CompiledCode) -> usize {
+        machine_code::private(code).tables.allocated_bytes()
     }
 
     fn met_null(&self, code: &CompiledCode, body: &'static Body, pc: Pc) {
@@ -289,6 +336,7 @@ impl Compiler for &'static Policy {
 
     fn forget_dead_classes(&self) {
         second_tier::forget_dead_classes();
+        self.natives.forget_dead_classes();
         self.queue.lock().retain(|request| request.body.method.class.owner.is_alive());
     }
 

@@ -1,9 +1,9 @@
-//! Finding the code that stays hot. The policy asks the running threads to poll now and then, and the helpers here note where
-//! each was. Compiled code thus counts nothing.
+//! Finding the code that stays hot. The policy asks the running threads to poll now and then, and each poll notes where
+//! its thread was. Compiled code thus counts nothing.
 
 use super::machine_code::{self, Tier};
 use parking_lot::Mutex;
-use rjit_runtime::arch::{FramePointer, Outcome};
+use rjit_runtime::arch::Outcome;
 use rjit_runtime::model::Body;
 use rjit_runtime::model::compiled::{self, CompiledCode};
 use rjit_runtime::thread::Thread;
@@ -30,19 +30,13 @@ pub fn request(t: &mut Thread) -> bool {
     })
 }
 
-/// Counts a sample for the code that `frame` returns to.
-///
-/// # Safety
-/// The frame is live, and this thread's.
-unsafe fn sample(frame: FramePointer) -> Option<&'static CompiledCode> {
-    // SAFETY: by the contract.
-    let code = compiled::code_at(unsafe { *frame.return_address_slot() })?;
+/// A thread has been found in the code.
+pub fn count(code: &'static CompiledCode) {
     let private = machine_code::private(code);
     let needed = FEWEST_SAMPLES + code.range.len() / BYTES_FOR_A_SAMPLE;
     if matches!(private.tier, Tier::First) && private.samples.fetch_add(1, Relaxed) as usize + 1 == needed {
         HOT.lock().push(code.body);
     }
-    Some(code)
 }
 
 /// Code that has met a fault goes on in the interpreter, whose next call throws. So does a loop whose survey has ended.
@@ -50,38 +44,14 @@ pub static POLL: Helper = Helper {
     name: "POLL",
     function: |t, operands| {
         // SAFETY: the stub's frame is live.
-        let code = unsafe { sample(operands.stub) };
+        let code = compiled::code_at(unsafe { *operands.stub.return_address_slot() }).inspect(|code| count(code));
         let has_ended = |code: &CompiledCode| {
             matches!(machine_code::private(code).tier, Tier::Surveying(_)) && code.retired.load(Relaxed)
         };
         let counts_in_vain = code.is_some_and(has_ended);
         t.poll();
         t.heed_agent();
-        Ok(leaving_if(counts_in_vain || t.has_access_fault() || t.must_interpret()))
+        let must_leave = counts_in_vain || t.has_access_fault() || t.must_interpret();
+        Ok(Outcome { value: 0, status: if must_leave { Outcome::INVALIDATED } else { 0 } })
     },
 };
-
-/// At a method's entry, the time since the last poll was its caller's too.
-pub static CHECK_STACK: Helper = Helper {
-    name: "CHECK_STACK",
-    function: |t, operands| {
-        // SAFETY: the stub's frame is live, and so is that of the compiled code which called it.
-        unsafe {
-            sample(operands.stub);
-            sample(operands.stub.caller());
-        }
-        if let Err(throw) = t.limit_reached() {
-            let overflow = t.outcome(Err(throw));
-            // The frame ends without an exit, though a debugger may have read it while the error was made.
-            // SAFETY: as above.
-            t.take_opened(unsafe { operands.stub.caller() });
-            return Ok(overflow);
-        }
-        t.heed_agent();
-        Ok(leaving_if(t.must_interpret()))
-    },
-};
-
-fn leaving_if(must_leave: bool) -> Outcome {
-    Outcome { value: 0, status: if must_leave { Outcome::INVALIDATED } else { 0 } }
-}

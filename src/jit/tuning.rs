@@ -22,8 +22,6 @@ pub struct Tuning {
     pub survey_length: Option<u32>,
     /// Whether null checks may be left to the access.
     pub traps: bool,
-    /// Even a short leaf checks the stack, which is also how a thread that a debugger steps stays out of it.
-    pub checks_every_entry: bool,
     /// Sizes of callees, in instructions: inlined anywhere, at a site that runs, and at a hot one.
     pub trivial_callee: usize,
     pub small_callee: usize,
@@ -52,7 +50,6 @@ impl Tuning {
         trusts_surveys: false,
         survey_length: None,
         traps: true,
-        checks_every_entry: false,
         trivial_callee: 8,
         small_callee: 24,
         large_callee: 150,
@@ -87,7 +84,6 @@ impl Tuning {
             trusts_surveys: rng.bool(),
             survey_length: pick(rng, [None, None, Some(40), Some(300)]),
             traps: rng.u8(..4) != 0,
-            checks_every_entry: false,
             trivial_callee: pick(rng, [0, 8, 8, 20]),
             small_callee: pick(rng, [0, 12, 24, 80]),
             large_callee: pick(rng, [20, 60, 150, 400]),

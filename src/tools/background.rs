@@ -6,6 +6,11 @@ use std::io;
 use std::thread::Builder;
 use std::time::Duration;
 
+/// Far enough for a thread to attach. The tools start before the VM does.
+fn has_booted() -> bool {
+    known::ESSENTIALS.get().is_some()
+}
+
 fn attached(action: impl FnOnce(&mut Thread)) {
     if let Ok(registered) = Registered::new(0, None) {
         let mut attached = registered.attach();
@@ -16,12 +21,13 @@ fn attached(action: impl FnOnce(&mut Thread)) {
 
 pub fn every(period: Duration, mut action: impl FnMut(&mut Thread) + Send + 'static) {
     let started = Builder::new().spawn(move || {
+        while !has_booted() {
+            std::thread::sleep(period);
+        }
         attached(|t| {
             loop {
                 t.natively(|| std::thread::sleep(period));
-                if known::ESSENTIALS.get().is_some() {
-                    t.scope(&mut action);
-                }
+                t.scope(&mut action);
             }
         })
     });
@@ -30,7 +36,9 @@ pub fn every(period: Duration, mut action: impl FnMut(&mut Thread) + Send + 'sta
 
 /// For a thread that is not running Java code.
 pub fn once(action: impl FnOnce(&mut Thread) + Send) {
-    std::thread::scope(|scope| warn_unless(Builder::new().spawn_scoped(scope, || attached(action))));
+    if has_booted() {
+        std::thread::scope(|scope| warn_unless(Builder::new().spawn_scoped(scope, || attached(action))));
+    }
 }
 
 /// The program may have used up the threads that the system allows.

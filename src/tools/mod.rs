@@ -2,10 +2,13 @@
 
 mod background;
 pub mod cache;
+mod census;
 pub mod compare;
 pub mod explain;
 mod inspect;
+mod links;
 pub mod loaders;
+pub mod locale;
 pub mod log;
 pub mod report;
 mod sources;

@@ -4,6 +4,7 @@ use rjit_runtime::archive::ClassPathEntry;
 use rjit_runtime::classfile::{self, ClassFile, ParseOptions};
 use rjit_runtime::library::{Jdk, jdk};
 use rjit_runtime::model::Class;
+use std::io::ErrorKind;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
@@ -20,11 +21,23 @@ impl Place {
 
     /// The internal names of the classes in it, going by their paths.
     pub fn classes(&self) -> Vec<Vec<u8>> {
+        self.list_classes(drop)
+    }
+
+    /// `unreadable` is told of each part of a folder that may hide some.
+    pub fn list_classes(&self, mut unreadable: impl FnMut(String)) -> Vec<Vec<u8>> {
         let paths: Vec<Vec<u8>> = match &self.entry {
             ClassPathEntry::Jar(jar) => jar.entries().map(<[u8]>::to_vec).collect(),
             ClassPathEntry::Folder(folder) => {
-                let files = walkdir::WalkDir::new(folder).follow_links(true).into_iter().flatten().take(MOST_FILES);
+                let mut note = |error: walkdir::Error| {
+                    let (Some(path), Some(cause)) = (error.path(), error.io_error()) else { return };
+                    if cause.kind() != ErrorKind::NotFound || path.extension().is_some_and(|it| it == "class") {
+                        unreadable(format!("{}: {cause}", path.display()));
+                    }
+                };
+                let files = walkdir::WalkDir::new(folder).follow_links(true).into_iter().take(MOST_FILES);
                 files
+                    .filter_map(|file| file.map_err(&mut note).ok())
                     .filter_map(|file| Some(file.path().strip_prefix(folder).ok()?.as_os_str().as_bytes().into()))
                     .collect()
             }

@@ -1,6 +1,7 @@
 //! The cache never changes a result: each test fills one, changes something, and compares the next run with `java`.
 
 mod changes;
+mod long_runs;
 mod storage;
 #[path = "../support/mod.rs"]
 pub mod support;

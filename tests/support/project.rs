@@ -69,6 +69,13 @@ impl Project {
         command
     }
 
+    /// `limit` is an option of `ulimit`, with its value.
+    pub fn rjit_within(&self, limit: &str, line: &str) -> Run {
+        let mut command = self.command("sh");
+        command.args(["-c", &format!("ulimit {limit}; exec \"$@\""), "sh"]).args(super::rjit()).args(line.split(' '));
+        process::run(&mut command, LIMIT).unwrap()
+    }
+
     pub fn rjit(&self, line: &str) -> Run {
         process::run(&mut self.rjit_command(line), LIMIT).unwrap()
     }

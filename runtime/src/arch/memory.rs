@@ -1,9 +1,11 @@
 //! Address space. Pages cost nothing until they are touched.
 
-use super::limits;
-use rustix::mm::{self, Advice, MapFlags, ProtFlags};
+use super::labels::{Label, Purpose};
+use rustix::mm::{self, Advice, MapFlags, MremapFlags, ProtFlags};
+use std::fs::File;
 use std::io;
 use std::ops::Range;
+use std::os::fd::AsRawFd;
 
 pub fn page_size() -> usize {
     // SAFETY: a query.
@@ -34,7 +36,7 @@ pub(super) fn reserve_at(range: Range<usize>) -> io::Result<()> {
 }
 
 fn map_at(range: Range<usize>) -> io::Result<Mapping> {
-    match map_data(Placement::At(range.start), range.len()).map(|start| Mapping(start..start + range.len())) {
+    match map_data(Placement::At(range.start), range.len()).map(|start| Mapping(start..start + range.len(), None)) {
         Ok(mapping) if mapping.0 == range => Ok(mapping),
         Err(error) if error.kind() != io::ErrorKind::AlreadyExists => Err(error),
         _ => {
@@ -57,10 +59,10 @@ fn advise(range: Range<usize>, advice: Advice) {
     }
 }
 
-/// Gives the whole pages inside `range` back to the system. They read as zero afterwards.
+/// Gives the whole pages inside `range` back to the system. They read as zero afterwards, or as the file that is mapped.
 ///
 /// # Safety
-/// The range is anonymous memory whose contents nobody needs.
+/// The range is anonymous memory whose contents nobody needs, or a read-only mapping of a file.
 pub unsafe fn release(range: Range<usize>) {
     advise(range, Advice::LinuxDontNeed);
 }
@@ -71,20 +73,25 @@ pub fn prefer_huge_pages(range: Range<usize>) {
 }
 
 /// Zeroed memory anywhere, unmapped on drop.
-pub struct Mapping(Range<usize>);
+pub struct Mapping(Range<usize>, Option<Label>);
 
 impl Mapping {
     pub fn new(length: usize) -> io::Result<Mapping> {
         let length = length.max(1);
         let start = map_data(Placement::Anywhere, length)?;
-        Ok(Mapping(start..start + length))
+        Ok(Mapping(start..start + length, None))
+    }
+
+    pub fn labelled(mut self, purpose: Purpose) -> Mapping {
+        self.1 = Some(Label::new(self.range(), purpose));
+        self
     }
 
     pub fn range(&self) -> Range<usize> {
         self.0.clone()
     }
 
-    /// The memory as a table that fills from its start, for the life of the process. All but the start is on huge pages, since
+    /// The memory as a table of the collector that fills from its start, for the life of the process. All but the start is on huge pages, since
     /// a large table is read at random.
     ///
     /// # Safety
@@ -92,7 +99,7 @@ impl Mapping {
     pub unsafe fn into_table<T>(self) -> &'static [T] {
         const SMALL: usize = 2 << 20;
         prefer_huge_pages(self.0.start + SMALL..self.0.end);
-        let mapping = std::mem::ManuallyDrop::new(self);
+        let mapping = std::mem::ManuallyDrop::new(self.labelled(Purpose::CollectorTables));
         // SAFETY: the mapping is aligned to a page and zeroed, and is never unmapped.
         unsafe { std::slice::from_raw_parts(mapping.as_ptr(), mapping.0.len() / size_of::<T>()) }
     }
@@ -100,10 +107,34 @@ impl Mapping {
     pub fn as_ptr<T>(&self) -> *mut T {
         self.0.start as *mut T
     }
+
+    /// # Safety
+    /// Nothing writes to the memory meanwhile.
+    pub unsafe fn append_to(&self, file: &File) -> io::Result<()> {
+        // SAFETY: the memory is mapped. It may hold padding, so it cannot be a slice.
+        let written = unsafe { libc::write(file.as_raw_fd(), self.as_ptr(), self.0.len()) };
+        if written == self.0.len() as isize { Ok(()) } else { Err(io::ErrorKind::WriteZero.into()) }
+    }
+
+    /// Puts a part of a file in the memory's place, while other threads may be reading that.
+    ///
+    /// # Safety
+    /// The two have the same contents, and nothing writes to either again.
+    pub unsafe fn replace_with(&self, file: &File, offset: u64) -> io::Result<()> {
+        let length = self.0.len();
+        // SAFETY: a fresh mapping replaces nothing. It is made elsewhere, since failing in place could leave a hole.
+        let start = unsafe { mm::mmap(std::ptr::null_mut(), length, ProtFlags::READ, MapFlags::SHARED, file, offset) }?;
+        let fresh = Mapping(start.addr()..start.addr() + length, None);
+        // SAFETY: by the contract, readers see no change.
+        unsafe { mm::mremap_fixed(start, length, length, MremapFlags::MAYMOVE, self.as_ptr()) }?;
+        std::mem::forget(fresh);
+        Ok(())
+    }
 }
 
 impl Drop for Mapping {
     fn drop(&mut self) {
+        self.1 = None;
         // SAFETY: the mapping is ours.
         _ = unsafe { mm::munmap(self.as_ptr(), self.0.len()) };
     }
@@ -131,32 +162,4 @@ pub fn map_code(length: usize) -> io::Result<usize> {
     // SAFETY: a fresh mapping replaces nothing.
     let start = unsafe { mm::mmap_anonymous(std::ptr::null_mut(), length, protection, MapFlags::PRIVATE) }?;
     Ok(start as usize)
-}
-
-pub fn tune_allocator() {
-    let set = |option: i32, value: usize| {
-        // SAFETY: a setting.
-        unsafe { libc::mallopt(option, value as i32) };
-    };
-    // Otherwise a thread's C heap grows by a system call for each page or two. Under a limit, the padding would count.
-    if limits::mappable_memory().is_none() {
-        set(libc::M_TOP_PAD, 8 << 20);
-    }
-    // Each arena reserves 64 MB, and a few threads would leave nothing for the heap.
-    if let Some(limit) = limits::address_space()
-        && std::env::var_os("MALLOC_ARENA_MAX").is_none()
-    {
-        set(libc::M_ARENA_MAX, (limit >> 30).clamp(1, 16));
-    }
-}
-
-/// Moves this thread's next allocations onto a huge page. Booting fills one, and its 512 faults are a tenth of a short run.
-pub fn allocate_from_huge_page() {
-    const SIZE: usize = 2 << 20;
-    // Too large for the allocator's lists of small blocks, so it comes from the top of the thread's heap.
-    let probe = std::hint::black_box(vec![1u8; 4096].leak()).as_ptr_range().end.addr();
-    let start = probe.next_multiple_of(SIZE);
-    prefer_huge_pages(start..start + SIZE);
-    // The gap is never touched.
-    std::mem::forget(std::hint::black_box(Vec::<u8>::with_capacity(start - probe)));
 }

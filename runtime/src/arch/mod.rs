@@ -3,6 +3,7 @@
 #[cfg(target_arch = "aarch64")]
 mod aarch64;
 pub mod aes;
+pub mod allocator;
 pub mod c;
 pub mod clock;
 pub mod control_group;
@@ -12,9 +13,12 @@ pub mod direct_call;
 pub mod fault;
 pub mod float_mode;
 pub mod futex;
+pub mod ghash;
 pub mod hooks;
+pub mod labels;
 pub mod limits;
 pub mod memory;
+pub mod nearby;
 pub mod os_thread;
 pub mod own_file;
 pub mod private;

@@ -1,6 +1,7 @@
 //! Starting threads. The standard library's way aborts the process if a new thread cannot map its signal stack, where
 //! Java must get an `OutOfMemoryError`.
 
+use super::labels::{Label, Purpose};
 use std::cell::Cell;
 use std::ffi::{CString, c_void};
 use std::io;
@@ -49,12 +50,13 @@ pub fn spawn(name: &str, stack_size: usize, action: impl FnOnce() + Send + 'stat
 }
 
 extern "C" fn run(start: *mut c_void) -> *mut c_void {
+    let stack = super::memory::current_stack();
+    let _label = Label::new(stack.clone(), Purpose::Stack);
     // SAFETY: `spawn` passed the box. The far end of the stack is only in use once the stack has overflowed.
     let action = unsafe {
         let (action, name) = *Box::from_raw(start.cast::<Start>());
         libc::pthread_setname_np(libc::pthread_self(), name.as_ptr());
-        let end = super::memory::current_stack().start;
-        let stack = libc::stack_t { ss_sp: end as *mut _, ss_flags: 0, ss_size: SIGNAL_STACK };
+        let stack = libc::stack_t { ss_sp: stack.start as *mut _, ss_flags: 0, ss_size: SIGNAL_STACK };
         libc::sigaltstack(&stack, std::ptr::null_mut());
         action
     };

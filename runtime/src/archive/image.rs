@@ -123,6 +123,11 @@ impl<'a> Image<'a> {
         Some(Image { redirect, offsets, locations, strings, contents })
     }
 
+    /// Of all but its header.
+    pub fn addresses(&self) -> std::ops::Range<usize> {
+        self.redirect.as_ptr().addr()..self.contents.as_ptr_range().end.addr()
+    }
+
     /// The contents of `path` in `module`, or `None` if it is missing or damaged.
     pub fn find(&self, module: &[u8], path: &[u8]) -> Option<Cow<'a, [u8]>> {
         self.read(&self.locate(module, path)?)

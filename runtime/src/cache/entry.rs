@@ -1,15 +1,17 @@
 //! One file of the cache.
 //!
 //! A run that has learnt enough writes a new file, with its own records and those of the old one that are still in use.
+//! A long run also does so before its end, from a copy.
 
 use super::draft::Draft;
 use super::folder::Folder;
 use super::found::{Fate, Found, Record};
 use super::key::Key;
 use super::layout::{Kind, Name};
-use parking_lot::Mutex;
+use parking_lot::{Mutex, MutexGuard};
 use serde::Serialize;
 use std::io;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::SystemTime;
 
@@ -29,23 +31,33 @@ pub struct Entry {
     folder: Folder,
     key: Key,
     label: String,
-    found: Option<Found>,
+    found: Option<Arc<Found>>,
     /// None once it has been written, or writing has failed.
     draft: Mutex<Option<Draft>>,
+    /// Locked before the draft.
+    interim: Mutex<Interim>,
+}
+
+#[derive(Default)]
+struct Interim {
+    copy: Option<Arc<Entry>>,
+    /// The draft's size when that was made.
+    size: u64,
 }
 
 impl Entry {
     pub(super) fn open(folder: &Folder, key: Key, label: String) -> Entry {
         let mut found = None;
         if let Some(file) = folder.open(key) {
-            found = Found::read(file, key);
+            found = Found::read(file, key).map(Arc::new);
             match &found {
                 // The folder evicts by this time.
                 Some(found) => _ = found.file.set_modified(SystemTime::now()),
                 None => folder.remove(key),
             }
         }
-        Entry { folder: folder.clone(), key, label, found, draft: Mutex::new(Some(Draft::default())) }
+        let draft = Mutex::new(Some(Draft::default()));
+        Entry { folder: folder.clone(), key, label, found, draft, interim: Mutex::default() }
     }
 
     /// An entry's label and its number of records of each of `kinds`, unless it is damaged or not private.
@@ -60,7 +72,12 @@ impl Entry {
     }
 
     fn found_records(&self) -> impl Iterator<Item = Record<'_>> {
-        self.found.iter().flat_map(Found::records)
+        self.found.iter().flat_map(|found| found.records())
+    }
+
+    /// Whether an earlier run left anything.
+    pub fn was_found(&self) -> bool {
+        self.found.is_some()
     }
 
     /// Whether an earlier run left this record.
@@ -115,10 +132,37 @@ impl Entry {
         self.draft.lock().as_ref().is_some_and(|draft| draft.size() > size.unwrap_or(0) / 100)
     }
 
+    /// Whether the news since the last interim copy exceed this share, as a divisor, of what there was before.
+    pub fn has_grown_by(&self, share: u64) -> bool {
+        let copied = self.interim.lock().size;
+        let before = copied + self.found.as_ref().map_or(0, |found| found.size);
+        self.draft.lock().as_ref().is_some_and(|draft| draft.size() - copied > before / share)
+    }
+
+    /// An entry with the records so far, to be written while this one gathers more. It is abandoned when this one ends.
+    pub fn interim_copy(&self) -> Option<Arc<Entry>> {
+        let mut interim = self.interim.lock();
+        let (size, records) = self.draft.lock().as_mut().map(|draft| (draft.size(), draft.records(&self.folder)))?;
+        let draft = Mutex::new(Some(records.and_then(|records| records.into_draft(&self.folder)).ok()?));
+        interim.size = size;
+        let (folder, label, found) = (self.folder.clone(), self.label.clone(), self.found.clone());
+        let copy = Entry { folder, key: self.key, label, found, draft, interim: Mutex::default() };
+        Some(interim.copy.insert(Arc::new(copy)).clone())
+    }
+
+    /// Keeps the interim copy from being written any later, and locks the draft.
+    fn close(&self) -> MutexGuard<'_, Option<Draft>> {
+        let mut interim = self.interim.lock();
+        if let Some(copy) = interim.copy.take() {
+            copy.abandon();
+        }
+        self.draft.lock()
+    }
+
     /// Replaces the file. Later records are ignored.
     pub fn write(&self) -> io::Result<()> {
         // The lock is kept, so that a second thread that ends the process waits for the first.
-        let mut lock = self.draft.lock();
+        let mut lock = self.close();
         let Some(mut draft) = lock.take().filter(|draft| draft.size() > 0) else { return Ok(()) };
         // Each age is read once, since other threads may still be using records.
         let aged = self.found_records().map(|record| (record.age(), record));
@@ -134,7 +178,7 @@ impl Entry {
 
     /// Gives up what this run has learnt, and its unfinished file.
     pub fn abandon(&self) {
-        *self.draft.lock() = None;
+        *self.close() = None;
     }
 }
 
@@ -177,6 +221,27 @@ mod tests {
         }
         let expected = [Some("first".into()), None, Some(OLDEST.to_string())];
         assert_eq!([1, 2, 3].map(|record| read(&folder, 0, record)), expected);
+    }
+
+    #[test]
+    fn an_interim_copy_serves_other_runs_and_never_replaces_the_last_file() {
+        let (_scratch, folder) = folder(1 << 20);
+        let records = || [1, 2, 3].map(|record| read(&folder, 0, record).is_some());
+        run(&folder, 0, |entry| entry.put(Kind::Code, key(1), &"found"));
+        let mut late = None;
+        run(&folder, 0, |entry| {
+            entry.put(Kind::Code, key(2), &"early".repeat(10));
+            assert!(entry.has_grown_by(4));
+            entry.interim_copy().unwrap().write().unwrap();
+            assert!(!entry.has_grown_by(100));
+            assert_eq!(records(), [true, true, false]);
+            assert_eq!(folder.list().unwrap().len(), 1, "a kill would leave a file");
+            late = entry.interim_copy();
+            entry.put(Kind::Code, key(3), &"last");
+        });
+        late.unwrap().write().unwrap();
+        assert_eq!(records(), [true; 3]);
+        assert_eq!(folder.list().unwrap().len(), 1);
     }
 
     #[test]

@@ -61,6 +61,25 @@ impl Folder {
         tempfile::Builder::new().prefix("").suffix(UNFINISHED).tempfile_in(&self.path)
     }
 
+    /// A file on a local disk that no other process can open. One in memory would spare nothing, and a mapping of one
+    /// that a server holds could fault. It leaves a disk's last room to the program.
+    pub fn nameless_file(&self) -> io::Result<File> {
+        const RAMFS: u32 = 0x8584_58f6;
+        const CIFS: u32 = 0xff53_4d42;
+        const SMB2: u32 = 0xfe53_4d42;
+        const UNFIT: [u32; 6] =
+            [libc::TMPFS_MAGIC as u32, RAMFS, libc::NFS_SUPER_MAGIC as u32, libc::FUSE_SUPER_MAGIC as u32, CIFS, SMB2];
+        private::create(&self.path)?;
+        let disk = rustix::fs::statfs(&self.path)?;
+        if UNFIT.contains(&(disk.f_type as u32)) {
+            return Err(io::ErrorKind::Unsupported.into());
+        }
+        if disk.f_bavail.saturating_mul(disk.f_bsize as u64) < self.limit.saturating_mul(2) {
+            return Err(io::ErrorKind::StorageFull.into());
+        }
+        tempfile::tempfile_in(&self.path)
+    }
+
     pub(super) fn finish(&self, file: NamedTempFile, key: Key) -> io::Result<()> {
         file.persist(self.path_of(key))?;
         let mut total = 0;

@@ -5,7 +5,6 @@ use super::layout::{CHECKSUM_SIZE, LARGEST_FILE, Name, SLOT_SIZE, Slot, TRAILER_
 use std::fs::File;
 use std::os::unix::fs::FileExt;
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
-use xxhash_rust::xxh3::xxh3_64;
 
 /// What this run has made of a record that it found.
 #[derive(Clone, Copy)]
@@ -99,9 +98,6 @@ impl Record<'_> {
 
     /// Gives `None` if the record is damaged.
     pub fn read(&self) -> Option<Vec<u8>> {
-        let slot = Slot::decode(self.slot);
-        let mut bytes = vec![0; slot.length as usize];
-        self.file.read_exact_at(&mut bytes, slot.offset.into()).ok()?;
-        (xxh3_64(&bytes) == slot.checksum).then_some(bytes)
+        Slot::decode(self.slot).read_from(self.file)
     }
 }

@@ -8,6 +8,8 @@
 //! reads only what it needs. Records are copied and then checked, never mapped: the file may change under a reader.
 
 use super::key::Key;
+use std::fs::File;
+use std::os::unix::fs::FileExt;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 pub const SLOT_SIZE: usize = 34;
@@ -65,6 +67,13 @@ impl Slot {
             length: u32::from_le_bytes(field(slot, 22)),
             checksum: u64::from_le_bytes(field(slot, 26)),
         }
+    }
+
+    /// Gives `None` if the record is damaged.
+    pub fn read_from(self, file: &File) -> Option<Vec<u8>> {
+        let mut bytes = vec![0; self.length as usize];
+        file.read_exact_at(&mut bytes, self.offset.into()).ok()?;
+        (xxh3_64(&bytes) == self.checksum).then_some(bytes)
     }
 
     pub fn encode(self, name: Name, to: &mut Vec<u8>) {

@@ -65,6 +65,11 @@ pub fn program() -> Option<&'static Entry> {
     CACHE.get().map(|cache| &cache.program)
 }
 
+/// None if the cache is off.
+pub fn folder() -> Option<&'static Folder> {
+    CACHE.get().map(|cache| &cache.folder)
+}
+
 /// The entry that all programs on this JDK share.
 pub fn booted_state(options: &Options) -> Option<Entry> {
     let label = format!("JDK {} at {}", options.jdk.feature, options.java_home.display());

@@ -6,7 +6,7 @@ use crate::classfile::{Constant, access};
 use crate::heap::strings;
 use crate::library::{self, errors, jdk};
 use crate::model::event::{self, Event};
-use crate::model::{Class, ClassState};
+use crate::model::{Class, ClassState, spent};
 use crate::thread::{Handle, Ref, Result, Thread, Throw, Value};
 use std::cell::Cell;
 
@@ -94,7 +94,10 @@ fn run(t: &mut Thread, class: &'static Class) -> Attempt {
         return Ok(());
     };
     INITIALISERS_BEGUN.set(INITIALISERS_BEGUN.get() + 1);
-    t.call(method, &[]).map(drop).map_err(Failure::OfInitialiser)
+    t.call(method, &[]).map_err(Failure::OfInitialiser)?;
+    // SAFETY: a class is initialised once, and nothing else can call this method.
+    unsafe { spent::discard_body(method) };
+    Ok(())
 }
 
 fn initialise_supertype(t: &mut Thread, supertype: &'static Class) -> Attempt {

@@ -1,7 +1,7 @@
 //! A parsed class and its members, with their attributes decoded on demand.
 
 use super::reader::{Reader, rows};
-use super::{Attributes, CodeAttribute, ConstantPool, CpIndex, access};
+use super::{Attributes, CodeAttribute, ConstantPool, CpIndex, Table, access};
 
 /// A class file that has passed the format checks.
 #[derive(Clone, Debug)]
@@ -15,8 +15,8 @@ pub struct ClassFile<'a> {
     pub name: &'a [u8],
     pub super_name: Option<&'a [u8]>,
     pub interfaces: Vec<&'a [u8]>,
-    pub fields: Vec<Member<'a>>,
-    pub methods: Vec<Member<'a>>,
+    pub fields: Table<'a, Member<'a>>,
+    pub methods: Table<'a, Member<'a>>,
     pub attributes: Attributes<'a>,
     /// Where each entry of `BootstrapMethods` starts, so that linking a call site takes no search.
     pub(super) bootstrap_methods: Vec<Reader<'a>>,

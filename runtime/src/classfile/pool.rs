@@ -1,7 +1,7 @@
 //! The constant pool (JVMS 4.4), read in place.
 
-use super::CpIndex;
 use super::reader::Reader;
+use super::{CpIndex, Table};
 
 /// The first byte of a pool entry.
 pub(crate) mod tag {
@@ -88,7 +88,7 @@ pub struct DynamicRef<'a> {
 pub struct ConstantPool<'a> {
     pub(super) bytes: &'a [u8],
     /// Where each entry's tag is in `bytes`. Zero marks an unusable slot.
-    pub(super) offsets: Vec<u32>,
+    pub(super) offsets: Table<'a, u32>,
     /// The class file's version, which decides the attributes that count.
     pub(super) major: u16,
 }
@@ -146,6 +146,12 @@ impl<'a> ConstantPool<'a> {
     #[inline]
     pub fn is_interface_method(&self, index: CpIndex) -> bool {
         self.tag(index) == tag::INTERFACE_METHOD
+    }
+
+    /// Whether the entry is more than a part of others.
+    #[inline]
+    pub fn is_resolvable(&self, index: CpIndex) -> bool {
+        !matches!(self.tag(index), 0 | tag::UTF8 | tag::NAME_AND_TYPE)
     }
 
     /// The name and descriptor in a `NameAndType` entry.

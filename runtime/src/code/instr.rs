@@ -331,6 +331,8 @@ pub struct Code {
     pub registers: u16,
     /// The register of each local variable slot that the bytecode uses.
     pub locals: Vec<Option<Reg>>,
+    /// The slots that some bytecode overwrites without an instruction: with the upper half of a number, or a return address.
+    pub covered_slots: Vec<usize>,
     /// Empty unless the code is debuggable.
     pub shown: Vec<Shown>,
 }

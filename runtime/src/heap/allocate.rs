@@ -11,6 +11,7 @@ use super::{backlog, pacing, sampling};
 use crate::arch;
 use crate::classfile::BasicType;
 use crate::library::{errors, jdk};
+use crate::model::event::{self, Event};
 use crate::model::layout::*;
 use crate::model::{Class, Obj, Primitive, Shape, Slot, known};
 use crate::options::options;
@@ -153,6 +154,7 @@ fn allocate_slowly(t: &mut Thread, class: &Class, size: usize) -> Result<Block> 
         }
         let generation = if is_large { Generation::Old } else { Generation::Young };
         if size > max_size() || !policy::make_room(t, epoch, size.max(LARGEST_BUFFER), generation) {
+            event::emit(|| Event::AllocationRefused { class, size });
             return Err(out_of_memory(t, HEAP_FULL));
         }
         has_collected = true;
@@ -216,10 +218,11 @@ fn remember_whole(start: usize, size: usize) {
     }
 }
 
-/// Shows a finished object to the agents, if it is a sample.
+/// Shows a finished object to tools and agents, if it is a sample.
 #[inline]
 fn finish<'s>(t: &mut Thread<'s>, object: Handle<'s>) -> Handle<'s> {
     if sampling::is_on() && sampling::take_due() && !MAY_EXCEED_LIMIT.get() {
+        event::emit(|| Event::AllocationSampled { object: t.obj(object) });
         t.post(Notice::SampledObjectAlloc(object));
         // It may have been promoted meanwhile.
         let made = t.obj(object);

@@ -9,6 +9,7 @@ mod background;
 mod backlog;
 mod bitmap;
 mod cards;
+mod census;
 mod characters;
 mod copier;
 mod copies;
@@ -17,14 +18,16 @@ mod evacuation;
 mod full;
 mod gang;
 mod interned;
+pub mod journal;
 mod marker;
 mod mutators;
 mod nursery;
+mod object_set;
 mod old_space;
 mod pacing;
-pub mod paths;
 mod pause;
 mod policy;
+mod pools;
 mod promotion;
 #[cfg(test)]
 mod properties;
@@ -44,14 +47,15 @@ mod verify;
 mod work;
 
 pub use allocate::*;
+pub use census::{Garbage, all_objects};
 pub use characters::Characters;
 pub use copies::{try_array_of, try_clone};
+pub use object_set::{ObjectSet, Packed};
 pub use pause::{AFTER_MARKING, UNLOAD};
-pub use policy::{
-    check_metaspace, collect_fully, collect_on_request, ensure_roots, for_each_survivor, note_metadata, old_instances,
-};
-pub use sampling::SAMPLING_INTERVAL;
+pub use policy::{check_metaspace, collect_fully, collect_on_request, ensure_roots, for_each_survivor, note_metadata};
+pub use pools::{Pool, Usage, Usages};
+pub use sampling::{SAMPLING_INTERVAL, sample_for_tools, weight_of_sample};
 pub use scan::for_each_slot;
 pub use shortage::*;
 pub use spaces::{Settings, map_ahead, max_size, reserve};
-pub use statistics::{Statistics, Tally, reset_peak, statistics};
+pub use statistics::{Statistics, Tally, statistics, usages};

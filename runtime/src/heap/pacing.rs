@@ -16,6 +16,12 @@ const MOST_STEPS: usize = 8;
 /// The share of a cycle's room that the program may use before the marker has done anything.
 const HEAD_START: f64 = 0.3;
 
+/// With room for this many times what is promoted during a marking, the marker works a tenth of the time.
+const RUNWAYS: usize = 10;
+/// A small heap gains that room over many cycles, so that a short run does not pay for it.
+const LEEWAY_STEP: usize = 4 << 20;
+const MOST_LEEWAY: usize = 128 << 20;
+
 /// The bytes that the marking in progress has traced, and should have by now.
 static TRACED: AtomicUsize = AtomicUsize::new(0);
 static DUE: AtomicUsize = AtomicUsize::new(0);
@@ -50,6 +56,8 @@ pub struct Pacer {
     live_share: f64,
     runway: usize,
     live: usize,
+    /// The least room above the live data, for a program that promotes so fast that marking would hardly end.
+    leeway: usize,
 }
 
 impl Pacer {
@@ -64,6 +72,7 @@ impl Pacer {
             live_share: 1.0,
             runway: 0,
             live: 0,
+            leeway: 0,
         }
     }
 
@@ -92,13 +101,21 @@ impl Pacer {
         self.runway = spaces.old.used.saturating_sub(traced);
         // Nothing is known of the objects that came meanwhile, but that they are like the others.
         self.live = traced + (self.live_share * self.runway as f64) as usize;
+        self.adapt_leeway();
         self.goal = self.goal_for_live(spaces);
         DUE.store(0, Relaxed);
+    }
+
+    fn adapt_leeway(&mut self) {
+        // An idle program gives all of it back. Otherwise it falls slowly, since markings vary.
+        let least = if self.runway == 0 { 0 } else { self.leeway / 8 * 7 };
+        self.leeway = (RUNWAYS * self.runway).clamp(least, self.leeway + LEEWAY_STEP).min(MOST_LEEWAY);
     }
 
     pub fn compacted(&mut self, spaces: &Spaces) {
         self.live = spaces.old.used;
         self.runway = self.runway.min(self.live / 4);
+        self.leeway = 0;
         self.goal = self.goal_for_live(spaces);
         DUE.store(0, Relaxed);
         self.swept(spaces);
@@ -107,7 +124,7 @@ impl Pacer {
     /// The less room there is, the more often the space is marked.
     fn goal_for_live(&self, spaces: &Spaces) -> usize {
         let room = spaces.limit.saturating_sub(self.live);
-        let usual = self.live + (self.live / 4 * 3).min(room / 4);
+        let usual = self.live + (self.live / 4 * 3).max(self.leeway).min(room / 4);
         usual.max(FIRST_GOAL.max(spaces.settings.initial_size).min(self.live + room / 2))
     }
 

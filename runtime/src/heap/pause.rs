@@ -2,18 +2,20 @@
 
 use super::cycle::{Cycle, Phase};
 use super::full::{self, HugeObjects};
+use super::journal::{self, Record};
 use super::nursery::{self, ArrayAge, Errand, Promotion};
 use super::pacing::Pacer;
+use super::pools::Usages;
 use super::references::{self, SoftReferences};
 use super::sizing::{NurserySizing, Sample};
 use super::spaces::{Spaces, Stress, spaces};
 use super::statistics::HISTORY;
 use super::{backlog, interned, stores, verify};
 use crate::installed;
-use crate::model::DispatchCache;
 use crate::model::compiled::CompiledCode;
 use crate::model::event::{self, Collection, CollectionCause, ConcurrentPhase, Event, PausePhases};
 use crate::model::layout::OLD_SPACE;
+use crate::model::{DispatchCache, spent};
 use crate::thread::{RootVisitor, World};
 use parking_lot::Mutex;
 use std::sync::atomic::Ordering::Relaxed;
@@ -76,9 +78,10 @@ pub(super) static COLLECTOR: LazyLock<Mutex<Collector>> = LazyLock::new(|| {
 pub(super) fn run(world: &World, request: Request, cause: CollectionCause) {
     let start = Instant::now();
     event::emit(|| Event::Collecting);
+    journal::begin(cause);
     let collector = &mut *COLLECTOR.lock();
     let spaces = &mut *spaces();
-    let before = spaces.used();
+    let (before, pools_before) = (spaces.used(), Usages::of(spaces, collector.pacer.goal));
     let soft = if request == Request::LastResort { SoftReferences::ClearAll } else { SoftReferences::ClearUnused };
     references::prepare(world, soft, spaces.limit.saturating_sub(HISTORY.lock().after_collection));
     world.stacks.iter().for_each(|stack| stack.clear_buffers());
@@ -91,7 +94,10 @@ pub(super) fn run(world: &World, request: Request, cause: CollectionCause) {
     let phases = PausePhases { stopping: world.take_stopping_time(), ..pause.phases };
     let has_marked = kind == Collection::Full || kind == Collection::Remark && spaces.old.born_marked.is_none();
     // SAFETY: the world is stopped.
-    unsafe { DispatchCache::free_outgrown() };
+    unsafe {
+        DispatchCache::free_outgrown();
+        spent::free();
+    }
     installed::aim_direct_calls(world);
     spaces.open_eden();
     let epoch = EPOCH.fetch_add(1, Relaxed);
@@ -111,10 +117,22 @@ pub(super) fn run(world: &World, request: Request, cause: CollectionCause) {
     let (after, capacity) = (spaces.used(), spaces.capacity(collector.pacer.goal));
     let mut history = HISTORY.lock();
     history.count_pause(kind, pause);
-    history.peak = history.peak.max(before);
     history.after_collection = after;
-    history.capacity = collector.pacer.goal;
+    history.goal = collector.pacer.goal;
+    history.keeps_survivors = collector.sizing.promotion() == Promotion::ByAge;
+    let number = history.pauses(kind).count;
     drop(history);
+    journal::end(Record {
+        kind,
+        number,
+        cause,
+        start: start - phases.stopping,
+        end: start - phases.stopping + pause,
+        threads: phases.threads,
+        has_marked,
+        before: pools_before,
+        after: Usages::of(spaces, collector.pacer.goal),
+    });
     event::emit(|| Event::Collected { kind, cause, before, after, capacity, pause, phases });
     if let Some(look) = AFTER_MARKING.get().filter(|_| has_marked) {
         look(world);

@@ -8,9 +8,9 @@ use super::statistics::HISTORY;
 use super::{background, backlog, stores};
 use crate::model::event::{Collection, CollectionCause};
 use crate::model::layout::OLD_SPACE;
-use crate::model::{Class, Obj, Root, metaspace};
+use crate::model::{Obj, Root, metaspace};
 use crate::options::options;
-use crate::thread::{Handle, Result, Thread, World};
+use crate::thread::{Result, Thread, World};
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
@@ -79,23 +79,6 @@ pub(super) fn collect_for_stress(t: &mut Thread) {
         }
         pause::run(world, if is_full { Request::Full } else { Request::Nursery }, CollectionCause::Stress);
     });
-}
-
-/// The instances of a class that have reached the old space, as all have after a full collection.
-pub fn old_instances<'s>(t: &mut Thread<'s>, class: &Class) -> Vec<Handle<'s>> {
-    t.stop_the_world(|world| {
-        let old = &spaces().old;
-        let mut instances = Vec::new();
-        // SAFETY: the world is stopped, and no collection runs.
-        unsafe {
-            old.tables.for_each_object(old.extent(), |object| {
-                if object.class().is_subtype_of(class) {
-                    instances.push(world.current.local(object));
-                }
-            });
-        }
-        instances
-    })
 }
 
 /// Collects fully, and shows what is left before any thread goes on.

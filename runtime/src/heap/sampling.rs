@@ -1,7 +1,7 @@
-//! Choosing allocations for an agent. Each thread's buffer ends where its next sample is due, so the fast paths count nothing.
+//! Choosing allocations for an agent or a tool. Each thread's buffer ends where its next sample is due, so the fast paths count nothing.
 
 use crate::model::layout::object_size;
-use crate::thread::notices::Topic;
+use crate::thread::notices::{self, Topic};
 use std::cell::Cell;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
@@ -18,6 +18,16 @@ thread_local! {
 #[inline]
 pub(super) fn is_on() -> bool {
     Topic::SampledObjectAlloc.is_wanted()
+}
+
+/// From now on, samples are `Event`s too.
+pub fn sample_for_tools() {
+    notices::want_for_good(Topic::SampledObjectAlloc);
+}
+
+/// How many bytes a sample of this size stands for. The larger an object, the likelier it is to be chosen.
+pub fn weight_of_sample(size: usize) -> f64 {
+    size as f64 / -(-(size as f64) / f64::from(SAMPLING_INTERVAL.load(Relaxed))).exp_m1()
 }
 
 /// The distances are exponential, so that no rhythm of the program's is in step with them.

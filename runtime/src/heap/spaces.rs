@@ -3,6 +3,7 @@
 use super::old_space::OldSpace;
 use super::promotion::{self, Cursor};
 use super::tables::{BlockKind, block_size};
+use crate::arch::labels::{Label, Purpose};
 use crate::arch::region::{Region, Taker};
 use crate::arch::{limits, memory};
 use crate::model::layout::{self, EDEN, OLD_SPACE, SURVIVORS};
@@ -137,6 +138,7 @@ pub unsafe fn reserve(settings: Settings) -> io::Result<()> {
         space.reserve(space.start() + survivor_size(largest_eden))?;
     }
     let old = OldSpace::new(old_size)?;
+    Label::new(EDEN..OLD_SPACE + old_size, Purpose::JavaHeap).keep();
     // Short programs stay below these marks, and so stay small.
     memory::prefer_huge_pages(EDEN + FIRST_EDEN..EDEN + largest_eden);
     memory::prefer_huge_pages(OLD_SPACE + FIRST_EDEN..OLD_SPACE + old_size);

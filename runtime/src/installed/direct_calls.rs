@@ -29,15 +29,19 @@ static SITES: Mutex<Sites> = Mutex::new(Sites {
 });
 
 fn header(code: &CompiledCode) -> usize {
-    code.range.start - direct_call::HEADER.len()
+    code.range.start - direct_call::HEADER_SIZE
+}
+
+/// Where calls enter the code.
+pub(super) fn door(code: &CompiledCode) -> usize {
+    header(code) + direct_call::DOOR
 }
 
 impl Site {
     /// # Safety
     /// It calls `callee`, and may be changed now.
     unsafe fn aim_at(self, callee: &Method) {
-        let door = callee.compiled().map(|code| header(code) + direct_call::DOOR);
-        for target in door.into_iter().chain([header(self.caller)]) {
+        for target in callee.compiled().map(door).into_iter().chain([header(self.caller)]) {
             // SAFETY: by the contract, and both targets serve the callee.
             if unsafe { direct_call::aim(self.address, target) } {
                 return;
@@ -55,7 +59,7 @@ pub(super) fn add(caller: &'static CompiledCode) {
         // The method gets this code next, and no thread can enter it before.
         if call.method == caller.body.method.id() && caller.osr.is_none() {
             // SAFETY: as above.
-            _ = unsafe { direct_call::aim(site.address, header(caller) + direct_call::DOOR) };
+            _ = unsafe { direct_call::aim(site.address, door(caller)) };
         } else {
             // SAFETY: the code keeps its callees loaded.
             unsafe { site.aim_at(Method::from_id(call.method)) };

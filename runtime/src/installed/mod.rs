@@ -1,6 +1,6 @@
 //! The life of compiled code: installed, retired, invalidated and freed.
 //!
-//! Only the targets of direct calls are ever patched. An invalidated frame learns of it from the status of the call that
+//! Only doors and the targets of direct calls are ever patched. An invalidated frame learns of it from the status of the call that
 //! it is in: an exit stub adds the bit, and a compiled callee returns through a stub that does.
 
 mod compiler;
@@ -8,13 +8,13 @@ mod direct_calls;
 pub mod relinking;
 pub mod traps;
 
-pub use compiler::{CALL_STEP, COMPILE_NANOS, COMPILER, Compiler};
+pub use compiler::{CALL_STEP, COMPILE_NANOS, COMPILER, Compiler, HOT_NATIVE};
 pub use direct_calls::catch_up as aim_direct_calls;
 
 use crate::arch::{self, Publication};
 use crate::library;
 use crate::model::compiled::{self, Assumption, BY_ADDRESS, CompiledCode, Dependents, Subject};
-use crate::model::{Obj, Regime, altered};
+use crate::model::{Obj, Regime, altered, totals};
 use crate::thread::{Thread, World, call};
 use parking_lot::MutexGuard;
 use std::ops::Range;
@@ -28,7 +28,7 @@ impl Assumption {
             Self::Current(body) => body.method.body() == Some(body) && !body.is_watched.load(Ordering::Relaxed),
             Self::Unaltered(method) => !altered::contains(method),
             Self::SoleConcrete { of, concrete } => of.sole_concrete_subtype() == Some(concrete),
-            Self::Unexposed(field) => !field.exposed.load(Ordering::Acquire),
+            Self::Unexposed(field) => !field.is_exposed(),
             Self::CallSiteTarget { site, target, .. } => {
                 // SAFETY: no collection runs, by the contract.
                 let [site, target] =
@@ -51,8 +51,10 @@ pub fn publish(t: &mut Thread, code: &Range<usize>) {
 pub fn install(_: &Thread, code: CompiledCode) -> Option<&'static CompiledCode> {
     let mut dependents = compiled::dependents();
     if code.regime != Regime::current() || !code.assumptions.iter().all(|assumption| assumption.holds()) {
+        totals::OUTDATED.add(1);
         return None;
     }
+    totals::INSTALLED.add(1);
     let code: &'static CompiledCode = Box::leak(Box::new(code));
     for assumption in &code.assumptions {
         dependents.entry(assumption.subject()).or_default().push(code);
@@ -65,7 +67,7 @@ pub fn install(_: &Thread, code: CompiledCode) -> Option<&'static CompiledCode> 
         None => {
             let earlier = method.compiled();
             method.compiled.store(std::ptr::from_ref(code).cast_mut(), Ordering::Release);
-            method.entry.store(code.range.start, Ordering::Release);
+            method.entry.store(direct_calls::door(code), Ordering::Release);
             method.interpreted.store(std::ptr::null_mut(), Ordering::Release);
             if let Some(earlier) = earlier {
                 earlier.retired.store(true, Ordering::Relaxed);
@@ -158,6 +160,13 @@ fn forget(code: &CompiledCode, dependents: &mut Dependents) {
                 dependents.remove(&subject);
             }
         }
+    }
+}
+
+/// Empties the inline caches, since the ids of unloaded classes will be used again.
+pub fn forget_receivers(_: &World) {
+    for cache in BY_ADDRESS.read().values().flat_map(|code| code.inline_caches()) {
+        cache.store(0, Ordering::Relaxed);
     }
 }
 

@@ -136,7 +136,7 @@ fn invoke_cached(m: Machine, otherwise: impl FnOnce(&'static Class, &CallSite) -
 
 #[inline(always)]
 fn implements(class: &Class, site: &CallSite) -> bool {
-    let interface = site.interface.load(Relaxed);
+    let interface = site.extra.load(Relaxed);
     interface == 0 || class.dispatch.get(interface) == Some(1)
 }
 
@@ -158,7 +158,7 @@ pub fn invoke_adapter(m: Machine) -> Step {
     let site = site(m);
     bump(&site.count);
     pass_arguments(m);
-    if let Some(appendix) = Root::from_address(site.appendix.load(Relaxed) as usize) {
+    if let Some(appendix) = Root::from_address(site.extra.load(Relaxed) as usize) {
         // SAFETY: as in `pass_arguments`.
         unsafe { *outgoing(m).add(site.argument_count.into()) = appendix.word().load(Relaxed) as u64 };
     }

@@ -308,15 +308,16 @@ fn entered(t: &mut Thread, m: Paused) -> Result<Then> {
     let calls = body.calls.load(Relaxed);
     if let Some(compiler) = COMPILER.get().filter(|_| calls == 1 || calls.is_multiple_of(CALL_STEP)) {
         compiler.called(t, body);
-        if body.method.compiled().is_some() {
-            // The frame gives way to the compiled code, which takes its arguments before anything overwrites them.
-            let method = body.method;
-            // SAFETY: the registers hold the arguments.
-            let call = || unsafe { t.call_entry(method, m.frame(), method.argument_count.into()) };
-            return Ok(Then::Leave(call_in_place(m, call)));
-        }
     }
-    Ok(Then::Run(m))
+    let method = body.method;
+    // The method may have been redefined meanwhile. Past the limit, the door of the code would send the call back here.
+    if method.compiled().is_none_or(|code| code.body != body) || t.is_past_stack_limit() {
+        return Ok(Then::Run(m));
+    }
+    // The frame gives way to the compiled code, which takes its arguments before anything overwrites them.
+    // SAFETY: the registers hold the arguments.
+    let call = || unsafe { t.call_entry(method, m.frame(), method.argument_count.into()) };
+    Ok(Then::Leave(call_in_place(m, call)))
 }
 
 fn looped(t: &mut Thread, m: Paused) -> Then {

@@ -49,6 +49,7 @@ pub fn encode(method: &'static Method, definition: &'static Definition, code: Co
         compiler_state: 0.into(),
         registers: code.registers,
         is_watched: false.into(),
+        linking: Default::default(),
         size: (code.instrs.len() - added) as u32,
         method,
         definition,
@@ -150,8 +151,7 @@ impl Encoder<'_> {
                     count: 0.into(),
                     receivers: Default::default(),
                     receiver_counts: Default::default(),
-                    interface: 0.into(),
-                    appendix: 0.into(),
+                    extra: 0.into(),
                     list: args.start,
                     index,
                 });

@@ -5,9 +5,10 @@ use super::machine::{Paused, Step, Stop};
 use super::{calls, driver, translate};
 use crate::arch::{self, FramePointer, Outcome};
 use crate::classes::select;
+use crate::installed::COMPILER;
 use crate::invoke::member_names;
 use crate::model::body::{FrameHeader, Op, bump};
-use crate::model::{Method, Obj, lookup};
+use crate::model::{Method, Obj, compiled, lookup};
 use crate::thread::frozen::Resumed;
 use crate::thread::{Activation, Thread, ThreadState, arguments};
 use std::sync::atomic::Ordering;
@@ -16,7 +17,7 @@ use std::sync::atomic::Ordering;
 static BASE: [Op; 2] = [const { Op::new(Opcode::Done as u16, 0, 0, 0, 0) }; 2];
 
 arch::exit_stub!(
-    /// The entry of every method that has no compiled code.
+    /// The entry of every method that has no compiled code, and of any that is called past the limit of the stack.
     interpreter_entry,
     called,
     floats: true
@@ -77,6 +78,10 @@ extern "C" fn called(
             Err(throw) => return t.outcome(Err(throw)),
         };
         let short = t.is_past_stack_limit();
+        if short && let Some((compiler, code)) = COMPILER.get().zip(method.compiled()) {
+            // SAFETY: the stub's frame is live.
+            compiler.polled_at_door(code, compiled::code_at(unsafe { *stub.return_address_slot() }));
+        }
         run(t, |t, base| {
             let m = base.push(body, FrameHeader::frame_words(0) * 8);
             arguments.iter().enumerate().for_each(|(index, &bits)| m.set(index as u16, bits));

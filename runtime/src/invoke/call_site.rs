@@ -16,8 +16,7 @@ use crate::upcalls;
 /// The first linkage of the site stays, and so does the first failure of an `invokedynamic`.
 pub fn link(t: &mut Thread, body: &'static Body, pc: Pc, kind: InvokeKind) -> Result<Linkage> {
     let site = body.call_site(pc);
-    let failure = || body.failures.lock().iter().find(|(failed, _)| *failed == pc).map(|(_, failure)| *failure);
-    if site.linkage().is_none() && failure().is_none() {
+    if site.linkage().is_none() && body.failure(pc).is_none() {
         if kind == InvokeKind::Dynamic {
             settle_dynamic(t, body, pc)?;
         } else {
@@ -25,15 +24,15 @@ pub fn link(t: &mut Thread, body: &'static Body, pc: Pc, kind: InvokeKind) -> Re
             settle(body, pc, Ok(linkage));
         }
     }
-    let repeat = || resolve::repeat(t, failure().expect("the site has an outcome"), body.definition, site.index);
+    let repeat = || resolve::repeat(t, body.failure(pc).expect("the site has an outcome"), body.definition, site.index);
     site.linkage().ok_or_else(repeat)
 }
 
 /// Gives the site this outcome, unless it has one.
 fn settle(body: &Body, pc: Pc, outcome: std::result::Result<Linkage, LinkFailure>) -> Settlement {
     let site = body.call_site(pc);
-    let mut failures = body.failures.lock();
-    if site.linkage().is_some() || failures.iter().any(|(failed, _)| *failed == pc) {
+    let _linking = body.linking.lock();
+    if site.linkage().is_some() || body.failure(pc).is_some() {
         return Settlement::TooLate;
     }
     match outcome {
@@ -41,7 +40,7 @@ fn settle(body: &Body, pc: Pc, outcome: std::result::Result<Linkage, LinkFailure
             site.link(linkage);
             body.set_linked(pc);
         }
-        Err(failure) => failures.push((pc, failure)),
+        Err(failure) => body.failures.lock().push((pc, failure)),
     }
     Settlement::First
 }

@@ -1,5 +1,6 @@
 //! Bringing the class library up, in the order that it expects.
 
+use super::diagnostics::jmx;
 use super::{agents, attach, crash, home, natives, snapshot};
 use crate::classes::change::unload;
 use crate::classes::load::{self, hooks};
@@ -10,7 +11,7 @@ use crate::jni::library::Library;
 use crate::library::{self, jdk, reference, system, unsafe_constants};
 use crate::model::places;
 use crate::options::options;
-use crate::services::{java_threads, throws};
+use crate::services::{exit, java_threads, throws};
 use crate::thread::monitor::{self, Notify};
 use crate::thread::{self, Registered, Result, Thread, call};
 use crate::tooling::jvmti;
@@ -82,8 +83,23 @@ pub fn initialise_library(t: &mut Thread) -> Result<Booted> {
         // A `premain` may attach to its own VM, and a debugger may hold the start for long.
         attach::begin_serving();
         agents::start(t);
+        if options().management_agent {
+            start_management_agent(t)?;
+        }
     }
     Ok(booted)
+}
+
+/// A service that cannot be monitored as it should be does not start.
+fn start_management_agent(t: &mut Thread) -> Result<()> {
+    match jmx::call(t, &library::management_agent::START, &[]) {
+        // The agent has said what is wrong with its settings.
+        Err(throw) if library::management_agent::CLASS.id().is_some() => {
+            t.discard(throw);
+            exit::halt(1)
+        }
+        outcome => outcome.map(drop),
+    }
 }
 
 fn initialise_system_class(t: &mut Thread) -> Result<Booted> {

@@ -13,6 +13,7 @@ use crate::jni::library::Library;
 use crate::jni::{self, Env, JObject, Text, enter};
 use crate::library::{self, errors, jdk};
 use crate::model::Loader;
+use crate::model::event::{self, Event};
 use crate::options::{Flag, FlagOrigin, options};
 use crate::upcalls;
 use std::ffi::{CString, OsStr};
@@ -28,6 +29,13 @@ extern "C" fn JVM_LoadLibrary(path: Text, throw: bool) -> Option<Library> {
     } else {
         Library::open(path)
     };
+    if let Some(env) = Env::current().filter(|_| event::listening()) {
+        let failure = opened.as_ref().err().map(String::as_str);
+        enter::<()>(env, |_| {
+            event::emit(|| Event::LibraryOpened { path, failure });
+            Ok(())
+        });
+    }
     let failure = match opened {
         Ok(library) => return Some(library),
         Err(failure) => failure,

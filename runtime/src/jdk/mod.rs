@@ -16,6 +16,9 @@ mod properties;
 mod signals;
 mod snapshot;
 mod start;
+mod upkeep;
 
+pub use crash::is_crashing;
 pub use hosted::create;
+pub use properties::all as initial_properties;
 pub use start::{run, run_tool};

@@ -1,6 +1,9 @@
 //! Signals that Java code handles. The process's first thread has nothing else to do, and dispatches them.
+//! In between, it keeps the counters up to date.
 
-use super::attach;
+use super::attach::{self, presence};
+use super::diagnostics::actions;
+use super::upkeep;
 use crate::arch::futex;
 use crate::arch::signal::{self, Action};
 use crate::classes::describe;
@@ -10,7 +13,6 @@ use crate::services::exit;
 use crate::services::java_threads::{self, Role};
 use crate::thread::notices::Notice;
 use crate::thread::{Result, Thread};
-use crate::tooling::thread_dump;
 use crate::upcalls;
 use libc::c_int;
 use std::sync::atomic::AtomicU32;
@@ -99,7 +101,11 @@ pub fn dispatch() -> ! {
                 deliver(signal, count);
             }
         }
-        futex::wait(&ARRIVALS, seen, None);
+        let period = presence::reading_period().filter(|_| !exit::is_destroyed());
+        futex::wait(&ARRIVALS, seen, period.into_iter().chain(upkeep::start_when_due()).min());
+        if period.is_some() {
+            presence::refresh();
+        }
     }
 }
 
@@ -123,7 +129,7 @@ fn deliver(signal: c_int, count: u32) {
 
 fn act_on(t: &mut Thread, signal: c_int) -> Result<()> {
     if signal == libc::SIGQUIT {
-        let dump = thread_dump::text(t);
+        let dump = actions::data_dump(t);
         t.natively(|| options().console.print(&dump));
         t.post(Notice::DataDumpRequest);
         return Ok(());

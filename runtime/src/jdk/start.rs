@@ -31,12 +31,12 @@ pub(super) fn prepare(options: Options) -> Result<(), String> {
 
 fn start(options: Options, main: impl FnOnce() -> i32 + Send + 'static) -> String {
     let stack_size = java_threads::machine_stack_size(options.stack_size);
-    arch::memory::tune_allocator();
+    arch::allocator::tune();
     if let Err(reason) = prepare(options) {
         return reason;
     }
     let main = || {
-        arch::memory::allocate_from_huge_page();
+        arch::allocator::allocate_from_huge_page();
         exit::destroy_vm(main())
     };
     match arch::os_thread::spawn("main", stack_size, main) {

@@ -4,11 +4,15 @@ use super::library::{AGENT_LIBRARIES, Library};
 use super::{boundary, mangle, prefixes};
 use crate::arch::c::Call;
 use crate::arch::float_mode::{self, Callee};
+use crate::arch::{FramePointer, Outcome};
 use crate::classes::namespace::loaders;
 use crate::classfile::BasicType;
 use crate::heap::strings;
+use crate::installed::{COMPILER, HOT_NATIVE};
 use crate::library::{self, errors, jdk};
+use crate::model::event::{self, Event};
 use crate::model::{Method, Obj};
+use crate::thread::call::{run_bound, run_locked};
 use crate::thread::notices::Notice;
 use crate::thread::{Arguments, Handle, NativeFn, Result, Thread, ThreadState, Value};
 use crate::upcalls;
@@ -32,14 +36,17 @@ pub fn bind(t: &mut Thread, method: &'static Method) -> Result<NativeFn> {
         return Ok(call);
     }
     let java_names = std::iter::once(method.name()).chain(prefixes::unwrapped_name(method));
-    for name in java_names.filter_map(|name| mangle::names(&method.class.name, name, method.descriptor())).flatten() {
-        if let Some(address) = look_up(t, method, &name)? {
+    let symbols: Vec<String> =
+        java_names.filter_map(|name| mangle::names(&method.class.name, name, method.descriptor())).flatten().collect();
+    for name in &symbols {
+        if let Some(address) = look_up(t, method, name)? {
             let address = offer_to_agents(t, method, address);
             method.native_code.store(address, Ordering::Release);
             return Ok(call);
         }
     }
     let message = if jdk().has_terse_errors { format!("{method:#}") } else { format!("'{}'", method.external_name()) };
+    event::emit(|| Event::NativeUnbound { method, symbols: &symbols, message: &message });
     Err(t.throw(&errors::UNSATISFIED_LINK, message))
 }
 
@@ -70,6 +77,7 @@ fn look_up(t: &mut Thread, method: &Method, name: &str) -> Result<Option<usize>>
 }
 
 fn call(t: &mut Thread, method: &'static Method, arguments: Arguments) -> Result<u64> {
+    count(t, method);
     let mut call = Call::default();
     call.push_integer(std::ptr::from_ref(t.state()) as u64);
     if method.is_static() {
@@ -100,6 +108,7 @@ fn call(t: &mut Thread, method: &'static Method, arguments: Arguments) -> Result
 /// For a function whose arguments and result all travel in integer registers. It reads no descriptor.
 fn call_simply(t: &mut Thread, method: &'static Method, arguments: Arguments) -> Result<u64> {
     type Function = unsafe extern "C" fn(*const ThreadState, u64, u64, u64, u64, u64) -> u64;
+    count(t, method);
     let word = |index: usize| {
         let is_reference = method.reference_arguments >> index & 1 != 0;
         // SAFETY: the index and the type are those of the method's own descriptor.
@@ -123,6 +132,49 @@ fn call_simply(t: &mut Thread, method: &'static Method, arguments: Arguments) ->
     Ok(result(t, method, bits))
 }
 
+/// Tells the compiler of a method that may be worth a wrapper.
+#[inline(always)]
+fn count(t: &mut Thread, method: &'static Method) {
+    let calls = method.native_calls.load(Ordering::Relaxed) + 1;
+    if calls > HOT_NATIVE {
+        return;
+    }
+    method.native_calls.store(calls, Ordering::Relaxed);
+    if let Some(compiler) = COMPILER.get().filter(|_| calls == 1 || calls == HOT_NATIVE) {
+        compiler.called_native(t, method, calls);
+    }
+}
+
+/// The inner half of a compiled wrapper. It calls `function` with the `JNIEnv`, the class if the method is static, and the
+/// arguments, and gives the bits of the result.
+pub type Marshal = unsafe extern "C" fn(env: &ThreadState, class: usize, arguments: *mut u64, function: usize) -> u64;
+
+/// What the outer half of a compiled wrapper calls, once it has stored the arguments in its frame. That is the stub's.
+///
+/// # Safety
+/// The thread is the running one, the arguments suit the method and are fresh, and `marshal` was compiled for its signature.
+pub unsafe extern "C" fn call_wrapped(
+    thread: &'static ThreadState,
+    method: &'static Method,
+    words: *mut u64,
+    stub: FramePointer,
+    marshal: Marshal,
+) -> Outcome {
+    let run_wrapped = |t: &mut Thread, method: &'static Method, arguments: Arguments| {
+        // Unregistering leaves the wrapper in place.
+        let Some(function) = function_of(method) else { return run_bound(t, method, arguments) };
+        run_locked(t, method, arguments, |t: &mut Thread, method: &'static Method, _: Arguments| {
+            let class = if method.is_static() { t.local(t.mirror_obj(method.class)).address() } else { 0 };
+            let mut bits = 0;
+            // SAFETY: by the contract, and the library promises a function of this signature.
+            run(t, method, || bits = unsafe { marshal(thread, class, words, function) })?;
+            Ok(result(t, method, bits))
+        })
+    };
+    // SAFETY: by the contract.
+    unsafe { Thread::from_state(thread).exit_compiled(stub, |t| t.call_native_as(method, words, run_wrapped)) }
+}
+
 /// None if another thread has just called `UnregisterNatives`.
 #[inline(always)]
 fn function_of(method: &Method) -> Option<usize> {
@@ -136,7 +188,7 @@ fn run(t: &mut Thread, method: &Method, call: impl FnOnce()) -> Result<()> {
     t.check_exception()
 }
 
-/// From an integer register.
+/// From the bits of the register in which C gives it.
 #[inline(always)]
 fn result(t: &Thread, method: &Method, bits: u64) -> u64 {
     match method.result {

@@ -14,6 +14,7 @@ pub(crate) mod table;
 
 pub(crate) use boundary::enter;
 pub use boundary::{Env, JObject, Out, Text};
+pub use call::{Marshal, call_wrapped};
 
 use crate::thread::JNI_FUNCTIONS;
 use std::sync::atomic::Ordering;

@@ -90,7 +90,9 @@ classes! {
     unsafe_wrapper = [11: "sun/misc/Unsafe"] {}
     preconditions = [11: "jdk/internal/util/Preconditions"] {}
     big_integer = "java/math/BigInteger" {}
-    arrays = "java/util/Arrays" {}
+    arrays = "java/util/Arrays" {
+        method AS_LIST = "asList" "([Ljava/lang/Object;)Ljava/util/List;";
+    }
     arrays_support = [11: "jdk/internal/util/ArraysSupport"] {}
     latin1_encoder = "sun/nio/cs/ISO_8859_1$Encoder" {}
     base64_encoder = "java/util/Base64$Encoder" {}

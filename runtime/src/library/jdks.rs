@@ -201,6 +201,8 @@ table! {
 
     // Tools.
 
+    /// The name of the memory pool of compiled code.
+    code_pool: &'static str = ["Code Cache", "CodeCache", "CodeCache", "CodeCache", "CodeCache"];
     /// What a client that has loaded an agent expects before the agent's result.
     before_agent_result: &'static str = ["", "return code: ", "return code: ", "return code: ", "return code: "];
 }

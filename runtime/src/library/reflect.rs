@@ -3,6 +3,7 @@
 use super::known::classes;
 
 classes! {
+    inaccessible_object_exception = [11: "java/lang/reflect/InaccessibleObjectException"] {}
     field = "java/lang/reflect/Field" {
         field HOLDER: Reference = "clazz" "Ljava/lang/Class;";
         field SLOT: i32 = "slot" "I";

@@ -30,6 +30,7 @@ classes! {
         field CLASS_LOADER_NAME: Reference = "classLoaderName" [11: "Ljava/lang/String;"];
         field MODULE_NAME: Reference = "moduleName" [11: "Ljava/lang/String;"];
         field MODULE_VERSION: Reference = "moduleVersion" [11: "Ljava/lang/String;"];
+        method CHOOSE_FORMATS = "of" [25: "([Ljava/lang/StackTraceElement;)[Ljava/lang/StackTraceElement;"];
         static_native INIT_FROM_BACKTRACE = "initStackTraceElements" [
             21: "([Ljava/lang/StackTraceElement;Ljava/lang/Object;I)V",
         ];

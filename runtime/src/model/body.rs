@@ -17,7 +17,7 @@
 //! Counters are updated without synchronisation, and wrap.
 
 use super::compiled::CompiledCode;
-use super::{Class, Definition, Field, LinkFailure, Method, Regime, Root, by_address};
+use super::{Class, Definition, Field, LinkFailure, Method, OnDemand, Regime, Root, by_address};
 use crate::classfile::{Bci, CpIndex};
 use crate::code::{self, Code, Handler, Pc, ReferenceMaps, Reg, Stage};
 use parking_lot::Mutex;
@@ -75,7 +75,7 @@ pub enum Dispatch {
     Direct,
     /// Through the receiver's vtable.
     Virtual,
-    /// Through the receiver's `DispatchCache`. The receiver must also implement `CallSite::interface`, if set.
+    /// Through the receiver's `DispatchCache`. The receiver must also implement `Linkage::interface`, if set.
     Interface,
     /// A static adapter from `MethodHandleNatives`, with the appendix, if any, as one more argument.
     Adapter,
@@ -113,37 +113,44 @@ pub struct CallSite {
     pub dispatch: AtomicU8,
     /// Calls that no entry of `receivers` counts.
     pub count: AtomicU32,
+    /// The address of `Linkage::appendix` for an adapter, and otherwise the id of `Linkage::interface`. 0 is none.
+    pub extra: AtomicU32,
     /// The ids of the first receiver classes seen, and in the high half the ids of the methods that they select.
     pub receivers: [AtomicU64; 2],
     pub receiver_counts: [AtomicU32; 2],
-    pub interface: AtomicU32,
-    pub appendix: AtomicU32,
     /// Where the arguments start in `Body::lists`.
     pub list: u32,
     pub index: CpIndex,
 }
 
+// A large program has a few hundred thousand.
+const _: () = assert!(size_of::<CallSite>() == 56);
+
 impl CallSite {
     pub fn linkage(&self) -> Option<Linkage> {
         // SAFETY: `link` stores a `Dispatch`.
         let dispatch: Dispatch = unsafe { std::mem::transmute(self.dispatch.load(Acquire)) };
-        let interface = self.interface.load(Relaxed);
+        let extra = self.extra.load(Relaxed);
+        let (interface, appendix) = if dispatch == Dispatch::Adapter { (0, extra) } else { (extra, 0) };
         // SAFETY: `link` stored these ids first, and a class keeps what it has resolved loaded.
         (dispatch != Dispatch::Unlinked).then(|| unsafe {
             Linkage {
                 dispatch,
                 method: Method::from_id(self.method.load(Relaxed)),
                 interface: (interface != 0).then(|| Class::from_id(interface)),
-                appendix: Root::from_address(self.appendix.load(Relaxed) as usize),
+                appendix: Root::from_address(appendix as usize),
             }
         })
     }
 
-    /// The caller holds the lock of `Body::failures`, and has seen that the site is unlinked.
+    /// The caller holds the lock `Body::linking`, and has seen that the site is unlinked.
     pub fn link(&self, linkage: Linkage) {
         self.method.store(linkage.method.id(), Relaxed);
-        self.interface.store(linkage.interface.map_or(0, Class::id), Relaxed);
-        self.appendix.store(linkage.appendix.map_or(0, |root| root.address() as u32), Relaxed);
+        let extra = match linkage.dispatch {
+            Dispatch::Adapter => linkage.appendix.map(|root| root.address() as u32),
+            _ => linkage.interface.map(Class::id),
+        };
+        self.extra.store(extra.unwrap_or(0), Relaxed);
         self.dispatch.store(linkage.dispatch as u8, Release);
     }
 
@@ -197,6 +204,8 @@ pub struct Body {
     pub registers: u16,
     /// A debugger wants a stop at one of its marks, so it stays interpreted.
     pub is_watched: AtomicBool,
+    /// Held while a call site is given its outcome.
+    pub linking: Mutex<()>,
     /// Its instructions, but for those that only make it debuggable.
     pub size: u32,
     pub method: &'static Method,
@@ -211,13 +220,16 @@ pub struct Body {
     /// One bit for each instruction, set once it has resolved.
     pub linked: Box<[AtomicU8]>,
     /// The `invokedynamic` sites that failed to link.
-    pub failures: Mutex<Vec<(Pc, LinkFailure)>>,
-    pub notes: Mutex<CompilerNotes>,
+    pub failures: OnDemand<Mutex<Vec<(Pc, LinkFailure)>>>,
+    pub notes: OnDemand<Mutex<CompilerNotes>>,
     /// The compiler's own: what it knows of earlier runs.
-    pub history: OnceLock<Box<dyn std::any::Any + Send + Sync>>,
-    pub reference_maps: OnceLock<ReferenceMaps>,
-    pub saved_frames: OnceLock<Box<[OnceLock<Box<SavedFrame>>]>>,
+    pub history: OnDemand<OnceLock<Box<dyn std::any::Any + Send + Sync>>>,
+    pub reference_maps: OnDemand<OnceLock<ReferenceMaps>>,
+    pub saved_frames: OnDemand<OnceLock<SavedFrames>>,
 }
+
+/// One for each instruction.
+type SavedFrames = Box<[OnceLock<Box<SavedFrame>>]>;
 
 /// What a continuation keeps of a frame that is in the middle of `pc`, and will carry on after it or in a handler.
 pub struct SavedFrame {
@@ -236,6 +248,10 @@ impl Body {
     pub fn code(&self) -> Code {
         code::translate(&self.definition.file, self.method.member_in(self.definition), Regime::current().fidelity())
             .expect("it was translated before")
+    }
+
+    pub fn failure(&self, pc: Pc) -> Option<LinkFailure> {
+        self.failures.if_used()?.lock().iter().find(|(failed, _)| *failed == pc).map(|(_, failure)| *failure)
     }
 
     pub fn reference_maps(&self) -> &ReferenceMaps {

@@ -1,17 +1,20 @@
 //! Run-time classes, interfaces, array classes and primitive types.
 
 use super::{
-    Body, DispatchCache, Field, LinkFailure, Loader, Method, MethodTable, Module, Owner, Redefinition, ResolvedPool,
-    Root, by_address,
+    Body, DispatchCache, Field, LinkFailure, Loader, Method, MethodTable, Module, OnDemand, Owner, Redefinition,
+    ResolvedPool, Root, by_address,
 };
 use crate::cache::Key;
-use crate::classfile::{BasicType, ClassFile, CpIndex, access, mutf8, opcode};
+use crate::classfile::{BasicType, ClassFile, CpIndex, Table, access, mutf8, opcode};
 use crate::library::jdk;
 use parking_lot::Mutex;
+use rustc_hash::FxBuildHasher;
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::fmt;
-use std::sync::OnceLock;
+use std::hash::BuildHasher;
 use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, Ordering};
+use std::sync::{Arc, OnceLock};
 
 /// How many levels of superclasses a subtype test reads without searching.
 pub const DISPLAY_SIZE: usize = 8;
@@ -92,8 +95,19 @@ pub enum Source {
     /// The runtime image, with the module's name.
     Image(&'static [u8]),
     /// A path, a URL, or the name of the class that generated it.
-    Named(std::sync::Arc<str>),
+    Named(Arc<str>),
     Unknown,
+}
+
+impl Source {
+    /// Classes come from a few jars at a time, and need no copy each of a long name.
+    pub fn shared(name: &str) -> Source {
+        static RECENT: Mutex<[Option<Arc<str>>; 64]> = Mutex::new([const { None }; _]);
+        let mut recent = RECENT.lock();
+        let place = FxBuildHasher.hash_one(name) as usize % recent.len();
+        recent[place].take_if(|known| **known != *name);
+        Source::Named(recent[place].get_or_insert_with(|| name.into()).clone())
+    }
 }
 
 /// A class file and what its constant pool has resolved to.
@@ -164,7 +178,9 @@ pub struct Class {
     /// The defining loader.
     pub loader: &'static Loader,
     pub module: &'static Module,
-    pub fields: Box<[Field]>,
+    pub fields: Table<'static, Field>,
+    /// See `Field::is_exposed`.
+    pub exposed_fields: OnDemand<Mutex<BTreeSet<u16>>>,
     pub methods: MethodTable,
     pub reassigns_finals: OnceLock<bool>,
     pub nest_host: OnceLock<&'static Class>,
@@ -212,7 +228,8 @@ impl Class {
             interfaces: Box::default(),
             loader,
             module,
-            fields: Box::default(),
+            fields: Table::default(),
+            exposed_fields: OnDemand::default(),
             methods: MethodTable::default(),
             reassigns_finals: Default::default(),
             nest_host: Default::default(),

@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::LazyLock;
 use std::sync::atomic::Ordering::{Acquire, Release};
-use std::sync::atomic::{AtomicBool, AtomicPtr};
+use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64};
 
 /// Something true when the code was compiled, which a later event may make false.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -94,7 +94,7 @@ pub struct CompiledCode {
     pub body: &'static Body,
     /// The loop at which it is entered, with a pointer to the interpreter's registers as its one argument.
     pub osr: Option<Pc>,
-    /// The machine code, which is entered at its start. The header of `arch::direct_call` lies before it.
+    /// The machine code. Calls enter through the header of `arch::direct_call`, which lies before it.
     pub range: Range<usize>,
     /// Sorted by offset.
     pub safepoints: Box<[Safepoint]>,
@@ -103,6 +103,8 @@ pub struct CompiledCode {
     pub reference_slots: Box<[i32]>,
     pub direct_calls: Box<[DirectCall]>,
     pub saved_registers: Box<[SavedRegister]>,
+    /// How many words at the end of the code are inline caches.
+    pub inline_caches: u32,
     /// Weak roots, freed with the code. It is dropped when one is cleared, but keeps them alive while on a stack.
     pub constants: Box<[Root]>,
     /// Classes that it names or inlines from, treated as its constants are.
@@ -133,6 +135,13 @@ impl CompiledCode {
         let offset = return_address - self.range.start;
         self.find_safepoint(return_address)
             .unwrap_or_else(|| panic!("the code of {:?} has no safepoint at offset {offset:#x}", self.body.method))
+    }
+
+    /// Each holds 0, or the id of a receiver's class in its low half and that of the selected method in its high half.
+    pub fn inline_caches(&self) -> &[AtomicU64] {
+        let count = self.inline_caches as usize;
+        // SAFETY: the words are writable, and the compiler has aligned them if there are any.
+        unsafe { std::slice::from_raw_parts((self.range.end / 8 * 8 - 8 * count) as *const AtomicU64, count) }
     }
 
     /// From the innermost outwards.

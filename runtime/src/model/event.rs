@@ -6,6 +6,7 @@
 use super::{Class, Loader, Method, Obj};
 use crate::classfile::Bci;
 use parking_lot::RwLock;
+use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
@@ -57,6 +58,21 @@ pub enum CollectionCause {
     /// The program hardly allocates, so memory can go back to the system.
     Idle,
     Stress,
+}
+
+impl CollectionCause {
+    /// In logs, notifications and counters.
+    pub fn name(self) -> &'static str {
+        match self {
+            CollectionCause::AllocationFailure => "Allocation Failure",
+            CollectionCause::Explicit => "System.gc()",
+            CollectionCause::Metadata => "Metadata GC Threshold",
+            CollectionCause::Cycle => "Concurrent Cycle",
+            CollectionCause::Stores => "Marked Cards",
+            CollectionCause::Idle => "Idle",
+            CollectionCause::Stress => "Stress",
+        }
+    }
 }
 
 /// A call that the compiler has met, in order.
@@ -123,6 +139,25 @@ pub enum Event<'a> {
     InitialisationEnded {
         class: &'static Class,
         failure: Option<Obj<'a>>,
+    },
+    /// `failure` is the dynamic linker's message.
+    LibraryOpened {
+        path: &'a Path,
+        failure: Option<&'a str>,
+    },
+    /// No library has one of the symbols. `message` is that of the error.
+    NativeUnbound {
+        method: &'static Method,
+        symbols: &'a [String],
+        message: &'a str,
+    },
+    AllocationSampled {
+        object: Obj<'a>,
+    },
+    /// The heap has no room for this many bytes.
+    AllocationRefused {
+        class: &'a Class,
+        size: usize,
     },
     /// A pause begins, which `Collected` ends.
     Collecting,

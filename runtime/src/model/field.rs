@@ -4,8 +4,8 @@ use super::{Class, Offset, by_address};
 use crate::classfile::{BasicType, Member, access, mutf8};
 use crate::library;
 use std::fmt;
-use std::sync::atomic::AtomicBool;
 
+/// It never changes, and may lie in a [store](super::store).
 pub struct Field {
     pub class: &'static Class,
     pub name: &'static [u8],
@@ -20,8 +20,6 @@ pub struct Field {
     pub stable: bool,
     /// Added by the VM, and invisible to Java.
     pub injected: bool,
-    /// It is static and final, but the program may write to it.
-    pub exposed: AtomicBool,
     pub placement: Placement,
 }
 
@@ -56,6 +54,11 @@ impl Field {
         let in_record =
             self.class.superclass.is_some_and(|superclass| library::record::CLASS.id() == Some(superclass.id()));
         self.is_final() && (self.is_static() || self.class.flags.hidden || in_record)
+    }
+
+    /// Whether it is static and final, but the program may write to it.
+    pub fn is_exposed(&self) -> bool {
+        self.class.exposed_fields.if_used().is_some_and(|exposed| exposed.lock().contains(&self.index))
     }
 
     pub fn member(&self) -> Option<&'static Member<'static>> {

@@ -75,6 +75,10 @@ pub fn find(key: Key) -> Option<&'static Class> {
     CLASSES.read().get(&key).copied().flatten().filter(|class| !class.mirror.is_null())
 }
 
+pub fn all() -> Vec<Key> {
+    CLASSES.read().keys().copied().collect()
+}
+
 /// Visits the classes that have keys. No class is freed meanwhile, so this needs no Java thread.
 pub fn for_each(visit: impl FnMut(&'static Class)) {
     CLASSES.read().values().copied().flatten().for_each(visit);

@@ -1,5 +1,6 @@
 //! Class loaders, and the owners by which metadata is unloaded.
 
+use super::store::Store;
 use super::{Class, Module, Obj, Package, Root, Strength, by_address};
 use parking_lot::{Mutex, RwLock};
 use rustc_hash::FxHashMap;
@@ -18,6 +19,7 @@ pub struct Owner {
     /// Those that a program may see.
     listed: Mutex<Vec<&'static Class>>,
     pub roots: Mutex<Vec<Root>>,
+    pub store: Store,
     /// The loader that dies with it.
     pub loader: OnceLock<&'static Loader>,
 }
@@ -37,8 +39,8 @@ impl Owner {
     }
 
     fn new(permanent: bool) -> &'static Owner {
-        let (classes, listed, roots) = Default::default();
-        let owner = Owner { permanent, marked: true.into(), classes, listed, roots, loader: OnceLock::new() };
+        let (classes, listed, roots, store) = Default::default();
+        let owner = Owner { permanent, marked: true.into(), classes, listed, roots, store, loader: OnceLock::new() };
         let owner = Box::leak(Box::new(owner));
         OWNERS.lock().push(owner);
         owner

@@ -6,7 +6,7 @@ use crate::classfile::{BasicType, Member, access, descriptor, mutf8};
 use crate::library::{Annotation, Intrinsic};
 use std::fmt;
 use std::hash::Hasher;
-use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU8, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU8, AtomicU16, AtomicUsize, Ordering};
 
 bitflags::bitflags! {
     /// What the JDK's annotations tell the VM about a method.
@@ -61,6 +61,8 @@ pub struct Method {
     /// `NO_VTABLE_INDEX` for methods of interfaces and those that take no part in overriding.
     pub vtable_index: u32,
     pub access: u16,
+    /// For a JNI method: its calls, until it is hot.
+    pub native_calls: AtomicU16,
     /// Only for a class of the bootstrap loader. It stays when an agent changes the code: see `altered`.
     pub intrinsic: Option<Intrinsic>,
     /// The receiver counts; `long` and `double` count once.
@@ -110,6 +112,7 @@ impl Method {
             hash: Method::hash_of(member.name, member.descriptor),
             vtable_index: Method::NO_VTABLE_INDEX,
             access: member.access,
+            native_calls: 0.into(),
             intrinsic,
             argument_count: argument_count as u8,
             reference_arguments,

@@ -1,8 +1,9 @@
 //! The run-time constant pool (JVMS §5.1): for each entry, the first outcome of resolving it.
 
-use super::{Class, Field, Method, Root};
-use crate::classfile::{Constant, ConstantPool, CpIndex};
+use super::{Class, Field, Method, OnDemand, Root};
+use crate::classfile::{ConstantPool, CpIndex};
 use parking_lot::Mutex;
+use smallvec::SmallVec;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -16,8 +17,38 @@ pub struct LinkFailure {
 /// A cell holds 0, `FAILED`, or an address whose low bits say what lies there.
 #[derive(Default)]
 pub struct ResolvedPool {
-    cells: OnceLock<Box<[AtomicUsize]>>,
-    failures: Mutex<Vec<(CpIndex, LinkFailure)>>,
+    cells: OnceLock<Cells>,
+    failures: OnDemand<Mutex<Vec<(CpIndex, LinkFailure)>>>,
+}
+
+/// Two thirds of a pool are names, which need no cell. So the cells follow a word for each group of entries, which has a
+/// bit for each entry with a cell, and above those bits the position of the group's first cell.
+struct Cells(Box<[AtomicUsize]>);
+
+const GROUP: usize = 32;
+
+impl Cells {
+    fn new(pool: &ConstantPool) -> Cells {
+        let groups = pool.len().div_ceil(GROUP);
+        let mut length = groups;
+        let heads: SmallVec<[usize; 32]> = (0..groups)
+            .map(|group| {
+                let has_cell = |bit: &usize| pool.is_resolvable(CpIndex((group * GROUP + bit) as u16));
+                let bits: usize = (0..GROUP).filter(has_cell).map(|bit| 1 << bit).sum();
+                let head = length << GROUP | bits;
+                length += bits.count_ones() as usize;
+                head
+            })
+            .collect();
+        Cells((0..length).map(|at| heads.get(at).copied().unwrap_or(0).into()).collect())
+    }
+
+    fn get(&self, index: CpIndex) -> Option<&AtomicUsize> {
+        let (group, bit) = (usize::from(index.0) / GROUP, 1 << (usize::from(index.0) % GROUP));
+        let heads = &self.0[..self.0.first()?.load(Ordering::Relaxed) >> GROUP];
+        let head = Some(heads.get(group)?.load(Ordering::Relaxed)).filter(|head| head & bit != 0)?;
+        self.0.get((head >> GROUP) + (head & (bit - 1)).count_ones() as usize)
+    }
 }
 
 const CLASS: usize = 1;
@@ -28,18 +59,21 @@ const FAILED: usize = 7;
 
 impl ResolvedPool {
     fn cell(&self, index: CpIndex) -> Option<usize> {
-        Some(self.cells.get()?.get(usize::from(index.0))?.load(Ordering::Acquire))
+        Some(self.cells.get()?.get(index)?.load(Ordering::Acquire))
     }
 
     fn get(&self, index: CpIndex, tag: usize) -> Option<usize> {
         self.cell(index).filter(|cell| cell & 7 == tag).map(|cell| cell & !7)
     }
 
+    pub fn allocated_bytes(&self) -> usize {
+        self.cells.get().map_or(0, |cells| size_of_val(&*cells.0))
+    }
+
     /// The first outcome stays. Returns whether this was it.
     fn set(&self, pool: &ConstantPool, index: CpIndex, cell: usize) -> bool {
-        debug_assert!(!matches!(pool.get(index), Constant::Invalid));
-        let cells = self.cells.get_or_init(|| (0..pool.len()).map(|_| AtomicUsize::new(0)).collect());
-        cells[usize::from(index.0)].compare_exchange(0, cell, Ordering::AcqRel, Ordering::Acquire).is_ok()
+        let place = self.cells.get_or_init(|| Cells::new(pool)).get(index);
+        place.is_some_and(|place| place.compare_exchange(0, cell, Ordering::AcqRel, Ordering::Acquire).is_ok())
     }
 
     pub fn class(&self, index: CpIndex) -> Option<&'static Class> {

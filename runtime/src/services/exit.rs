@@ -2,7 +2,7 @@
 
 use crate::arch::{hooks, temporary};
 use crate::model::event::{self, Event};
-use crate::model::{MethodFlags, places};
+use crate::model::{MethodFlags, keys, places};
 use crate::thread::frames::Frame;
 use crate::thread::notices::Notice;
 use crate::thread::{self, Stack, Thread, ThreadState};
@@ -80,7 +80,7 @@ fn wind_up(status: i32) {
     if let Some(entry) = cache::program() {
         if entry.has_news() {
             if let Some(compiler) = installed::COMPILER.get() {
-                compiler.exiting();
+                keys::for_each(|class| compiler.save_profiles(entry, class));
             }
             places::save(entry);
             _ = entry.write();

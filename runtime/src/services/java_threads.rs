@@ -25,7 +25,7 @@ const LARGEST_STACK: usize = 1 << 30;
 static NON_DAEMONS: AtomicU32 = AtomicU32::new(0);
 static SYSTEM_GROUP: OnceLock<Root> = OnceLock::new();
 static MAIN_GROUP: OnceLock<Root> = OnceLock::new();
-static ALIVE: AtomicU32 = AtomicU32::new(0);
+pub static ALIVE: AtomicU32 = AtomicU32::new(0);
 pub static PEAK: AtomicU32 = AtomicU32::new(0);
 pub static STARTED: AtomicU64 = AtomicU64::new(0);
 
@@ -241,6 +241,10 @@ pub fn await_last_non_daemon(name: &str) -> Option<Attached> {
     // The heap is full, and may have room once the others have ended.
     await_count(0);
     attach(Some(name), None, Role::User)
+}
+
+pub fn daemon_count() -> u32 {
+    ALIVE.load(Ordering::Relaxed).saturating_sub(NON_DAEMONS.load(Ordering::Relaxed))
 }
 
 pub fn system_group() -> Option<Handle<'static>> {

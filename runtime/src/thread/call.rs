@@ -125,6 +125,10 @@ impl<'s> Arguments<'s> {
 
 pub type NativeFn = fn(&mut Thread, &'static Method, Arguments) -> Result<u64>;
 
+/// A `NativeFn`, or a closure like it.
+pub trait Native: FnOnce(&mut Thread, &'static Method, Arguments) -> Result<u64> {}
+impl<F: FnOnce(&mut Thread, &'static Method, Arguments) -> Result<u64>> Native for F {}
+
 pub type Binder = fn(&mut Thread, &'static Method) -> Result<NativeFn>;
 
 /// Finds the code of a native method. Boot installs it.
@@ -204,10 +208,20 @@ impl<'s> Thread<'s> {
     /// `arguments` suit the method, are fresh, and may be overwritten.
     #[inline(always)]
     pub unsafe fn call_native(&mut self, method: &'static Method, arguments: *mut u64) -> Outcome {
+        // SAFETY: by the contract.
+        unsafe { self.call_native_as(method, arguments, run_bound) }
+    }
+
+    /// As `call_native`. `run` does what [`run_bound`] would.
+    ///
+    /// # Safety
+    /// As for `call_native`.
+    #[inline(always)]
+    pub unsafe fn call_native_as(&mut self, method: &'static Method, arguments: *mut u64, run: impl Native) -> Outcome {
         let activation = Activation::native(method, arguments);
         self.activate(&activation, |t| {
             t.scope(|t| {
-                let result = run_native(t, method, Arguments(arguments, PhantomData));
+                let result = run_native(t, method, Arguments(arguments, PhantomData), run);
                 let outcome = t.outcome(result);
                 if outcome.status & Outcome::THREW != 0 && Topic::Exception.is_wanted() {
                     t.report_exception();
@@ -231,7 +245,7 @@ impl<'s> Thread<'s> {
 }
 
 #[inline(always)]
-fn run_native(t: &mut Thread, method: &'static Method, arguments: Arguments) -> Result<u64> {
+fn run_native(t: &mut Thread, method: &'static Method, arguments: Arguments, run: impl Native) -> Result<u64> {
     // Like any other call, it polls, so that a run of natives is no longer than its longest.
     if t.are_calls_interrupted() {
         std::hint::cold_path();
@@ -241,7 +255,7 @@ fn run_native(t: &mut Thread, method: &'static Method, arguments: Arguments) -> 
             return run_reported(t, method, arguments);
         }
     }
-    run_bound(t, method, arguments)
+    run(t, method, arguments)
 }
 
 #[cold]
@@ -264,8 +278,9 @@ fn run_reported(t: &mut Thread, method: &'static Method, arguments: Arguments) -
     }
 }
 
+/// Runs the code that the method is bound to, under its lock.
 #[inline(always)]
-fn run_bound(t: &mut Thread, method: &'static Method, arguments: Arguments) -> Result<u64> {
+pub fn run_bound(t: &mut Thread, method: &'static Method, arguments: Arguments) -> Result<u64> {
     let function = match method.native.load(Ordering::Acquire) {
         0 => {
             let function = BIND_NATIVE.get().expect("boot installs the hook first")(t, method)?;
@@ -275,6 +290,12 @@ fn run_bound(t: &mut Thread, method: &'static Method, arguments: Arguments) -> R
         // SAFETY: only a `NativeFn` is stored there.
         address => unsafe { std::mem::transmute::<usize, NativeFn>(address) },
     };
+    run_locked(t, method, arguments, function)
+}
+
+/// Holds the method's lock, if it is `synchronized`.
+#[inline(always)]
+pub fn run_locked(t: &mut Thread, method: &'static Method, arguments: Arguments, function: impl Native) -> Result<u64> {
     if !method.is_synchronized() {
         return function(t, method, arguments);
     }

@@ -203,7 +203,9 @@ impl<'t> Stack<'t> {
 
     /// With whether each runs as compiled code.
     pub fn frames_with_tier(self) -> impl Iterator<Item = (Frame, bool)> {
-        self.positions().map(|(frame, position)| (frame, position.is_some_and(|position| position.is_compiled)))
+        // A call of compiled code polls in a frame of the interpreter.
+        let is_compiled = |it: Position| it.is_compiled || it.pc == Pc(0) && it.body.method.compiled().is_some();
+        self.positions().map(move |(frame, position)| (frame, position.is_some_and(is_compiled)))
     }
 
     /// Of the frames that the innermost continuation has on this stack.

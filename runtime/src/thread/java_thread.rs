@@ -1,5 +1,6 @@
 //! The fields of a `java.lang.Thread` that the VM keeps up to date.
 
+use super::contention::Delay;
 use super::state::ThreadState;
 use crate::library::{KnownField, thread, thread_field_holder};
 use crate::model::{Obj, Plain};
@@ -74,6 +75,14 @@ impl Status {
     pub fn set(self, thread: Option<Obj>) {
         if let Some(thread) = thread {
             STATUS.set(thread, self as i32);
+        }
+    }
+
+    pub fn delay(self) -> Option<Delay> {
+        match self {
+            Status::New | Status::Runnable | Status::Terminated => None,
+            Status::Blocked => Some(Delay::Blocked),
+            _ => Some(Delay::Waiting),
         }
     }
 

@@ -12,6 +12,7 @@ mod activation;
 pub mod arguments;
 mod buffer;
 pub mod call;
+pub mod contention;
 mod continuation;
 pub mod debugged;
 mod exception;

@@ -160,7 +160,19 @@ pub trait Observer: Sync {
 pub static OBSERVER: OnceLock<&'static dyn Observer> = OnceLock::new();
 
 /// The bits of the topics.
-pub static WANTED: AtomicU64 = AtomicU64::new(0);
+static WANTED: AtomicU64 = AtomicU64::new(0);
+static WANTED_FOR_GOOD: AtomicU64 = AtomicU64::new(0);
+
+/// Replaces the topics that agents want.
+pub fn want(topics: u64) {
+    WANTED.store(topics | WANTED_FOR_GOOD.load(Relaxed), Relaxed);
+}
+
+/// For a tool of the VM's own, before any agent is loaded.
+pub fn want_for_good(topic: Topic) {
+    WANTED_FOR_GOOD.fetch_or(topic.bit(), Relaxed);
+    want(WANTED.load(Relaxed));
+}
 
 impl Thread<'_> {
     #[inline(always)]

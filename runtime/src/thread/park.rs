@@ -71,14 +71,7 @@ impl Thread<'_> {
     }
 
     pub fn set_status(&self, status: Status) {
-        let count = match status {
-            Status::New | Status::Runnable | Status::Terminated => None,
-            Status::Blocked => Some(&self.times_blocked),
-            _ => Some(&self.times_waited),
-        };
-        if let Some(count) = count {
-            count.fetch_add(1, Ordering::Relaxed);
-        }
+        self.contention.note(status.delay());
         status.set(self.carrier());
     }
 

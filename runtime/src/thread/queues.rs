@@ -60,6 +60,7 @@ impl Waiter {
     /// It moves from waiting on the monitor to waiting for it.
     pub fn notified(&self, t: &Thread) {
         if let Waiter::Platform(thread) = self {
+            thread.contention.note(Status::Blocked.delay());
             Status::Blocked.set(t.carrier_of(thread));
         } else if let Some(thread) = self.virtual_thread(t) {
             thread.set(&library::virtual_thread::NOTIFIED, true);

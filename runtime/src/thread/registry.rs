@@ -3,7 +3,7 @@
 use super::limits::{RESERVED_ACCESS, STACK_RESERVE};
 use super::state::{CURRENT, Thread, ThreadState};
 use super::{helper, safepoint, transitions};
-use crate::arch::{self, memory::Mapping};
+use crate::arch::{self, labels::Purpose, memory::Mapping};
 use parking_lot::Mutex;
 use std::marker::PhantomData;
 use std::ops::Range;
@@ -26,7 +26,7 @@ impl Registered {
         let stack_size = stack_size.next_multiple_of(4096);
         // One lock for each 16 bytes of stack, which is more than `java` has room for.
         let lock_stack_size = stack_size / 2;
-        let memory = Mapping::new(stack_size + FRAME_RESERVE + lock_stack_size)?;
+        let memory = Mapping::new(stack_size + FRAME_RESERVE + lock_stack_size)?.labelled(Purpose::Stack);
         let Range { start, end } = memory.range();
         let state = SPARE.lock().pop().unwrap_or_else(|| Box::leak(Box::default()));
         state.id.store(NEXT_ID.fetch_add(1, Relaxed), Relaxed);
@@ -35,15 +35,15 @@ impl Registered {
             state.start_hashes();
         }
         state.stub.set(helper::stub_address());
+        state.interpreter_entry.set(super::call::interpreter_entry());
         state.jni_functions.set(JNI_FUNCTIONS.load(Relaxed));
         state.mode.store(transitions::NATIVE, Relaxed);
         state.signals.store(0, Relaxed);
         state.buffer.size.set(0);
         state.copy_buffer.size.set(0);
         state.os_thread.store(0, Relaxed);
-        for count in [&state.allocated, &state.times_blocked, &state.times_waited] {
-            count.store(0, Relaxed);
-        }
+        state.allocated.store(0, Relaxed);
+        state.contention.clear();
         // The zeroed header of the first frame reads as the base of a run of interpreted calls.
         state.frame.set((start + 32) as *mut u64);
         state.true_frame_limit.set(start + stack_size);

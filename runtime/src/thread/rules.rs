@@ -93,14 +93,14 @@
 //! ```no_run
 //! # use rjit_runtime::model::{Field, Offset, Placement};
 //! fn moved(field: &Field) -> Field {
-//!     Field { offset: Offset(4096), placement: unsafe { Placement::vouch() }, exposed: false.into(), ..*field }
+//!     Field { offset: Offset(4096), placement: unsafe { Placement::vouch() }, ..*field }
 //! }
 //! ```
 //!
 //! ```compile_fail,E0507
 //! # use rjit_runtime::model::{Field, Offset, Placement};
 //! fn moved(field: &Field) -> Field {
-//!     Field { offset: Offset(4096), exposed: false.into(), ..*field }
+//!     Field { offset: Offset(4096), ..*field }
 //! }
 //! ```
 //!

@@ -56,7 +56,7 @@ pub struct Threads<'a, 's> {
     all: &'a [&'static ThreadState],
 }
 
-impl Threads<'_, '_> {
+impl<'s> Threads<'_, 's> {
     pub fn iter(&self) -> impl Iterator<Item = &'static ThreadState> {
         self.all.iter().copied()
     }
@@ -75,6 +75,13 @@ impl Threads<'_, '_> {
     /// Runs `action` while all the threads that are `wanted` stand still at once.
     pub fn hold<T>(&self, wanted: impl Fn(&ThreadState) -> bool, action: impl FnOnce(&[Stack]) -> T) -> T {
         self.hold_listed(&self.iter().filter(|thread| wanted(thread)).collect::<Vec<_>>(), action)
+    }
+
+    pub fn stop_all<T>(&self, action: impl FnOnce(&World<'_, 's>) -> T) -> T {
+        let start = Instant::now();
+        self.hold_listed(self.all, |stacks| {
+            action(&World { stacks, current: self.current, stopping: start.elapsed().into() })
+        })
     }
 
     fn hold_listed<T>(&self, targets: &[&'static ThreadState], action: impl FnOnce(&[Stack]) -> T) -> T {
@@ -112,11 +119,6 @@ impl<'s> Thread<'s> {
     }
 
     pub fn stop_the_world<T>(&mut self, action: impl FnOnce(&World<'_, 's>) -> T) -> T {
-        self.with_threads(|threads| {
-            let start = Instant::now();
-            threads.hold_listed(threads.all, |stacks| {
-                action(&World { stacks, current: threads.current, stopping: start.elapsed().into() })
-            })
-        })
+        self.with_threads(|threads| threads.stop_all(action))
     }
 }

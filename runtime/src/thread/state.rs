@@ -2,6 +2,7 @@
 
 use super::activation::Activation;
 use super::buffer::AllocationBuffer;
+use super::contention::Contention;
 use super::debugged::Debugged;
 use super::frozen::{Entrance, Frozen};
 use super::locals::Locals;
@@ -73,8 +74,6 @@ pub struct ThreadState {
     pub(super) os_thread: AtomicUsize,
     /// Bytes of its objects so far, and what is left in its present buffers.
     pub allocated: AtomicU64,
-    pub times_blocked: AtomicU64,
-    pub times_waited: AtomicU64,
     /// The address of the array of each open JNI critical region. No collection moves or frees those.
     pub(super) pinned: RefCell<Vec<usize>>,
     pub(super) loading: RefCell<Vec<(&'static Loader, Vec<u8>)>>,
@@ -93,6 +92,8 @@ pub struct ThreadState {
     pub(super) signals: AtomicU32,
     /// `helper::stub_address`, from which compiled code finds all that lies in the executable, wherever that is loaded.
     pub(super) stub: Cell<usize>,
+    /// Where the door of compiled code sends a call that is past `stack_limit`.
+    pub(super) interpreter_entry: Cell<usize>,
     pub(super) hash_seed: Cell<u32>,
     pub(super) activation: Cell<*const Activation>,
     /// Frames of invalidated code, with the return addresses that were replaced.
@@ -108,6 +109,7 @@ pub struct ThreadState {
     pub(super) reserve_open: Cell<bool>,
     pub(super) memory: RefCell<Option<Mapping>>,
     pub(super) debugged: Debugged,
+    pub contention: Contention,
 }
 
 // SAFETY: the cells are private to this folder, which only touches them through a `Thread` or a `Stack`, or while the
@@ -131,6 +133,7 @@ pub mod offsets {
     pub const EXCEPTION: usize = offset_of!(ThreadState, exception);
     pub const MOUNTED: usize = offset_of!(ThreadState, mounted);
     pub const STUB: usize = offset_of!(ThreadState, stub);
+    pub const INTERPRETER_ENTRY: usize = offset_of!(ThreadState, interpreter_entry);
 }
 
 thread_local! {

@@ -1,7 +1,8 @@
 //! The VM's flags as text. Scripts take it apart, so it is `java`'s.
 
+use super::manageable::Manageable;
 use crate::library::Jdk;
-use crate::options::FlagOrigin::{CommandLine, Default, Ergonomic};
+use crate::options::FlagOrigin::{Attach, CommandLine, Default, Ergonomic, Management};
 use crate::options::FlagValue::{Fraction, Integer, Switch, Text};
 use crate::options::{Flag, FlagValue};
 
@@ -31,8 +32,11 @@ fn as_row(Flag { name, value, origin }: &Flag, jdk: &Jdk) -> String {
         Default => (" =", " {default}"),
         CommandLine => (" =", " {command line}"),
         Ergonomic => (" =", " {ergonomic}"),
+        Management => (" =", " {management}"),
+        Attach => (" =", " {attach}"),
     };
-    format!("{kind:>9} {name:<40}{sign} {:<41} {{product}}{origin}\n", text.replace('\n', ";"))
+    let category = if Manageable::includes(name) { "manageable" } else { "product" };
+    format!("{kind:>9} {name:<40}{sign} {:<41} {{{category}}}{origin}\n", text.replace('\n', ";"))
 }
 
 fn type_and_text(value: &FlagValue) -> (&'static str, String) {

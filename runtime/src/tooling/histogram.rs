@@ -1,8 +1,9 @@
-//! How many objects of each class are alive, and their size.
+//! How many objects of each class there are, and their size.
 
-use crate::heap;
+use super::heap_dump::Objects;
+use crate::heap::{self, Garbage};
 use crate::library::jdk;
-use crate::model::Class;
+use crate::model::{Class, Obj};
 use crate::thread::Thread;
 use rustc_hash::FxHashMap;
 use std::cmp::Reverse;
@@ -14,14 +15,18 @@ struct Row {
 }
 
 /// Scripts take the columns apart, so they are `java`'s.
-pub fn text(t: &mut Thread) -> String {
+pub fn text(t: &mut Thread, objects: Objects) -> String {
     let mut rows: FxHashMap<u32, Row> = FxHashMap::default();
-    heap::for_each_survivor(t, |object| {
+    let count = |object: Obj| {
         let class = object.class();
         let row = rows.entry(class.id()).or_insert_with(|| Row { name: name_of(class), objects: 0, bytes: 0 });
         row.objects += 1;
         row.bytes += object.size();
-    });
+    };
+    match objects {
+        Objects::Live => heap::for_each_survivor(t, count),
+        Objects::All => t.stop_the_world(|world| heap::all_objects(world, Garbage::Listed).iter().for_each(count)),
+    }
     let mut rows: Vec<Row> = rows.into_values().collect();
     rows.sort_by(|a, b| (Reverse(a.bytes), &a.name).cmp(&(Reverse(b.bytes), &b.name)));
     let heading = " num     #instances         #bytes  class name";

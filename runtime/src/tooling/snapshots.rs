@@ -1,12 +1,13 @@
 //! What threads are doing, with their locks, and the deadlocks among them.
 
-use crate::heap;
+use crate::heap::{self, Garbage};
 use crate::library::{self, ownable_synchronizer};
 use crate::model::Obj;
 use crate::services::backtrace;
-use crate::thread::frames::Frame;
-use crate::thread::{Handle, Ref, Stack, Status, Thread, ThreadState, Threads, monitor};
-use rustc_hash::FxHashSet;
+use crate::thread::contention::{Delay, Delays};
+use crate::thread::frames::{Frame, PhysicalFrame};
+use crate::thread::{Handle, Ref, Stack, Status, Thread, ThreadState, Threads, World, monitor};
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::atomic::Ordering::Relaxed;
 
 pub struct Snapshot<'s> {
@@ -19,8 +20,16 @@ pub struct Snapshot<'s> {
     /// The monitor or `parkBlocker` that it waits for, and the thread that holds that.
     pub blocker: Ref<'s>,
     pub owner: Ref<'s>,
-    pub times_blocked: u64,
-    pub times_waited: u64,
+    /// The locks of `java.util.concurrent` that it holds, if those were asked for.
+    pub synchronizers: Vec<Handle<'s>>,
+    pub blocked: Delays,
+    pub waited: Delays,
+    /// It runs C code.
+    pub is_in_native: bool,
+    /// By an agent.
+    pub is_suspended: bool,
+    /// Bytes.
+    pub allocated: u64,
 }
 
 /// How much of each stack is wanted.
@@ -28,11 +37,25 @@ pub struct Snapshot<'s> {
 pub struct Detail {
     pub depth: usize,
     pub monitors: bool,
+    pub synchronizers: Synchronizers,
+}
+
+/// Whether each thread comes with the locks of `java.util.concurrent` that it holds. Only a lock knows its owner, so that
+/// takes a search of the heap.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Synchronizers {
+    Shown,
+    LeftOut,
+}
+
+impl Synchronizers {
+    pub fn shown_if(are_wanted: bool) -> Synchronizers {
+        if are_wanted { Synchronizers::Shown } else { Synchronizers::LeftOut }
+    }
 }
 
 impl Detail {
-    pub const ALL: Detail = Detail { depth: usize::MAX, monitors: true };
-    pub const NO_STACK: Detail = Detail { depth: 0, monitors: false };
+    pub const NO_STACK: Detail = Detail { depth: 0, monitors: false, synchronizers: Synchronizers::LeftOut };
 }
 
 pub fn id_of(thread: Obj) -> i64 {
@@ -55,7 +78,26 @@ pub fn of_ids<'s>(t: &mut Thread<'s>, ids: &[i64], detail: Detail) -> Vec<Snapsh
 }
 
 fn take<'s>(threads: &Threads<'_, 's>, is_wanted: impl Fn(&ThreadState) -> bool, detail: Detail) -> Vec<Snapshot<'s>> {
-    threads.hold(is_wanted, |stacks| stacks.iter().filter_map(|&stack| snapshot(threads, stack, detail)).collect())
+    let take_held = || {
+        threads.hold(&is_wanted, |stacks| stacks.iter().filter_map(|&stack| snapshot(threads, stack, detail)).collect())
+    };
+    match detail.synchronizers {
+        Synchronizers::LeftOut => take_held(),
+        Synchronizers::Shown => threads.stop_all(|world| with_synchronizers(world, take_held())),
+    }
+}
+
+fn with_synchronizers<'s>(world: &World<'_, 's>, mut threads: Vec<Snapshot<'s>>) -> Vec<Snapshot<'s>> {
+    let t = world.current;
+    let indexes: FxHashMap<usize, usize> = threads.iter().map(|it| t.obj(it.thread).address()).zip(0..).collect();
+    let objects = heap::all_objects(world, Garbage::LeftOut);
+    for lock in objects.iter().filter(|object| object.is_instance(&ownable_synchronizer::CLASS)) {
+        let owner = lock.get_ref(&ownable_synchronizer::EXCLUSIVE_OWNER_THREAD);
+        if let Some(&index) = owner.and_then(|owner| indexes.get(&owner.address())) {
+            threads[index].synchronizers.push(t.local(lock));
+        }
+    }
+    threads
 }
 
 fn snapshot<'s>(threads: &Threads<'_, 's>, stack: Stack, detail: Detail) -> Option<Snapshot<'s>> {
@@ -78,8 +120,14 @@ fn snapshot<'s>(threads: &Threads<'_, 's>, stack: Stack, detail: Detail) -> Opti
         monitors: Vec::new(),
         blocker: t.nullable(blocker),
         owner: t.nullable(owner),
-        times_blocked: stack.times_blocked.load(Relaxed),
-        times_waited: stack.times_waited.load(Relaxed),
+        synchronizers: Vec::new(),
+        blocked: stack.contention.delays(Delay::Blocked),
+        waited: stack.contention.delays(Delay::Waiting),
+        is_in_native: status == Status::Runnable
+            && stack.is_at_rest()
+            && matches!(stack.physical_frames().next(), Some(PhysicalFrame::Native { method, .. }) if method.native_code.load(Relaxed) != 0),
+        is_suspended: stack.is_held_by_agent(),
+        allocated: stack.allocated_bytes(),
     };
     if detail.monitors {
         snapshot.add_frames(t, stack, stack.frames_with_locks(), detail.depth);
@@ -106,13 +154,6 @@ impl<'s> Snapshot<'s> {
             }
         }
     }
-}
-
-/// Every lock of `java.util.concurrent` that is alive.
-pub fn all_synchronizers<'s>(t: &mut Thread<'s>) -> Vec<Handle<'s>> {
-    let Some(class) = ownable_synchronizer::CLASS.loaded() else { return Vec::new() };
-    heap::collect_fully(t);
-    heap::old_instances(t, class)
 }
 
 /// Only a thread itself knows what it has locked, so each is asked in turn.

@@ -1,31 +1,26 @@
 //! The dump that `java` prints on SIGQUIT.
 
-use super::snapshots::{self, Detail, Locks, Snapshot};
+use super::snapshots::{self, Detail, Locks, Snapshot, Synchronizers};
 use crate::classes::describe;
-use crate::library::ownable_synchronizer;
 use crate::model::Obj;
 use crate::services::backtrace;
-use crate::thread::{Handle, Status, Thread, java_thread};
+use crate::thread::{Status, Thread, java_thread};
 
-/// Whether each thread comes with the locks of `java.util.concurrent` that it holds.
+/// What a thread's first line has.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Synchronizers {
-    Shown,
-    LeftOut,
+pub enum Heading {
+    Plain,
+    /// Also the bytes that it has allocated.
+    Extended,
 }
 
-pub fn text(t: &mut Thread) -> String {
-    with(t, Synchronizers::LeftOut)
-}
-
-pub fn with(t: &mut Thread, synchronizers: Synchronizers) -> String {
-    let locks = (synchronizers == Synchronizers::Shown).then(|| snapshots::all_synchronizers(t));
-    let threads = snapshots::of_all(t, Detail::ALL);
+pub fn text(t: &mut Thread, synchronizers: Synchronizers, heading: Heading) -> String {
+    let threads = snapshots::of_all(t, Detail { depth: usize::MAX, monitors: true, synchronizers });
     let mut lines = vec![format!("Full thread dump rjit 64-Bit Server VM ({}):", env!("CARGO_PKG_VERSION"))];
     for thread in &threads {
-        add_thread(t, thread, &mut lines);
-        if let Some(locks) = &locks {
-            add_synchronizers(t, thread, locks, &mut lines);
+        add_thread(t, thread, heading, &mut lines);
+        if synchronizers == Synchronizers::Shown {
+            add_synchronizers(t, thread, &mut lines);
         }
     }
     let cycles = snapshots::deadlocks(t, &threads, Locks::MonitorsAndSynchronizers);
@@ -44,11 +39,12 @@ pub fn with(t: &mut Thread, synchronizers: Synchronizers) -> String {
     lines.join("\n") + "\n"
 }
 
-fn add_thread(t: &Thread, thread: &Snapshot, lines: &mut Vec<String>) {
+fn add_thread(t: &Thread, thread: &Snapshot, heading: Heading, lines: &mut Vec<String>) {
     let (state, verb) = words_for(thread.status);
     let name = describe::thread_name(t.obj(thread.thread));
     let daemon = if java_thread::DAEMON.get(t.obj(thread.thread)) { " daemon" } else { "" };
-    lines.push(format!("\n\"{name}\" #{}{daemon}\n   java.lang.Thread.State: {state}", thread.id));
+    let extra = if heading == Heading::Extended { format!(" allocated={}B", thread.allocated) } else { String::new() };
+    lines.push(format!("\n\"{name}\" #{}{daemon}{extra}\n   java.lang.Thread.State: {state}", thread.id));
     for (depth, frame) in thread.frames.iter().enumerate() {
         lines.push(format!("\tat {}({})", frame.method, backtrace::place(frame)));
         if let Some(blocker) = t.get(thread.blocker).filter(|_| depth == 0) {
@@ -60,9 +56,8 @@ fn add_thread(t: &Thread, thread: &Snapshot, lines: &mut Vec<String>) {
     }
 }
 
-fn add_synchronizers(t: &Thread, thread: &Snapshot, locks: &[Handle], lines: &mut Vec<String>) {
-    let is_owned = |it: &Obj| it.get_ref(&ownable_synchronizer::EXCLUSIVE_OWNER_THREAD) == Some(t.obj(thread.thread));
-    let owned: Vec<String> = locks.iter().map(|&it| t.obj(it)).filter(is_owned).map(lock).collect();
+fn add_synchronizers(t: &Thread, thread: &Snapshot, lines: &mut Vec<String>) {
+    let owned: Vec<String> = thread.synchronizers.iter().map(|&it| lock(t.obj(it))).collect();
     let list = if owned.is_empty() { "None".into() } else { owned.join("\n\t- ") };
     lines.push(format!("\n   Locked ownable synchronizers:\n\t- {list}"));
 }

@@ -35,6 +35,12 @@ impl Flags {
         options.on_out_of_memory.crash = self.is_on("CrashOnOutOfMemoryError");
         options.on_crash = self.on_crash();
         options.attach = self.attach(options);
+        options.management_agent = match self.is_given("ManagementServer") {
+            true => self.is_on("ManagementServer"),
+            false => {
+                options.properties.iter().any(|(key, _)| key.as_encoded_bytes().starts_with(b"com.sun.management"))
+            }
+        };
         options.stack_traces = self.stack_traces(options.jdk);
         if self.is_on("BytecodeVerificationLocal") {
             options.verification = Verification::All;

@@ -1,5 +1,7 @@
 //! The flags that hold for a run, for `HotSpotDiagnosticMXBean` and `-XX:+PrintFlagsFinal`.
 
+use rjit_runtime::heap;
+use rjit_runtime::model::layout::METASPACE;
 use rjit_runtime::options::FlagOrigin::{self, CommandLine, Default, Ergonomic};
 use rjit_runtime::options::FlagValue::{Fraction, Integer, Switch};
 use rjit_runtime::options::{Flag, FlagValue, Options};
@@ -11,7 +13,7 @@ use crate::cli::resources::{MAX_RAM_PERCENTAGE, MIN_RAM_PERCENTAGE};
 
 /// What libraries ask in order to work out objects' sizes, or to adapt to a collector. It is true of rjit whatever
 /// the command line says.
-const FACTS: [(&str, FlagValue, FlagOrigin); 8] = [
+const FACTS: [(&str, FlagValue, FlagOrigin); 7] = [
     ("UseCompressedClassPointers", Switch(true), Default),
     ("UseCompressedOops", Switch(true), Ergonomic),
     ("UseG1GC", Switch(false), Default),
@@ -19,7 +21,6 @@ const FACTS: [(&str, FlagValue, FlagOrigin); 8] = [
     ("UseSerialGC", Switch(false), Default),
     ("UseShenandoahGC", Switch(false), Default),
     ("UseZGC", Switch(false), Default),
-    ("HeapDumpOnOutOfMemoryError", Switch(false), Default),
 ];
 
 /// In the order of their names.
@@ -34,9 +35,10 @@ pub fn all(flags: &Flags, cli: &Cli, options: &Options) -> Vec<Flag> {
         (name, Fraction(given.unwrap_or(default)), origin(given.is_some(), Default))
     };
     let number = |name, given: Option<usize>| (name, size(given.unwrap_or(0)), origin(given.is_some(), Default));
+    let heap = heap::Settings::of(options);
     let with_long_options = [
-        ("MaxHeapSize", size(options.max_heap), origin(resources.max_heap.is_some(), Ergonomic)),
-        ("InitialHeapSize", size(options.initial_heap), origin(resources.initial_heap.is_some(), Ergonomic)),
+        ("MaxHeapSize", size(heap.max_size), origin(resources.max_heap.is_some(), Ergonomic)),
+        ("InitialHeapSize", size(heap.first_capacity()), origin(resources.initial_heap.is_some(), Ergonomic)),
         ("ObjectAlignmentInBytes", size(1 << options.reference_shift), Default),
         ("ThreadStackSize", size(options.stack_size >> 10), origin(resources.stack_size.is_some(), Default)),
         (
@@ -56,7 +58,18 @@ pub fn all(flags: &Flags, cli: &Cli, options: &Options) -> Vec<Flag> {
         switch("ShowCodeDetailsInExceptionMessages", program.explain_null_pointers, options.jdk.explains_null_pointers),
     ];
     let others = with_long_options.into_iter().chain(FACTS).map(|(name, value, origin)| Flag { name, value, origin });
-    let mut all: Vec<_> = flags.values.iter().cloned().chain(others).collect();
+    let in_effect = |flag: &Flag| {
+        let value = match flag.name {
+            "CompressedClassSpaceSize" => size(options.max_class_space.unwrap_or(METASPACE.len())),
+            "ManagementServer" => Switch(options.management_agent),
+            "MaxGCPauseMillis" => Integer(options.pause_target.as_millis() as i128),
+            "ParallelGCThreads" => size(heap.threads),
+            _ => return flag.clone(),
+        };
+        let origin = if flag.origin == Default && value != flag.value { Ergonomic } else { flag.origin };
+        Flag { name: flag.name, value, origin }
+    };
+    let mut all: Vec<_> = flags.values.iter().map(in_effect).chain(others).collect();
     all.sort_unstable_by_key(|flag| flag.name);
     all
 }

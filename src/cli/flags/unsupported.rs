@@ -3,11 +3,11 @@
 
 /// A feature, and the settings that ask for it. One that ends in `=` stands for any value.
 const FEATURES: &[(&str, &str)] = &[
-    ("heap dumps", "+HeapDumpOnOutOfMemoryError +HeapDumpBeforeFullGC +HeapDumpAfterFullGC"),
-    ("class histograms", "+PrintClassHistogram +PrintClassHistogramBeforeFullGC +PrintClassHistogramAfterFullGC"),
-    ("other forms of thread dump", "+PrintConcurrentLocks -JavaMonitorsInStackTrace +PrintExtendedThreadInfo"),
+    ("heap dumps at each full collection", "+HeapDumpBeforeFullGC +HeapDumpAfterFullGC"),
+    ("compressed heap dumps", "HeapDumpGzipLevel="),
+    ("class histograms at each full collection", "+PrintClassHistogramBeforeFullGC +PrintClassHistogramAfterFullGC"),
+    ("other forms of thread dump", "-JavaMonitorsInStackTrace +PrintExtendedThreadInfo"),
     ("carrier threads' frames in stack traces", "+ShowCarrierFrames"),
-    ("the management agent", "+ManagementServer"),
     ("saving performance counters", "+PerfDataSaveToFile PerfDataSaveFile="),
     (
         "HotSpot's class-data archives",

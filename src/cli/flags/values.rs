@@ -152,9 +152,9 @@ mod tests {
 
     #[test]
     fn only_the_last_setting_of_an_unsupported_flag_counts() {
-        let line = "+HeapDumpOnOutOfMemoryError +PauseAtExit -PauseAtExit hashCode=5 AOTMode=auto MallocLimit=1g";
+        let line = "+HeapDumpAfterFullGC +PauseAtExit -PauseAtExit hashCode=5 AOTMode=auto MallocLimit=1g";
         let warned: Vec<_> = flags(line).unwrap().unsupported().map(|(option, _)| option).collect();
-        assert_eq!(warned, ["-XX:+HeapDumpOnOutOfMemoryError", "-XX:MallocLimit=1g"]);
+        assert_eq!(warned, ["-XX:+HeapDumpAfterFullGC", "-XX:MallocLimit=1g"]);
     }
 
     #[test]

@@ -1,12 +1,11 @@
 //! Which folder is the home: the one that the JDK was named by, else the JDK's own in the user's data folder.
 
-use std::ffi::CStr;
 use std::fs::{self, DirBuilder};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Component, Path, PathBuf};
 use std::time::Duration;
-use std::{env, io, ptr};
+use std::{env, io};
 
 use rjit_runtime::arch::private;
 use rjit_runtime::cache::Key;
@@ -17,6 +16,7 @@ use super::record::{self, Record};
 use super::upkeep::Home;
 use crate::cli::invocation::Environment;
 use crate::cli::jdk::{Jdk, Naming};
+use crate::tools::locale;
 
 /// A home whose JDK is gone is kept this long after it was made, since the JDK may only be unmounted.
 const GRACE: Duration = Duration::from_secs(30 * 24 * 60 * 60);
@@ -123,18 +123,5 @@ fn remove_orphans(homes: &Path) {
 
 /// The library turns paths into text by the locale, and could not open its own files under any other name.
 fn can_be_named_in_java(path: &Path) -> bool {
-    path.to_str().is_some_and(|path| !path.contains(':') && (path.is_ascii() || is_locale_utf8()))
-}
-
-fn is_locale_utf8() -> bool {
-    // SAFETY: the name is a C string, and so is the answer until the locale is freed.
-    unsafe {
-        let locale = libc::newlocale(libc::LC_ALL_MASK, c"".as_ptr(), ptr::null_mut());
-        if locale.is_null() {
-            return false;
-        }
-        let is_utf8 = CStr::from_ptr(libc::nl_langinfo_l(libc::CODESET, locale)) == c"UTF-8";
-        libc::freelocale(locale);
-        is_utf8
-    }
+    path.to_str().is_some_and(|path| !path.contains(':') && (path.is_ascii() || locale::is_utf8()))
 }

@@ -7,7 +7,7 @@ use crate::jit::ir::*;
 use crate::jit::vm::surveys::Site;
 use crate::jit::vm::{Class, Dispatch, ExitReason, Method};
 use rjit_runtime::classfile::{BasicType, descriptor};
-use rjit_runtime::code::{BinaryOp, Conversion};
+use rjit_runtime::code::{BinaryOp, Conversion, Pc};
 use rjit_runtime::library::{lambda_form, method_handle};
 
 /// A receiver that takes less of the calls is not tested for, unless there are no others.
@@ -35,7 +35,7 @@ struct Case {
 #[derive(Clone, Copy, PartialEq)]
 enum Others {
     Exit,
-    Dispatch,
+    Dispatch(Search),
 }
 
 impl Builder<'_, '_> {
@@ -169,7 +169,13 @@ impl Builder<'_, '_> {
         let total = seen.iter().map(|receiver| receiver.count as f32).sum::<f32>() + unnamed as f32;
         let cases = seen.iter().map(|it| Case { class: it.class, target: it.target, share: it.count as f32 / total });
         let cases: Vec<Case> = cases.filter(|case| is_closed || case.share > common).collect();
-        self.call_by_class(&cases, if is_closed { Others::Exit } else { Others::Dispatch }, resolved, arguments, 1.0)
+        // An inlined method shares its profile with all its callers, so this copy may well meet just one class. A miss costs a
+        // little, until a survey finds out. Code that is entered at a loop is never surveyed.
+        let is_last_word = self.scopes.len() == 1 || self.graph.entry.pc != Pc(0);
+        let is_known_to_vary = are_surveyed || unnamed > 0 && is_last_word;
+        let search = if is_known_to_vary { Search::Table } else { Search::InlineCache };
+        let others = if is_closed { Others::Exit } else { Others::Dispatch(search) };
+        self.call_by_class(&cases, others, resolved, arguments, 1.0)
     }
 
     /// Tests for each class in turn. `left` is the share of the calls that come this far.
@@ -182,7 +188,8 @@ impl Builder<'_, '_> {
         left: f32,
     ) -> Returned {
         let Some((&Case { class, target, share }, rest)) = cases.split_first() else {
-            return self.call_by_table(resolved, arguments);
+            let search = if let Others::Dispatch(search) = others { search } else { Search::Table };
+            return self.call_by_table(resolved, search, arguments);
         };
         let condition = self.has_class(arguments[0], class);
         if others == Others::Exit && rest.is_empty() {
@@ -199,14 +206,19 @@ impl Builder<'_, '_> {
         self.guard_non_zero(implements, ExitReason::Rare)
     }
 
-    fn call_by_table(&mut self, Resolved { method, interface }: Resolved, arguments: &[Value]) -> Returned {
+    fn call_by_table(
+        &mut self,
+        Resolved { method, interface }: Resolved,
+        search: Search,
+        arguments: &[Value],
+    ) -> Returned {
         self.check_implements(arguments[0], interface)?;
         let target = if method.is_in_vtable() {
             let class = self.class_within(arguments[0], Bound::Subtype(method.holder()));
             self.pure(Op::VtableEntry(method), Type::Method, &[class])
         } else {
             let class = self.class_of(arguments[0]);
-            let target = self.pure(Op::Selected(method), Type::Method, &[class]);
+            let target = self.pure(Op::Selected(method, search), Type::Method, &[class]);
             self.guard_non_zero(target, ExitReason::Rare)?;
             target
         };

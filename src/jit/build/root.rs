@@ -68,7 +68,6 @@ impl Builder<'_, '_> {
                     self.declare_argument(body.method(), index, param);
                 }
             }
-            self.stateful(Op::CheckStack, Type::Void, &[]);
             self.count_entry()?;
             self.try_own_routine(body.method());
         }

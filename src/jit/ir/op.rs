@@ -224,6 +224,15 @@ pub enum Callee {
     Constructor,
 }
 
+/// Where a call looks first for the method that an interface's selects.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Search {
+    /// In the table of the receiver's class.
+    Table,
+    /// In a word of its own, which keeps the first class that it meets with that class's method.
+    InlineCache,
+}
+
 /// A function of the runtime that may throw or reach a safepoint.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Helper {
@@ -375,7 +384,7 @@ pub enum Op {
     /// The method selected for this one of a class. [class id]
     VtableEntry(Method),
     /// The method selected for this one of an interface, or 0 if the call would fail. [class id]
-    Selected(Method),
+    Selected(Method, Search),
     /// The method of a resolved `MemberName`. [member]
     MemberTarget,
     CurrentThread,
@@ -427,7 +436,6 @@ pub enum Op {
     /// In the header of a loop without a poll: it runs at most so many times.
     Bounded(u32),
     Poll,
-    CheckStack,
 
     /// [method id, arguments...]
     Call(Callee, Unwind),

@@ -215,7 +215,7 @@ fn describe(op: Op, ty: Type) -> Description {
         Op::InstanceOf(_, OnNull::Passes | OnNull::Fails) => pure(takes([reference]), 2 * ACCESS),
         Op::IsSubtype => pure(takes([class, class]), 2 * ACCESS),
         Op::ComponentOf => pure(takes([ClassId(array)]), ACCESS),
-        Op::HasFinalizer | Op::MirrorOf | Op::Selected(_) => pure(takes([class]), ACCESS),
+        Op::HasFinalizer | Op::MirrorOf | Op::Selected(..) => pure(takes([class]), ACCESS),
         Op::Mirrored => pure(takes([Object(Some(Bound::Exact(Class::mirror())))]), ACCESS),
         Op::VtableEntry(method) => pure(takes([ClassId(Some(Bound::Subtype(method.holder())))]), ACCESS),
         Op::CurrentThread => pure(takes([]), 1),
@@ -276,7 +276,7 @@ fn describe(op: Op, ty: Type) -> Description {
         Op::Checkpoint | Op::LoopEntry => row(Kept, takes([]), Access::None, MayExit, 0),
         Op::Counted(_) => marker(Kept, takes([int, int])),
         Op::Bounded(_) => marker(Kept, takes([])),
-        Op::Poll | Op::CheckStack => row(Kept, takes([]), Access::None, Safepoint, 1),
+        Op::Poll => row(Kept, takes([]), Access::None, Safepoint, 1),
 
         Op::Call(Callee::Method, _) => row(Effect, takes([MethodId]).and_more(), Access::Barrier, Safepoint, LONG),
         Op::Call(Callee::Constructor, _) => {

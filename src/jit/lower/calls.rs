@@ -1,6 +1,6 @@
 //! Calls of Java methods, helpers and C functions.
 
-use super::lowering::{CallRecord, Lowering, helper_signature, java_signature, machine_type, passed_type};
+use super::lowering::{CallRecord, Lowering, Symbol, helper_signature, java_signature, machine_type, passed_type};
 use crate::jit::exits::{CallResult, ExitMode};
 use crate::jit::ir::routine_table::Takes;
 use crate::jit::ir::{self, *};
@@ -143,11 +143,7 @@ impl Lowering<'_> {
         let call = match target {
             Target::Address(address) => self.b.ins().call_indirect(signature, address, args),
             Target::Method(id) => {
-                let name = self.b.func.declare_imported_user_function(clif::UserExternalName::new(0, id));
-                if name.as_u32() as usize == self.out.callees.len() {
-                    self.out.callees.push(id);
-                }
-                let name = clif::ExternalName::user(name);
+                let name = self.name_of(Symbol::Callee(id));
                 let function =
                     self.b.import_function(clif::ExtFuncData { name, signature, colocated: true, patchable: false });
                 self.b.ins().call(function, args)

@@ -1,6 +1,6 @@
 //! What code reads of classes: type tests and method selection.
 
-use super::lowering::Lowering;
+use super::lowering::{Lowering, Symbol};
 use super::memory::stored_type;
 use crate::jit::helpers;
 use crate::jit::ir::*;
@@ -58,6 +58,41 @@ impl Lowering<'_> {
             Some(this.ask(helper, [class, key]))
         };
         self.with_slow_path(fast, slow).unwrap_or(class)
+    }
+
+    /// A cache is written once, so that a call with many receivers does not keep writing next to code. Threads that race to
+    /// fill it each store a whole, true pair.
+    pub fn select_by_cache(&mut self, class: clif::Value, method: u32) -> clif::Value {
+        let name = self.name_of(Symbol::InlineCache(self.out.inline_caches));
+        self.out.inline_caches += 1;
+        let symbol = clif::GlobalValueData::Symbol { name, offset: 0.into(), colocated: true, tls: false };
+        let symbol = self.b.create_global_value(symbol);
+        let cache = self.b.ins().symbol_value(types::I64, symbol);
+        let entry = self.b.ins().load(types::I64, self.regions.metadata, cache, 0);
+        let [miss, join] = [self.new_block(), self.new_block()];
+        let selected = self.b.append_block_param(join, types::I32);
+
+        let known_class = self.b.ins().ireduce(types::I32, entry);
+        let hits = self.b.ins().icmp(IntCC::Equal, known_class, class);
+        self.unless(hits, miss, &[]);
+        let known_method = self.b.ins().ushr_imm_u(entry, 32);
+        let known_method = self.b.ins().ireduce(types::I32, known_method);
+        self.b.ins().jump(join, &[known_method.into()]);
+
+        self.enter(miss);
+        let found = self.probe(class, method, &helpers::SELECT_SLOWLY);
+        let fill = self.new_cold_block();
+        self.b.ins().brif(entry, join, &[found.into()], fill, &[]);
+
+        self.enter(fill);
+        let [low, high] = [class, found].map(|id| self.b.ins().uextend(types::I64, id));
+        let high = self.b.ins().ishl_imm_u(high, 32);
+        let pair = self.b.ins().bor(low, high);
+        self.b.ins().store(self.regions.metadata, pair, cache, 0);
+        self.b.ins().jump(join, &[found.into()]);
+
+        self.enter(join);
+        selected
     }
 
     /// Calls a cold helper that reaches no safepoint, from two ids to an `int`.

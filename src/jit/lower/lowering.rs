@@ -33,13 +33,23 @@ pub struct CallRecord {
     pub view: Option<u32>,
 }
 
+/// What the code refers to by its distance.
+#[derive(Clone, Copy)]
+pub enum Symbol {
+    /// The id of a method that is called directly.
+    Callee(u32),
+    /// The position of one of the words that follow the code.
+    InlineCache(u32),
+}
+
 pub struct Emitted {
     pub areas: [StackSlot; 2],
     pub calls: Vec<CallRecord>,
     /// The scope of each null check that traps. Its trap code is one more than its index.
     pub traps: Vec<u32>,
-    /// The ids of the methods that are called directly, by the names that Cranelift has for them.
-    pub callees: Vec<u32>,
+    /// By the names that Cranelift has for them.
+    pub symbols: Vec<Symbol>,
+    pub inline_caches: u32,
     pub scopes: Vec<Scope>,
     pub tables: Tables,
     /// The classes whose ids, or whose methods' ids, the code holds.
@@ -149,6 +159,17 @@ impl Lowering<'_> {
     pub fn method_id(&mut self, method: &'static Method) -> u32 {
         self.class_id(method.class);
         method.id()
+    }
+
+    pub fn name_of(&mut self, symbol: Symbol) -> clif::ExternalName {
+        let name = self.b.func.declare_imported_user_function(match symbol {
+            Symbol::Callee(id) => clif::UserExternalName::new(0, id),
+            Symbol::InlineCache(position) => clif::UserExternalName::new(1, position),
+        });
+        if name.as_u32() as usize == self.out.symbols.len() {
+            self.out.symbols.push(symbol);
+        }
+        clif::ExternalName::user(name)
     }
 
     pub fn define(&mut self, value: Value, result: clif::Value) {

@@ -27,17 +27,20 @@ mod output;
 mod safepoints;
 mod traps;
 mod vectors;
+mod wrappers;
 
+use super::code_heap::CodeBlock;
 use super::ir::{Checks, Graph};
 use super::options::Options;
 use cranelift_codegen::Context;
 use cranelift_codegen::control::ControlPlane;
-use cranelift_codegen::isa::OwnedTargetIsa;
+use cranelift_codegen::isa::{OwnedTargetIsa, TargetIsa};
 use cranelift_codegen::settings::{self, Configurable};
-use cranelift_frontend::FunctionBuilderContext;
+use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 pub use output::Lowered;
 use rjit_runtime::model::Regime;
 use std::sync::atomic::Ordering;
+pub use wrappers::Shape;
 
 pub struct Backend {
     isa: OwnedTargetIsa,
@@ -91,5 +94,21 @@ impl Backend {
             eprintln!("machine code of {name}\n{text}");
         }
         output::finish(code, emitted)
+    }
+
+    /// The outer and the inner half of the wrapper for JNI methods of this shape.
+    pub fn wrapper(&mut self, shape: &Shape) -> Option<[CodeBlock; 2]> {
+        let inner = self.compile_alone(|builder, isa| wrappers::inner(builder, isa, shape))?;
+        let outer = self.compile_alone(|builder, isa| wrappers::outer(builder, isa, shape, inner.0.start))?;
+        Some([outer, inner])
+    }
+
+    /// For a function that needs no tables and no linking.
+    fn compile_alone(&mut self, emit: impl FnOnce(&mut FunctionBuilder, &dyn TargetIsa)) -> Option<CodeBlock> {
+        self.context.clear();
+        let mut builder = FunctionBuilder::new(&mut self.context.func, &mut self.scratch);
+        emit(&mut builder, &*self.isa);
+        builder.finalize(self.isa.frontend_config());
+        CodeBlock::copy_of(self.context.compile(&*self.isa, &mut ControlPlane::default()).ok()?.code_buffer())
     }
 }

@@ -53,9 +53,12 @@ impl Lowering<'_> {
                 let offset = Class::VTABLE_OFFSET + 4 * method.in_vm().vtable_index as usize;
                 self.on(args, |this, [class]| this.class_field(class, BasicType::Int, offset))
             }
-            Op::Selected(method) => {
+            Op::Selected(method, search) => {
                 let id = self.method_id(method.in_vm());
-                self.on(args, |this, [class]| this.probe(class, id, &helpers::SELECT_SLOWLY))
+                self.on(args, |this, [class]| match search {
+                    Search::Table => this.probe(class, id, &helpers::SELECT_SLOWLY),
+                    Search::InlineCache => this.select_by_cache(class, id),
+                })
             }
             Op::MemberTarget => self.word_of(args[0], library::member_name::VM_TARGET.entry().offset()),
             Op::CurrentThread => self.thread_field(offsets::MOUNTED),
@@ -83,7 +86,7 @@ impl Lowering<'_> {
             Op::New(class) | Op::NewArray(class) => self.allocate(value, class.in_vm()),
             Op::MonitorEnter => self.monitor_enter(value)?,
             Op::MonitorExit => self.monitor_exit(value)?,
-            Op::Poll | Op::CheckStack => self.poll(value)?,
+            Op::Poll => self.poll(value)?,
 
             Op::Call(_, unwind) => self.call_java(value, unwind),
             Op::CallHelper(helper, unwind) => self.call_helper(value, helper, unwind),

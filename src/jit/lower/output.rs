@@ -1,13 +1,14 @@
 //! From what Cranelift has emitted to a method's code and its tables.
 
-use super::lowering::Emitted;
+use super::lowering::{Emitted, Symbol};
 use super::{library_calls, traps};
 use crate::jit::code_heap::CodeBlock;
 use crate::jit::machine_code::MachineCode;
+use cranelift_codegen::binemit::Reloc;
 use cranelift_codegen::ir::ExternalName;
 use cranelift_codegen::isa::unwind::UnwindInst;
 use cranelift_codegen::{CompiledCode, FinalizedRelocTarget, RegClass};
-use rjit_runtime::arch::{self, direct_call};
+use rjit_runtime::arch::{self, direct_call, nearby};
 use rjit_runtime::model::Class;
 use rjit_runtime::model::compiled::{DirectCall, Safepoint, SavedRegister};
 
@@ -20,32 +21,59 @@ pub struct Lowered {
 }
 
 pub fn finish(code: &CompiledCode, mut emitted: Emitted) -> Result<Lowered, String> {
-    let (bytes, direct_calls) = link(code, &emitted.callees)?;
+    let (bytes, direct_calls) = link(code, &emitted)?;
     let memory = CodeBlock::copy_of(&bytes).ok_or("there is no memory for its code")?;
     let layout = code.buffer.frame_layout().ok_or("Cranelift gave no frame layout")?;
     emitted.tables.exits.areas =
         emitted.areas.map(|area| layout.stackslots[area].offset as i32 - layout.frame_to_fp_offset as i32);
     let (safepoints, reference_slots) = safepoints(code, &mut emitted);
     let saved_registers = if emitted.traps.is_empty() { Vec::new() } else { saved_registers(code) };
-    let is_self_contained = code.buffer.relocs().len() == direct_calls.len();
-    let Emitted { scopes, tables, named, .. } = emitted;
-    let code = MachineCode { memory, safepoints, scopes, reference_slots, direct_calls, saved_registers, tables };
+    let is_self_contained = code
+        .buffer
+        .relocs()
+        .iter()
+        .all(|relocation| matches!(relocation.target, FinalizedRelocTarget::ExternalName(ExternalName::User(_))));
+    let Emitted { scopes, tables, named, inline_caches, .. } = emitted;
+    let code = MachineCode {
+        memory,
+        safepoints,
+        scopes,
+        reference_slots,
+        direct_calls,
+        saved_registers,
+        inline_caches,
+        tables: tables.compacted(),
+    };
     Ok(Lowered { code, named, is_self_contained })
 }
 
-/// Fills in the addresses of Cranelift's functions, and sends each direct call to the detour.
-fn link(code: &CompiledCode, callees: &[u32]) -> Result<(Vec<u8>, Vec<DirectCall>), String> {
+/// Appends the inline caches, fills in the addresses of those and of Cranelift's functions, and sends each direct call to the
+/// detour.
+fn link(code: &CompiledCode, emitted: &Emitted) -> Result<(Vec<u8>, Vec<DirectCall>), String> {
+    const TOO_LONG: &str = "its code is too long";
     let mut bytes = code.code_buffer().to_vec();
+    let caches = bytes.len().next_multiple_of(8);
+    bytes.resize(caches + 8 * emitted.inline_caches as usize, 0);
     let mut direct_calls = Vec::new();
     for relocation in code.buffer.relocs() {
-        let place = &mut bytes[relocation.offset as usize..];
-        if let FinalizedRelocTarget::ExternalName(ExternalName::User(name)) = relocation.target {
-            let detour = -((relocation.offset as usize + direct_call::HEADER.len()) as isize);
-            place[..4].copy_from_slice(&direct_call::encode(detour).ok_or("its code is too long")?.to_le_bytes());
-            direct_calls.push(DirectCall { site_offset: relocation.offset, method: callees[name.as_u32() as usize] });
-        } else {
+        let offset = relocation.offset as usize;
+        let place = &mut bytes[offset..];
+        let FinalizedRelocTarget::ExternalName(ExternalName::User(name)) = relocation.target else {
             let target = library_calls::target(relocation).ok_or(format!("its code needs {:?}", relocation.target))?;
             place[..8].copy_from_slice(&(target as i64 + relocation.addend).to_le_bytes());
+            continue;
+        };
+        match emitted.symbols[name.as_u32() as usize] {
+            Symbol::Callee(method) => {
+                let detour = -((offset + direct_call::HEADER_SIZE) as isize);
+                place[..4].copy_from_slice(&direct_call::encode(detour).ok_or(TOO_LONG)?.to_le_bytes());
+                direct_calls.push(DirectCall { site_offset: relocation.offset, method });
+            }
+            // The second of two instructions, which are written together.
+            Symbol::InlineCache(_) if relocation.kind == Reloc::Aarch64AddAbsLo12Nc => {}
+            Symbol::InlineCache(position) => {
+                nearby::point_ahead(place, caches + 8 * position as usize - offset).ok_or(TOO_LONG)?;
+            }
         }
     }
     Ok((bytes, direct_calls))

@@ -6,8 +6,8 @@ use crate::jit::exits::Area;
 use crate::jit::ir::*;
 use crate::jit::sampling;
 use cranelift_codegen::ir as clif;
+use cranelift_codegen::ir::InstBuilder;
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::{InstBuilder, types};
 use rjit_runtime::arch::Outcome;
 use rjit_runtime::model::Regime;
 use rjit_runtime::model::compiled::{NO_SCOPE, Scope};
@@ -80,25 +80,14 @@ impl Lowering<'_> {
     }
 
     pub fn poll(&mut self, value: Value) -> Option<clif::Value> {
-        let is_entry = self.graph[value].op == Op::CheckStack;
         let fast = |this: &mut Self, slow| {
             let limit = this.thread_field(offsets::STACK_LIMIT);
-            let fine = if is_entry {
-                let pointer = this.b.ins().get_stack_pointer(types::I64);
-                this.b.ins().icmp(IntCC::UnsignedGreaterThan, pointer, limit)
-            } else {
-                this.b.ins().icmp_imm_s(IntCC::NotEqual, limit, -1)
-            };
+            let fine = this.b.ins().icmp_imm_s(IntCC::NotEqual, limit, -1);
             this.unless(fine, slow, &[]);
             None
         };
         self.with_slow_path(fast, |this| {
-            let status =
-                this.cold_safepoint(value, if is_entry { &sampling::CHECK_STACK } else { &sampling::POLL }, &[]);
-            if is_entry {
-                let has_room = this.is_clear(status, Outcome::THREW);
-                this.propagate_unless(has_room);
-            }
+            let status = this.cold_safepoint(value, &sampling::POLL, &[]);
             let valid = this.is_clear(status, Outcome::INVALIDATED);
             this.exit_unless(valid, value, None);
             None

@@ -129,7 +129,7 @@ impl<'a> Optimiser<'a> {
             Pass::Loops => loops::run(graph, tuning),
             Pass::StripMine => strip_mine::run(graph, tuning),
             Pass::Unroll => unroll::run(graph, tuning),
-            Pass::Polls => polls::run(graph, tuning),
+            Pass::Polls => polls::run(graph),
             Pass::Barriers => barriers::run(graph),
             Pass::Beliefs => beliefs::run(graph),
             Pass::Erase => erase::run(graph),

@@ -1,22 +1,17 @@
-//! Drops the polls at a method's entry and returns where little work lies between them and others.
+//! Drops the polls at a method's returns where little work lies between them and others. Every call polls as it enters.
 //!
 //! Loops alone do not bound the time between polls: a deep recursion may do its work on the way out.
 
 use crate::jit::ir::cfg::Cfg;
 use crate::jit::ir::*;
-use crate::jit::tuning::Tuning;
 
 /// What a frame may cost without a poll of its own. Tens of thousands of them may return in a row.
 const LITTLE: u32 = 400;
 /// A callee that does more than little has polled itself.
 const CALL: u32 = 32;
 
-pub fn run(graph: &mut Graph, tuning: &Tuning) -> bool {
+pub fn run(graph: &mut Graph) -> bool {
     let cfg = Cfg::new(graph);
-    let calls_java = graph.nodes_in(&cfg.order).any(|value| matches!(graph[value].op, Op::Call(..)));
-    let whole = graph.nodes_in(&cfg.order).fold(0, |sum: u32, value| sum.saturating_add(cost(&graph[value])));
-    // The check also throws for a fault.
-    let is_check_needed = calls_java || whole > LITTLE || graph.may_fault || tuning.checks_every_entry;
     // By block: the most that has been done at its end since a call returned, on the paths that have not polled since.
     let mut at_end = graph.by_block(None::<u32>);
     for &block in &cfg.order {
@@ -25,8 +20,6 @@ pub fn run(graph: &mut Graph, tuning: &Tuning) -> bool {
         for index in 0..graph[block].nodes.len() {
             let value = graph[block].nodes[index];
             match graph[value].op {
-                // A method that calls nothing also fits in the stack's reserve.
-                Op::CheckStack if !is_check_needed => graph.remove(value),
                 Op::Poll if returns && work.is_none_or(|work| work <= LITTLE) => graph.remove(value),
                 Op::Poll => work = None,
                 Op::Call(..) => work = Some(work.unwrap_or(0).saturating_add(CALL)),

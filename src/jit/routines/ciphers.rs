@@ -4,7 +4,7 @@ use super::operands::{LONGEST_WRITE, Nullable, Reply, field, part, part_mut, rep
 use ghash::GHash;
 use ghash::universal_hash::UniversalHash;
 use rjit_runtime::arch::aes::{Aes, Block, Direction};
-use rjit_runtime::arch::with_wide_vectors;
+use rjit_runtime::arch::{self, with_wide_vectors};
 use rjit_runtime::library::{aes_crypt, cipher_block_chaining, counter_mode, feedback_cipher};
 use rjit_runtime::model::Obj;
 
@@ -188,19 +188,19 @@ pub extern "C" fn decrypt_blocks(mode: Obj, from: Nullable, start: i32, length: 
 pub extern "C" fn ghash(data: Nullable, start: i32, count: i32, state: Nullable, key: Nullable) -> Reply {
     let number = |halves| part::<u64>(halves, 0, 2).map(|halves| u128::from(halves[0]) << 64 | u128::from(halves[1]));
     let bytes = count.checked_mul(BLOCK as i32).and_then(|length| part::<u8>(data, start, length));
-    let (Some(bytes), Some(sum), Some(key), Some(state)) = (bytes, number(state), number(key), state) else {
+    let (Some(bytes), Some(mut sum), Some(key), Some(state)) = (bytes, number(state), number(key), state) else {
         return Reply::DECLINED;
     };
     if bytes.len() > LONGEST_WRITE {
         return Reply::TOO_LONG;
     }
-    if let Some((first, rest)) = bytes.split_first_chunk() {
+    if let Some((first, rest)) = arch::ghash::absorb(key, &mut sum, bytes.as_chunks().0).split_first() {
         let mut hash = GHash::new(&key.to_be_bytes().into());
         // The crate starts from zero, and the state is only ever added to the next block.
         hash.update(&[(sum ^ u128::from_be_bytes(*first)).to_be_bytes().into()]);
-        hash.update_padded(rest);
-        let sum = u128::from_be_bytes(hash.finalize().into());
-        state.write_elements(0, &[(sum >> 64) as u64, sum as u64]);
+        hash.update_padded(rest.as_flattened());
+        sum = u128::from_be_bytes(hash.finalize().into());
     }
+    state.write_elements(0, &[(sum >> 64) as u64, sum as u64]);
     Reply::of(0)
 }

@@ -49,6 +49,7 @@ struct Machine<'a> {
     reference_slots: Cow<'a, [i32]>,
     direct_calls: Cow<'a, [DirectCall]>,
     saved_registers: Cow<'a, [SavedRegister]>,
+    inline_caches: u32,
     is_last_tier: bool,
     exits: Cow<'a, Exits>,
     exit_bodies: Vec<BodyRef>,
@@ -76,6 +77,13 @@ fn progress(body: &Body) -> &Mutex<Progress> {
     body.history.get_or_init(|| Box::new(Mutex::new(Progress::default()))).downcast_ref().expect("only we set it")
 }
 
+/// The versions are read again if the method is called often enough.
+pub fn forget_waiting(body: &Body) {
+    if let Some(mut progress) = body.history.if_used().and_then(|_| progress(body).try_lock()) {
+        progress.waiting = None;
+    }
+}
+
 fn version_key(method: Key, number: u32) -> Key {
     method.numbered(0, number)
 }
@@ -94,7 +102,7 @@ fn read_versions(entry: &Entry, method: Key, spent: u32) -> Vec<Version> {
 
 /// Installs an earlier run's code for this way into a method, if some fits.
 pub fn restore(t: &mut Thread, entry: &Entry, body: &'static Body, osr: Option<Pc>) -> Option<&'static CompiledCode> {
-    let method = keys::of_body(body)?;
+    let method = keys::of_body(body).filter(|_| entry.was_found())?;
     // Safepoints pass under this lock, so only a native thread may wait for it.
     let mut guard = progress(body).try_lock()?;
     let Progress { waiting, spent, rank } = &mut *guard;
@@ -148,6 +156,7 @@ fn install(
         reference_slots: machine.reference_slots.into(),
         direct_calls: machine.direct_calls.into(),
         saved_registers: machine.saved_registers.into(),
+        inline_caches: machine.inline_caches,
         tables,
     };
     let mut dependencies = Dependencies {
@@ -203,8 +212,16 @@ pub fn save(
     if !lowered.is_self_contained || matches!(tier, Tier::Surveying(_)) {
         return None;
     }
-    let MachineCode { memory, safepoints, scopes, reference_slots, direct_calls, saved_registers, tables } =
-        &lowered.code;
+    let MachineCode {
+        memory,
+        safepoints,
+        scopes,
+        reference_slots,
+        direct_calls,
+        saved_registers,
+        inline_caches,
+        tables,
+    } = &lowered.code;
     let Tables { exits, bodies, classes, .. } = tables;
     let machine = Machine {
         code: memory.bytes(),
@@ -216,6 +233,7 @@ pub fn save(
         reference_slots: Cow::Borrowed(reference_slots),
         direct_calls: Cow::Borrowed(direct_calls),
         saved_registers: Cow::Borrowed(saved_registers),
+        inline_caches: *inline_caches,
         is_last_tier: matches!(tier, Tier::Last),
         exits: Cow::Borrowed(exits),
         exit_bodies: bodies.iter().map(|body| names.body(body)).collect(),

@@ -11,7 +11,6 @@ use rjit_runtime::library::{self, KnownClass};
 use rjit_runtime::model::compiled::Assumption;
 use rjit_runtime::model::{Obj, Offset, Root, Shape, Strength};
 use rjit_runtime::thread::Ref;
-use std::sync::atomic::Ordering::Relaxed;
 
 /// The offsets of later elements might not fit in 32 bits.
 const FOLDED_ELEMENTS: usize = 1 << 20;
@@ -82,7 +81,7 @@ impl Vm<'_> {
         // `System.setOut` and its like change final fields.
         let streams = [&library::system::IN, &library::system::OUT, &library::system::ERR];
         let is_stream = streams.iter().any(|stream| field.0.is(stream.entry()));
-        let may_change = is_stream || field.0.exposed.load(Relaxed);
+        let may_change = is_stream || field.0.is_exposed();
         if !field.is_static() || !field.0.is_final() || may_change || field.0.class.reassigns_finals() {
             return Finality::Mutable;
         }

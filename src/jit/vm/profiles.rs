@@ -5,7 +5,7 @@ use super::speculation::ExitReason;
 use rjit_runtime::cache::{Entry, Kind};
 use rjit_runtime::code::Pc;
 use rjit_runtime::interpreter::Profile;
-use rjit_runtime::model::{Body, keys};
+use rjit_runtime::model::{Body, Class, keys};
 use rjit_runtime::thread::Thread;
 
 /// A profile, and the speculations that have failed.
@@ -34,20 +34,17 @@ pub fn restore(t: &Thread, body: &Body, (profile, failed): Record) {
 }
 
 /// Saves the profiles that the compiler has used, and keeps those of the other methods that ran.
-pub fn save(entry: &Entry) {
-    keys::for_each(|class| {
-        let bodies = class.methods.all().iter().filter_map(|method| method.body());
-        for (body, key) in bodies.filter_map(|body| Some((body, keys::of_body(body)?))) {
-            let notes = body.notes.lock();
-            if notes.is_profiled {
-                let mut failed = notes.failed_speculations.clone();
-                failed.retain(|&(_, reason)| PASSING.iter().all(|&passing| passing as u8 != reason));
-                failed.sort_unstable();
-                failed.dedup();
-                entry.put(Kind::Profile, key, &(Profile::of(body), failed));
-            } else {
-                entry.keep(Kind::Profile, key);
-            }
+pub fn save(entry: &Entry, class: &Class) {
+    let bodies = class.methods.all().iter().filter_map(|method| method.body());
+    for (body, key) in bodies.filter_map(|body| Some((body, keys::of_body(body)?))) {
+        let notes = body.notes.if_used().map(|notes| notes.lock()).filter(|notes| notes.is_profiled);
+        if let Some(mut failed) = notes.map(|notes| notes.failed_speculations.clone()) {
+            failed.retain(|&(_, reason)| PASSING.iter().all(|&passing| passing as u8 != reason));
+            failed.sort_unstable();
+            failed.dedup();
+            entry.put(Kind::Profile, key, &(Profile::of(body), failed));
+        } else {
+            entry.keep(Kind::Profile, key);
         }
-    });
+    }
 }

@@ -12,6 +12,7 @@ use std::ffi::OsString;
 use std::io::{self, Write};
 
 use indicatif::{ProgressBar, ProgressStyle};
+use regex_lite::Regex;
 
 use super::summary::RunSummary;
 use input::Input;
@@ -27,6 +28,8 @@ pub struct Plan {
     pub runs: u32,
     pub json: bool,
     pub bisect: bool,
+    /// Lines of output that one of these finds are not compared.
+    pub ignored: Vec<Regex>,
 }
 
 /// Prints the comparison, and returns whether the interpreter and the JIT agree.
@@ -92,7 +95,7 @@ fn measure(plan: &Plan, input: &Input) -> io::Result<Report> {
             }
             if series.difference.is_none() {
                 series.exit_status = finished.status;
-                series.difference = finished.difference_from(reference.as_ref())?;
+                series.difference = finished.difference_from(reference.as_ref(), &plan.ignored)?;
             }
             reference.get_or_insert(finished);
         }
@@ -100,12 +103,13 @@ fn measure(plan: &Plan, input: &Input) -> io::Result<Report> {
     let [interpreter, jit, java] = &mut series;
     if rounds == 1 && jit.difference.is_some() {
         // Only a second interpreted run tells a program that varies from a fault in the JIT.
-        interpreter.difference = run::run(&plan.interpreter, &[], input)?.difference_from(reference.as_ref())?;
+        interpreter.difference =
+            run::run(&plan.interpreter, &[], input)?.difference_from(reference.as_ref(), &plan.ignored)?;
     }
     let fails = |methods: &[String]| {
         progress.set_message(format!("bisecting {} methods", methods.len()));
         let options: Vec<OsString> = methods.iter().map(|method| format!("--compile-only={method}").into()).collect();
-        Ok(run::run(&plan.jit, &options, input)?.difference_from(reference.as_ref())?.is_some())
+        Ok(run::run(&plan.jit, &options, input)?.difference_from(reference.as_ref(), &plan.ignored)?.is_some())
     };
     let is_fault = jit.difference.is_some() && interpreter.difference.is_none();
     let culprits = if plan.bisect && is_fault { Some(bisect::bisect(jit.compiled.clone(), fails)?) } else { None };
@@ -157,6 +161,7 @@ mod tests {
             runs,
             json: false,
             bisect: false,
+            ignored: vec![Regex::new("^took [0-9]+$").unwrap()],
         };
         measure(&plan, &Input::new(&b"one\ntwo\n"[..]).unwrap()).unwrap()
     }
@@ -175,6 +180,14 @@ mod tests {
         assert!(!report.same_output && !report.varies_by_itself);
         let text = report.to_string();
         assert!(text.contains("line 2") && text.contains(r#""two\n""#) && !text.contains('\x1b'), "{text}");
+    }
+
+    #[test]
+    fn ignored_lines_may_differ_and_be_absent() {
+        let timed = report("echo took $$; echo sum", r"echo sum; echo took 1; printf 'took 2\r\n'", 2);
+        assert!(timed.same_output && timed.speedup.is_some());
+        let difference = report("echo took $$; echo 1", "echo 2", 1).jit.first_difference;
+        assert_eq!(difference, Some(Difference::Output { line: 2, expected: "1\n".into(), found: "2\n".into() }));
     }
 
     #[test]

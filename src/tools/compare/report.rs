@@ -135,7 +135,9 @@ impl Report {
     fn write_verdict(&self, out: &mut Formatter) -> fmt::Result {
         if let Some(difference) = &self.interpreter.first_difference {
             writeln!(out, "The program varies by itself: two interpreted runs differ, so the JIT cannot be checked.")?;
-            return write_difference(out, difference, "first run", "later run");
+            write_difference(out, difference, "first run", "later run")?;
+            let hint = "\n--ignore-lines PATTERN leaves out lines such as timings.";
+            return out.write_str(if matches!(difference, Difference::Output { .. }) { hint } else { "" });
         }
         if let Some(difference) = &self.jit.first_difference {
             writeln!(out, "The modes differ, though the interpreted runs agree with each other.")?;

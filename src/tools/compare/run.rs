@@ -8,6 +8,7 @@ use std::path::PathBuf;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::Instant;
 
+use regex_lite::Regex;
 use serde::Serialize;
 
 use super::input::Input;
@@ -84,15 +85,21 @@ fn wait(child: Child) -> io::Result<(ExitStatus, u64)> {
 }
 
 impl FinishedRun {
-    pub fn difference_from(&self, reference: Option<&FinishedRun>) -> io::Result<Option<Difference>> {
+    /// A line's number is that in the reference.
+    pub fn difference_from(
+        &self,
+        reference: Option<&FinishedRun>,
+        ignored: &[Regex],
+    ) -> io::Result<Option<Difference>> {
         let Some(reference) = reference else { return Ok(None) };
         let mut expected_lines = from_start(&reference.stdout)?;
         let mut found_lines = from_start(&self.stdout)?;
         let mut expected = Vec::new();
         let mut found = Vec::new();
-        for line in 1.. {
-            expected_lines.read_until(b'\n', &mut expected)?;
-            found_lines.read_until(b'\n', &mut found)?;
+        let mut line = 0;
+        loop {
+            line += read_compared_line(&mut expected_lines, ignored, &mut expected)?;
+            read_compared_line(&mut found_lines, ignored, &mut found)?;
             if expected.is_empty() && found.is_empty() {
                 break;
             }
@@ -103,8 +110,6 @@ impl FinishedRun {
                     |text: &[u8]| String::from_utf8_lossy(&text[start..text.len().min(start + EXCERPT)]).into();
                 return Ok(Some(Difference::Output { line, expected: excerpt(&expected), found: excerpt(&found) }));
             }
-            expected.clear();
-            found.clear();
         }
         let expected = reference.status;
         let found = self.status;
@@ -116,6 +121,20 @@ impl FinishedRun {
         let mut text = Vec::new();
         from_start(&self.stderr)?.take(ERROR_EXCERPT).read_to_end(&mut text)?;
         Ok(String::from_utf8_lossy(&text).into_owned())
+    }
+}
+
+/// Gives how many lines it took to find one, or the end, which leaves `line` empty.
+fn read_compared_line(lines: &mut impl BufRead, ignored: &[Regex], line: &mut Vec<u8>) -> io::Result<u64> {
+    let mut count = 0;
+    loop {
+        line.clear();
+        count += 1;
+        lines.read_until(b'\n', line)?;
+        let finds_it = |pattern: &Regex| pattern.is_match(String::from_utf8_lossy(line).trim_end_matches(['\r', '\n']));
+        if line.is_empty() || !ignored.iter().any(finds_it) {
+            return Ok(count);
+        }
     }
 }
 

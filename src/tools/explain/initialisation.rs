@@ -69,6 +69,8 @@ pub fn awaited(t: &Thread, class: &'static Class, initialiser: u64) {
     let place = inspect::culprit(t.frames()).map(|frame| inspect::location(&frame)).unwrap_or_default();
     let id = t.id();
     let mut waits = WAITS.lock();
+    // A wait that is over would close a circle that never was.
+    forget_ended(&mut waits);
     let wait = Wait { thread: inspect::thread_name(t), class, place, initialiser, since: Instant::now() };
     let since =
         waits.get(&id).filter(|earlier| earlier.class == wait.class).map_or(wait.since, |earlier| earlier.since);

@@ -106,6 +106,10 @@ fn fate(method: &Method) -> String {
         _ if method.is_native() => "native".into(),
         _ if method.is_abstract() => "abstract".into(),
         _ if method.compiled().is_some() => "compiled".into(),
+        // Its code is freed once it has run.
+        None if method.name() == b"<clinit>" && method.class.is_initialised() => {
+            "not compiled: it runs only once".into()
+        }
         None => "not compiled: it was never called".into(),
         Some(body) if !body.notes.lock().osr.is_empty() => "compiled, from one of its loops on".into(),
         Some(_) if COMPILER.get().is_none() => "not compiled: the JIT is off".into(),

@@ -17,15 +17,7 @@ pub fn pause(
     sizes: [usize; 3],
     time: Duration,
 ) -> String {
-    let cause = match cause {
-        CollectionCause::AllocationFailure => "Allocation Failure",
-        CollectionCause::Explicit => "System.gc()",
-        CollectionCause::Metadata => "Metadata GC Threshold",
-        CollectionCause::Cycle => "Concurrent Cycle",
-        CollectionCause::Stores => "Marked Cards",
-        CollectionCause::Idle => "Idle",
-        CollectionCause::Stress => "Stress",
-    };
+    let cause = cause.name();
     let (unit, shift) = if style == Style::Jdk8 { ('K', 10) } else { ('M', 20) };
     let [before, after, capacity] = sizes.map(|size| size >> shift);
     let sizes = format!("{before}{unit}->{after}{unit}({capacity}{unit})");

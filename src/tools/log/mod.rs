@@ -13,15 +13,18 @@ use rjit_runtime::classfile::mutf8;
 use rjit_runtime::library::Jdk;
 use rjit_runtime::model::event::{self, Event};
 use rjit_runtime::model::{Class, Source};
+use rjit_runtime::tooling::verbose::{self, Switches, Verbose};
 use std::ffi::{OsStr, OsString};
 use std::io::Write;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU8, AtomicU32, Ordering};
 use std::time::{Instant, SystemTime};
 
 struct Log {
-    topics: Topics,
+    /// The bits of its `Topics`.
+    topics: AtomicU8,
     output: Mutex<Box<dyn Write + Send>>,
     decorators: Vec<&'static str>,
     start: Instant,
@@ -31,8 +34,10 @@ struct Log {
 
 /// Starts the logs that `--log` options and the older flags ask for.
 pub fn start(options: &[String], gc: GcFlags, jdk: &Jdk) -> Result<(), String> {
+    let style = if jdk.has_unified_logging { Style::Unified } else { Style::Jdk8 };
+    let stdout = Stdout { log: OnceLock::new(), start: Instant::now(), style };
     for Request { target, rotation, topics, decorators } in request::gather(options, gc, jdk)? {
-        let style = if jdk.has_unified_logging { Style::Unified } else { Style::Jdk8 };
+        let is_stdout = target == Target::Stdout;
         let output: Box<dyn Write + Send> = match target {
             Target::Stdout => Box::new(std::io::stdout()),
             Target::Stderr => Box::new(std::io::stderr()),
@@ -49,11 +54,38 @@ pub fn start(options: &[String], gc: GcFlags, jdk: &Jdk) -> Result<(), String> {
                 }
             }
         };
-        let log =
-            Log { topics, output: output.into(), decorators, start: Instant::now(), collections: 0.into(), style };
-        event::subscribe(move |event| log.note(event));
+        let log = Log::listen(topics, output, decorators, stdout.start, style);
+        if is_stdout {
+            stdout.log.get_or_init(|| log);
+        }
     }
+    verbose::SWITCHES.get_or_init(|| Box::new(stdout));
     Ok(())
+}
+
+/// The log that the management beans switch. If no option has asked for it, it starts when they first do.
+struct Stdout {
+    log: OnceLock<&'static Log>,
+    start: Instant,
+    style: Style,
+}
+
+impl Switches for Stdout {
+    fn is_on(&self, which: Verbose) -> bool {
+        self.log.get().is_some_and(|log| log.topics().intersects(Topics::of(which)))
+    }
+
+    fn set(&self, which: Verbose, is_on: bool) {
+        let bits = Topics::of(which).bits();
+        if is_on {
+            let decorators = if self.style == Style::Unified { request::DEFAULT_DECORATORS.into() } else { Vec::new() };
+            let start =
+                || Log::listen(Topics::empty(), Box::new(std::io::stdout()), decorators, self.start, self.style);
+            self.log.get_or_init(start).topics.fetch_or(bits, Ordering::Relaxed);
+        } else if let Some(log) = self.log.get() {
+            log.topics.fetch_and(!bits, Ordering::Relaxed);
+        }
+    }
 }
 
 /// Replaces the first `%p` by the process id, `%t` by the time and `%hn` by the host's name.
@@ -74,6 +106,23 @@ fn host_name() -> String {
 }
 
 impl Log {
+    fn listen(
+        topics: Topics,
+        output: Box<dyn Write + Send>,
+        decorators: Vec<&'static str>,
+        start: Instant,
+        style: Style,
+    ) -> &'static Log {
+        let (topics, output) = (topics.bits().into(), output.into());
+        let log: &Log = Box::leak(Box::new(Log { topics, output, decorators, start, collections: 0.into(), style }));
+        event::subscribe(|event| log.note(event));
+        log
+    }
+
+    fn topics(&self) -> Topics {
+        Topics::from_bits_truncate(self.topics.load(Ordering::Relaxed))
+    }
+
     fn note(&self, event: &Event) {
         let is_old = self.style == Style::Jdk8;
         match *event {
@@ -105,7 +154,7 @@ impl Log {
     }
 
     fn write(&self, topic: Topics, message: impl FnOnce() -> String) {
-        if !self.topics.contains(topic) {
+        if !self.topics().contains(topic) {
             return;
         }
         let decorations = self.decorators.iter().map(|decorator| self.decoration(decorator, topic.tags()));

@@ -2,6 +2,7 @@
 
 use super::file::Rotation;
 use rjit_runtime::library::Jdk;
+use rjit_runtime::tooling::verbose::Verbose;
 use std::ffi::OsString;
 
 bitflags::bitflags! {
@@ -15,6 +16,13 @@ bitflags::bitflags! {
 }
 
 impl Topics {
+    pub fn of(log: Verbose) -> Topics {
+        match log {
+            Verbose::Collections => Topics::GC,
+            Verbose::Classes => Topics::CLASS_LOAD | Topics::CLASS_UNLOAD,
+        }
+    }
+
     /// Of a single topic.
     pub fn tags(self) -> &'static str {
         match self {
@@ -46,7 +54,7 @@ const DECORATORS: [(&str, &str); 12] = [
     ("level", "l"),
     ("tags", "tg"),
 ];
-const DEFAULT_DECORATORS: [&str; 3] = ["uptime", "level", "tags"];
+pub const DEFAULT_DECORATORS: [&str; 3] = ["uptime", "level", "tags"];
 const DEFAULT_ARCHIVES: usize = 5;
 const DEFAULT_SIZE: u64 = 20 << 20;
 const DEFAULT_ROTATION: Rotation = Rotation::Archives { count: DEFAULT_ARCHIVES, size: DEFAULT_SIZE };

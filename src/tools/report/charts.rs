@@ -1,7 +1,8 @@
-//! The timeline and the flame graph.
+//! The timeline, the chart of the heap and the flame graph.
 
-use super::record::{Record, Span};
+use super::record::{Occupancy, Record, Span};
 use super::samples::{Samples, Tier};
+use crate::tools::text::size;
 use maud::{Markup, html};
 use std::time::Duration;
 
@@ -27,14 +28,56 @@ pub fn timeline(record: &Record, total: Duration) -> Markup {
     html! {
         table.timeline {
             @for (name, lane) in lanes { tr { th { (name) } td { (lane) } } }
-            tr { th {} td { div.axis { @for quarter in 0..=4 { span { (format!("{:.1?}", total * quarter / 4)) } } } } }
+            (axis(total))
         }
     }
 }
 
+fn axis(total: Duration) -> Markup {
+    html! { tr { th {} td { div.axis { @for quarter in 0..=4 { span { (format!("{:.1?}", total * quarter / 4)) } } } } } }
+}
+
+fn column_of(at: Duration, total: Duration) -> usize {
+    ((at.div_duration_f64(total) * COLUMNS as f64) as usize).min(COLUMNS - 1)
+}
+
+/// The most that the heap held in each column, and the most that a collection left there.
+pub fn occupancy(record: &Record, total: Duration) -> Markup {
+    let mut columns = [(0, 0); COLUMNS];
+    for (index, &Occupancy { at, before, after }) in record.occupancy.iter().enumerate() {
+        let start = column_of(at, total);
+        let end = record.occupancy.get(index + 1).map_or(COLUMNS, |next| column_of(next.at, total));
+        columns[start].0 = columns[start].0.max(before);
+        columns[start..end.max(start + 1)].iter_mut().for_each(|(_, left)| *left = after.max(*left));
+    }
+    let most = columns.iter().map(|&(before, after)| before.max(after)).max().unwrap_or(0).max(1);
+    html! {
+        table.timeline {
+            tr {
+                th { "Up to " (size(most as u64)) ", " span.before { "before" } " and " span.after { "after" } " collections" }
+                td { svg.occupancy viewBox={ "0 0 " (COLUMNS) " 100" } preserveAspectRatio="none" {
+                    @for (x, (before, after)) in columns.into_iter().enumerate() {
+                        @for (class, bytes) in [("before", before), ("after", after)].into_iter().filter(|it| it.1 > 0) {
+                            @let height = (100 * bytes).div_ceil(most);
+                            rect class=(class) x=(x) y=(100 - height) width="1" height=(height) { title { (size(bytes as u64)) } }
+                        }
+                    }
+                } }
+            }
+            (axis(total))
+        }
+    }
+}
+
+/// A percentage on a bar of that length.
+pub fn share(fraction: f64) -> Markup {
+    let percent = format!("{:.1}%", 100.0 * fraction);
+    html! { span.share style={ "background:linear-gradient(to right,#9fd3a8 " (percent) ",#f3f3f3 0)" } { (percent) } }
+}
+
 /// Each column is as high as the number of events that touch it, and names the longest.
 fn lane<'a>(events: impl Iterator<Item = (&'a str, Duration, Duration)>, total: Duration) -> Markup {
-    let column = |at: Duration| ((at.div_duration_f64(total) * COLUMNS as f64) as usize).min(COLUMNS - 1);
+    let column = |at: Duration| column_of(at, total);
     let mut columns = [(0, Duration::ZERO, ""); COLUMNS];
     for (name, end, length) in events {
         for (count, longest, named) in &mut columns[column(end.saturating_sub(length))..=column(end)] {

@@ -1,11 +1,12 @@
 //! The report's HTML. `maud` escapes every value, so users' text stays text.
 
-use super::charts;
 use super::record::{Loaded, MOST_EVENTS, Record};
-use super::samples::{PERIOD, Samples};
+use super::samples::{Counts, PERIOD, Samples};
+use super::{charts, memory};
+use crate::tools::census;
 use crate::tools::explain::Explanation;
 use crate::tools::loaders::Seen;
-use crate::tools::text::printable;
+use crate::tools::text::{counted, printable};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use rjit_runtime::model::ModuleId;
 use rustc_hash::FxHashMap;
@@ -13,6 +14,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+const SHOWN_METHODS: usize = 15;
 const SHOWN_INITIALISERS: usize = 20;
 /// Methods beyond the hottest are listed without their inlining.
 const DETAILED_METHODS: usize = 300;
@@ -43,33 +45,53 @@ pub fn render(record: &Record, samples: &Samples, explanations: &[Explanation], 
                     @if [record.classes.len(), record.compilations.len(), record.pauses.len()].contains(&MOST_EVENTS) {
                         " Only the first " (MOST_EVENTS) " events of each kind are shown."
                     }
+                    @if !explanations.is_empty() { " " b { "See below for " (counted(explanations.len(), "explanation")) "." } }
                 }
                 input #search type="search" placeholder="Search classes, sources and methods" aria-label="Search";
                 ul #results {}
+                h2 { "Hot methods" }
+                (hot_methods(samples))
                 h2 { "Explanations" }
-                @if explanations.is_empty() { p { "There was no trouble with class loading." } }
+                @if explanations.is_empty() { p { "There was no failure to explain." } }
                 @for Explanation { title, lines } in explanations {
                     div.explanation { b { (printable(title)) } pre { @for line in lines { (printable(line)) "\n" } } }
                 }
                 h2 { "Timeline" }
                 (charts::timeline(record, total))
                 h2 { "Flame graph" }
-                p {
-                    (samples.nodes.first().map_or(0, |root| root.count)) (format!(" samples of running threads, {PERIOD:?} apart: "))
-                    @for tier in ["interpreted", "compiled", "native"] { span class=(tier) { (tier) } " " }
-                }
+                p { @for tier in ["interpreted", "compiled", "native"] { span class=(tier) { (tier) } " " } }
                 div.flames { @if !samples.nodes.is_empty() { (charts::flames(samples, 0)) } }
+                h2 { "Heap" }
+                (memory::heap(record, census::fullest().as_deref(), total))
+                h2 { "Allocation by site" }
+                (memory::allocation(&record.allocations))
                 h2 { "Slowest initialisers" }
                 (initialisers(record))
                 h2 { "Loaders" }
                 (loaders(record))
-                h2 { "Hot methods" }
+                h2 { "Compiled methods" }
                 (methods(record, samples))
                 script { (PreEscaped(include_str!("search.js"))) }
             }
         }
     };
     page.into_string()
+}
+
+fn hot_methods(samples: &Samples) -> Markup {
+    let total = samples.nodes.first().map_or(0, |root| root.count);
+    let mut hottest: Vec<_> = samples.by_method().into_iter().filter(|(_, counts)| counts.own > 0).collect();
+    hottest.sort_by_key(|&(name, counts)| (Reverse(counts.own), name));
+    let share = |count: u32| charts::share(f64::from(count) / f64::from(total));
+    html! {
+        p { (total) (format!(" samples of running threads, {PERIOD:?} apart.")) }
+        table.figures hidden[hottest.is_empty()] {
+            tr { th { "In it" } th { "With its callees" } th { "Compiled" } th { "Method" } }
+            @for (name, Counts { own, compiled, on_stack }) in hottest.into_iter().take(SHOWN_METHODS) {
+                tr.row { td { (share(own)) } td { (share(on_stack)) } td { (100 * u64::from(compiled) / u64::from(own)) "%" } td { (printable(name)) } }
+            }
+        }
+    }
 }
 
 fn initialisers(record: &Record) -> Markup {
@@ -130,14 +152,11 @@ fn branch(tree: &FxHashMap<ModuleId, Branch>, loader: &Seen, depth: usize) -> Ma
 }
 
 fn methods(record: &Record, samples: &Samples) -> Markup {
-    let mut counts = FxHashMap::<&str, u32>::default();
-    for (name, count) in samples.names.iter().zip(&samples.own_counts) {
-        *counts.entry(name).or_default() += count;
-    }
+    let counts = samples.by_method();
     let mut methods: Vec<_> = record
         .methods
         .iter()
-        .map(|(name, history)| (counts.get(&**name).copied().unwrap_or(0), name, history))
+        .map(|(name, history)| (counts.get(&**name).map_or(0, |counts| counts.own), name, history))
         .collect();
     methods.sort_by_key(|(count, _, history)| Reverse((*count, history.inlining.len())));
     html! {

@@ -1,5 +1,6 @@
 //! The events of a run, kept as text and times.
 
+use super::allocations::Allocations;
 use crate::tools::loaders::{self, Seen};
 use rjit_runtime::model::Class;
 use rjit_runtime::model::event::Event;
@@ -26,6 +27,13 @@ pub struct Loaded {
     pub at: Duration,
 }
 
+/// The bytes in the heap around a collection.
+pub struct Occupancy {
+    pub at: Duration,
+    pub before: usize,
+    pub after: usize,
+}
+
 #[derive(Default)]
 pub struct History {
     pub events: Vec<String>,
@@ -42,6 +50,8 @@ pub struct Record {
     pub initialisers: Vec<(Span, Duration)>,
     pub compilations: Vec<Span>,
     pub pauses: Vec<Span>,
+    pub occupancy: Vec<Occupancy>,
+    pub allocations: Allocations,
     /// What the collector has done while the program ran.
     pub concurrent_work: Vec<Span>,
     pub methods: BTreeMap<String, History>,
@@ -65,6 +75,8 @@ impl Record {
             initialisers: Vec::new(),
             compilations: Vec::new(),
             pauses: Vec::new(),
+            occupancy: Vec::new(),
+            allocations: Allocations::default(),
             concurrent_work: Vec::new(),
             methods: BTreeMap::new(),
             open: FxHashMap::default(),
@@ -106,6 +118,7 @@ impl Record {
             }
             Event::Collected { kind, before, after, pause, .. } => {
                 let name = format!("{kind:?} collection, {} MB to {} MB", before >> 20, after >> 20);
+                keep(&mut self.occupancy, Occupancy { at: end, before, after });
                 keep(&mut self.pauses, Span { name, end, length: pause });
             }
             Event::WorkedConcurrently { phase, time } => {

@@ -31,6 +31,7 @@ function search(text) {
     results.appendChild(document.createElement("li")).textContent = line;
   }
   document.querySelectorAll(".call p").forEach((call) => call.classList.toggle("match", matches(call.getAttribute("title") || "")));
+  document.querySelectorAll(".row").forEach((row) => row.classList.toggle("match", matches(row.textContent || "")));
   document.querySelectorAll(".method").forEach((method) => {
     method.toggleAttribute("hidden", wanted !== "" && !matches(method.children[0].textContent || ""));
   });

@@ -1,6 +1,7 @@
 //! Turns the paths that `verify` is given into one class path.
 
 use super::finding::{Finding, format_error};
+use crate::tools::locale;
 use crate::tools::sources::{self, Place};
 use rjit_runtime::archive::Jar;
 use rjit_runtime::library::Jdk;
@@ -8,21 +9,36 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    Checked,
+    /// It only supplies classes to those that are checked.
+    Supplier,
+}
+
 #[derive(Default)]
 pub struct Inputs {
     pub places: Vec<Place>,
+    /// Of each place.
+    pub roles: Vec<Role>,
     /// Class files that are damaged.
     pub findings: Vec<Finding>,
     /// Paths that could not be read, each with the cause.
     pub unreadable: Vec<String>,
+    /// Suppliers that do not exist.
+    pub absent: Vec<String>,
 }
 
 impl Inputs {
     /// `scratch` takes what a loader cannot read where it is.
-    pub fn open(paths: &[PathBuf], scratch: &Path, jdk: &'static Jdk) -> Inputs {
+    pub fn open(paths: &[(PathBuf, Role)], scratch: &Path, jdk: &'static Jdk) -> Inputs {
         let mut inputs = Inputs::default();
-        for (index, path) in paths.iter().enumerate() {
+        for (index, (path, role)) in paths.iter().enumerate() {
             let name = path.display().to_string();
+            if *role == Role::Supplier && matches!(path.try_exists(), Ok(false)) {
+                inputs.absent.push(name);
+                continue;
+            }
             let folder = scratch.join(index.to_string());
             let opened = match path.extension().filter(|_| !path.is_dir()).map(OsStrExt::as_bytes) {
                 Some(b"class") => inputs.add_class_file(&name, path, &folder, jdk),
@@ -31,6 +47,7 @@ impl Inputs {
                 _ if path.join("WEB-INF").is_dir() => inputs.add_web_application(&name, "/", path),
                 _ => inputs.add_place(&name, path),
             };
+            inputs.roles.resize(inputs.places.len(), *role);
             if let Err(error) = opened {
                 inputs.unreadable.push(format!("{name}: {error}"));
             }
@@ -39,6 +56,10 @@ impl Inputs {
     }
 
     fn add_place(&mut self, name: &str, path: &Path) -> io::Result<()> {
+        // The loader opens it by its real name.
+        for spelling in [path, &path.canonicalize()?] {
+            locale::check_name(spelling.as_os_str().as_bytes()).map_err(io::Error::other)?;
+        }
         self.places.push(Place::open(name.into(), path)?);
         Ok(())
     }
@@ -83,9 +104,8 @@ impl Inputs {
         jars.sort();
         for path in [folder.join("WEB-INF/classes")].into_iter().chain(jars).filter(|path| path.exists()) {
             let name = format!("{name}{separator}{}", path.strip_prefix(folder).unwrap_or(&path).display());
-            match Place::open(name.clone(), &path) {
-                Ok(place) => self.places.push(place),
-                Err(error) => self.unreadable.push(format!("{name}: {error}")),
+            if let Err(error) = self.add_place(&name, &path) {
+                self.unreadable.push(format!("{name}: {error}"));
             }
         }
         Ok(())

@@ -8,7 +8,6 @@ use crate::installed;
 use crate::model::Field;
 use crate::model::compiled::{self, Subject};
 use crate::thread::Thread;
-use std::sync::atomic::Ordering;
 
 /// Comes before a program writes to the field other than by `putstatic`, or is handed the means to.
 pub fn expose(t: &mut Thread, field: &'static Field) {
@@ -16,6 +15,6 @@ pub fn expose(t: &mut Thread, field: &'static Field) {
         return;
     }
     let dependents = compiled::dependents();
-    field.exposed.store(true, Ordering::Release);
+    field.class.exposed_fields.lock().insert(field.index);
     installed::changed(t, dependents, &[Subject::Field(field.class.id(), field.index)]);
 }

@@ -1,23 +1,21 @@
 //! Unloading (JLS §12.7): freeing the classes and loaders that a marking has found dead.
 
 use crate::classes::namespace::constraints;
-use crate::installed::COMPILER;
+use crate::installed::{self, COMPILER};
 use crate::model::event::{self, Event};
-use crate::model::{Class, Owner, keys, metaspace};
+use crate::model::{Class, Owner, keys, metaspace, totals};
 use crate::thread::World;
-use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-pub static UNLOADED_CLASSES: AtomicU64 = AtomicU64::new(0);
-
 /// Returns the bytes of the class files that could still be unloaded.
-pub fn unload(_: &World) -> usize {
+pub fn unload(world: &World) -> usize {
     let dead: Vec<&Owner> = Owner::all().lock().extract_if(.., |owner| !owner.is_alive()).collect();
     let living: Vec<&Class> = Owner::all().lock().iter().flat_map(|owner| owner.classes.lock().clone()).collect();
     if !dead.is_empty() {
         if let Some(compiler) = COMPILER.get() {
             compiler.forget_dead_classes();
         }
+        installed::forget_receivers(world);
         constraints::forget_dead();
         for class in &living {
             class.dispatch.clear();
@@ -28,8 +26,8 @@ pub fn unload(_: &World) -> usize {
         }
         let classes: Vec<&Class> = dead.iter().flat_map(|owner| std::mem::take(&mut *owner.classes.lock())).collect();
         keys::unregister(&classes);
-        for &class in classes.iter().filter(|class| class.definition.is_some()) {
-            UNLOADED_CLASSES.fetch_add(1, Relaxed);
+        for (class, definition) in classes.iter().filter_map(|&class| Some((class, class.definition.as_ref()?))) {
+            totals::UNLOADED.add(definition.bytes.len());
             event::emit(|| Event::ClassUnloaded { class });
         }
         // SAFETY: nothing alive refers to these any more.

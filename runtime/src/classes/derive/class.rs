@@ -8,11 +8,12 @@ use super::{mirror, vtable};
 use crate::cache::Key;
 use crate::classes::describe;
 use crate::classes::namespace::modules;
-use crate::classfile::{ClassFile, Member, access, mutf8};
+use crate::classfile::{ClassFile, Member, Table, access, mutf8};
 use crate::heap;
 use crate::library::{self, errors, jdk};
 use crate::model::layout::object_size;
 use crate::model::metaspace::Charge;
+use crate::model::store::Store;
 use crate::model::{Class, ClassFlags, Definition, Loader, Method, MethodTable, Owner, ResolvedPool, Shape, keys};
 use crate::thread::{Result, Thread, Throw, call};
 use std::borrow::Cow;
@@ -29,23 +30,49 @@ pub struct Parsed {
     pub bytes: Cow<'static, [u8]>,
 }
 
+impl Parsed {
+    /// # Safety
+    /// The store outlives what is made of this.
+    unsafe fn move_to(&mut self, store: &Store) {
+        let copied = if let Cow::Owned(bytes) = &self.bytes { bytes.len() } else { 0 };
+        // SAFETY: by the contract.
+        let Some(mut room) = (unsafe { store.room(copied + self.file.size_of_tables()) }) else { return };
+        if copied > 0 {
+            self.file.move_bytes(&mut room);
+            self.bytes = Cow::Borrowed(self.file.bytes);
+        }
+        self.file.move_tables(&mut room);
+    }
+}
+
 /// The class is in no namespace yet. A local handle keeps it alive.
-pub fn derive(t: &mut Thread, parsed: Parsed, supertypes: Supertypes, request: &Request) -> Result<&'static Class> {
+pub fn derive(t: &mut Thread, mut parsed: Parsed, supertypes: Supertypes, request: &Request) -> Result<&'static Class> {
     let Supertypes { superclass, interfaces } = supertypes;
     let (file, loader) = (&parsed.file, request.loader);
-    let name = request.name.filter(|_| request.hidden.is_some()).unwrap_or(file.name);
-    let module = modules::claim_package(loader, Class::package_of(name));
+    let hidden_name = request.name.filter(|_| request.hidden.is_some());
+    let module = modules::claim_package(loader, Class::package_of(hidden_name.unwrap_or(file.name)));
     let plan = vtable::plan(file, loader, superclass).map_err(|method| overrides_final(t, file, method))?;
     let flags = flags_of(file, superclass, &interfaces, request);
-    let layout = Layout::of(file, superclass, loader, flags);
     let charge = charge_metaspace(t, &parsed, plan.length, request)?;
+    // The store keeps all that it gets, so this comes after the failures that a program may repeat.
+    let store = (!request.dies_before_loader()).then_some(&loader.owner.store);
+    if let Some(store) = store {
+        // SAFETY: the class gets the store's owner.
+        unsafe { parsed.move_to(store) };
+    }
+    let file = &parsed.file;
+    let layout = Layout::of(file, superclass, loader, flags);
     let object = mirror::allocate(t, layout.mirror_size, layout.static_references)?;
 
     let owner = if request.dies_before_loader() { Owner::mortal() } else { loader.owner };
     let key = parsed.content.and_then(|content| keys::for_class(content, loader, flags, superclass, &interfaces));
     let mut draft = Draft::new(t, key, Home { owner, loader, module }, superclass, interfaces, plan.length)?;
     let class = draft.future();
-    draft.name = if request.hidden.is_some() { hidden_name(name, class).into() } else { file.name.into() };
+    draft.name = if request.hidden.is_some() {
+        unique_name(hidden_name.unwrap_or(file.name), class).into()
+    } else {
+        file.name.into()
+    };
     draft.charge = charge;
     draft.shape = shape_of(file, loader, superclass);
     draft.access = file.access;
@@ -55,10 +82,16 @@ pub fn derive(t: &mut Thread, parsed: Parsed, supertypes: Supertypes, request: &
     draft.static_references = layout.static_references;
     draft.mirror_size = layout.mirror_size;
     // SAFETY: the draft and its mirror get the layout's sizes and references.
-    draft.fields = unsafe { layout.fields_of(class) };
+    let fields = unsafe { layout.fields_of(class) };
+    // SAFETY: the class has the store's owner.
+    draft.fields = match store.and_then(|store| unsafe { store.room(size_of_val(&*fields)) }) {
+        // SAFETY: a field owns nothing and never changes.
+        Some(mut room) => Table::Borrowed(unsafe { room.copy_bits(&fields) }),
+        None => Table::Owned(fields),
+    };
     draft.reference_offsets = layout.reference_offsets.into();
     // SAFETY: the members stay where they are for as long as the class does.
-    let members = unsafe { &*std::ptr::from_ref(file.methods.as_slice()) };
+    let members = unsafe { &*std::ptr::from_ref(&*file.methods) };
     let known = if loader.is_bootstrap() { library::class_named(&draft.name) } else { None };
     let intrinsics = known.and_then(library::ClassIntrinsics::of);
     let methods = members.iter().zip(&plan.indexes).map(|(member, &vtable_index)| {
@@ -112,7 +145,7 @@ fn charge_metaspace(t: &mut Thread, parsed: &Parsed, vtable_length: u32, request
     Ok(charge)
 }
 
-fn hidden_name(name: &[u8], class: &Class) -> Vec<u8> {
+fn unique_name(name: &[u8], class: &Class) -> Vec<u8> {
     let suffix =
         if jdk().has_anonymous_classes { format!("+{}", class.id()) } else { format!("+{:#018x}", class.id()) };
     [name, suffix.as_bytes()].concat()

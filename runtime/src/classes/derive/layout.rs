@@ -100,7 +100,7 @@ impl Layout {
 
     /// # Safety
     /// The class has the sizes and references of this layout.
-    pub unsafe fn fields_of(&self, class: &'static Class) -> Box<[Field]> {
+    pub unsafe fn fields_of(&self, class: &'static Class) -> Vec<Field> {
         let field = |(index, placed): (usize, &PlacedField)| {
             let PlacedField { name, descriptor, access, ty, offset, stable, injected } = *placed;
             Field {
@@ -113,7 +113,6 @@ impl Layout {
                 ty,
                 stable,
                 injected,
-                exposed: false.into(),
                 // SAFETY: by the contract, instances and the mirror are laid out like this.
                 placement: unsafe { Placement::vouch() },
             }

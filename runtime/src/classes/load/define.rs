@@ -11,11 +11,12 @@ use crate::classes::select;
 use crate::classfile::{self, ClassFile, FormatError, ParseOptions, mutf8};
 use crate::library::{self, errors, jdk};
 use crate::model::event::{self, Event};
-use crate::model::{Class, Loader, Source};
+use crate::model::{Class, Loader, Source, totals};
 use crate::options::{Verification, options};
 use crate::thread::notices::Notice;
 use crate::thread::{Result, Thread, Throw, monitor};
 use std::borrow::Cow;
+use std::time::Instant;
 
 /// The caller keeps the loader alive. A local handle keeps the new class alive.
 pub fn define(t: &mut Thread, bytes: Cow<'static, [u8]>, request: &Request) -> Result<&'static Class> {
@@ -33,21 +34,27 @@ fn define_now(t: &mut Thread, bytes: Cow<'static, [u8]>, request: &Request) -> R
         None => Transformed { bytes, provenance: Provenance::AsFound, untransformed: None },
     };
     let content = cache::program().map(|_| content_key(&bytes, provenance, request));
+    let (start, size) = (Instant::now(), bytes.len());
     // SAFETY: `Parsed` keeps the bytes, which do not move, for as long as what is parsed from them.
     let file = parse(t, unsafe { &*std::ptr::from_ref::<[u8]>(&bytes) }, provenance, content, request)?;
+    let parsing = start.elapsed();
     let supertypes = match request.hidden {
         // No other class can name it.
         Some(_) => load_supertypes(t, &file, loader)?,
         None => without_circles(t, loader, file.name, |t| load_supertypes(t, &file, loader))?,
     };
+    let start = Instant::now();
     let class = derive(t, Parsed { file, content, untransformed, bytes }, supertypes, request)?;
+    totals::DEFINING_NANOS.add_nanos(parsing + start.elapsed());
     if request.hidden.is_some() {
         class.owner.list(class);
+        totals::LOADED.add(size);
     } else {
         let winner = constraints::record(t, loader, class, request.duplicate)?;
         if winner != class {
             return Ok(winner);
         }
+        totals::LOADED.add(size);
         if let Some(object) = loaders::object_of(t, loader) {
             select::call_virtual(t, object, &library::class_loader::ADD_CLASS, &[t.mirror(class).into()])?;
         }

@@ -1,6 +1,7 @@
 //! Where the bootstrap loader finds bytes.
 
 use super::modules;
+use crate::arch::memory;
 use crate::archive::{ClassPathEntry, Image};
 use crate::library::jdk;
 use crate::model::{Class, Source};
@@ -45,6 +46,14 @@ pub fn open() -> Result<(), String> {
     }
     options.boot_class_path_append.iter().for_each(|path| add(path, None));
     Ok(())
+}
+
+/// The image's pages stop being resident until they are read again. The system maps many beside each one that is read.
+pub fn release_image() {
+    if let Some(image) = IMAGE.get() {
+        // SAFETY: it is a read-only mapping of its file.
+        unsafe { memory::release(image.addresses()) };
+    }
 }
 
 /// It waits for searches in progress, so a running thread calls it natively.

@@ -3,7 +3,7 @@
 use super::error::{Parsed, format_error, require};
 use super::state::{Parser, first_duplicate};
 use crate::classfile::reader::Reader;
-use crate::classfile::{Attributes, ClassFile, ConstantPool, access, mutf8};
+use crate::classfile::{Attributes, ClassFile, ConstantPool, Table, access, mutf8};
 
 const MAGIC: u32 = 0xcafe_babe;
 
@@ -40,8 +40,8 @@ impl<'a> Parser<'a, '_> {
         require!(self, super_name.is_some() || is_root, "Invalid superclass index {}", super_class.0);
         require!(self, !super_name.is_some_and(|name| name.starts_with(b"[")), "Bad superclass name");
         self.read_interfaces(interface_count)?;
-        let fields = self.members("field", Self::field)?;
-        let methods = self.members("method", Self::method)?;
+        let fields = Table::Owned(self.members("field", Self::field)?);
+        let methods = Table::Owned(self.members("method", Self::method)?);
         let attributes = self.attributes(|parser| parser.class_attributes(access))?;
         if !self.reader.rest().is_empty() {
             return Err(format_error(format!("Extra bytes at the end of class file {}", self.name())));

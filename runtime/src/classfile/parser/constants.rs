@@ -6,13 +6,13 @@ use super::state::Parser;
 use crate::classfile::pool::tag;
 use crate::classfile::reader::Reader;
 use crate::classfile::reference_kind::*;
-use crate::classfile::{CpIndex, mutf8};
+use crate::classfile::{CpIndex, Table, mutf8};
 
 impl Parser<'_, '_> {
     pub(super) fn constant_pool(&mut self) -> Parsed {
         let count = self.u16()?;
         require!(self, count > 0, "Illegal constant pool size {count}");
-        self.pool.offsets = self.locate_constants(count.into())?;
+        self.pool.offsets = Table::Owned(self.locate_constants(count.into())?);
         if self.checks() && self.module_tag.is_none() {
             self.legal_roles = vec![0; count.into()];
             for check in [Self::check_references, Self::check_names] {

@@ -39,7 +39,7 @@ impl<'a, 'o> Parser<'a, 'o> {
     pub(super) fn new(bytes: &'a [u8], options: &'o ParseOptions<'o>) -> Self {
         Parser {
             reader: Reader::new(bytes),
-            pool: ConstantPool { bytes, offsets: Vec::new(), major: 0 },
+            pool: ConstantPool { bytes, offsets: Default::default(), major: 0 },
             options,
             major: 0,
             own_name: None,

@@ -160,7 +160,7 @@ impl Translator<'_> {
             && !self.is_debuggable()
             && let Some(slot) = instruction::stored_local(self.bytecode, store)
         {
-            let dst = self.local(slot)?;
+            let dst = self.stored_local(slot, ty)?;
             if self.mentions[dst.index()] == 0 {
                 self.emit(instr(dst));
                 self.next = instruction::end_of(self.bytecode, store).unwrap_or(store);
@@ -176,15 +176,23 @@ impl Translator<'_> {
         Ok(())
     }
 
+    fn stored_local(&mut self, slot: usize, ty: BasicType) -> Result<Reg> {
+        if Kind::of(ty).is_wide() {
+            self.code.covered_slots.push(slot + 1);
+        }
+        self.local(slot)
+    }
+
     pub(super) fn store(&mut self, slot: usize) -> Result<()> {
         let top = self.base(1)?;
         let entry = self.stack[top];
         if let Value::ReturnAddress(subroutine) = entry.value {
             self.truncate(top);
             self.control.note_return_address(subroutine, slot);
+            self.code.covered_slots.push(slot);
             return Ok(());
         }
-        let dst = self.local(slot)?;
+        let dst = self.stored_local(slot, entry.ty)?;
         if entry.value == Value::Reg(dst) {
             self.truncate(top);
             return Ok(());

@@ -28,11 +28,11 @@ const ORIGINAL: &[u8] = b"<original>";
 pub fn divert(file: &mut ClassFile) {
     let generator = [FORM_GENERATOR, SPECIES_GENERATOR].into_iter().find(|method| method.class.has_name(file.name));
     let Some(generator) = generator.filter(|_| is_stock_library()) else { return };
-    if let Some(method) = file.methods.iter_mut().find(|method| method.name == generator.name.as_bytes()) {
+    if let Some(method) = file.methods.to_mut().iter_mut().find(|method| method.name == generator.name.as_bytes()) {
         let original = Member { name: ORIGINAL, access: method.access | access::PRIVATE, ..*method };
         method.access |= access::NATIVE;
         method.attributes = Attributes::default();
-        file.methods.push(original);
+        file.methods.to_mut().push(original);
     }
 }
 

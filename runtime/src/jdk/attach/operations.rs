@@ -1,13 +1,14 @@
 //! What a client can ask for. Most of it is a diagnostic command under an older name.
 
 use super::protocol::{self, Reply, Request};
-use crate::jdk::diagnostics::{self, Needs, Outcome, actions};
+use crate::jdk::diagnostics::{self, Needs, Outcome, actions, dumps};
 use crate::library::jdk;
-use crate::options::{Flag, options};
+use crate::options::{FlagOrigin, options};
 use crate::services::exit;
 use crate::services::java_threads::{self, Role};
 use crate::thread::{Registered, Thread};
-use crate::tooling::flags;
+use crate::tooling::heap_dump::Objects;
+use crate::tooling::{flags, histogram, manageable};
 use parking_lot::Mutex;
 use std::ffi::OsStr;
 use std::path::Path;
@@ -37,26 +38,30 @@ fn perform(Request { operation, arguments: [first, second, third] }: &Request) -
         "getversion" => Ok(protocol::VERSION.into()),
         "jcmd" => run(&text),
         "threaddump" => run(&format!("Thread.print {text}")),
-        "datadump" => run("Thread.print").map(|dump| options().console.print(&dump)).map(|()| String::new()),
-        "inspectheap" => inspect_heap(Path::new(second)),
+        "datadump" => on_thread(Needs::Vm, |t| Ok(actions::data_dump(t)))
+            .map(|dump| options().console.print(&dump))
+            .map(|()| String::new()),
+        "inspectheap" => inspect_heap(objects(first), Path::new(second)),
         "properties" => run("VM.system_properties"),
         "agentProperties" => on_thread(Needs::Java, actions::agent_properties),
-        "printflag" => Ok(flag(&text).map_or_else(|absent| absent, flags::as_option) + "\n"),
-        "setflag" => flag(&text).and_then(|flag| Err(format!("flag '{}' cannot be changed", flag.name))),
+        "printflag" => Ok(manageable::find(&text).map_or_else(|absent| absent, |flag| flags::as_option(&flag)) + "\n"),
+        "setflag" => manageable::set(&text, second, FlagOrigin::Attach).map(|()| String::new()),
         "load" => load(first, second == "true", third),
-        "dumpheap" => Err("rjit does not support heap dumps".into()),
+        "dumpheap" => on_thread(Needs::Vm, |t| {
+            dumps::on_request(t, Path::new(first), objects(second), third.to_str().filter(|level| !level.is_empty()))
+        }),
         _ => Err(format!("Operation {operation} not recognized!")),
     }
 }
 
 fn run(line: &str) -> Outcome {
     let call = diagnostics::parse(line).map_err(|fault| format!("java.lang.IllegalArgumentException: {fault}"))?;
-    on_thread(call.needs(), |t| call.run(t))
+    on_thread(call.command().needs, |t| call.run(t))
 }
 
 /// JDK 11's client sends a number of threads in the file's place.
-fn inspect_heap(file: &Path) -> Outcome {
-    let histogram = run("GC.class_histogram")?;
+fn inspect_heap(objects: Objects, file: &Path) -> Outcome {
+    let histogram = on_thread(Needs::Vm, |t| Ok(histogram::text(t, objects)))?;
     if !file.is_absolute() {
         return Ok(histogram);
     }
@@ -64,8 +69,9 @@ fn inspect_heap(file: &Path) -> Outcome {
     Ok(format!("Heap inspection file created: {}\n", file.display()))
 }
 
-fn flag(name: &str) -> Result<&'static Flag, String> {
-    options().flags.iter().find(|flag| flag.name == name).ok_or_else(|| format!("no such flag '{name}'"))
+/// As `jmap` asks for them.
+fn objects(option: &OsStr) -> Objects {
+    if option == "-all" { Objects::All } else { Objects::Live }
 }
 
 fn load(library: &OsStr, is_path: bool, text: &OsStr) -> Outcome {

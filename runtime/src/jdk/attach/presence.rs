@@ -2,13 +2,15 @@
 
 use crate::jdk::{home, properties};
 use crate::options::{Listening, options};
-use crate::tooling::counters::{self, Counter, Counters, Sharing, Units, Variability};
+use crate::tooling::counters::{self, Counter, Counters, Readings, Sharing, TICKS_PER_SECOND, Units, Variability};
+use parking_lot::Mutex;
 use std::sync::LazyLock;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 const SHOWN_PROPERTIES: &str = "java.vm.specification.name java.vm.specification.vendor java.vm.specification.version \
     java.vm.name java.vm.vendor java.vm.version java.vm.info java.home java.class.path java.library.path";
-const TICKS_PER_SECOND: i64 = 1_000_000_000;
+/// A program that ends sooner never pays for a reading.
+const READING_PERIOD: Duration = Duration::from_millis(100);
 
 static COUNTERS: LazyLock<Option<Counters>> = LazyLock::new(|| {
     let sharing = if options().attach.hide_counters { Sharing::InMemory } else { Sharing::InFile };
@@ -24,6 +26,19 @@ pub(super) fn announce() {
     if !options().attach.hide_counters {
         counters();
         counters::remove_stale();
+    }
+}
+
+/// How often to `refresh`, unless no other process can read the counters.
+pub fn reading_period() -> Option<Duration> {
+    (!options().attach.hide_counters).then_some(READING_PERIOD)
+}
+
+/// Brings the figures for `jstat` up to date. A store to the file may wait for the disk, so no pause makes one.
+pub fn refresh() {
+    static READINGS: Mutex<Readings> = Mutex::new(Readings::NONE);
+    if let Some(counters) = counters() {
+        READINGS.lock().take(counters, home::STARTED.elapsed());
     }
 }
 

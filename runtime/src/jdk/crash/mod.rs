@@ -1,7 +1,7 @@
 //! What happens when the VM fails or runs out of memory.
 
-mod commands;
+pub mod commands;
 pub mod out_of_memory;
 mod report;
 
-pub use report::{install, report};
+pub use report::{install, is_crashing, report};

@@ -3,11 +3,16 @@
 use super::commands;
 use super::report::report;
 use crate::heap;
+use crate::jdk::diagnostics::dumps;
 use crate::library::errors;
 use crate::options::options;
 use crate::services::{exit, java_threads};
 use crate::thread::notices::{Notice, Resource};
 use crate::thread::{Pending, Thread};
+use crate::tooling::heap_dump::Objects;
+use crate::tooling::manageable::Manageable;
+use parking_lot::Mutex;
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 /// A lack of threads or of C memory does not count, and neither does an error that Java code makes.
@@ -24,7 +29,11 @@ pub fn tell_agents(t: &mut Thread, pending: &Pending) {
         Some(message) if CAUSES.contains(&message) => Resource::Other,
         _ => return,
     };
-    t.post(Notice::ResourceExhausted(resource, pending.message().unwrap_or_default()));
+    let message = pending.message().unwrap_or_default();
+    if let Some(look) = heap::ON_SHORTAGE.get() {
+        look(t, message);
+    }
+    t.post(Notice::ResourceExhausted(resource, message));
 }
 
 /// Looks at an exception that the VM is about to throw.
@@ -33,6 +42,9 @@ pub fn notice(t: &mut Thread, pending: &Pending) {
     let cause =
         pending.message().filter(|cause| pending.class == errors::OUT_OF_MEMORY.name() && CAUSES.contains(cause));
     let Some(cause) = cause else { return };
+    if Manageable::HeapDumpOnOutOfMemoryError.is_on() {
+        dump_heap(t, cause);
+    }
     let actions = &options().on_out_of_memory;
     let console = options().console;
     if actions.commands.is_empty() && !actions.crash && !actions.exit {
@@ -64,4 +76,20 @@ pub fn notice(t: &mut Thread, pending: &Pending) {
         console.print(&format!("Terminating due to java.lang.OutOfMemoryError: {cause}\n"));
         exit::halt(EXIT_STATUS);
     }
+}
+
+/// Only the first error is dumped. Other threads that run out meanwhile wait, so that none ends the process under it.
+fn dump_heap(t: &mut Thread, cause: &str) {
+    static HAS_DUMPED: Mutex<bool> = Mutex::new(false);
+    let mut has_dumped = t.lock_natively(&HAS_DUMPED);
+    if std::mem::replace(&mut *has_dumped, true) {
+        return;
+    }
+    let mut path = PathBuf::from(commands::with_process_id(&Manageable::HeapDumpPath.text()));
+    if path.as_os_str().is_empty() || path.is_dir() {
+        path.push(format!("java_pid{}.hprof", std::process::id()));
+    }
+    let console = options().console;
+    console.print(&format!("java.lang.OutOfMemoryError: {cause}\n{}", dumps::announcement(&path)));
+    console.print(&dumps::write(t, &path, Objects::All).unwrap_or_else(|failure| failure + "\n"));
 }

@@ -24,13 +24,19 @@ const MOST_FRAMES: usize = 1024;
 /// The name that operators' scripts look for.
 const DEFAULT_FILE: &str = "hs_err_pid%p.log";
 
+/// The system's id of the thread that writes the report.
+static REPORTER: AtomicI32 = AtomicI32::new(0);
+
+pub fn is_crashing() -> bool {
+    REPORTER.load(SeqCst) != 0
+}
+
 pub fn install() {
     std::panic::set_hook(Box::new(|panic| report(&format!("rjit {panic}"), None)));
 }
 
 /// `at` is the address of the instruction that failed.
 pub fn report(cause: &str, at: Option<usize>) -> ! {
-    static REPORTER: AtomicI32 = AtomicI32::new(0);
     // SAFETY: a query.
     let this_thread = unsafe { libc::gettid() };
     match REPORTER.compare_exchange(0, this_thread, SeqCst, SeqCst) {

@@ -1,13 +1,18 @@
 //! The work of the commands.
 
-use super::command::Outcome;
+use super::command::{Arguments, Outcome};
 use crate::classes::describe;
-use crate::heap::{self, strings};
-use crate::jdk::{agents, properties};
+use crate::heap::{self, Pool, strings};
+use crate::jdk::{agents, home, properties};
 use crate::library::{self, KnownMethod, jdk};
-use crate::model::metaspace;
+use crate::model::Obj;
 use crate::options::options;
-use crate::thread::{Result, Thread};
+use crate::thread::{Result, Thread, Value};
+use crate::tooling::heap_dump::Objects;
+use crate::tooling::histogram;
+use crate::tooling::manageable::Manageable;
+use crate::tooling::snapshots::Synchronizers;
+use crate::tooling::thread_dump::{self, Heading};
 use crate::upcalls;
 use std::ffi::OsStr;
 
@@ -31,20 +36,67 @@ pub(super) fn command_line() -> String {
     )
 }
 
+pub(super) fn uptime(arguments: &Arguments) -> String {
+    let date = arguments.is_on("-date").then(|| jiff::Zoned::now().strftime("%FT%T%.3f%z: ").to_string());
+    format!("{}{:.3} s\n", date.unwrap_or_default(), home::STARTED.elapsed().as_secs_f64())
+}
+
 pub(super) fn heap_info() -> String {
-    let (heap, classes) = (heap::statistics(), metaspace::usage());
+    let (heap, pools) = (heap::statistics(), heap::usages());
     let [total, used, most] = [heap.capacity.max(heap.used), heap.used, heap::max_size()].map(|size| size >> 10);
-    format!(
-        " rjit Heap       total {total}K, used {used}K, max {most}K\n Metaspace       used {}K, committed {}K\n  \
-         class space    used {}K\n",
-        classes.total >> 10,
-        (classes.total + classes.free) >> 10,
-        classes.classes >> 10,
-    )
+    let line = |label: &str, pool: Pool| {
+        format!("{label:<16} used {}K, committed {}K\n", pools[pool].used >> 10, pools[pool].committed >> 10)
+    };
+    [
+        format!(" rjit Heap       total {total}K, used {used}K, max {most}K\n"),
+        line("  eden", Pool::Eden),
+        line("  survivors", Pool::Survivors),
+        line("  old space", Pool::Old),
+        format!("  cycles         {}, in {} ms beside the program\n", heap.cycles.count, heap.cycles.time.as_millis()),
+        line(" Metaspace", Pool::Metaspace),
+        line("  class space", Pool::Classes),
+        line(" Code", Pool::Code),
+    ]
+    .concat()
+}
+
+/// What SIGQUIT prints.
+pub fn data_dump(t: &mut Thread) -> String {
+    let threads =
+        thread_dump::text(t, Synchronizers::shown_if(Manageable::PrintConcurrentLocks.is_on()), Heading::Plain);
+    if Manageable::PrintClassHistogram.is_on() { threads + "\n" + &histogram::text(t, Objects::Live) } else { threads }
+}
+
+/// The library writes it, and has the virtual threads too.
+pub(super) fn dump_threads_to_file(t: &mut Thread, arguments: &Arguments) -> Outcome {
+    let dump = match arguments.setting("-format") {
+        None | Some("plain") => &library::thread_dumper::AS_TEXT,
+        Some("json") => &library::thread_dumper::AS_JSON,
+        Some(other) => return Err(format!("The format must be plain or json, not '{other}'.")),
+    };
+    in_java(t, |t| {
+        let file = strings::from_rust(t, arguments.at(0).unwrap_or_default())?;
+        call_for_bytes(t, dump, &[file.into(), arguments.is_on("-overwrite").into()])
+    })
+}
+
+pub(super) fn finalizer_info(t: &mut Thread) -> Outcome {
+    use library::finalizer_histogram_entry::{CLASS_NAME, INSTANCE_COUNT};
+    in_java(t, |t| {
+        let entries = upcalls::call_static(t, &library::finalizer_histogram::GET, &[])?.reference();
+        let entries = t.obj(t.non_null(entries)?);
+        let row = |entry: Obj| {
+            let name = entry.get_ref(&CLASS_NAME).map(strings::to_rust).unwrap_or_default();
+            format!("{:10}  {name}\n", entry.get(&INSTANCE_COUNT))
+        };
+        let rows: String = (0..entries.length()).filter_map(|index| entries.element(index)).map(row).collect();
+        let heading = if rows.is_empty() { "No object awaits its finalizer" } else { "#instances  class name" };
+        Ok(format!("{heading}\n{rows}"))
+    })
 }
 
 /// An exception becomes the cause of the failure.
-fn in_java(t: &mut Thread, action: impl FnOnce(&mut Thread) -> Result<String>) -> Outcome {
+pub(super) fn in_java(t: &mut Thread, action: impl FnOnce(&mut Thread) -> Result<String>) -> Outcome {
     action(t).map_err(|throw| {
         let exception = t.catch(throw);
         describe::throwable(t.obj(exception))
@@ -66,20 +118,13 @@ pub fn agent_properties(t: &mut Thread) -> Outcome {
 
 /// The library escapes all that is not ASCII.
 fn stored_properties(t: &mut Thread, store: &KnownMethod) -> Outcome {
-    in_java(t, |t| {
-        let bytes = upcalls::call_static(t, store, &[])?.reference();
-        Ok(String::from_utf8_lossy(t.obj(t.non_null(bytes)?).as_slice::<u8>()).into_owned())
-    })
+    in_java(t, |t| call_for_bytes(t, store, &[]))
 }
 
-pub(super) fn start_local_management(t: &mut Thread) -> Outcome {
-    in_java(t, |t| {
-        if jdk().has_modules {
-            let module = strings::from_rust(t, library::MANAGEMENT_AGENT_MODULE)?;
-            upcalls::call_static(t, &library::modules::LOAD_MODULE, &[module.into()])?;
-        }
-        upcalls::call_static(t, &library::management_agent::START_LOCAL, &[]).map(|_| String::new())
-    })
+/// For a static method that gives a text in UTF-8.
+fn call_for_bytes(t: &mut Thread, method: &KnownMethod, arguments: &[Value]) -> Result<String> {
+    let bytes = upcalls::call_static(t, method, arguments)?.reference();
+    Ok(String::from_utf8_lossy(t.obj(t.non_null(bytes)?).as_slice::<u8>()).into_owned())
 }
 
 pub(super) fn load_agent_file(t: &mut Thread, path: &str, text: Option<&str>) -> Outcome {

@@ -13,12 +13,22 @@ pub enum Needs {
     Java,
 }
 
+/// What a client of `DiagnosticCommandMBean` needs for a command. A tool that attaches may run any.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Access {
+    Monitor,
+    Control,
+    /// The bean does not offer it.
+    AttachOnly,
+}
+
 pub struct Command {
     pub name: &'static str,
     pub description: &'static str,
     pub impact: &'static str,
     pub parameters: &'static [Parameter],
     pub needs: Needs,
+    pub access: Access,
     pub run: fn(&mut Thread, &Arguments) -> Outcome,
 }
 
@@ -28,24 +38,45 @@ pub struct Parameter {
     pub kind: Kind,
 }
 
+pub const fn switch(name: &'static str, description: &'static str) -> Parameter {
+    Parameter { name, description, kind: Kind::Switch }
+}
+
+pub const fn setting(name: &'static str, description: &'static str) -> Parameter {
+    Parameter { name, description, kind: Kind::Setting }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
     /// Given as its name, or with `=true` or `=false`.
     Switch,
+    /// Given as `name=value`.
+    Setting,
     /// Given by position.
     Required,
     Optional,
 }
 
+impl Kind {
+    pub fn is_option(self) -> bool {
+        matches!(self, Kind::Switch | Kind::Setting)
+    }
+}
+
 #[derive(Default)]
 pub struct Arguments {
     switches: Vec<&'static str>,
+    pub settings: Vec<(&'static str, String)>,
     positional: Vec<String>,
 }
 
 impl Arguments {
     pub fn is_on(&self, switch: &str) -> bool {
         self.switches.contains(&switch)
+    }
+
+    pub fn setting(&self, name: &str) -> Option<&str> {
+        self.settings.iter().rfind(|(given, _)| *given == name).map(|(_, value)| value.as_str())
     }
 
     pub fn at(&self, position: usize) -> Option<&str> {
@@ -62,14 +93,24 @@ pub struct Call {
 impl Call {
     pub fn new(command: &'static Command, words: &[String]) -> Result<Call, String> {
         let mut arguments = Arguments::default();
-        let mut by_position = command.parameters.iter().filter(|parameter| parameter.kind != Kind::Switch);
+        let mut by_position = command.parameters.iter().filter(|parameter| !parameter.kind.is_option());
+        let has_options = command.parameters.iter().any(|parameter| parameter.kind.is_option());
         for word in words {
             let (name, value) = word.split_once('=').unwrap_or((word, "true"));
-            match command.parameters.iter().find(|parameter| parameter.kind == Kind::Switch && parameter.name == name) {
+            match command.parameters.iter().find(|parameter| parameter.kind.is_option() && parameter.name == name) {
+                Some(&Parameter { name, kind: Kind::Setting, .. }) if word.contains('=') => {
+                    arguments.settings.push((name, value.into()));
+                }
+                Some(Parameter { kind: Kind::Setting, .. }) => {
+                    return Err(format!("The option '{name}' needs a value."));
+                }
                 Some(switch) if value.eq_ignore_ascii_case("true") => arguments.switches.push(switch.name),
                 Some(_) if value.eq_ignore_ascii_case("false") => {}
                 Some(_) => return Err(format!("The option '{name}' must be true or false, not '{value}'.")),
-                None if by_position.next().is_some() => arguments.positional.push(word.clone()),
+                // A mistyped option must not become a file's name.
+                None if (!word.starts_with('-') || !has_options) && by_position.next().is_some() => {
+                    arguments.positional.push(word.clone())
+                }
                 None => return Err(format!("Unknown argument '{name}' in diagnostic command.")),
             }
         }
@@ -79,8 +120,8 @@ impl Call {
         }
     }
 
-    pub fn needs(&self) -> Needs {
-        self.command.needs
+    pub fn command(&self) -> &'static Command {
+        self.command
     }
 
     pub fn run(&self, t: &mut Thread) -> Outcome {
@@ -95,6 +136,7 @@ impl Command {
         for Parameter { name, kind, .. } in *parameters {
             text += &match kind {
                 Kind::Switch => format!(" [{name}]"),
+                Kind::Setting => format!(" [{name}=<value>]"),
                 Kind::Required => format!(" <{name}>"),
                 Kind::Optional => format!(" [<{name}>]"),
             };

@@ -2,7 +2,9 @@
 
 pub mod actions;
 mod command;
+pub mod dumps;
+pub mod jmx;
 mod table;
 
-pub use command::{Needs, Outcome};
-pub use table::parse;
+pub use command::{Access, Command, Kind, Needs, Outcome, Parameter};
+pub use table::{commands, find, parse};

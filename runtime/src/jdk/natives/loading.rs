@@ -138,7 +138,7 @@ fn define_named<'s>(
 ) -> Result<Handle<'s>> {
     let name = internal_name(t, name);
     let loader = loaders::loader_of(t, loader);
-    let source = t.get(source).map_or(Source::Unknown, |source| Source::Named(strings::to_rust(source).into()));
+    let source = t.get(source).map_or(Source::Unknown, |source| Source::shared(&strings::to_rust(source)));
     let request = Request { name: name.as_deref(), protection_domain, source, ..Request::new(loader) };
     load::define(t, bytes.into(), &request).map(|class| t.mirror(class))
 }

@@ -53,6 +53,7 @@ fn attach<'s>(t: &mut Thread<'s>, process: i32) -> Result<Handle<'s>> {
     // That also makes the file, if this VM looks for itself by its id.
     let own = own_counters(t)?.range();
     if process == THIS_VM {
+        t.natively(presence::refresh);
         return new_direct_buffer(t, own.start as i64, own.len() as i64);
     }
     let file = t.natively(|| counters::open_of_process(process));

@@ -14,8 +14,10 @@ mod functions;
 mod host;
 mod ids;
 mod life;
+mod locks;
 mod observer;
 mod opening;
+mod portrait;
 mod records;
 mod references;
 mod tag_table;
@@ -27,3 +29,4 @@ pub use host::{Host, changed_properties};
 pub use life::{
     announce_early_start, announce_init, announce_start, begin_loading, end_loading, expect_agent, install,
 };
+pub use portrait::Portrait;

@@ -4,7 +4,7 @@
 
 use super::environment::Environment;
 use crate::thread::debugged::Demands;
-use crate::thread::notices::{Topic, WANTED};
+use crate::thread::notices::{self, Topic};
 use crate::thread::{Stack, Thread, ThreadState};
 use parking_lot::{Mutex, MutexGuard};
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -123,7 +123,7 @@ impl Records {
         let of_threads = of_threads.map(|(environment, part)| environment.wanted(part.enabled));
         // A frame pop must be seen to even if its event has been disabled since, or its method would stay watched.
         let of_frames = self.parts().any(|(_, part)| !part.frame_pops.is_empty()).then_some(Topic::FramePop.bit());
-        WANTED.store(of_agents.chain(of_threads).chain(of_frames).fold(ALWAYS, |all, bits| all | bits), Relaxed);
+        notices::want(of_agents.chain(of_threads).chain(of_frames).fold(ALWAYS, |all, bits| all | bits));
     }
 
     pub fn apply_suspension(&self, state: &ThreadState) {

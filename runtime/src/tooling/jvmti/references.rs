@@ -2,15 +2,12 @@
 
 use super::ids::{self, MethodId};
 use crate::classfile::{BasicType, CpIndex};
-use crate::heap;
 use crate::library;
-use crate::model::body::FrameHeader;
-use crate::model::{Class, ClassState, Field, Global, Obj, Root, Shape, Strength};
-use crate::thread::frames::{Frame, PhysicalFrame};
-use crate::thread::{RootVisitor, Stack, Thread, World};
-use rustc_hash::{FxHashMap, FxHashSet};
+use crate::model::{Class, ClassState, Field, Obj, Shape};
+use crate::thread::{Thread, World};
+use crate::tooling::roots::{self, Holder};
+use rustc_hash::FxHashMap;
 use std::rc::Rc;
-use std::sync::atomic::Ordering::Relaxed;
 
 /// A `jvmtiHeapReferenceKind`, with what its `jvmtiHeapReferenceInfo` says.
 #[derive(Clone, Copy)]
@@ -74,104 +71,24 @@ impl Link<'_> {
 
 pub type Links<'t> = Vec<(Link<'t>, Obj<'t>)>;
 
-/// Each reference with the address of the word that holds it.
-#[derive(Default)]
-struct Words(Vec<(usize, usize)>);
-
-impl RootVisitor for Words {
-    fn reference(&mut self, word: &mut usize) {
-        self.0.push((*word, std::ptr::from_mut(word) as usize));
-    }
-}
-
-fn object_at<'t>(_: &World<'t, '_>, address: usize) -> Option<Obj<'t>> {
-    // SAFETY: the callers pass what a root holds, and the world is stopped.
-    unsafe { Obj::from_address(address) }
-}
-
 pub fn roots<'t>(world: &World<'t, '_>) -> Links<'t> {
-    let t = world.current;
-    let mut links = Vec::new();
-    let mut words = Vec::new();
-    Global::visit_part(0..usize::MAX, |word, strength| words.push((word, strength)));
-    Root::visit_part(0..usize::MAX, |word, strength| words.push((word, strength)));
-    for (word, _) in words.into_iter().filter(|&(_, strength)| strength == Strength::Strong) {
-        let Some(object) = object_at(world, word.load(Relaxed)) else { continue };
-        let link = match object.as_mirror() {
-            _ if Global::strength_at(word.as_ptr() as usize).is_some() => Link::JniGlobal,
-            Some(class) if class.loader.is_bootstrap() => Link::SystemClass,
-            _ => Link::Other,
-        };
-        links.push((link, object));
-    }
-    for &stack in world.stacks {
-        if let Some(thread) = t.carrier_of(&stack) {
-            links.push((Link::Thread, thread));
-            add_stack(world, stack, thread, &mut links);
+    let on_stack = |roots::OnStack { thread, depth, frame }| OnStack {
+        thread,
+        depth: depth as i32,
+        method: frame.map(MethodId::of_frame).unwrap_or_default(),
+        location: frame.map_or(-1, ids::location),
+    };
+    let link = |holder| match holder {
+        Holder::JniGlobal => Link::JniGlobal,
+        Holder::SystemClass => Link::SystemClass,
+        Holder::Other => Link::Other,
+        Holder::Thread(_) => Link::Thread,
+        Holder::Frame { place, slot } => {
+            Link::StackLocal { place: on_stack(place), slot: slot.map_or(-1, |it| it as i32) }
         }
-    }
-    links
-}
-
-fn add_stack<'t>(world: &World<'t, '_>, stack: Stack<'t>, thread: Obj<'t>, links: &mut Links<'t>) {
-    let mut words = Words::default();
-    stack.visit_roots_beside_frames(&mut words);
-    let method = stack.frames().next().map(MethodId::of_frame).unwrap_or_default();
-    let link = Link::JniLocal(OnStack { thread, depth: 0, method, location: -1 });
-    links.extend(words.0.into_iter().filter_map(|(address, _)| Some((link, object_at(world, address)?))));
-    let mut depth = 0;
-    for physical in stack.physical_frames() {
-        let (frame, count, locals) = describe(&physical);
-        let mut words = Words::default();
-        // SAFETY: the walker has just found it.
-        unsafe { physical.visit_roots(&mut words) };
-        let method = frame.map(MethodId::of_frame).unwrap_or_default();
-        let place = OnStack { thread, depth, method, location: frame.map_or(-1, ids::location) };
-        for (address, word) in words.0 {
-            let slot = locals.iter().position(|&local| local == Some(word)).map_or(-1, |slot| slot as i32);
-            links.extend(object_at(world, address).map(|object| (Link::StackLocal { place, slot }, object)));
-        }
-        depth += count as i32;
-    }
-}
-
-/// Its innermost method, how many it has, and the addresses of the local variables of an interpreted one.
-fn describe(physical: &PhysicalFrame) -> (Option<Frame>, usize, Vec<Option<usize>>) {
-    match *physical {
-        PhysicalFrame::Interpreted { body, registers } => {
-            // SAFETY: the frame is live.
-            let (pc, _) = unsafe { &*FrameHeader::of(registers) }.position(body);
-            let locals = body.code().locals.into_iter();
-            let locals = locals.map(|local| Some(registers.wrapping_add(local?.index()) as usize)).collect();
-            (Some(Frame::at(body, pc)), 1, locals)
-        }
-        PhysicalFrame::Native { method, .. } => (Some(Frame::native(method)), 1, Vec::new()),
-        PhysicalFrame::Compiled(ref frame) => {
-            let scopes = || frame.code.scopes_at(frame.code.safepoint(frame.return_address));
-            (scopes().next().map(|scope| Frame::at(scope.body, scope.pc)), scopes().count(), Vec::new())
-        }
-    }
-}
-
-/// Every object that any root leads to, however weakly.
-pub fn all_objects<'t>(world: &World<'t, '_>) -> Vec<Obj<'t>> {
-    let mut words = Words::default();
-    world.stacks.iter().for_each(|stack| stack.visit_roots(&mut words));
-    let mut addresses: Vec<usize> = words.0.into_iter().map(|(address, _)| address).collect();
-    Global::visit_part(0..usize::MAX, |word, _| addresses.push(word.load(Relaxed)));
-    Root::visit_part(0..usize::MAX, |word, _| addresses.push(word.load(Relaxed)));
-    let mut seen = FxHashSet::default();
-    let mut is_new = |object: &Obj| seen.insert(object.address());
-    let mut all: Vec<Obj> = addresses.into_iter().filter_map(|it| object_at(world, it)).filter(&mut is_new).collect();
-    let mut next = 0;
-    while let Some(&object) = all.get(next) {
-        heap::for_each_slot(object, |slot| all.extend(slot.load().filter(&mut is_new)));
-        if object.class().shape.is_reference_object() {
-            all.extend(object.get_ref(&library::reference::REFERENT).filter(&mut is_new));
-        }
-        next += 1;
-    }
-    all
+        Holder::BesideFrames(place) => Link::JniLocal(OnStack { location: -1, ..on_stack(place) }),
+    };
+    roots::all(world).into_iter().map(|(holder, object)| (link(holder), object)).collect()
 }
 
 /// The fields of classes, with the indexes that the specification gives them.

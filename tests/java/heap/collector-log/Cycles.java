@@ -16,6 +16,6 @@ public class Cycles {
         // Of rjit's collectors, only the full one has had no work. G1 has fewer.
         boolean isRjit = System.getProperty("java.vm.name").contains("rjit");
         System.out.println(!isRjit || ManagementFactory.getGarbageCollectorMXBeans().stream()
-            .allMatch(bean -> bean.getCollectionCount() > 0 != bean.getName().equals("rjit Full")));
+            .allMatch(bean -> bean.getCollectionCount() > 0 != bean.getName().equals("G1 Old Generation")));
     }
 }

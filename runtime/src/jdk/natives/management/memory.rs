@@ -1,119 +1,91 @@
-//! The beans of memory. The heap shows as one pool with several collectors, and the metaspace as another, of which the
-//! classes themselves are a part.
+//! The beans of memory: the pools, their managers and the collectors.
 
-use crate::classes::load;
-use crate::heap::{self, strings};
+use super::beans::{self, Manager};
+use super::thresholds::Threshold;
+use super::{gc_info, notifier};
+use crate::heap::{self, Pool, Tally, Usage, journal};
 use crate::jdk::natives::binding::{Native, native};
 use crate::library;
-use crate::model::event::Collection;
-use crate::model::{Loader, layout, metaspace};
-use crate::options::options;
-use crate::thread::{Handle, Ref, Result, Thread, Value};
+use crate::thread::{Handle, Ref, Result, Thread};
+use crate::tooling::verbose::Verbose;
 use crate::upcalls;
 
-/// Each with its kind of pause. The time of the cycles is not that of pauses, and monitors know so from the name's last word.
-const COLLECTORS: [(&str, Option<Collection>); 4] = [
-    ("rjit Nursery", Some(Collection::Nursery)),
-    ("rjit Full", Some(Collection::Full)),
-    ("rjit Remark", Some(Collection::Remark)),
-    ("rjit Concurrent Cycles", None),
-];
-const HEAP_POOL: &str = "rjit Heap";
-const CLASS_POOL: &str = "Compressed Class Space";
-const POOLS: [&str; 3] = [HEAP_POOL, "Metaspace", CLASS_POOL];
-/// As a threshold or a limit.
-const UNDEFINED: i64 = -1;
-
 pub static NATIVES: &[Native] = &[
-    native!(memory_bean::GET_MEMORY_POOLS, |t| upcalls::make_array(t, &library::memory_pool_bean::CLASS, POOLS, pool)?),
-    native!(memory_manager::GET_MEMORY_POOLS, |t| {
-        upcalls::make_array(t, &library::memory_pool_bean::CLASS, [HEAP_POOL], pool)?
-    }),
-    // There are no details of single collections: the answer is zero, null or nothing.
-    native!(
-        gc_info_builder::GET_NUM_GC_EXT_ATTRIBUTES
-            | gc_info_builder::FILL_GC_ATTRIBUTE_INFO
-            | gc_info_builder::GET_LAST_GC_INFO
-            | collector::SET_NOTIFICATION_ENABLED
-            | extended_collector::SET_NOTIFICATION_ENABLED,
-        |_| ()
-    ),
-    native!(memory_bean::GET_MEMORY_MANAGERS | memory_pool::GET_MEMORY_MANAGERS, |t| {
-        upcalls::make_array(t, &library::memory_manager_bean::CLASS, COLLECTORS.map(|(name, _)| name), collector)?
-    }),
+    native!(memory_bean::GET_MEMORY_POOLS, |t| pools(t, &Pool::ALL)?),
+    native!(memory_bean::GET_MEMORY_MANAGERS, |t| managers(t, |_| true)?),
     native!(memory_bean::GET_MEMORY_USAGE, |t, _: Ref, is_heap: bool| {
-        if is_heap { heap_usage(t, |heap| heap.used)? } else { metaspace_usage(t)? }
+        beans::new_usage(t, if is_heap { of_heap() } else { beside_heap() })?
     }),
-    native!(memory_pool::GET_USAGE, |t, this: Handle| pool_usage(t, this, |heap| heap.used)?),
-    native!(memory_pool::GET_PEAK_USAGE, |t, this: Handle| pool_usage(t, this, |heap| heap.peak.max(heap.used))?),
+    native!(memory_bean::SET_VERBOSE_GC, |_, _: Ref, is_on: bool| Verbose::Collections.set(is_on)),
+    native!(memory_manager::GET_MEMORY_POOLS, |t, this: Handle| pools(t, beans::manager(t, this)?.pools())?),
+    native!(memory_pool::GET_MEMORY_MANAGERS, |t, this: Handle| {
+        let pool = beans::pool(t, this)?;
+        managers(t, |manager| manager.pools().contains(&pool))?
+    }),
+    native!(memory_pool::GET_USAGE, |t, this: Handle| beans::new_usage(t, heap::usages()[beans::pool(t, this)?])?),
+    native!(memory_pool::GET_PEAK_USAGE, |t, this: Handle| {
+        beans::new_usage(t, journal::peak(beans::pool(t, this)?, &heap::usages()))?
+    }),
+    native!(memory_pool::RESET_PEAK_USAGE, |t, this: Handle| {
+        journal::reset_peak(beans::pool(t, this)?, &heap::usages())
+    }),
     native!(memory_pool::GET_COLLECTION_USAGE, |t, this: Handle| {
-        if is_heap(t, this) { Some(heap_usage(t, |heap| heap.after_collection)?) } else { None }
+        after_collection(beans::pool(t, this)?).map(|usage| beans::new_usage(t, usage)).transpose()?
     }),
-    native!(memory_pool::RESET_PEAK_USAGE, |_| heap::reset_peak()),
-    native!(collector::GET_COLLECTION_COUNT, |t, this: Handle| collections(t, this).count as i64),
-    native!(collector::GET_COLLECTION_TIME, |t, this: Handle| collections(t, this).time.as_millis() as i64),
+    // The notifier takes the sensors from the pool's fields.
+    native!(memory_pool::SET_POOL_USAGE_SENSOR | memory_pool::SET_POOL_COLLECTION_SENSOR, |_| ()),
+    native!(memory_pool::SET_USAGE_THRESHOLD, |t, this: Handle, _earlier: i64, bytes: i64| {
+        notifier::set_threshold(t, beans::pool(t, this)?, Threshold::Usage, bytes)?
+    }),
+    native!(memory_pool::SET_COLLECTION_THRESHOLD, |t, this: Handle, _earlier: i64, bytes: i64| {
+        notifier::set_threshold(t, beans::pool(t, this)?, Threshold::CollectionUsage, bytes)?
+    }),
+    native!(collector::GET_COLLECTION_COUNT, |t, this: Handle| pauses(t, this)?.count as i64),
+    native!(collector::GET_COLLECTION_TIME, |t, this: Handle| pauses(t, this)?.time.as_millis() as i64),
+    native!(
+        collector::SET_NOTIFICATION_ENABLED | extended_collector::SET_NOTIFICATION_ENABLED,
+        |t, _: Ref, collector: Handle, is_on: bool| notifier::set_listening(t, beans::collector(t, collector)?, is_on)?
+    ),
+    native!(gc_info_builder::GET_NUM_GC_EXT_ATTRIBUTES, |_| gc_info::EXTRA_ATTRIBUTES),
+    native!(
+        gc_info_builder::FILL_GC_ATTRIBUTE_INFO,
+        |t, _: Ref, _collector: Ref, _count: i32, names: Handle, types: Handle, descriptions: Handle| {
+            gc_info::describe_extra_attribute(t, names, types, descriptions)?
+        }
+    ),
+    native!(gc_info_builder::GET_LAST_GC_INFO, |t, this: Handle, collector: Handle| {
+        journal::last(beans::collector(t, collector)?).map(|record| gc_info::new(t, this, &record)).transpose()?
+    }),
 ];
 
-fn pool<'s>(t: &mut Thread<'s>, name: &str) -> Result<Ref<'s>> {
-    let arguments =
-        [strings::from_rust(t, name)?.into(), (name == HEAP_POOL).into(), UNDEFINED.into(), UNDEFINED.into()];
-    Ok(upcalls::call_static(t, &library::management_factory::CREATE_MEMORY_POOL, &arguments)?.reference())
+fn pools<'s>(t: &mut Thread<'s>, pools: &[Pool]) -> Result<Handle<'s>> {
+    upcalls::make_array(t, &library::memory_pool_bean::CLASS, pools, |t, &pool| Ok(Some(beans::of_pool(t, pool)?)))
 }
 
-fn collector<'s>(t: &mut Thread<'s>, name: &str) -> Result<Ref<'s>> {
-    // Its module may not be in the runtime.
-    let extended = &library::extended_collector::CREATE_GARBAGE_COLLECTOR;
-    let is_extended = load::find(t, Loader::bootstrap(), extended.class.name().as_bytes())?.is_some();
-    let create = if is_extended { extended } else { &library::management_factory::CREATE_GARBAGE_COLLECTOR };
-    let arguments = [strings::from_rust(t, name)?.into(), Value::NULL];
-    Ok(upcalls::call_static(t, create, &arguments)?.reference())
+fn managers<'s>(t: &mut Thread<'s>, is_wanted: impl Fn(&Manager) -> bool) -> Result<Handle<'s>> {
+    let wanted: Vec<Manager> = Manager::ALL.into_iter().filter(is_wanted).collect();
+    upcalls::make_array(t, &library::memory_manager_bean::CLASS, wanted, |t, it| Ok(Some(beans::of_manager(t, it)?)))
 }
 
-fn is_heap(t: &Thread, pool: Handle) -> bool {
-    t.obj(pool).get(&library::memory_pool::IS_HEAP)
+fn pauses(t: &Thread, collector: Handle) -> Result<Tally> {
+    Ok(heap::statistics().pauses(beans::collector(t, collector)?))
 }
 
-fn collections(t: &Thread, collector: Handle) -> heap::Tally {
-    let name = t.obj(collector).get_ref(&library::memory_manager::NAME).map(strings::to_rust);
+fn of_heap() -> Usage {
     let statistics = heap::statistics();
-    let kind = COLLECTORS.into_iter().find(|&(own, _)| name.as_deref() == Some(own)).and_then(|(_, kind)| kind);
-    kind.map_or(statistics.cycles, |kind| statistics.pauses(kind))
+    Usage::new(statistics.first_capacity, statistics.used, statistics.capacity, Some(heap::max_size()))
 }
 
-fn heap_usage<'s>(t: &mut Thread<'s>, used: fn(&heap::Statistics) -> usize) -> Result<Handle<'s>> {
-    let statistics = heap::statistics();
-    let used = used(&statistics);
-    let max = heap::max_size();
-    new_usage(t, options().initial_heap, used, statistics.capacity.max(used), Some(max))
+/// The classes' pool lies within the metaspace, and is not counted again.
+fn beside_heap() -> Usage {
+    let usages = heap::usages();
+    let (code, metaspace) = (usages[Pool::Code], usages[Pool::Metaspace]);
+    let max = code.max.zip(metaspace.max).and_then(|(code, metaspace)| code.checked_add(metaspace));
+    Usage::new(0, code.used + metaspace.used, code.committed + metaspace.committed, max)
 }
 
-fn metaspace_usage<'s>(t: &mut Thread<'s>) -> Result<Handle<'s>> {
-    let usage = metaspace::usage();
-    new_usage(t, 0, usage.total, usage.total + usage.free, options().max_metaspace)
-}
-
-/// `used` chooses the figure, if the pool is the heap.
-fn pool_usage<'s>(t: &mut Thread<'s>, pool: Handle, used: fn(&heap::Statistics) -> usize) -> Result<Handle<'s>> {
-    let name = t.obj(pool).get_ref(&library::memory_pool::NAME).map(strings::to_rust);
-    match name.as_deref() {
-        Some(HEAP_POOL) => heap_usage(t, used),
-        Some(CLASS_POOL) => {
-            let used = metaspace::usage().classes;
-            new_usage(t, 0, used, used, options().max_class_space.or(Some(layout::METASPACE_MEMORY.size())))
-        }
-        _ => metaspace_usage(t),
-    }
-}
-
-/// A space may be a little over its limit, which a `MemoryUsage` cannot say.
-fn new_usage<'s>(
-    t: &mut Thread<'s>,
-    initial: usize,
-    used: usize,
-    committed: usize,
-    max: Option<usize>,
-) -> Result<Handle<'s>> {
-    let within = |size: usize| size.min(max.unwrap_or(size)) as i64;
-    let sizes = [initial as i64, within(used), within(committed), max.map_or(UNDEFINED, |max| max as i64)];
-    upcalls::construct(t, &library::memory_usage::CONSTRUCTOR, &sizes.map(Value::from))
+/// None outside the heap. Before the first collection nothing has been left.
+fn after_collection(pool: Pool) -> Option<Usage> {
+    let before_any = || Usage { used: 0, committed: 0, ..heap::usages()[pool] };
+    Pool::OF_HEAP.contains(&pool).then(|| journal::collected(pool).unwrap_or_else(before_any))
 }

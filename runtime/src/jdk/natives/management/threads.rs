@@ -6,8 +6,9 @@ use crate::jdk::natives::binding::{Native, native};
 use crate::jdk::natives::traces;
 use crate::library;
 use crate::services::java_threads::{self, PEAK};
-use crate::thread::{Handle, Ref, Result, Stack, Thread, ThreadState, Value};
-use crate::tooling::snapshots::{self, Detail, Locks, Snapshot};
+use crate::thread::contention::{self, Delays};
+use crate::thread::{Handle, Ref, Result, Stack, Status, Thread, ThreadState, Value};
+use crate::tooling::snapshots::{self, Detail, Locks, Snapshot, Synchronizers};
 use crate::upcalls;
 use rustc_hash::FxHashMap;
 use std::sync::atomic::AtomicBool;
@@ -17,6 +18,9 @@ use std::sync::atomic::Ordering::Relaxed;
 const CURRENT_THREAD: i64 = 0;
 /// The figure of a thread that is not alive, or that is not kept.
 const UNMEASURED: i64 = -1;
+/// Bits that a `ThreadInfo` takes beside the status.
+const SUSPENDED: i32 = 1 << 20;
+const IN_NATIVE: i32 = 1 << 22;
 
 static CPU_TIME_ENABLED: AtomicBool = AtomicBool::new(true);
 static ALLOCATION_ENABLED: AtomicBool = AtomicBool::new(true);
@@ -43,20 +47,38 @@ pub static NATIVES: &[Native] = &[
     native!(thread_bean::FIND_DEADLOCKED_THREADS, |t| deadlocked(t, Locks::MonitorsAndSynchronizers)?),
     native!(thread_bean::FIND_MONITOR_DEADLOCKED_THREADS, |t| deadlocked(t, Locks::Monitors)?),
     native!(thread_bean::GET_THREAD_INFO_OF_EACH, |t, ids: Handle, depth: i32, results: Handle| {
-        let infos = thread_infos(t, Some(ids), Detail { depth: depth_limit(depth), monitors: false }, &[])?;
+        let infos = thread_infos(t, Some(ids), Detail { depth: depth_limit(depth), ..Detail::NO_STACK })?;
         for index in 0..t.obj(infos).length() {
             t.obj(results).set_element(index, t.obj(infos).element(index));
         }
     }),
     native!(thread_bean::DUMP_THREADS, |t, ids: Ref, monitors: bool, synchronizers: bool, depth: i32| {
-        let locks = if synchronizers { snapshots::all_synchronizers(t) } else { Vec::new() };
-        thread_infos(t, ids, Detail { depth: depth_limit(depth), monitors }, &locks)?
+        let synchronizers = Synchronizers::shown_if(synchronizers);
+        thread_infos(t, ids, Detail { depth: depth_limit(depth), monitors, synchronizers })?
     }),
     native!(thread_bean::DUMP_WHOLE_THREADS, |t, ids: Ref, monitors: bool, synchronizers: bool| {
-        let locks = if synchronizers { snapshots::all_synchronizers(t) } else { Vec::new() };
-        thread_infos(t, ids, Detail { monitors, ..Detail::ALL }, &locks)?
+        let synchronizers = Synchronizers::shown_if(synchronizers);
+        thread_infos(t, ids, Detail { depth: usize::MAX, monitors, synchronizers })?
     }),
+    native!(vm_management::IS_THREAD_CONTENTION_MONITORING_ENABLED, |_| contention::IS_TIMED.load(Relaxed)),
+    native!(thread_bean::SET_THREAD_CONTENTION_MONITORING_ENABLED, |t, on: bool| {
+        let was_on = contention::IS_TIMED.swap(on, Relaxed);
+        if on && !was_on {
+            restart_contention_clocks(t);
+        }
+    }),
+    // The library only calls it for all threads, just before it turns the timing on.
+    native!(thread_bean::RESET_CONTENTION_TIMES, |_| ()),
 ];
+
+/// A thread that is blocked or waits already is timed from now on.
+fn restart_contention_clocks(t: &mut Thread) {
+    t.stop_the_world(|world| {
+        for stack in world.stacks {
+            stack.contention.restart_clock(world.current.carrier_of(stack).and_then(|it| Status::of(it).delay()));
+        }
+    });
+}
 
 #[derive(Clone, Copy)]
 enum Figure {
@@ -119,8 +141,8 @@ fn depth_limit(depth: i32) -> usize {
     usize::try_from(depth).unwrap_or(usize::MAX)
 }
 
-/// A `ThreadInfo[]` for the ids, or for all threads. Each shows those of `locks` that it owns.
-fn thread_infos<'s>(t: &mut Thread<'s>, ids: Ref, detail: Detail, locks: &[Handle]) -> Result<Handle<'s>> {
+/// A `ThreadInfo[]` for the ids, or for all threads.
+fn thread_infos<'s>(t: &mut Thread<'s>, ids: Ref, detail: Detail) -> Result<Handle<'s>> {
     let ids: Option<Vec<i64>> = t.get(ids).map(|ids| ids.as_slice().to_vec());
     let threads = match &ids {
         Some(ids) => snapshots::of_ids(t, ids, detail),
@@ -129,25 +151,24 @@ fn thread_infos<'s>(t: &mut Thread<'s>, ids: Ref, detail: Detail, locks: &[Handl
     let by_id: FxHashMap<i64, &Snapshot> = threads.iter().map(|thread| (thread.id, thread)).collect();
     let ids = ids.unwrap_or_else(|| threads.iter().map(|thread| thread.id).collect());
     upcalls::make_array(t, &library::thread_info::CLASS, ids, |t, id| {
-        by_id.get(&id).map(|thread| thread_info(t, thread, locks)).transpose()
+        by_id.get(&id).map(|thread| thread_info(t, thread)).transpose()
     })
 }
 
-fn thread_info<'s>(t: &mut Thread<'s>, thread: &Snapshot, locks: &[Handle]) -> Result<Handle<'s>> {
+fn thread_info<'s>(t: &mut Thread<'s>, thread: &Snapshot) -> Result<Handle<'s>> {
     let trace = traces::new_elements(t, &thread.frames)?;
     let held = thread.monitors.iter().filter(|(_, at)| *at < thread.frames.len());
     let (monitors, depths): (Vec<Handle>, Vec<i32>) = held.map(|&(monitor, at)| (monitor, at as i32)).unzip();
-    let owner = &library::ownable_synchronizer::EXCLUSIVE_OWNER_THREAD;
-    let is_owned = |lock: &Handle| t.obj(*lock).get_ref(owner) == Some(t.obj(thread.thread));
-    let owned: Vec<Handle> = locks.iter().copied().filter(is_owned).collect();
     let monitors = upcalls::array_of(t, &library::object::CLASS, monitors)?;
     let depths = heap::array_from(t, &depths)?;
-    let owned = upcalls::array_of(t, &library::object::CLASS, owned)?;
-    let [blocked, waited, unmeasured] =
-        [thread.times_blocked as i64, thread.times_waited as i64, UNMEASURED].map(Value::from);
+    let owned = upcalls::array_of(t, &library::object::CLASS, thread.synchronizers.iter().copied())?;
+    let count = |delays: Delays| delays.count as i64;
+    let millis = |delays: Delays| delays.time.map_or(UNMEASURED, |time| time.as_millis() as i64);
+    let bit = |is_set: bool, bit: i32| if is_set { bit } else { 0 };
+    let state = thread.status as i32 | bit(thread.is_suspended, SUSPENDED) | bit(thread.is_in_native, IN_NATIVE);
     let arguments = [
-        [thread.thread.into(), (thread.status as i32).into(), thread.blocker.into(), thread.owner.into()],
-        [blocked, unmeasured, waited, unmeasured],
+        [thread.thread.into(), state.into(), thread.blocker.into(), thread.owner.into()],
+        [count(thread.blocked), millis(thread.blocked), count(thread.waited), millis(thread.waited)].map(Value::from),
         [trace, monitors, depths, owned].map(Value::from),
     ];
     upcalls::construct(t, &library::thread_info::CONSTRUCTOR, &arguments.concat())

@@ -1,20 +1,23 @@
 //! What the beans ask about the VM as a whole.
 
-use crate::classes::change::unload;
 use crate::heap::strings;
 use crate::installed::COMPILE_NANOS;
 use crate::jdk::home;
 use crate::jdk::natives::binding::{Native, native};
 use crate::jdk::natives::system;
 use crate::library::{KnownStatic, jdk, vm_management};
-use crate::model::Owner;
+use crate::model::totals;
 use crate::options::options;
 use crate::services::java_threads::{self, PEAK, STARTED};
 use crate::thread::ThreadState;
+use crate::tooling::verbose::Verbose;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
-static SUPPORTED: [&KnownStatic<bool>; 7] = [
+static SUPPORTED: [&KnownStatic<bool>; 10] = [
+    &vm_management::THREAD_CONTENTION_MONITORING_SUPPORT,
+    &vm_management::GC_NOTIFICATION_SUPPORT,
+    &vm_management::REMOTE_DIAGNOSTIC_COMMANDS_SUPPORT,
     &vm_management::COMPILATION_TIME_SUPPORT,
     &vm_management::CURRENT_THREAD_CPU_TIME_SUPPORT,
     &vm_management::OTHER_THREAD_CPU_TIME_SUPPORT,
@@ -26,17 +29,11 @@ static SUPPORTED: [&KnownStatic<bool>; 7] = [
 
 pub static NATIVES: &[Native] = &[
     native!(vm_management::GET_VERSION, |t| strings::from_rust(t, jdk().management_version)?),
-    native!(
-        vm_management::IS_THREAD_CONTENTION_MONITORING_ENABLED
-            | vm_management::GET_VERBOSE_CLASS
-            | vm_management::GET_VERBOSE_GC,
-        |_| false
-    ),
-    native!(vm_management::GET_TOTAL_CLASS_COUNT, |_| {
-        let loaded = Owner::all_classes().iter().filter(|class| class.definition.is_some()).count();
-        loaded as i64 + unload::UNLOADED_CLASSES.load(Relaxed) as i64
-    }),
-    native!(vm_management::GET_UNLOADED_CLASS_COUNT, |_| unload::UNLOADED_CLASSES.load(Relaxed) as i64),
+    native!(vm_management::GET_VERBOSE_CLASS, |_| Verbose::Classes.is_on()),
+    native!(vm_management::GET_VERBOSE_GC, |_| Verbose::Collections.is_on()),
+    native!(class_loading_bean::SET_VERBOSE_CLASS, |_, is_on: bool| Verbose::Classes.set(is_on)),
+    native!(vm_management::GET_TOTAL_CLASS_COUNT, |_| totals::LOADED.count.get() as i64),
+    native!(vm_management::GET_UNLOADED_CLASS_COUNT, |_| totals::UNLOADED.count.get() as i64),
     native!(vm_management::GET_PROCESS_ID, |_| std::process::id() as i32),
     native!(vm_management::GET_STARTUP_TIME, |_| {
         system::since_epoch().saturating_sub(home::STARTED.elapsed()).as_millis() as i64

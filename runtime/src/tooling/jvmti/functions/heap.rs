@@ -9,7 +9,7 @@ use crate::model::{Class, Obj, Offset, Shape};
 use crate::tooling::jvmti::abi::{Error, In, Out, require};
 use crate::tooling::jvmti::capabilities::Can;
 use crate::tooling::jvmti::function::{Function, LIVE, STARTED, function};
-use crate::tooling::jvmti::references::{self, Link};
+use crate::tooling::jvmti::references::Link;
 use crate::tooling::jvmti::{collections, ids};
 use rustc_hash::FxHashSet;
 
@@ -80,7 +80,9 @@ pub static FUNCTIONS: &[Function] = &[
             let class = class.map(|_| ids::class(t, class)).transpose()?;
             let report = Report { filter, class, callbacks: *callbacks.one()?, data };
             with_walk(t, call.env, |walk| {
-                references::all_objects(walk.world).into_iter().try_for_each(|object| report.object(walk, object));
+                heap::all_objects(walk.world, heap::Garbage::LeftOut)
+                    .iter()
+                    .try_for_each(|object| report.object(walk, object));
             });
             Ok(())
         }

@@ -1,6 +1,7 @@
 //! The heap functions of JVMTI 1.0.
 
 use super::walk::{Next, Visitor, Walk, with_walk};
+use crate::heap::{self, Garbage};
 use crate::jni::JObject;
 use crate::model::{Class, Obj};
 use crate::thread::Thread;
@@ -9,7 +10,7 @@ use crate::tooling::jvmti::capabilities::Can;
 use crate::tooling::jvmti::environment::Environment;
 use crate::tooling::jvmti::function::{Function, LIVE, function};
 use crate::tooling::jvmti::ids::{self, MethodId};
-use crate::tooling::jvmti::references::{self, Link};
+use crate::tooling::jvmti::references::Link;
 
 const ABORT: i32 = 0;
 const CONTINUE: i32 = 1;
@@ -69,7 +70,7 @@ fn iterate(
     require((1..=3).contains(&filter), Error::IllegalArgument)?;
     let callback = callback.ok_or(Error::NullPointer)?;
     with_walk(t, env, |walk| {
-        for object in references::all_objects(walk.world) {
+        for object in heap::all_objects(walk.world, Garbage::LeftOut).iter() {
             let bit = if walk.tags.get(object) != 0 { 1 } else { 2 };
             if filter & bit != 0 && class.is_none_or(|class| object.class().is_subtype_of(class)) {
                 let class_tag = walk.class_tag(object.class());

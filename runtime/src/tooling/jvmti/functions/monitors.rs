@@ -7,7 +7,8 @@ use crate::thread::{Handle, Stack, Status, Thread};
 use crate::tooling::jvmti::abi::{self, Answer, Out};
 use crate::tooling::jvmti::capabilities::Can;
 use crate::tooling::jvmti::function::{Call, Function, LIVE, function};
-use crate::tooling::jvmti::targets::{Target, View};
+use crate::tooling::jvmti::locks::{awaited, locks};
+use crate::tooling::jvmti::targets::Target;
 use crate::tooling::jvmti::{ids, opening};
 
 #[derive(Clone, Copy)]
@@ -65,14 +66,6 @@ pub static FUNCTIONS: &[Function] = &[
     }),
 ];
 
-fn awaited<'t>(t: &'t Thread, view: &View<'t>) -> Option<Obj<'t>> {
-    match (view.stack, view.frames.first()?.place) {
-        (Some(stack), _) => t.blocker_of(&stack).filter(|_| view.carried == 0),
-        (None, Place::Frozen { segment, .. }) => segment.awaited(),
-        (None, _) => None,
-    }
-}
-
 /// Each once, with the depth of the innermost frame that has it.
 fn owned(t: &mut Thread<'static>, target: Target<'static>) -> Answer<Vec<(Handle<'static>, i32)>> {
     opening::open(t, target, |view| {
@@ -91,31 +84,6 @@ fn owned(t: &mut Thread<'static>, target: Target<'static>) -> Answer<Vec<(Handle
         }
         Ok(owned.into_iter().map(|(monitor, depth)| (t.local(monitor), depth)).collect())
     })
-}
-
-fn locks<'t>(t: &'t Thread, view: &View<'t>) -> Vec<(Obj<'t>, i32)> {
-    let (objects, counts): (Vec<Obj>, Vec<usize>) = match (view.stack, view.frames.first().map(|top| top.place)) {
-        (Some(stack), _) => {
-            (stack.locked_objects().collect(), stack.frames_with_locks().map(|(_, held)| held).collect())
-        }
-        (None, Some(Place::Frozen { segment, .. })) => {
-            (segment.locked_objects().collect(), segment.frames().map(|frame| frame.locks).collect())
-        }
-        (None, _) => return Vec::new(),
-    };
-    let mut objects = objects.into_iter().skip(counts[..view.carried].iter().sum());
-    let mut locks = Vec::new();
-    for ((located, &count), depth) in view.frames.iter().zip(&counts[view.carried..]).zip(0..) {
-        locks.extend(objects.by_ref().take(count).map(|object| (object, depth)));
-        if let (Place::Compiled { frame, index }, Some(stack)) = (located.place, view.stack) {
-            stack.with_opened(frame.pointer, |opened| {
-                let elided = opened.locks.iter().filter(|(_, holder)| usize::from(*holder) == index);
-                locks.extend(elided.filter_map(|(kept, _)| Some((t.get(t.value_of(kept).reference())?, depth))));
-            });
-        }
-    }
-    locks.extend(view.stack.into_iter().flat_map(Stack::locked_by_c).map(|object| (object, -1)));
-    locks
 }
 
 /// Of virtual threads, it knows only those that are mounted.

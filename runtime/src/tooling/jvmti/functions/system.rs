@@ -16,6 +16,7 @@ use crate::tooling::jvmti::function::{ALWAYS, Function, LOADING, LOADING_OR_LIVE
 use crate::tooling::jvmti::host::{self, host};
 use crate::tooling::jvmti::records::{self, records};
 use crate::tooling::jvmti::watches;
+use crate::tooling::verbose::Verbose;
 use crate::{installed, upcalls};
 use std::collections::BTreeSet;
 use std::ffi::{OsStr, c_char};
@@ -134,9 +135,14 @@ pub static FUNCTIONS: &[Function] = &[
     plain!(GetAvailableProcessors = 144, ALWAYS, Can::NOTHING, |_, count: Out<i32>| count
         .set(options().processors as i32)),
     plain!(SetVerboseFlag = 150, ALWAYS, Can::NOTHING, |_, flag: i32, is_on: u8| {
-        require(matches!(flag, 0 | 1 | 2 | 4), Error::IllegalArgument)?;
-        // The logs are chosen on the command line.
-        require(is_on == 0, Error::NotAvailable)
+        match flag {
+            1 => Verbose::Collections.set(is_on != 0),
+            2 => Verbose::Classes.set(is_on != 0),
+            // There is no log of JNI, nor of other things.
+            0 | 4 => require(is_on == 0, Error::NotAvailable)?,
+            _ => return Err(Error::IllegalArgument),
+        }
+        Ok(())
     }),
     plain!(GetExtensionFunctions = 124, LOADING_OR_LIVE, Can::NOTHING, |_, count: Out<i32>, all: Out<*mut u8>| {
         all.set_all(&count, &[])
