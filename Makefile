@@ -2,6 +2,8 @@
 # make test    run all tests (ONLY=name)          make dist    write an archive (TARGET=triple)
 # make lint    check formatting and lints        make fuzz    fuzz the parsers (SECONDS_EACH=600)
 # make test-apps       run real programs from Debian beside java (ONLY=name)
+# make test-systems    run Spark, ZooKeeper and Solr beside java (ONLY=name)
+# make soak            see that a server's memory, threads and descriptors level off (MINUTES=30)
 # make test-generated  compare generated programs in every mode (COUNT=1000, SEED=0, KIND=objects|arithmetic)
 # make test-aarch64    run the Java tests on an emulated aarch64 (ONLY=name)
 # Each installs what it misses with apt.
@@ -18,13 +20,14 @@ ARCHIVE = rjit-$(VERSION)-$(TARGET)
 DIST = $(CARGO_TARGET_DIR)/dist
 SUDO = $(if $(filter 0,$(shell id -u)),,sudo)
 APPS = $(wildcard tests/java/apps/*/run.sh)
+SYSTEMS = $(wildcard tests/java/systems/*/run.sh)
 PACKAGES_OF = $(shell sed -n 's/^.: packages //p' $(1))
 # Testing in the release profile would build every dependency twice, since tests must be able to unwind.
 ON_RELEASE = RJIT_EXECUTABLE=$(abspath $(CARGO_TARGET_DIR))/release/rjit
 PROFILE ?= release
 WITH_JDKS = RJIT_JDKS=$${RJIT_JDKS:-$$(tests/jdks.sh $(JDKS))} && export RJIT_JDKS &&
 
-.PHONY: run build test test-apps test-generated test-aarch64 bench bench-scaling bench-pauses fuzz lint dist linker packages apt
+.PHONY: run build test test-apps test-systems test-generated test-aarch64 soak bench bench-scaling bench-pauses fuzz lint dist linker packages apt
 
 run: build
 	JAVA_HOME=$$(tests/jdks.sh 17) && export JAVA_HOME && \
@@ -42,6 +45,14 @@ test-apps: build
 	@$(MAKE) packages PACKAGES="$(call PACKAGES_OF,$(APPS))"
 	RJIT_JDKS=$$(tests/jdks.sh 17) RJIT_ALL_APPS=1 $(ON_RELEASE) cargo test --locked --test java apps/$(ONLY)
 
+test-systems: build
+	@$(MAKE) packages PACKAGES="$(call PACKAGES_OF,$(SYSTEMS))"
+	RJIT_JDKS=$$(tests/jdks.sh 17) RJIT_ALL_APPS=1 $(ON_RELEASE) cargo test --locked --test java systems/$(ONLY) -- --test-threads 1
+
+soak: build
+	@$(MAKE) packages PACKAGES="$(call PACKAGES_OF,tests/java/apps/tomcat/run.sh)"
+	JAVA_HOME=$$(tests/jdks.sh 17) benches/soak/run.sh $(CARGO_TARGET_DIR)/release/rjit $(or $(MINUTES),30)
+
 test-generated: build
 	JAVA_HOME=$$(tests/jdks.sh 17) tests/generated.sh $(CARGO_TARGET_DIR)/release/rjit $(or $(SEED),0) $(or $(COUNT),1000)
 
@@ -55,7 +66,7 @@ test-aarch64: linker
 	cargo test --locked --test cache $(if $(ONLY),the_order_of_jars) -- --skip compare'
 
 bench: build
-	@$(MAKE) packages PACKAGES="$(call PACKAGES_OF,$(APPS) $(wildcard benches/long/*/run.sh))"
+	@$(MAKE) packages PACKAGES="$(call PACKAGES_OF,$(APPS) tests/java/systems/spark/run.sh $(wildcard benches/long/*/run.sh))"
 	$(WITH_JDKS) $(ON_RELEASE) cargo bench --profile dev --locked --bench ratios -- $(ONLY)
 
 bench-scaling: build
@@ -78,7 +89,7 @@ lint: linker
 	@$(MAKE) packages PACKAGES='shellcheck eslint node-typescript'
 	cargo fmt --all --check
 	cargo clippy --locked --workspace --all-targets -- -D warnings
-	find tests tests/shared fuzz/run.sh -maxdepth 1 -name '*.sh' -exec shellcheck .ci/run {} +
+	find tests tests/shared benches/soak fuzz/run.sh -maxdepth 1 -name '*.sh' -exec shellcheck .ci/run {} +
 	NODE_PATH=/usr/share/nodejs /usr/bin/eslint --format unix src/tools/report/search.js
 	NODE_PATH=/usr/share/nodejs /usr/bin/tsc --noEmit --allowJs --checkJs --strict --target es2019 --lib es2019,dom,dom.iterable --typeRoots src/tools/report src/tools/report/search.js
 

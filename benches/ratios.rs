@@ -78,7 +78,7 @@ const ALL: &[Figure] = &[WarmedUp, WholeRun, PeakMemory];
 const WHOLE: &[Figure] = &[WholeRun, PeakMemory];
 
 #[rustfmt::skip]
-const TABLES: [Table; 19] = [
+const TABLES: [Table; 20] = [
     Table { programs: &["benches/long"], jdk: None, cache: Empty, ours: "rjit", theirs: "java", figures: &[WarmedUp, PeakMemory] },
     Table { programs: STARTUP, jdk: None, cache: Warm, ours: "rjit", theirs: "java", figures: WHOLE },
     Table { programs: STARTUP, jdk: None, cache: Empty, ours: "rjit", theirs: "java", figures: WHOLE },
@@ -98,6 +98,7 @@ const TABLES: [Table; 19] = [
     Table { programs: PROGRAMS, jdk: None, cache: Empty, ours: "rjit", theirs: "rjit -Xint", figures: &[WarmedUp] },
     Table { programs: PROGRAMS, jdk: None, cache: Empty, ours: "rjit -Xint", theirs: "java -Xint", figures: &[WholeRun] },
     Table { programs: PROGRAMS, jdk: Some(25), cache: Empty, ours: "rjit -Xint", theirs: "java -Xint", figures: &[WholeRun] },
+    Table { programs: &["tests/java/systems/spark"], jdk: None, cache: Warm, ours: "rjit", theirs: "java", figures: WHOLE },
 ];
 
 fn main() -> Result<()> {
