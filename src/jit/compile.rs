@@ -99,7 +99,7 @@ impl Pipeline<'_> {
                 Attempt::Made
             }
             Err(reason) => {
-                rjit_runtime::model::totals::count_refusal(method, osr);
+                rjit_runtime::model::totals::count_refusal(body, osr);
                 event::emit(|| Event::NotCompiled { method, reason: &reason });
                 Attempt::Refused
             }

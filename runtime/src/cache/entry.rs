@@ -245,6 +245,20 @@ mod tests {
     }
 
     #[test]
+    fn a_copy_that_fails_loses_no_record() {
+        let (scratch, folder) = folder(1 << 20);
+        let obstacle = scratch.path().join("a");
+        run(&folder, 0, |entry| {
+            entry.put(Kind::Code, key(1), &"before");
+            std::fs::write(&obstacle, "").unwrap();
+            assert!(entry.interim_copy().is_none());
+            std::fs::remove_file(&obstacle).unwrap();
+            entry.put(Kind::Code, key(2), &"after");
+        });
+        assert_eq!([1, 2].map(|record| read(&folder, 0, record).unwrap()), ["before", "after"]);
+    }
+
+    #[test]
     fn no_damage_changes_a_record() {
         let (_scratch, folder) = folder(1 << 20);
         run(&folder, 0, |entry| (1..3).for_each(|record| entry.put(Kind::Code, key(record), &"record")));

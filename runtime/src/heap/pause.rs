@@ -155,8 +155,7 @@ impl Pause<'_> {
         let was_half_full = self.spaces.eden_used() >= self.spaces.eden_size / 2;
         let is_idle = self.cause == CollectionCause::Idle;
         // What is young would keep the old objects that it refers to.
-        let promotion =
-            if is_idle || self.cause == CollectionCause::Explicit { Promotion::All } else { sizing.promotion() };
+        let promotion = if is_idle || self.cause.is_explicit() { Promotion::All } else { sizing.promotion() };
         // An array that is filled over many pauses is no older for that.
         let is_for_stores = self.cause == CollectionCause::Stores;
         let previous = std::mem::replace(last_pause_for_stores, is_for_stores.then_some(self.start));
@@ -200,7 +199,7 @@ impl Pause<'_> {
                 return Collection::Remark;
             }
             Phase::Sweeping => {}
-            Phase::Evacuating if self.cause == CollectionCause::Explicit => self.start_cycle(),
+            Phase::Evacuating if self.cause.is_explicit() => self.start_cycle(),
             // Emptying the blocks comes first, while there is room.
             Phase::Evacuating if self.spaces.tenured() < pacer.goal || !is_wanted => {}
             Phase::Idle | Phase::Trimming if is_stressed => self.start_cycle(),
@@ -245,7 +244,7 @@ impl Pause<'_> {
         // SAFETY: as above, and all has been promoted.
         unsafe { full::collect(self.world, self.spaces, huge_objects) };
         pacer.compacted(self.spaces);
-        let is_asked_for = matches!(self.cause, CollectionCause::Explicit | CollectionCause::Idle);
+        let is_asked_for = matches!(self.cause, CollectionCause::Explicit(_) | CollectionCause::Idle);
         let kept = if is_asked_for { 0 } else { pacer.goal.next_multiple_of(super::tables::block_size()) };
         self.spaces.old.release(OLD_SPACE + kept..usize::MAX);
         self.spaces.release_survivor_spaces(0);

@@ -6,7 +6,7 @@ use super::shortage::{CLASS_SPACE_FULL, METASPACE_FULL, out_of_memory};
 use super::spaces::spaces;
 use super::statistics::HISTORY;
 use super::{background, backlog, stores};
-use crate::model::event::{Collection, CollectionCause};
+use crate::model::event::{Collection, CollectionCause, Requester};
 use crate::model::layout::OLD_SPACE;
 use crate::model::{Obj, Root, metaspace};
 use crate::options::options;
@@ -50,19 +50,19 @@ pub(super) fn expect_stores(size: usize) {
     }
 }
 
-/// `System.gc()`.
-pub fn collect_on_request(t: &mut Thread) {
+/// As `System.gc()` does.
+pub fn collect_on_request(t: &mut Thread, requester: Requester) {
     if !options().explicit_gc_is_concurrent {
-        return collect_fully(t);
+        return collect_fully(t, requester);
     }
     // A marking that is under way may keep what has died since it began.
     await_cycle(t);
-    with_pauses(t, |world| pause::run(world, Request::Marking, CollectionCause::Explicit));
+    with_pauses(t, |world| pause::run(world, Request::Marking, CollectionCause::Explicit(requester)));
     await_cycle(t);
 }
 
-pub fn collect_fully(t: &mut Thread) {
-    with_pauses(t, |world| pause::run(world, Request::Full, CollectionCause::Explicit));
+pub fn collect_fully(t: &mut Thread, requester: Requester) {
+    with_pauses(t, |world| pause::run(world, Request::Full, CollectionCause::Explicit(requester)));
 }
 
 /// Now and then it is a full collection. That mostly waits for a cycle's end, so that cycles get there.
@@ -84,7 +84,7 @@ pub(super) fn collect_for_stress(t: &mut Thread) {
 /// Collects fully, and shows what is left before any thread goes on.
 pub fn for_each_survivor(t: &mut Thread, visit: impl FnMut(Obj)) {
     with_pauses(t, |world| {
-        pause::run(world, Request::Full, CollectionCause::Explicit);
+        pause::run(world, Request::Full, CollectionCause::Explicit(Requester::Histogram));
         let old = &spaces().old;
         // SAFETY: the world is stopped, and the collection is over.
         unsafe { old.tables.for_each_object(old.extent(), visit) };

@@ -54,7 +54,7 @@ pub fn install(_: &Thread, code: CompiledCode) -> Option<&'static CompiledCode> 
         totals::OUTDATED.add(1);
         return None;
     }
-    totals::INSTALLED.add(1);
+    totals::count_installation(code.body, code.osr);
     let code: &'static CompiledCode = Box::leak(Box::new(code));
     for assumption in &code.assumptions {
         dependents.entry(assumption.subject()).or_default().push(code);

@@ -47,8 +47,7 @@ pub struct PausePhases {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CollectionCause {
     AllocationFailure,
-    /// `System.gc()`.
-    Explicit,
+    Explicit(Requester),
     /// Many classes have been defined since the last marking.
     Metadata,
     /// A concurrent cycle needs a pause, to end its marking or to empty sparse blocks.
@@ -60,12 +59,30 @@ pub enum CollectionCause {
     Stress,
 }
 
+/// Who has asked for a collection.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Requester {
+    Program,
+    Command,
+    Histogram,
+    HeapDump,
+    Agent,
+}
+
 impl CollectionCause {
+    pub fn is_explicit(self) -> bool {
+        matches!(self, CollectionCause::Explicit(_))
+    }
+
     /// In logs, notifications and counters.
     pub fn name(self) -> &'static str {
         match self {
             CollectionCause::AllocationFailure => "Allocation Failure",
-            CollectionCause::Explicit => "System.gc()",
+            CollectionCause::Explicit(Requester::Program) => "System.gc()",
+            CollectionCause::Explicit(Requester::Command) => "Diagnostic Command",
+            CollectionCause::Explicit(Requester::Histogram) => "Heap Inspection Initiated GC",
+            CollectionCause::Explicit(Requester::HeapDump) => "Heap Dump Initiated GC",
+            CollectionCause::Explicit(Requester::Agent) => "JvmtiEnv ForceGarbageCollection",
             CollectionCause::Metadata => "Metadata GC Threshold",
             CollectionCause::Cycle => "Concurrent Cycle",
             CollectionCause::Stores => "Marked Cards",

@@ -1,5 +1,7 @@
 //! Running totals of classes and compiled code, for the management beans and `jstat`.
 
+use super::Body;
+use crate::code::Pc;
 use parking_lot::Mutex;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
@@ -54,19 +56,39 @@ pub static OUTDATED: Total = Total::new();
 pub static CODE_USED: Total = Total::new();
 pub static CODE_COMMITTED: Total = Total::new();
 
-/// The compilations that were given up.
-pub struct Refusals {
-    pub count: u64,
-    /// The last one's class and method, with a space between.
-    pub last_method: String,
-    pub last_was_of_loop: bool,
+/// What `jstat` shows of one compilation. It holds its method's name, since the class may be unloaded.
+pub struct Compilation {
+    /// The class and the method, with a space between.
+    pub method: String,
+    /// 1 for a whole method, 2 for an entry at a loop, and 0 before the first compilation.
+    pub kind: u64,
+    pub bytecode_size: usize,
 }
 
-pub static REFUSALS: Mutex<Refusals> =
-    Mutex::new(Refusals { count: 0, last_method: String::new(), last_was_of_loop: false });
+impl Compilation {
+    const NONE: Compilation = Compilation { method: String::new(), kind: 0, bytecode_size: 0 };
 
-pub fn count_refusal(method: &super::Method, osr: Option<crate::code::Pc>) {
-    let last_method = String::from_utf8_lossy(&[&method.class.name[..], method.name()].join(&b' ')).into_owned();
-    let mut refusals = REFUSALS.lock();
-    *refusals = Refusals { count: refusals.count + 1, last_method, last_was_of_loop: osr.is_some() };
+    fn set(&mut self, body: &Body, osr: Option<Pc>) {
+        let Body { method, definition, .. } = body;
+        self.method.clear();
+        self.method.extend([&method.class.name[..], b" ", method.name()].map(String::from_utf8_lossy));
+        self.kind = if osr.is_some() { 2 } else { 1 };
+        let code = method.member_in(definition).code(&definition.file.pool);
+        self.bytecode_size = code.map_or(0, |code| code.bytecode.len());
+    }
+}
+
+/// The compilations that were given up.
+pub static REFUSED: Total = Total::new();
+pub static LAST_REFUSED: Mutex<Compilation> = Mutex::new(Compilation::NONE);
+pub static LAST_INSTALLED: Mutex<Compilation> = Mutex::new(Compilation::NONE);
+
+pub fn count_refusal(body: &Body, osr: Option<Pc>) {
+    REFUSED.add(1);
+    LAST_REFUSED.lock().set(body, osr);
+}
+
+pub fn count_installation(body: &Body, osr: Option<Pc>) {
+    INSTALLED.add(1);
+    LAST_INSTALLED.lock().set(body, osr);
 }

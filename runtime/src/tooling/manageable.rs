@@ -6,6 +6,7 @@ use std::ffi::{OsStr, OsString};
 
 #[derive(Clone, Copy)]
 pub enum Manageable {
+    HeapDumpGzipLevel,
     HeapDumpOnOutOfMemoryError,
     HeapDumpPath,
     PrintClassHistogram,
@@ -13,7 +14,8 @@ pub enum Manageable {
 }
 
 /// By `Manageable`.
-const NAMES: [&str; 4] = ["HeapDumpOnOutOfMemoryError", "HeapDumpPath", "PrintClassHistogram", "PrintConcurrentLocks"];
+const NAMES: [&str; 5] =
+    ["HeapDumpGzipLevel", "HeapDumpOnOutOfMemoryError", "HeapDumpPath", "PrintClassHistogram", "PrintConcurrentLocks"];
 
 static CHANGED: Mutex<[Option<Flag>; NAMES.len()]> = Mutex::new([const { None }; _]);
 
@@ -28,6 +30,10 @@ impl Manageable {
 
     pub fn is_on(self) -> bool {
         self.value() == Some(FlagValue::Switch(true))
+    }
+
+    pub fn number(self) -> u32 {
+        if let Some(FlagValue::Integer(number)) = self.value() { number as u32 } else { 0 }
     }
 
     pub fn text(self) -> OsString {
@@ -49,12 +55,16 @@ pub fn find(name: &str) -> Result<Flag, String> {
     first.map(as_it_is_now).ok_or_else(|| format!("no such flag '{name}'"))
 }
 
-/// A switch takes `true`, `false`, `1` or `0`.
+/// A switch takes `true`, `false`, `1` or `0`. The only number is a level of compression.
 pub fn set(name: &str, text: &OsStr, origin: FlagOrigin) -> Result<(), String> {
     let flag = find(name)?;
     let index = NAMES.iter().position(|&it| it == name).ok_or_else(|| format!("flag '{name}' cannot be changed"))?;
     let value = match (flag.value, text.to_ascii_lowercase().to_str()) {
         (FlagValue::Text(_), _) => FlagValue::Text(text.into()),
+        (FlagValue::Integer(_), digits) => match digits.and_then(|digits| digits.parse().ok()) {
+            Some(level @ 0..=9) => FlagValue::Integer(level),
+            _ => return Err(format!("flag '{name}' must be a number from 0 to 9")),
+        },
         (_, Some("true" | "1")) => FlagValue::Switch(true),
         (_, Some("false" | "0")) => FlagValue::Switch(false),
         _ => return Err(format!("flag '{name}' must be true, false, 1 or 0")),

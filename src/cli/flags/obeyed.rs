@@ -52,6 +52,7 @@ pub const FLAGS: &[(&str, Kind)] = &[
     ("ErrorFileToStdout", OFF),
     ("ExplicitGCInvokesConcurrent", OFF),
     ("GCLogFileSize", Kind::Integer(8 << 10, 0..=LARGEST_SIZE)),
+    ("HeapDumpGzipLevel", Kind::Integer(0, 0..=9)),
     ("HeapDumpOnOutOfMemoryError", OFF),
     ("HeapDumpPath", Kind::Text),
     ("IgnoreUnrecognizedVMOptions", OFF),

@@ -4,7 +4,6 @@
 /// A feature, and the settings that ask for it. One that ends in `=` stands for any value.
 const FEATURES: &[(&str, &str)] = &[
     ("heap dumps at each full collection", "+HeapDumpBeforeFullGC +HeapDumpAfterFullGC"),
-    ("compressed heap dumps", "HeapDumpGzipLevel="),
     ("class histograms at each full collection", "+PrintClassHistogramBeforeFullGC +PrintClassHistogramAfterFullGC"),
     ("other forms of thread dump", "-JavaMonitorsInStackTrace +PrintExtendedThreadInfo"),
     ("carrier threads' frames in stack traces", "+ShowCarrierFrames"),

@@ -9,7 +9,7 @@ use crate::options::options;
 use crate::services::{exit, java_threads};
 use crate::thread::notices::{Notice, Resource};
 use crate::thread::{Pending, Thread};
-use crate::tooling::heap_dump::Objects;
+use crate::tooling::heap_dump::{Compression, Objects};
 use crate::tooling::manageable::Manageable;
 use parking_lot::Mutex;
 use std::path::PathBuf;
@@ -86,10 +86,14 @@ fn dump_heap(t: &mut Thread, cause: &str) {
         return;
     }
     let mut path = PathBuf::from(commands::with_process_id(&Manageable::HeapDumpPath.text()));
+    let (compression, ending) = match Manageable::HeapDumpGzipLevel.number() {
+        0 => (Compression::None, "hprof"),
+        level => (Compression::Gzip(level), "hprof.gz"),
+    };
     if path.as_os_str().is_empty() || path.is_dir() {
-        path.push(format!("java_pid{}.hprof", std::process::id()));
+        path.push(format!("java_pid{}.{ending}", std::process::id()));
     }
     let console = options().console;
     console.print(&format!("java.lang.OutOfMemoryError: {cause}\n{}", dumps::announcement(&path)));
-    console.print(&dumps::write(t, &path, Objects::All).unwrap_or_else(|failure| failure + "\n"));
+    console.print(&dumps::write(t, &path, Objects::All, compression).unwrap_or_else(|failure| failure + "\n"));
 }

@@ -2,7 +2,7 @@
 
 use super::command::Outcome;
 use crate::thread::Thread;
-use crate::tooling::heap_dump::{self, Objects};
+use crate::tooling::heap_dump::{self, Compression, Objects};
 use std::io;
 use std::path::Path;
 use std::time::Instant;
@@ -19,9 +19,9 @@ pub fn announcement(path: &Path) -> String {
 }
 
 /// Writes a dump, and gives what is said afterwards. Scripts look for `java`'s words.
-pub fn write(t: &mut Thread, path: &Path, objects: Objects) -> Outcome {
+pub fn write(t: &mut Thread, path: &Path, objects: Objects, compression: Compression) -> Outcome {
     let start = Instant::now();
-    let written = heap_dump::write(t, path, objects)
+    let written = heap_dump::write(t, path, objects, compression)
         .map_err(|error| format!("Unable to create {}: {}", path.display(), cause(&error)))?;
     let seconds = start.elapsed().as_secs_f64();
     let mut text = format!("Heap dump file created [{} bytes in {seconds:.3} secs]\n", written.bytes);
@@ -32,9 +32,11 @@ pub fn write(t: &mut Thread, path: &Path, objects: Objects) -> Outcome {
 }
 
 /// For a tool, which gets all of the text at the end.
-pub fn on_request(t: &mut Thread, path: &Path, objects: Objects, compression: Option<&str>) -> Outcome {
-    if compression.is_some() {
-        return Err("rjit does not support compressed heap dumps".into());
-    }
-    Ok(announcement(path) + &write(t, path, objects)?)
+pub fn on_request(t: &mut Thread, path: &Path, objects: Objects, gzip_level: Option<&str>) -> Outcome {
+    let compression = match gzip_level.map(|text| (text, text.parse())) {
+        None => Compression::None,
+        Some((_, Ok(level @ 1..=9))) => Compression::Gzip(level),
+        Some((text, _)) => return Err(format!("Compression level out of range (1-9): {text}")),
+    };
+    Ok(announcement(path) + &write(t, path, objects, compression)?)
 }

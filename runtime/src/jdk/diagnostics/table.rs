@@ -5,6 +5,7 @@ use super::{actions, dumps, jmx};
 use crate::heap;
 use crate::jdk::crash::commands::with_process_id;
 use crate::library::{self, jdk, management_agent};
+use crate::model::event::Requester;
 use crate::options::FlagOrigin;
 use crate::tooling::heap_dump::Objects;
 use crate::tooling::snapshots::Synchronizers;
@@ -42,7 +43,7 @@ static COMMANDS: &[Command] = &[
         name: "GC.heap_dump",
         description: "Write the heap to a new file, in the HPROF format.",
         impact: "High: the program stands still for a full collection, and while the file is written",
-        parameters: &[ALL, PARALLEL, setting("-gz", "Refused: rjit does not compress a dump"), FILE],
+        parameters: &[ALL, PARALLEL, setting("-gz", "Compress with gzip, at a level from 1 to 9"), FILE],
         needs: Needs::Vm,
         access: Access::AttachOnly,
         run: |t, arguments| {
@@ -67,7 +68,7 @@ static COMMANDS: &[Command] = &[
         needs: Needs::Vm,
         access: Access::Monitor,
         run: |t, _| {
-            heap::collect_on_request(t);
+            heap::collect_on_request(t, Requester::Command);
             Ok(String::new())
         },
     },

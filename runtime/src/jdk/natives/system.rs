@@ -6,6 +6,7 @@ use crate::arch::temporary;
 use crate::heap::{self, strings};
 use crate::jdk::{properties, signals};
 use crate::library::{self, errors};
+use crate::model::event::Requester;
 use crate::model::layout::size_shift;
 use crate::options::options;
 use crate::services::{exit, throws};
@@ -36,7 +37,7 @@ pub static NATIVES: &[Native] = &[
     native!(system::NANO_TIME | perf::HIGH_RES_COUNTER, |_| nano_time()),
     native!(runtime::GC, |t| {
         if !options().disable_explicit_gc {
-            heap::collect_on_request(t);
+            heap::collect_on_request(t, Requester::Program);
         }
     }),
     native!(runtime::MAX_MEMORY, |_| heap::max_size() as i64),

@@ -6,7 +6,7 @@ use crate::heap::{self, Pool, Usage, journal};
 use crate::installed::COMPILE_NANOS;
 use crate::model::event::CollectionCause;
 use crate::model::layout::METASPACE_MEMORY;
-use crate::model::totals;
+use crate::model::totals::{self, Compilation};
 use crate::services::java_threads;
 use crate::tooling::memory_names;
 use std::fmt::Display;
@@ -145,12 +145,16 @@ impl Reading<'_> {
         self.number("sun.ci.totalCompiles", Units::Events, totals::INSTALLED.get());
         self.number("sun.ci.totalInvalidates", Units::Events, totals::OUTDATED.get());
         self.number("java.ci.totalTime", Units::Ticks, COMPILE_NANOS.load(Relaxed));
-        let refusals = totals::REFUSALS.lock();
-        // None, a whole method, or an entry at a loop.
-        let kind = if refusals.count == 0 { 0 } else { 1 + u64::from(refusals.last_was_of_loop) };
-        self.number("sun.ci.totalBailouts", Units::Events, refusals.count);
-        self.number("sun.ci.lastFailedType", Units::None, kind);
-        self.text("sun.ci.lastFailedMethod", &refusals.last_method);
+        self.number("sun.ci.totalBailouts", Units::Events, totals::REFUSED.get());
+        self.compilation("lastFailed", &totals::LAST_REFUSED.lock());
+        let last = totals::LAST_INSTALLED.lock();
+        self.compilation("last", &last);
+        self.number("sun.ci.lastSize", Units::Bytes, last.bytecode_size as u64);
+    }
+
+    fn compilation(&mut self, which: &str, Compilation { method, kind, .. }: &Compilation) {
+        self.number(format_args!("sun.ci.{which}Type"), Units::None, *kind);
+        self.text(format_args!("sun.ci.{which}Method"), method);
     }
 
     fn threads(&mut self) {

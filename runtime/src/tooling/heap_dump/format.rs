@@ -10,7 +10,6 @@
 use crate::classfile::BasicType;
 use crate::model::Obj;
 use rustc_hash::FxHashMap;
-use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::time::UNIX_EPOCH;
 
@@ -100,15 +99,14 @@ impl Body {
 }
 
 pub struct Writer<'f> {
-    file: BufWriter<&'f File>,
-    length: u64,
+    file: BufWriter<&'f mut dyn Write>,
     segment: Body,
     texts: FxHashMap<Vec<u8>, Id>,
 }
 
 impl<'f> Writer<'f> {
-    pub fn start(file: &'f File) -> io::Result<Writer<'f>> {
-        let mut out = Writer { file: BufWriter::new(file), length: 0, segment: Body::default(), texts: <_>::default() };
+    pub fn start(file: &'f mut dyn Write) -> io::Result<Writer<'f>> {
+        let mut out = Writer { file: BufWriter::new(file), segment: Body::default(), texts: <_>::default() };
         let now = UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as u64;
         out.put(&Body::default().bytes(b"JAVA PROFILE 1.0.2\0").u4(ID_SIZE as u32).bytes(&now.to_be_bytes()).0)?;
         out.record(Record::Trace, Body::default().u4(EMPTY_TRACE).u4(0).u4(0))?;
@@ -116,7 +114,6 @@ impl<'f> Writer<'f> {
     }
 
     fn put(&mut self, bytes: &[u8]) -> io::Result<()> {
-        self.length += bytes.len() as u64;
         self.file.write_all(bytes)
     }
 
@@ -174,7 +171,6 @@ impl<'f> Writer<'f> {
     }
 
     fn drain(&mut self) -> io::Result<()> {
-        self.length += self.segment.0.len() as u64;
         self.file.write_all(&self.segment.0).map(|()| self.segment.0.clear())
     }
 
@@ -185,10 +181,9 @@ impl<'f> Writer<'f> {
         self.drain()
     }
 
-    /// Gives the file's length.
-    pub fn finish(mut self) -> io::Result<u64> {
+    pub fn finish(mut self) -> io::Result<()> {
         self.end_segment()?;
         self.header(Record::End, 0)?;
-        self.file.flush().map(|()| self.length)
+        self.file.flush()
     }
 }

@@ -9,12 +9,14 @@ mod objects;
 mod threads;
 
 use crate::heap::{self, Garbage};
+use crate::model::event::Requester;
 use crate::thread::{Thread, World};
 use crate::tooling::roots;
 use classes::Classes;
+use flate2::write::GzEncoder;
 use format::Writer;
 use std::fs::{self, File};
-use std::io;
+use std::io::{self, Write};
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 
@@ -26,6 +28,13 @@ pub enum Objects {
     All,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Compression {
+    None,
+    /// With a level from 1 to 9.
+    Gzip(u32),
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Written {
     pub bytes: u64,
@@ -34,24 +43,35 @@ pub struct Written {
 }
 
 /// Makes a file that only the user can read. It fails if anything has that path, and removes a file that it cannot finish.
-pub fn write(t: &mut Thread, path: &Path, objects: Objects) -> io::Result<Written> {
+pub fn write(t: &mut Thread, path: &Path, objects: Objects, compression: Compression) -> io::Result<Written> {
     let file = t.natively(|| File::options().write(true).create_new(true).mode(0o600).open(path))?;
     let garbage = match objects {
         Objects::Live => {
-            heap::collect_fully(t);
+            heap::collect_fully(t, Requester::HeapDump);
             Garbage::LeftOut
         }
         Objects::All => Garbage::Listed,
     };
-    let written = t.stop_the_world(|world| write_records(world, garbage, &file));
-    // Some file systems only report that they are full when the data goes out.
+    let shortened_arrays = t.stop_the_world(|world| match compression {
+        Compression::None => write_records(world, garbage, &mut &file),
+        Compression::Gzip(level) => {
+            let mut packer = GzEncoder::new(&file, flate2::Compression::new(level));
+            let shortened_arrays = write_records(world, garbage, &mut packer)?;
+            packer.finish().map(|_| shortened_arrays)
+        }
+    });
     t.natively(|| {
-        let written = written.and_then(|written| file.sync_data().map(|()| written));
+        let written = shortened_arrays.and_then(|shortened_arrays| {
+            // Some file systems only report that they are full when the data goes out.
+            file.sync_data()?;
+            Ok(Written { bytes: file.metadata()?.len(), shortened_arrays })
+        });
         written.inspect_err(|_| _ = fs::remove_file(path))
     })
 }
 
-fn write_records(world: &World, garbage: Garbage, file: &File) -> io::Result<Written> {
+/// Gives the number of shortened arrays.
+fn write_records(world: &World, garbage: Garbage, file: &mut dyn Write) -> io::Result<usize> {
     let objects = heap::all_objects(world, garbage);
     let roots = roots::all(world);
     let classes = Classes::among(world.current, &objects);
@@ -68,5 +88,5 @@ fn write_records(world: &World, garbage: Garbage, file: &File) -> io::Result<Wri
             objects::write_instance(&mut out, &classes, object)?;
         }
     }
-    Ok(Written { bytes: out.finish()?, shortened_arrays })
+    out.finish().map(|()| shortened_arrays)
 }

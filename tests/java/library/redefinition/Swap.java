@@ -12,6 +12,7 @@ public class Swap {
 
     static class Target {
         static String version() { return "version-0"; }
+        static int leaves(int depth, Object leaf) { return depth == 0 ? leaf.hashCode() : leaves(depth - 1, leaf) + leaves(depth - 1, leaf); }
         static String around(Runnable action) { action.run(); return "frame of " + "version-0".trim() + ", call to " + version(); }
     }
 
@@ -24,6 +25,22 @@ public class Swap {
         } catch (Throwable e) {
             System.out.println(e.getClass().getName());
         }
+    }
+
+    /** These threads have no loop to stop in, so each redefinition finds them entering the method that it replaces. */
+    static void duringRecursion() throws InterruptedException {
+        Thread[] threads = new Thread[3];
+        for (int i = 0; i < threads.length; i++) {
+            threads[i] = new Thread(() -> { while (!stopped) if (Target.leaves(12, 1) != 4096) System.out.println("wrong"); });
+            threads[i].start();
+        }
+        for (int i = 0; i < 40; i++) {
+            Thread.sleep(5);
+            redefine("version-0", "version-" + i % 10);
+        }
+        stopped = true;
+        for (Thread thread : threads) thread.join();
+        System.out.println(Target.version());
     }
 
     public static void main(String[] args) throws Exception {
@@ -51,5 +68,6 @@ public class Swap {
         redefine("around", "AROUND");
         redefine("\u00ca\u00fe", "no");
         System.out.println(Target.version() + " " + instrumentation.isModifiableClass(String.class) + " " + instrumentation.isModifiableClass(int[].class));
+        duringRecursion();
     }
 }

@@ -8,7 +8,7 @@ use crate::jdk::properties;
 use crate::library::{self, errors};
 use crate::options::{Flag, FlagOrigin, FlagValue, options};
 use crate::thread::{Handle, Ref, Result, Thread, Value};
-use crate::tooling::heap_dump::{self, Objects};
+use crate::tooling::heap_dump::{self, Compression, Objects};
 use crate::tooling::manageable::{self, Manageable};
 use crate::upcalls::{self, boxing};
 use std::path::Path;
@@ -26,7 +26,7 @@ pub static NATIVES: &[Native] = &[
     native!(flag::SET_STRING_VALUE, |t, name: Handle, value: Handle| set(t, name, &strings::to_rust(t.obj(value)))?),
     native!(diagnostic_bean::DUMP_HEAP, |t, _: Ref, file: Handle, only_live: bool| {
         let objects = if only_live { Objects::Live } else { Objects::All };
-        let written = heap_dump::write(t, Path::new(&strings::to_rust(t.obj(file))), objects);
+        let written = heap_dump::write(t, Path::new(&strings::to_rust(t.obj(file))), objects, Compression::None);
         written.map(drop).map_err(|error| t.throw(&errors::IO_EXCEPTION, dumps::cause(&error)))?
     }),
 ];

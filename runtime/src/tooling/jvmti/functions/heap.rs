@@ -5,6 +5,7 @@ use crate::classfile::BasicType;
 use crate::heap::{self, Characters};
 use crate::jni::JObject;
 use crate::library;
+use crate::model::event::Requester;
 use crate::model::{Class, Obj, Offset, Shape};
 use crate::tooling::jvmti::abi::{Error, In, Out, require};
 use crate::tooling::jvmti::capabilities::Can;
@@ -57,7 +58,7 @@ pub static FUNCTIONS: &[Function] = &[
         }
     ),
     function!(ForceGarbageCollection = 108, LIVE, Can::NOTHING, |t, _| {
-        heap::collect_fully(t);
+        heap::collect_fully(t, Requester::Agent);
         Ok(())
     }),
     function!(
