@@ -131,7 +131,7 @@ pub struct Program {
     /// Leave signals alone [-Xrs]
     #[arg(long, value_name = "BOOL")]
     pub reduce_signals: Option<bool>,
-    /// Say what was null in a NullPointerException [-XX:+ShowCodeDetailsInExceptionMessages]
+    /// Say what was null in a NullPointerException, from JDK 17 on [-XX:+ShowCodeDetailsInExceptionMessages]
     #[arg(long, value_name = "BOOL")]
     pub explain_null_pointers: Option<bool>,
     /// On JDK 11, what reflection on the library's internals gets: permit, warn, debug or deny
@@ -189,7 +189,7 @@ pub struct Resources {
     /// Heed the container's limits, as by default [-XX:+UseContainerSupport]
     #[arg(long, value_name = "BOOL")]
     pub container_limits: Option<bool>,
-    /// End with status 3 when the heap runs out [-XX:+ExitOnOutOfMemoryError]
+    /// End with status 3 when the heap or the metaspace runs out [-XX:+ExitOnOutOfMemoryError]
     #[arg(long, value_name = "BOOL")]
     pub exit_on_out_of_memory: Option<bool>,
     /// Ignore System.gc() [-XX:+DisableExplicitGC]
@@ -283,7 +283,7 @@ pub struct Execution {
     /// Print the machine code of each compiled method
     #[arg(long)]
     pub print_machine_code: bool,
-    /// Name compiled methods for perf, in /tmp/perf-<pid>.map
+    /// Name compiled methods for perf, in /tmp/perf-<pid>.map [-XX:+DumpPerfMapAtExit]
     #[arg(long)]
     pub perf_map: bool,
     /// Make compiled code's guards fail at random
@@ -339,7 +339,7 @@ pub enum Tool {
     /// Run a program interpreted and with the JIT, check that both agree, and time them
     #[command(after_help = "Standard output and exit status are compared. The status is 1 if they differ.")]
     Compare(Compare),
-    /// Check class files, folders, jars and wars as one class path, without running them
+    /// Check class files, folders, jars, wars and jmods as one class path, without running them
     #[command(after_help = "The status is 0 if all is well, 1 with findings, and 2 if something could not be checked.")]
     Verify(Verify),
     /// Show the place, size and contents of the cache that speeds up later runs, or clear it
@@ -391,7 +391,7 @@ pub struct Verify {
     /// The class path, as for java. With a PATH, the rest of it only supplies classes [-cp, -classpath]
     #[arg(long, value_name = "PATH", overrides_with = "class_path")]
     pub class_path: Option<OsString>,
-    /// Accept the findings that this file lists
+    /// Accept the findings that this file lists, one on each line: KIND CLASS [MISSING CLASS OR MEMBER]
     #[arg(long, value_name = "FILE")]
     pub baseline: Option<PathBuf>,
     /// Make or change the baseline, so that it accepts just the present findings
