@@ -97,7 +97,7 @@ dist: linker
 	$(CROSS) cargo build --release --locked --target $(TARGET)
 	rm -rf $(DIST)/$(ARCHIVE)
 	cargo run --release --locked --example manuals -- $(DIST)/$(ARCHIVE)
-	cp -r $(CARGO_TARGET_DIR)/$(TARGET)/release/rjit README.md LICENSE-APACHE LICENSE-MIT docs $(DIST)/$(ARCHIVE)
+	cp -r $(CARGO_TARGET_DIR)/$(TARGET)/release/rjit README.md CHANGELOG.md LICENSE-APACHE LICENSE-MIT docs $(DIST)/$(ARCHIVE)
 	tar -C $(DIST) --owner=0 --group=0 -czf $(DIST)/$(ARCHIVE).tar.gz $(ARCHIVE)
 
 linker:

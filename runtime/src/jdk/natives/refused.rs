@@ -6,14 +6,14 @@ use crate::model::Method;
 use crate::thread::{Result, Thread};
 
 pub static NATIVES: &[Native] = &[
-    native!(
-        thread::STOP
-            | thread::SUSPEND
-            | thread::RESUME
-            | unsafe_access::TRY_MONITOR_ENTER
-            | unsafe_access::GET_UNCOMPRESSED_OBJECT,
-        |(t, method)| refuse(t, method)?
-    ),
+    // They are named together, since `stop` begins with a call of `resume`.
+    native!(thread::STOP | thread::SUSPEND | thread::RESUME, |(t, _)| refuse_named(
+        t,
+        "Thread.stop, suspend and resume"
+    )?),
+    native!(unsafe_access::TRY_MONITOR_ENTER | unsafe_access::GET_UNCOMPRESSED_OBJECT, |(t, method)| refuse(
+        t, method
+    )?),
     // The library only calls these for a VM that says it can write cache lines back, or that passes constants by index.
     native!(
         unsafe_access::WRITEBACK
@@ -25,6 +25,9 @@ pub static NATIVES: &[Native] = &[
 ];
 
 fn refuse(t: &Thread, method: &Method) -> Result<()> {
-    let name = method.to_string();
-    Err(t.throw(&errors::UNSUPPORTED_OPERATION, format!("rjit does not support {}", name.trim_end_matches('0'))))
+    refuse_named(t, method.to_string().trim_end_matches('0'))
+}
+
+fn refuse_named(t: &Thread, name: &str) -> Result<()> {
+    Err(t.throw(&errors::UNSUPPORTED_OPERATION, format!("rjit does not support {name}")))
 }
