@@ -56,25 +56,28 @@ pub static OUTDATED: Total = Total::new();
 pub static CODE_USED: Total = Total::new();
 pub static CODE_COMMITTED: Total = Total::new();
 
-/// What `jstat` shows of one compilation. It holds its method's name, since the class may be unloaded.
+/// What `jstat` shows of one compilation. It holds its method's name, since the class may be unloaded. A reader copies it, so
+/// that no installation waits for the counters' file.
+#[derive(Clone)]
 pub struct Compilation {
-    /// The class and the method, with a space between.
-    pub method: String,
+    /// The class and the method, with a space between, as far as they fit.
+    pub method: [u8; 160],
     /// 1 for a whole method, 2 for an entry at a loop, and 0 before the first compilation.
     pub kind: u64,
     pub bytecode_size: usize,
 }
 
 impl Compilation {
-    const NONE: Compilation = Compilation { method: String::new(), kind: 0, bytecode_size: 0 };
+    const NONE: Compilation = Compilation { method: [0; _], kind: 0, bytecode_size: 0 };
 
-    fn set(&mut self, body: &Body, osr: Option<Pc>) {
-        let Body { method, definition, .. } = body;
-        self.method.clear();
-        self.method.extend([&method.class.name[..], b" ", method.name()].map(String::from_utf8_lossy));
-        self.kind = if osr.is_some() { 2 } else { 1 };
+    fn of(Body { method, definition, .. }: &Body, osr: Option<Pc>) -> Compilation {
+        let mut name = [&method.class.name[..], b" ", method.name()].into_iter().flatten().copied();
         let code = method.member_in(definition).code(&definition.file.pool);
-        self.bytecode_size = code.map_or(0, |code| code.bytecode.len());
+        Compilation {
+            method: std::array::from_fn(|_| name.next().unwrap_or(0)),
+            kind: if osr.is_some() { 2 } else { 1 },
+            bytecode_size: code.map_or(0, |code| code.bytecode.len()),
+        }
     }
 }
 
@@ -85,10 +88,10 @@ pub static LAST_INSTALLED: Mutex<Compilation> = Mutex::new(Compilation::NONE);
 
 pub fn count_refusal(body: &Body, osr: Option<Pc>) {
     REFUSED.add(1);
-    LAST_REFUSED.lock().set(body, osr);
+    *LAST_REFUSED.lock() = Compilation::of(body, osr);
 }
 
 pub fn count_installation(body: &Body, osr: Option<Pc>) {
     INSTALLED.add(1);
-    LAST_INSTALLED.lock().set(body, osr);
+    *LAST_INSTALLED.lock() = Compilation::of(body, osr);
 }

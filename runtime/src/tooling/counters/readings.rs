@@ -146,15 +146,15 @@ impl Reading<'_> {
         self.number("sun.ci.totalInvalidates", Units::Events, totals::OUTDATED.get());
         self.number("java.ci.totalTime", Units::Ticks, COMPILE_NANOS.load(Relaxed));
         self.number("sun.ci.totalBailouts", Units::Events, totals::REFUSED.get());
-        self.compilation("lastFailed", &totals::LAST_REFUSED.lock());
-        let last = totals::LAST_INSTALLED.lock();
+        let [refused, last] = [&totals::LAST_REFUSED, &totals::LAST_INSTALLED].map(|it| it.lock().clone());
+        self.compilation("lastFailed", &refused);
         self.compilation("last", &last);
         self.number("sun.ci.lastSize", Units::Bytes, last.bytecode_size as u64);
     }
 
     fn compilation(&mut self, which: &str, Compilation { method, kind, .. }: &Compilation) {
         self.number(format_args!("sun.ci.{which}Type"), Units::None, *kind);
-        self.text(format_args!("sun.ci.{which}Method"), method);
+        self.text(format_args!("sun.ci.{which}Method"), method.utf8_chunks().next().map_or("", |chunk| chunk.valid()));
     }
 
     fn threads(&mut self) {
