@@ -27,7 +27,7 @@ struct Heap {
 static HEAP: Mutex<Heap> = Mutex::new(Heap { unused: 0..0, free: FreeList::new(), size: 0 });
 
 fn block_size(size: usize) -> usize {
-    FreeList::block_size(size, ALIGNMENT)
+    size.next_multiple_of(ALIGNMENT)
 }
 
 fn allocate(size: usize) -> io::Result<*mut u8> {

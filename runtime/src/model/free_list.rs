@@ -1,28 +1,74 @@
-//! Blocks of memory that have been given up, kept by size for the next taker.
+//! Blocks of memory that have been given up. Neighbours are joined, and a taker gets the smallest that is large enough.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Default)]
 pub struct FreeList {
-    by_size: BTreeMap<usize, Vec<usize>>,
+    /// The size at each address.
+    by_address: BTreeMap<usize, usize>,
+    /// Sizes and addresses.
+    by_size: BTreeSet<(usize, usize)>,
 }
 
 impl FreeList {
     pub const fn new() -> FreeList {
-        FreeList { by_size: BTreeMap::new() }
+        FreeList { by_address: BTreeMap::new(), by_size: BTreeSet::new() }
     }
 
-    /// The size of the block for `size` bytes, a multiple of `alignment`. There are few, so that freed blocks find takers.
-    pub fn block_size(size: usize, alignment: usize) -> usize {
-        size.max(1).next_multiple_of((size.next_power_of_two() / 16).max(alignment))
-    }
-
-    /// The address of a block of exactly this size.
+    /// The address of so many bytes. It has any alignment that all sizes and blocks have.
     pub fn take(&mut self, size: usize) -> Option<usize> {
-        self.by_size.get_mut(&size)?.pop()
+        let &(found, address) = self.by_size.range((size, 0)..).next()?;
+        self.remove(address);
+        if found > size {
+            self.insert(address + size, found - size);
+        }
+        Some(address)
     }
 
     pub fn add(&mut self, address: usize, size: usize) {
-        self.by_size.entry(size).or_default().push(address);
+        let before = self.by_address.range(..address).next_back().filter(|&(start, size)| start + size == address);
+        let start = before.map_or(address, |(&start, _)| start);
+        let size = self.remove(start) + size + self.remove(address + size);
+        self.insert(start, size);
+    }
+
+    fn insert(&mut self, address: usize, size: usize) {
+        self.by_address.insert(address, size);
+        self.by_size.insert((size, address));
+    }
+
+    /// Gives the size of the block that started there, or 0.
+    fn remove(&mut self, address: usize) -> usize {
+        let Some(size) = self.by_address.remove(&address) else { return 0 };
+        self.by_size.remove(&(size, address));
+        size
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_byte_is_taken_twice_or_lost() {
+        const SIZE: usize = 1000;
+        let (mut list, mut random) = (FreeList::new(), fastrand::Rng::with_seed(1));
+        let (mut is_taken, mut blocks) = ([false; SIZE], Vec::new());
+        list.add(0, SIZE);
+        for _ in 0..10_000 {
+            let size = random.usize(1..50);
+            if let Some(address) = list.take(size) {
+                assert!(!is_taken[address..][..size].contains(&true));
+                is_taken[address..][..size].fill(true);
+                blocks.push((address, size));
+            } else {
+                assert!(is_taken.windows(size).all(|bytes| bytes.contains(&true)));
+                let (address, size) = blocks.swap_remove(random.usize(..blocks.len()));
+                is_taken[address..][..size].fill(false);
+                list.add(address, size);
+            }
+        }
+        blocks.into_iter().for_each(|(address, size)| list.add(address, size));
+        assert_eq!((list.take(SIZE), list.take(1)), (Some(0), None));
     }
 }

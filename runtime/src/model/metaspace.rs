@@ -27,7 +27,7 @@ static SPACE: LazyLock<Mutex<Space>> = LazyLock::new(|| {
 });
 
 fn block_size(size: usize) -> usize {
-    FreeList::block_size(size, 16)
+    size.max(1).next_multiple_of(16)
 }
 
 impl Space {
