@@ -144,6 +144,11 @@ impl<'a> ConstantPool<'a> {
     }
 
     #[inline]
+    pub fn is_field(&self, index: CpIndex) -> bool {
+        self.tag(index) == tag::FIELD
+    }
+
+    #[inline]
     pub fn is_interface_method(&self, index: CpIndex) -> bool {
         self.tag(index) == tag::INTERFACE_METHOD
     }
