@@ -30,6 +30,7 @@ pub enum Kind {
 
 /// What a record is found by. The slots are sorted by it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[repr(C, packed)]
 pub struct Name {
     key: u128,
     kind: u8,
@@ -51,6 +52,7 @@ impl Name {
 
 /// Where a record is. In the file it follows the record's name.
 #[derive(Clone, Copy)]
+#[repr(C, packed)]
 pub struct Slot {
     /// How many rewrites in a row have found the record unused.
     pub age: u8,
@@ -84,6 +86,9 @@ impl Slot {
         to.extend(self.checksum.to_le_bytes());
     }
 }
+
+// A run keeps both for each record that it has made.
+const _: () = assert!(size_of::<(Name, Slot)>() == SLOT_SIZE);
 
 pub fn field<const N: usize>(bytes: &[u8], at: usize) -> [u8; N] {
     *bytes[at..].first_chunk().expect("the field lies inside")

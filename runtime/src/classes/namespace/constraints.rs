@@ -77,7 +77,7 @@ fn impose(name: &[u8], pair: [&'static Loader; 2]) -> bool {
     if let [Some(first), Some(second)] = loaded {
         return agree([first, second]);
     }
-    let constraints = table.entry(name.into()).or_default();
+    let constraints = table.entry(name.into()).or_insert_with(|| Vec::with_capacity(1));
     let touches = |constraint: &Constraint| pair.iter().any(|loader| constraint.loaders.contains(loader));
     let constrained = constraints.iter().filter(|constraint| touches(constraint)).map(|constraint| constraint.class);
     let classes: Vec<&Class> = constrained.chain(loaded).flatten().collect();
