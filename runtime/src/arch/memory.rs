@@ -6,6 +6,7 @@ use std::fs::File;
 use std::io;
 use std::ops::Range;
 use std::os::fd::AsRawFd;
+use std::os::unix::fs::FileExt;
 
 pub fn page_size() -> usize {
     // SAFETY: a query.
@@ -65,6 +66,29 @@ fn advise(range: Range<usize>, advice: Advice) {
 /// The range is anonymous memory whose contents nobody needs, or a read-only mapping of a file.
 pub unsafe fn release(range: Range<usize>) {
     advise(range, Advice::LinuxDontNeed);
+}
+
+/// The pages in `range` that a file has too stop being resident, until they are read again. The others stay, such as those in
+/// which a debugger has put a breakpoint.
+///
+/// # Safety
+/// The range is not writable.
+pub unsafe fn release_clean(range: Range<usize>) -> io::Result<()> {
+    const OF_FILE: u64 = 1 << 61;
+    let page = page_size();
+    let pages = range.start.div_ceil(page)..range.end / page;
+    let mut entries = vec![0; 8 * pages.len()];
+    File::open("/proc/self/pagemap")?.read_exact_at(&mut entries, 8 * pages.start as u64)?;
+    let is_clean = |entry: &[u8; 8]| u64::from_ne_bytes(*entry) & OF_FILE != 0;
+    let mut start = pages.start * page;
+    for run in entries.as_chunks().0.chunk_by(|a, b| is_clean(a) == is_clean(b)) {
+        let end = start + run.len() * page;
+        if is_clean(&run[0]) {
+            advise(start..end, Advice::LinuxDontNeed);
+        }
+        start = end;
+    }
+    Ok(())
 }
 
 /// Asks for huge pages, which fault in faster where most of the range will be used.
@@ -162,4 +186,22 @@ pub fn map_code(length: usize) -> io::Result<usize> {
     // SAFETY: a fresh mapping replaces nothing.
     let start = unsafe { mm::mmap_anonymous(std::ptr::null_mut(), length, protection, MapFlags::PRIVATE) }?;
     Ok(start as usize)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_page_that_differs_from_its_file_is_not_released() {
+        let (page, file) = (page_size(), tempfile::tempfile().unwrap());
+        file.write_all_at(&vec![1; 3 * page], 0).unwrap();
+        // SAFETY: nobody else has the file.
+        let mut bytes = unsafe { memmap2::MmapOptions::new().map_copy(&file) }.unwrap();
+        bytes[page] = bytes[0] + bytes[2 * page];
+        let bytes = bytes.make_read_only().unwrap();
+        // SAFETY: it has just been protected.
+        _ = unsafe { release_clean(bytes.as_ptr().addr()..bytes.as_ptr().addr() + 3 * page) };
+        assert_eq!([0, 1, 2].map(|index| std::hint::black_box(&bytes)[index * page]), [1, 2, 1]);
+    }
 }

@@ -1,5 +1,6 @@
 //! The file that holds the VM, as it is loaded: the process's executable, or a host's `libjvm.so`.
 
+use super::memory;
 use std::ffi::{CStr, OsStr};
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
@@ -26,6 +27,15 @@ fn segments(kind: u32) -> impl Iterator<Item = &'static libc::Elf64_Phdr> {
 pub fn contains(address: usize) -> bool {
     let offset = address.wrapping_sub(base()) as u64;
     segments(libc::PT_LOAD).any(|segment| (segment.p_vaddr..segment.p_vaddr + segment.p_memsz).contains(&offset))
+}
+
+/// Its code and constants stop being resident until they are needed again. Most serve only to start, or to compile.
+pub fn release() {
+    for segment in segments(libc::PT_LOAD).filter(|segment| segment.p_flags & libc::PF_W == 0) {
+        let start = base() + segment.p_vaddr as usize;
+        // SAFETY: the segment is not writable.
+        _ = unsafe { memory::release_clean(start..start + segment.p_memsz as usize) };
+    }
 }
 
 /// The linker's hash of the file, which is the same in every copy of it.

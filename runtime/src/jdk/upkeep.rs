@@ -2,7 +2,7 @@
 //! writes the cache for the runs that start meanwhile. A short run never has the thread.
 
 use super::home::STARTED;
-use crate::arch::{allocator, os_thread};
+use crate::arch::{allocator, os_thread, own_file};
 use crate::cache::{self, Entry, Folder};
 use crate::classes::namespace::boot_path;
 use crate::installed::{COMPILE_NANOS, COMPILER};
@@ -97,6 +97,7 @@ fn give_back(t: &mut Thread) {
             file_classes(folder, stores);
         }
         boot_path::release_image();
+        own_file::release();
     });
 }
 
