@@ -115,7 +115,7 @@ fn deoptimise(t: &mut Thread, operands: Operands) -> Result<Outcome> {
     if let Some((body, pc, reason)) = tables.speculation(operands.int(1) as u32 as usize)
         && (threw || !after_call)
     {
-        blame(code, body, pc, reason);
+        blame(code, code.bodies[body as usize], pc, reason);
     }
 
     let handles = t.handle_mark();
@@ -130,11 +130,11 @@ fn deoptimise(t: &mut Thread, operands: Operands) -> Result<Outcome> {
     let Contents { registers, locks } = match opened {
         Some(opened) => contents_of(t, opened),
         // SAFETY: the exit's block has filled the words, but for the references' homes.
-        None => unsafe { read(t, code, &exit, frame) }.inspect_err(|_| abandon(t, code, tables, &exit))?,
+        None => unsafe { read(t, code, &exit, frame) }.inspect_err(|_| abandon(t, code, &exit))?,
     };
     let mut registers = registers.into_iter().map(|value| value.bits(t));
     let resumed = |frame: &ExitFrame| Resumed {
-        body: tables.bodies[frame.body as usize],
+        body: code.bodies[frame.body as usize],
         pc: frame.pc,
         values: frame.names().zip(&mut registers).collect(),
     };
@@ -164,9 +164,9 @@ fn deoptimise(t: &mut Thread, operands: Operands) -> Result<Outcome> {
 }
 
 /// Ends frames whose removed objects cannot be made. Their handlers do not run, so their locks are released here.
-fn abandon(t: &Thread, code: &CompiledCode, tables: &Tables, exit: &Exit) {
+fn abandon(t: &Thread, code: &CompiledCode, exit: &Exit) {
     installed::retire(code);
-    let held = |frame: &ExitFrame| tables.bodies[frame.body as usize].code().locks_held(frame.pc);
+    let held = |frame: &ExitFrame| code.bodies[frame.body as usize].code().locks_held(frame.pc);
     let taken = exit.frames.iter().map(held).sum::<usize>().saturating_sub(exit.locks.len());
     monitor::unwind(t, t.stack().lock_count().saturating_sub(taken));
 }

@@ -1,21 +1,21 @@
 //! A method's machine code, fresh or saved, and how it becomes the runtime's `CompiledCode`.
 
 use super::code_heap::CodeBlock;
-use super::exits::Tables;
+use super::exits::{Tables, exact};
 use super::vm::Dependencies;
 use super::vm::surveys::Survey;
 use rjit_runtime::code::Pc;
 use rjit_runtime::model::Body;
-use rjit_runtime::model::compiled::{CompiledCode, DirectCall, Safepoint, SavedRegister, Scope};
+use rjit_runtime::model::compiled::{CompiledCode, DirectCall, SavedRegister};
+use rjit_runtime::model::frame_maps::FrameMaps;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU32;
 use std::time::Instant;
 
 pub struct MachineCode {
     pub memory: CodeBlock,
-    pub safepoints: Vec<Safepoint>,
-    pub scopes: Vec<Scope>,
-    pub reference_slots: Vec<i32>,
+    pub frames: FrameMaps,
+    pub bodies: Vec<&'static Body>,
     pub direct_calls: Vec<DirectCall>,
     pub saved_registers: Vec<SavedRegister>,
     pub inline_caches: u32,
@@ -55,15 +55,14 @@ impl MachineCode {
             body,
             osr,
             range: self.memory.0.clone(),
-            safepoints: self.safepoints.into(),
-            scopes: self.scopes.into(),
-            reference_slots: self.reference_slots.into(),
-            direct_calls: self.direct_calls.into(),
-            saved_registers: self.saved_registers.into(),
+            frames: self.frames,
+            bodies: exact(self.bodies),
+            direct_calls: exact(self.direct_calls),
+            saved_registers: exact(self.saved_registers),
             inline_caches: self.inline_caches,
-            constants: std::mem::take(&mut dependencies.constants).into(),
-            classes: std::mem::take(&mut dependencies.classes).into(),
-            assumptions: std::mem::take(&mut dependencies.assumptions).into(),
+            constants: exact(std::mem::take(&mut dependencies.constants)),
+            classes: exact(std::mem::take(&mut dependencies.classes)),
+            assumptions: exact(std::mem::take(&mut dependencies.assumptions)),
             regime: dependencies.regime,
             private: Box::new(Private {
                 tables: self.tables,

@@ -5,7 +5,7 @@
 
 use crate::arch::{self, direct_call};
 use crate::model::Method;
-use crate::model::compiled::CompiledCode;
+use crate::model::compiled::{CompiledCode, DirectCall};
 use crate::thread::World;
 use parking_lot::Mutex;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
@@ -17,7 +17,8 @@ struct Site {
 }
 
 struct Sites {
-    by_callee: FxHashMap<u32, Vec<Site>>,
+    /// The code that calls each method, once each.
+    by_callee: FxHashMap<u32, Vec<&'static CompiledCode>>,
     /// The callees with sites that wait for a pause.
     behind: FxHashSet<u32>,
 }
@@ -37,7 +38,19 @@ pub(super) fn door(code: &CompiledCode) -> usize {
     header(code) + direct_call::DOOR
 }
 
+fn sites_in<'a>(callers: Option<&'a Vec<&'static CompiledCode>>, callee: u32) -> impl Iterator<Item = Site> + 'a {
+    callers.into_iter().flatten().flat_map(move |&caller| {
+        let first = caller.direct_calls.partition_point(|call| call.method < callee);
+        let calls = caller.direct_calls[first..].iter().take_while(move |call| call.method == callee);
+        calls.map(move |call| Site::of(caller, call))
+    })
+}
+
 impl Site {
+    fn of(caller: &'static CompiledCode, call: &DirectCall) -> Site {
+        Site { caller, address: caller.range.start + call.site_offset as usize }
+    }
+
     /// # Safety
     /// It calls `callee`, and may be changed now.
     unsafe fn aim_at(self, callee: &Method) {
@@ -53,9 +66,12 @@ impl Site {
 /// For code that no thread has entered yet.
 pub(super) fn add(caller: &'static CompiledCode) {
     let mut sites = SITES.lock();
+    assert!(caller.direct_calls.is_sorted_by_key(|call| call.method));
+    for calls in caller.direct_calls.chunk_by(|a, b| a.method == b.method) {
+        sites.by_callee.entry(calls[0].method).or_insert_with(|| Vec::with_capacity(1)).push(caller);
+    }
     for call in &caller.direct_calls {
-        let site = Site { caller, address: caller.range.start + call.site_offset as usize };
-        sites.by_callee.entry(call.method).or_default().push(site);
+        let site = Site::of(caller, call);
         // The method gets this code next, and no thread can enter it before.
         if call.method == caller.body.method.id() && caller.osr.is_none() {
             // SAFETY: as above.
@@ -76,7 +92,7 @@ pub(super) fn turn_away(code: &CompiledCode) {
 /// The method's code has changed.
 pub(super) fn follow(callee: &Method) {
     let Sites { by_callee, behind } = &mut *SITES.lock();
-    for site in by_callee.get(&callee.id()).into_iter().flatten() {
+    for site in sites_in(by_callee.get(&callee.id()), callee.id()) {
         if direct_call::can_change_while_running(site.address) {
             // SAFETY: just checked.
             unsafe { site.aim_at(callee) };
@@ -90,7 +106,7 @@ pub(super) fn follow(callee: &Method) {
 pub fn catch_up(_: &World) {
     let Sites { by_callee, behind } = &mut *SITES.lock();
     for callee in behind.drain() {
-        let sites = by_callee.get(&callee).into_iter().flatten();
+        let sites = sites_in(by_callee.get(&callee), callee);
         for site in sites.filter(|site| !direct_call::can_change_while_running(site.address)) {
             // SAFETY: the world is stopped, and a callee with sites is loaded.
             unsafe { site.aim_at(Method::from_id(callee)) };
@@ -112,9 +128,9 @@ pub(super) fn remove(dead: &[&'static CompiledCode]) {
     let dead: FxHashSet<&CompiledCode> = dead.iter().copied().collect();
     let by_callee = &mut SITES.lock().by_callee;
     for callee in callees {
-        let Some(sites) = by_callee.get_mut(&callee) else { continue };
-        sites.retain(|site| !dead.contains(site.caller));
-        if sites.is_empty() {
+        let Some(callers) = by_callee.get_mut(&callee) else { continue };
+        callers.retain(|caller| !dead.contains(caller));
+        if callers.is_empty() {
             by_callee.remove(&callee);
         }
     }

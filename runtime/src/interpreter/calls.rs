@@ -44,7 +44,7 @@ fn pass_arguments(m: Machine) {
             *to.add(2) = m.get(site.more_arguments[0]);
             *to.add(3) = m.get(site.more_arguments[1]);
             for index in 4..usize::from(site.argument_count) {
-                to.add(index).write_volatile(m.get(m.body().lists.get_unchecked(site.list as usize + index).0));
+                to.add(index).write_volatile(m.get(m.body().parts.lists().get_unchecked(site.list as usize + index).0));
             }
         }
     }

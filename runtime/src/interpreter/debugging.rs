@@ -154,7 +154,7 @@ pub fn take_exit(t: &mut Thread, m: Paused) -> Step {
 /// The frame is at the call whose callee has been popped. Its arguments are copies, which nothing else reads.
 #[cold]
 pub fn repeat_call(t: &mut Thread, m: Paused) -> Step {
-    let registers = &m.body().lists[calls::site(m).list as usize..];
+    let registers = &m.body().parts.lists()[calls::site(m).list as usize..];
     for (register, argument) in registers.iter().zip(t.end_repeat()) {
         m.set(register.0, argument.bits());
     }

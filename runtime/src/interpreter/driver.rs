@@ -121,7 +121,7 @@ fn unwind(t: &mut Thread, mut m: Paused) -> Option<Step> {
         }
         let body = m.body();
         let pc = body.pc_of(m.op());
-        for handler in body.handlers.iter().filter(|handler| handler.start <= pc && pc < handler.end) {
+        for handler in body.parts.handlers().iter().filter(|handler| handler.start <= pc && pc < handler.end) {
             let is_caught = match handler.class {
                 None => true,
                 Some(index) => {
@@ -172,13 +172,13 @@ fn handle<'s>(t: &Thread<'s>, m: Paused, register: u16) -> Result<Handle<'s>> {
 
 fn last_argument<'t>(t: &'t Thread, m: Paused) -> Option<Obj<'t>> {
     let site = calls::site(m);
-    m.object(t, m.body().lists.get((site.list as usize + usize::from(site.argument_count)).wrapping_sub(1))?.0)
+    m.object(t, m.body().parts.lists().get((site.list as usize + usize::from(site.argument_count)).wrapping_sub(1))?.0)
 }
 
 fn call_foreign(t: &mut Thread, m: Paused) -> Result<u64> {
     let site = calls::site(m);
     let downcall = Downcall::of(last_argument(t, m).ok_or_else(|| t.null_pointer())?);
-    let registers = &m.body().lists[site.list as usize..][..usize::from(site.argument_count) - 1];
+    let registers = &m.body().parts.lists()[site.list as usize..][..usize::from(site.argument_count) - 1];
     let values: SmallVec<[u64; 16]> = registers.iter().map(|register| m.get(register.0)).collect();
     bump(&site.count);
     // SAFETY: the values are fresh, and the library has matched them to the function.
@@ -236,7 +236,7 @@ fn allocate<'s>(t: &mut Thread<'s>, m: Paused) -> Result<Handle<'s>> {
     match encode::opcode(m.op()) {
         Opcode::LinkNew | Opcode::New => heap::new_object(t, class(m)),
         Opcode::NewMultiArray => {
-            let registers = &m.body().lists[m.high() as usize..][..usize::from(m.op().b)];
+            let registers = &m.body().parts.lists()[m.high() as usize..][..usize::from(m.op().b)];
             let lengths: Vec<i32> = registers.iter().map(|register| m.get(register.0)).collect();
             heap::new_multi_array(t, class(m), &lengths)
         }

@@ -5,7 +5,7 @@ use super::far::{self, FarBranch};
 use super::handlers::{self, Opcode};
 use crate::classfile::BasicType;
 use crate::code::*;
-use crate::model::body::{CallSite, FrameHeader, Op, SwitchSite};
+use crate::model::body::{CallSite, FrameHeader, Op, Parts, SwitchSite};
 use crate::model::{Body, Definition, Method, Regime};
 use std::sync::atomic::{AtomicU32, Ordering};
 
@@ -29,7 +29,6 @@ struct Encoder<'a> {
 
 pub fn encode(method: &'static Method, definition: &'static Definition, code: Code) -> Body {
     let count = |wanted: fn(&Instr) -> bool| code.instrs.iter().filter(|instr| wanted(instr)).count();
-    // The sites must not move once an instruction has their address.
     let call_sites = Vec::with_capacity(count(|instr| matches!(instr, Instr::Invoke { .. })));
     let switch_sites = Vec::with_capacity(count(|instr| matches!(instr, Instr::Switch { .. })));
     let mut encoder = Encoder { code: &code, method, call_sites, switch_sites, casts: Vec::new(), far: Vec::new() };
@@ -42,8 +41,17 @@ pub fn encode(method: &'static Method, definition: &'static Definition, code: Co
     let added = if is_debuggable { count(|instr| matches!(instr, Instr::Mark(_) | Instr::Move { .. })) } else { 0 };
     let mut lists = code.lists;
     lists.extend(far.iter().rev().flatten());
+    let linked = (0..ops.len().div_ceil(8)).map(|_| 0.into()).collect();
+    let parts = Parts::new(ops, call_sites, switch_sites, code.handlers, casts, code.bcis, lists, linked);
+    // Until the sites had their addresses, their instructions held their indexes.
+    for (op, instr) in parts.ops().iter().zip(&code.instrs) {
+        match instr {
+            Instr::Invoke { .. } => op.point_to(&parts.call_sites()[op.cell() as usize]),
+            Instr::Switch { .. } => op.point_to(&parts.switch_sites()[op.cell() as usize]),
+            _ => {}
+        }
+    }
     Body {
-        ops: ops.into(),
         calls: 0.into(),
         back_edges: 0.into(),
         compiler_state: 0.into(),
@@ -53,13 +61,7 @@ pub fn encode(method: &'static Method, definition: &'static Definition, code: Co
         size: (code.instrs.len() - added) as u32,
         method,
         definition,
-        linked: (0..code.instrs.len().div_ceil(8)).map(|_| 0.into()).collect(),
-        bcis: code.bcis.into(),
-        handlers: code.handlers.into(),
-        lists: lists.into(),
-        call_sites: call_sites.into(),
-        switch_sites: switch_sites.into(),
-        casts: casts.into(),
+        parts,
         failures: Default::default(),
         notes: Default::default(),
         history: Default::default(),
@@ -155,7 +157,7 @@ impl Encoder<'_> {
                     list: args.start,
                     index,
                 });
-                let site = self.call_sites.as_ptr_range().end.wrapping_sub(1) as u64;
+                let site = self.call_sites.len() as u64 - 1;
                 let dst = dst.map_or(Reg(self.code.registers), |(dst, _)| dst);
                 op(families::unlinked_call(kind), dst, argument(0), argument(1).0, site)
             }
@@ -218,7 +220,7 @@ impl Encoder<'_> {
             first: table.cases.first().map_or(0, |&(key, _)| key),
             targets: targets.map(|target| (target.0 as i32 - pc.0 as i32, AtomicU32::new(0))).collect(),
         });
-        let site = self.switch_sites.as_ptr_range().end.wrapping_sub(1) as u64;
+        let site = self.switch_sites.len() as u64 - 1;
         op(if dense { Opcode::TableSwitch } else { Opcode::LookupSwitch }, src, Reg(0), 0, site)
     }
 }

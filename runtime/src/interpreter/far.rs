@@ -43,7 +43,7 @@ impl FarBranch {
 
 /// How far the `IfFar` jumps, if it is taken.
 pub fn jump_of(m: Machine) -> Option<isize> {
-    let (_, descriptions) = m.body().lists.as_rchunks();
+    let (_, descriptions) = m.body().parts.lists().as_rchunks();
     let branch = FarBranch::read(&descriptions[descriptions.len() - 1 - usize::from(m.op().c)]);
     let right: i64 = match branch.right {
         Right::Register => m.b(),

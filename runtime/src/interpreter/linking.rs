@@ -155,7 +155,7 @@ fn is_stock(method: &Method, intrinsic: Intrinsic) -> bool {
 /// Makes real calls of the sites that take a shortcut past a method which an agent has changed.
 pub fn drop_altered_shortcuts(_: &World) {
     for body in Owner::all_classes().into_iter().flat_map(Class::bodies) {
-        for op in &body.ops {
+        for op in body.parts.ops() {
             let call = match encode::opcode(op) {
                 Opcode::InvokeSqrt => Opcode::InvokeStatic,
                 Opcode::InvokeObjectConstructor => Opcode::InvokeDirect,

@@ -235,7 +235,7 @@ impl<Holder: Copy> Registers<Holder> {
             (*FrameHeader::of(frame)).body = body;
             (*FrameHeader::of(frame)).caller = self.frame;
         }
-        Registers { op: body.ops.as_ptr(), frame, ..self }
+        Registers { op: body.parts.ops().as_ptr(), frame, ..self }
     }
 
     /// The caller, at its call.

@@ -13,7 +13,7 @@ pub fn watch(body: &Body) {
     let mut is_watched = false;
     // A mark that is not wanted skips those that follow it at once.
     let mut leads_to_stop = false;
-    for (pc, op) in body.ops.iter().enumerate().rev() {
+    for (pc, op) in body.parts.ops().iter().enumerate().rev() {
         let Some(mark) = encode::mark(op) else {
             leads_to_stop = false;
             continue;
@@ -21,7 +21,9 @@ pub fn watch(body: &Body) {
         leads_to_stop |= match mark {
             Mark::Entry => false,
             Mark::Bytecode => interest.breakpoints.contains(&body.bci(Pc(pc as u32))),
-            Mark::Field => interest.fields.iter().any(|field| may_name(body, CpIndex(body.ops[pc + 1].c), field)),
+            Mark::Field => {
+                interest.fields.iter().any(|field| may_name(body, CpIndex(body.parts.ops()[pc + 1].c), field))
+            }
             Mark::Exit(_) => interest.has_frame_pops,
         };
         op.low.store(leads_to_stop.into(), Relaxed);

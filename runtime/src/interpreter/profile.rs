@@ -25,8 +25,8 @@ pub struct Profile {
 /// The counters of branches, handlers and switches.
 fn branch_counters(body: &Body) -> impl Iterator<Item = &AtomicU32> {
     let counts = |op: &&Op| families::counts_in_cell(encode::opcode(op));
-    let cases = body.switch_sites.iter().flat_map(|site| &site.targets).map(|(_, count)| count);
-    body.ops.iter().filter(counts).flat_map(|op| [&op.low, &op.high]).chain(cases)
+    let cases = body.parts.switch_sites().iter().flat_map(|site| &site.targets).map(|(_, count)| count);
+    body.parts.ops().iter().filter(counts).flat_map(|op| [&op.low, &op.high]).chain(cases)
 }
 
 impl Profile {
@@ -50,8 +50,8 @@ impl Profile {
         Profile {
             calls: body.calls.load(Relaxed).div_ceil(2),
             branches: branch_counters(body).map(|count| count.load(Relaxed).div_ceil(2)).collect(),
-            receivers: body.call_sites.iter().map(receivers).collect(),
-            casts: body.casts.iter().map(cast).collect(),
+            receivers: body.parts.call_sites().iter().map(receivers).collect(),
+            casts: body.parts.casts().iter().map(cast).collect(),
         }
     }
 
@@ -61,13 +61,13 @@ impl Profile {
         for (counter, &count) in branch_counters(body).zip(&self.branches) {
             counter.fetch_add(count, Relaxed);
         }
-        for (site, (others, known)) in body.call_sites.iter().zip(&self.receivers) {
+        for (site, (others, known)) in body.parts.call_sites().iter().zip(&self.receivers) {
             site.count.fetch_add(*others, Relaxed);
             for &(key, count) in known.iter().filter(|_| site.linkage().is_some()) {
                 receiver_counter(site, key).unwrap_or(&site.count).fetch_add(count, Relaxed);
             }
         }
-        for (&pc, &(flags, key)) in body.casts.iter().zip(&self.casts) {
+        for (&pc, &(flags, key)) in body.parts.casts().iter().zip(&self.casts) {
             let first = key.map(|key| keys::find(key).zip(body.class(pc)));
             let merged = |seen: CastProfile| match first {
                 Some(Some((class, named))) => seen.after(class, || class.is_subtype_of(named)),

@@ -17,6 +17,7 @@
 //! Counters are updated without synchronisation, and wrap.
 
 use super::compiled::CompiledCode;
+use super::joined::joined;
 use super::{Class, Definition, Field, LinkFailure, Method, OnDemand, Regime, Root, by_address};
 use crate::classfile::{Bci, CpIndex};
 use crate::code::{self, Code, Handler, Pc, ReferenceMaps, Reg, Stage};
@@ -46,6 +47,13 @@ impl Op {
     pub const fn new(opcode: u16, a: u16, b: u16, c: u16, cell: u64) -> Op {
         let (low, high) = (AtomicU32::new(cell as u32), AtomicU32::new((cell >> 32) as u32));
         Op { opcode: AtomicU16::new(opcode), a, b, c, low, high }
+    }
+
+    /// For an instruction that no thread can run yet.
+    pub fn point_to<Site>(&self, site: &Site) {
+        let address = std::ptr::from_ref(site) as u64;
+        self.low.store(address as u32, Relaxed);
+        self.high.store((address >> 32) as u32, Relaxed);
     }
 
     /// Both halves, of a cell that no longer changes.
@@ -118,7 +126,7 @@ pub struct CallSite {
     /// The ids of the first receiver classes seen, and in the high half the ids of the methods that they select.
     pub receivers: [AtomicU64; 2],
     pub receiver_counts: [AtomicU32; 2],
-    /// Where the arguments start in `Body::lists`.
+    /// Where the arguments start in `Parts::lists`.
     pub list: u32,
     pub index: CpIndex,
 }
@@ -191,9 +199,24 @@ pub struct CompilerNotes {
     pub osr: Vec<(Pc, &'static CompiledCode)>,
 }
 
+joined! {
+    /// What a body has for its instructions.
+    pub struct Parts {
+        ops: [Op],
+        call_sites: [CallSite],
+        switch_sites: [SwitchSite],
+        handlers: [Handler],
+        /// The `CheckCast` and `InstanceOf` instructions, whose profiles name classes.
+        casts: [Pc],
+        bcis: [Bci],
+        lists: [Reg],
+        /// One bit for each instruction, set once it has resolved.
+        linked: [AtomicU8],
+    }
+}
+
 #[repr(C)]
 pub struct Body {
-    pub ops: Box<[Op]>,
     /// Calls that the interpreter began.
     pub calls: AtomicU32,
     /// Loop iterations in the interpreter, in steps.
@@ -206,19 +229,11 @@ pub struct Body {
     pub is_watched: AtomicBool,
     /// Held while a call site is given its outcome.
     pub linking: Mutex<()>,
+    pub parts: Parts,
     /// Its instructions, but for those that only make it debuggable.
     pub size: u32,
     pub method: &'static Method,
     pub definition: &'static Definition,
-    pub bcis: Box<[Bci]>,
-    pub handlers: Box<[Handler]>,
-    pub lists: Box<[Reg]>,
-    pub call_sites: Box<[CallSite]>,
-    pub switch_sites: Box<[SwitchSite]>,
-    /// The `CheckCast` and `InstanceOf` instructions, whose profiles name classes.
-    pub casts: Box<[Pc]>,
-    /// One bit for each instruction, set once it has resolved.
-    pub linked: Box<[AtomicU8]>,
     /// The `invokedynamic` sites that failed to link.
     pub failures: OnDemand<Mutex<Vec<(Pc, LinkFailure)>>>,
     pub notes: OnDemand<Mutex<CompilerNotes>>,
@@ -243,6 +258,9 @@ pub struct SavedFrame {
 
 by_address!(Body);
 
+// A large program has tens of thousands.
+const _: () = assert!(size_of::<Body>() == 120);
+
 impl Body {
     /// Translates the method again.
     pub fn code(&self) -> Code {
@@ -259,7 +277,7 @@ impl Body {
     }
 
     pub fn saved_frame(&'static self, pc: Pc) -> &'static SavedFrame {
-        let frames = self.saved_frames.get_or_init(|| self.ops.iter().map(|_| OnceLock::new()).collect());
+        let frames = self.saved_frames.get_or_init(|| self.parts.ops().iter().map(|_| OnceLock::new()).collect());
         frames[pc.index()].get_or_init(|| {
             let references: Box<[Reg]> = self.reference_maps().at(pc, Stage::During).collect();
             let code = self.code();
@@ -272,27 +290,27 @@ impl Body {
 
     #[inline]
     pub fn op(&self, pc: Pc) -> &Op {
-        &self.ops[pc.0 as usize]
+        &self.parts.ops()[pc.0 as usize]
     }
 
     #[inline]
     pub fn pc_of(&self, op: *const Op) -> Pc {
-        Pc(((op as usize - self.ops.as_ptr() as usize) / size_of::<Op>()) as u32)
+        Pc(((op as usize - self.parts.ops().as_ptr() as usize) / size_of::<Op>()) as u32)
     }
 
     #[inline]
     pub fn bci(&self, pc: Pc) -> Bci {
-        self.bcis[pc.0 as usize]
+        self.parts.bcis()[pc.0 as usize]
     }
 
     /// Whether an instruction that names the constant pool has resolved and passed its checks. The class that it
     /// touches may still need initialising.
     pub fn is_linked(&self, pc: Pc) -> bool {
-        self.linked[pc.0 as usize / 8].load(Acquire) & 1 << (pc.0 % 8) != 0
+        self.parts.linked()[pc.0 as usize / 8].load(Acquire) & 1 << (pc.0 % 8) != 0
     }
 
     pub fn set_linked(&self, pc: Pc) {
-        self.linked[pc.0 as usize / 8].fetch_or(1 << (pc.0 % 8), Release);
+        self.parts.linked()[pc.0 as usize / 8].fetch_or(1 << (pc.0 % 8), Release);
     }
 
     /// The field of a linked field instruction.
@@ -318,13 +336,14 @@ impl Body {
 
     /// The site of an `Invoke`.
     pub fn call_site(&self, pc: Pc) -> &CallSite {
-        &self.call_sites[(self.op(pc).cell() as usize - self.call_sites.as_ptr() as usize) / size_of::<CallSite>()]
+        &self.parts.call_sites()
+            [(self.op(pc).cell() as usize - self.parts.call_sites().as_ptr() as usize) / size_of::<CallSite>()]
     }
 
     /// The site of a `Switch`, whose targets are in the order of its `SwitchTable`.
     pub fn switch_site(&self, pc: Pc) -> &SwitchSite {
-        &self.switch_sites
-            [(self.op(pc).cell() as usize - self.switch_sites.as_ptr() as usize) / size_of::<SwitchSite>()]
+        &self.parts.switch_sites()
+            [(self.op(pc).cell() as usize - self.parts.switch_sites().as_ptr() as usize) / size_of::<SwitchSite>()]
     }
 
     /// How often an `If` or `Goto` was taken and not taken, or a `Catch` entered.
@@ -346,7 +365,7 @@ impl Body {
 
     /// Forgets the classes that the marking which is ending has found dead.
     pub fn forget_dead_classes(&self) {
-        for site in &self.call_sites {
+        for site in self.parts.call_sites() {
             for (entry, count) in site.receivers.iter().zip(&site.receiver_counts) {
                 let id = entry.load(Relaxed) as u32;
                 // SAFETY: dead classes are freed after this.
@@ -356,7 +375,7 @@ impl Body {
                 }
             }
         }
-        for &pc in &self.casts {
+        for &pc in self.parts.casts() {
             if self.cast_profile(pc).is_some_and(|(class, _)| !class.owner.is_alive()) {
                 self.op(pc).high.store(Op::SEEN_OTHERS | Op::SEEN_NULL, Relaxed);
             }

@@ -1,5 +1,6 @@
 //! Compiled code as plain data, and the registry that finds it by address and by assumption.
 
+use super::frame_maps::{FrameMaps, Safepoint, Scope};
 use super::{Body, Class, Method, Regime, Root, by_address};
 use crate::code::Pc;
 use parking_lot::{Mutex, MutexGuard, RwLock};
@@ -50,29 +51,6 @@ impl Assumption {
     }
 }
 
-/// A place in a method, and the call that it was inlined at.
-#[derive(Clone, Copy)]
-pub struct Scope {
-    pub body: &'static Body,
-    pub pc: Pc,
-    /// An index into `CompiledCode::scopes`, or `NO_SCOPE`.
-    pub caller: u32,
-    /// How many of the locks that the method holds there have not been taken, since no other thread can see their objects.
-    pub elided_locks: u8,
-}
-
-pub const NO_SCOPE: u32 = u32::MAX;
-
-/// A call that may reach a safepoint. An access that traps on null counts as one whose return address is its second byte.
-#[derive(Clone, serde::Serialize, serde::Deserialize)]
-pub struct Safepoint {
-    pub return_offset: u32,
-    /// The innermost scope, or `NO_SCOPE` for a call that replaces the frame, as deoptimisation does.
-    pub scope: u32,
-    /// A range of `CompiledCode::reference_slots`.
-    pub references: Range<u32>,
-}
-
 /// A call whose instruction holds its target.
 #[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
 pub struct DirectCall {
@@ -96,11 +74,10 @@ pub struct CompiledCode {
     pub osr: Option<Pc>,
     /// The machine code. Calls enter through the header of `arch::direct_call`, which lies before it.
     pub range: Range<usize>,
-    /// Sorted by offset.
-    pub safepoints: Box<[Safepoint]>,
-    pub scopes: Box<[Scope]>,
-    /// Offsets from the frame pointer of words that hold references.
-    pub reference_slots: Box<[i32]>,
+    pub frames: FrameMaps,
+    /// Those that its scopes and the compiler's own tables name, by their indexes here.
+    pub bodies: Box<[&'static Body]>,
+    /// Sorted by callee.
     pub direct_calls: Box<[DirectCall]>,
     pub saved_registers: Box<[SavedRegister]>,
     /// How many words at the end of the code are inline caches.
@@ -125,13 +102,11 @@ pub struct CompiledCode {
 by_address!(CompiledCode);
 
 impl CompiledCode {
-    pub fn find_safepoint(&self, return_address: usize) -> Option<&Safepoint> {
-        let offset = (return_address - self.range.start) as u32;
-        let index = self.safepoints.binary_search_by_key(&offset, |safepoint| safepoint.return_offset).ok()?;
-        Some(&self.safepoints[index])
+    pub fn find_safepoint(&self, return_address: usize) -> Option<Safepoint> {
+        self.frames.safepoint((return_address - self.range.start) as u32)
     }
 
-    pub fn safepoint(&self, return_address: usize) -> &Safepoint {
+    pub fn safepoint(&self, return_address: usize) -> Safepoint {
         let offset = return_address - self.range.start;
         self.find_safepoint(return_address)
             .unwrap_or_else(|| panic!("the code of {:?} has no safepoint at offset {offset:#x}", self.body.method))
@@ -144,9 +119,15 @@ impl CompiledCode {
         unsafe { std::slice::from_raw_parts((self.range.end / 8 * 8 - 8 * count) as *const AtomicU64, count) }
     }
 
+    /// None for `NO_SCOPE`.
+    #[inline]
+    pub fn scope(&self, index: u32) -> Option<Scope<&'static Body>> {
+        Some(self.frames.scope(index)?.map(|body| self.bodies[body as usize]))
+    }
+
     /// From the innermost outwards.
-    pub fn scopes_at(&self, safepoint: &Safepoint) -> impl Iterator<Item = &Scope> {
-        std::iter::successors(self.scopes.get(safepoint.scope as usize), |scope| self.scopes.get(scope.caller as usize))
+    pub fn scopes_at(&self, safepoint: Safepoint) -> impl Iterator<Item = Scope<&'static Body>> {
+        std::iter::successors(self.scope(safepoint.scope), |scope| self.scope(scope.caller))
     }
 }
 

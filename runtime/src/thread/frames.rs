@@ -14,6 +14,7 @@ use crate::code::Pc;
 use crate::library::Intrinsic;
 use crate::model::body::{FrameHeader, SavedFrame};
 use crate::model::compiled::{self, CompiledCode};
+use crate::model::frame_maps::Scope;
 use crate::model::{Body, Definition, Method, Obj};
 use std::cell::Cell;
 use std::sync::atomic::Ordering::Relaxed;
@@ -231,7 +232,7 @@ impl<'t> Stack<'t> {
         std::iter::from_fn(move || {
             loop {
                 if let Some((code, scope)) = inlined
-                    && let Some(&compiled::Scope { body, pc, caller, elided_locks }) = code.scopes.get(scope as usize)
+                    && let Some(Scope { body, pc, caller, elided_locks }) = code.scope(scope)
                 {
                     inlined = Some((code, caller));
                     return found(Position { body, pc, is_compiled: true, elided_locks });
@@ -323,8 +324,7 @@ impl<'t> PhysicalFrame<'t> {
                 }
                 PhysicalFrame::Compiled(ref frame) => {
                     visitor.code(frame.code);
-                    let slots = &frame.code.safepoint(frame.return_address).references;
-                    for &offset in &frame.code.reference_slots[slots.start as usize..slots.end as usize] {
+                    for offset in frame.code.frames.references(frame.code.safepoint(frame.return_address)) {
                         visitor.reference(&mut *frame.pointer().0.wrapping_byte_offset(offset as isize));
                     }
                 }

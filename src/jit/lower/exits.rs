@@ -10,7 +10,7 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self as clif, InstBuilder, types};
 use rjit_runtime::arch::Outcome;
 use rjit_runtime::classfile::BasicType;
-use rjit_runtime::model::compiled::NO_SCOPE;
+use rjit_runtime::model::frame_maps::NO_SCOPE;
 use rjit_runtime::model::layout::{elements_start, size_shift};
 use rjit_runtime::model::{Offset, Regime};
 use rjit_runtime::thread::helper::{self};
@@ -188,13 +188,7 @@ impl Lowering<'_> {
             fields.push(ExitField { object, offset, ty, value: self.locate(&mut located, value) });
         }
         self.scratch_words = self.scratch_words.max(located.scratch_words);
-        Exit {
-            mode,
-            frames: frames.into(),
-            objects: located.objects.into(),
-            fields: fields.into(),
-            locks: locks.into(),
-        }
+        Exit { mode, frames, objects: located.objects.into(), fields: fields.into(), locks: locks.into() }
     }
 
     /// The array is one more removed object, which is filled as if it held `int`s.

@@ -3,7 +3,7 @@
 use super::invariants;
 use super::liveness::Liveness;
 use super::lowering::{Emitted, Lowering, Regions, Settings, java_signature, machine_type, passed_type};
-use crate::jit::exits::{Area, ExitMode, Tables};
+use crate::jit::exits::{Area, Draft, ExitMode};
 use crate::jit::ir::cfg::Cfg;
 use crate::jit::ir::*;
 use cranelift_codegen::ir as clif;
@@ -56,7 +56,7 @@ pub fn emit(
             symbols: Vec::new(),
             inline_caches: 0,
             scopes: Vec::new(),
-            tables: Tables::default(),
+            tables: Draft::default(),
             named: Vec::new(),
         },
         scratch_words: 0,

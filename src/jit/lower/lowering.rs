@@ -1,7 +1,7 @@
 //! The state of one function's lowering: where its values live, and the blocks that every kind of node uses.
 
 use super::liveness::{Home, Liveness};
-use crate::jit::exits::{Area, Tables, intern};
+use crate::jit::exits::{Area, Draft, intern};
 use crate::jit::ir::*;
 use cranelift_codegen::ir::condcodes::{CondCode, IntCC};
 use cranelift_codegen::ir::{self as clif, AbiParam, InstBuilder, InstructionData, MemFlagsData, StackSlot, types};
@@ -10,7 +10,7 @@ use cranelift_entity::SecondaryMap;
 use cranelift_frontend::{FunctionBuilder, Variable};
 use rjit_runtime::arch::Outcome;
 use rjit_runtime::classfile::BasicType;
-use rjit_runtime::model::compiled::Scope;
+use rjit_runtime::model::frame_maps::Scope;
 use rjit_runtime::model::{Class, Method, Regime};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -50,8 +50,9 @@ pub struct Emitted {
     /// By the names that Cranelift has for them.
     pub symbols: Vec<Symbol>,
     pub inline_caches: u32,
-    pub scopes: Vec<Scope>,
-    pub tables: Tables,
+    /// They name their bodies as exits do.
+    pub scopes: Vec<Scope<u32>>,
+    pub tables: Draft,
     /// The classes whose ids, or whose methods' ids, the code holds.
     pub named: Vec<&'static Class>,
 }

@@ -10,7 +10,8 @@ use cranelift_codegen::isa::unwind::UnwindInst;
 use cranelift_codegen::{CompiledCode, FinalizedRelocTarget, RegClass};
 use rjit_runtime::arch::{self, direct_call, nearby};
 use rjit_runtime::model::Class;
-use rjit_runtime::model::compiled::{DirectCall, Safepoint, SavedRegister};
+use rjit_runtime::model::compiled::{DirectCall, SavedRegister};
+use rjit_runtime::model::frame_maps::{Call, FrameMaps};
 
 pub struct Lowered {
     pub code: MachineCode,
@@ -24,26 +25,17 @@ pub fn finish(code: &CompiledCode, mut emitted: Emitted) -> Result<Lowered, Stri
     let (bytes, direct_calls) = link(code, &emitted)?;
     let memory = CodeBlock::copy_of(&bytes).ok_or("there is no memory for its code")?;
     let layout = code.buffer.frame_layout().ok_or("Cranelift gave no frame layout")?;
-    emitted.tables.exits.areas =
-        emitted.areas.map(|area| layout.stackslots[area].offset as i32 - layout.frame_to_fp_offset as i32);
-    let (safepoints, reference_slots) = safepoints(code, &mut emitted);
+    let areas = emitted.areas.map(|area| layout.stackslots[area].offset as i32 - layout.frame_to_fp_offset as i32);
+    let frames = FrameMaps::new(calls(code, &mut emitted, areas), &emitted.scopes);
     let saved_registers = if emitted.traps.is_empty() { Vec::new() } else { saved_registers(code) };
     let is_self_contained = code
         .buffer
         .relocs()
         .iter()
         .all(|relocation| matches!(relocation.target, FinalizedRelocTarget::ExternalName(ExternalName::User(_))));
-    let Emitted { scopes, tables, named, inline_caches, .. } = emitted;
-    let code = MachineCode {
-        memory,
-        safepoints,
-        scopes,
-        reference_slots,
-        direct_calls,
-        saved_registers,
-        inline_caches,
-        tables: tables.compacted(),
-    };
+    let Emitted { tables, named, inline_caches, .. } = emitted;
+    let (tables, bodies) = tables.finish(areas);
+    let code = MachineCode { memory, frames, bodies, direct_calls, saved_registers, inline_caches, tables };
     Ok(Lowered { code, named, is_self_contained })
 }
 
@@ -76,14 +68,13 @@ fn link(code: &CompiledCode, emitted: &Emitted) -> Result<(Vec<u8>, Vec<DirectCa
             }
         }
     }
+    direct_calls.sort_by_key(|call| call.method);
     Ok((bytes, direct_calls))
 }
 
-/// With the words that hold references.
-fn safepoints(code: &CompiledCode, emitted: &mut Emitted) -> (Vec<Safepoint>, Vec<i32>) {
-    let mut safepoints = Vec::new();
-    let mut slots = Vec::new();
-    let areas = emitted.tables.exits.areas;
+/// Those that may reach a safepoint, and the traps. `areas` are offsets from the frame pointer.
+fn calls(code: &CompiledCode, emitted: &mut Emitted, areas: [i32; 2]) -> Vec<Call> {
+    let mut calls = Vec::new();
     let locations = code.buffer.get_srclocs_sorted();
     for site in code.buffer.call_sites() {
         // Each call that may reach a safepoint has its index as its source location.
@@ -93,25 +84,15 @@ fn safepoints(code: &CompiledCode, emitted: &mut Emitted) -> (Vec<Safepoint>, Ve
             continue;
         };
         emitted.tables.views.extend(call.view.map(|view| (site.ret_addr, view)));
-        let first = slots.len() as u32;
-        slots.extend(call.references.iter().map(|&(area, word)| areas[area as usize] + 8 * word as i32));
-        safepoints.push(Safepoint {
-            return_offset: site.ret_addr,
-            scope: call.scope,
-            references: first..slots.len() as u32,
-        });
+        let references = call.references.iter().map(|&(area, word)| areas[area as usize] + 8 * word as i32).collect();
+        calls.push(Call { return_offset: site.ret_addr, scope: call.scope, references });
     }
     for trap in code.buffer.traps() {
         if let Some(index) = traps::index_of(trap.code) {
-            safepoints.push(Safepoint {
-                return_offset: trap.offset + 1,
-                scope: emitted.traps[index],
-                references: 0..0,
-            });
+            calls.push(Call { return_offset: trap.offset + 1, scope: emitted.traps[index], references: Vec::new() });
         }
     }
-    safepoints.sort_by_key(|safepoint| safepoint.return_offset);
-    (safepoints, slots)
+    calls
 }
 
 fn saved_registers(code: &CompiledCode) -> Vec<SavedRegister> {

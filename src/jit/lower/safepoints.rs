@@ -2,7 +2,7 @@
 
 use super::liveness::Home;
 use super::lowering::{CallRecord, Lowering};
-use crate::jit::exits::Area;
+use crate::jit::exits::{Area, intern};
 use crate::jit::ir::*;
 use crate::jit::sampling;
 use cranelift_codegen::ir as clif;
@@ -10,7 +10,7 @@ use cranelift_codegen::ir::InstBuilder;
 use cranelift_codegen::ir::condcodes::IntCC;
 use rjit_runtime::arch::Outcome;
 use rjit_runtime::model::Regime;
-use rjit_runtime::model::compiled::{NO_SCOPE, Scope};
+use rjit_runtime::model::frame_maps::{NO_SCOPE, Scope};
 use rjit_runtime::thread::helper::Helper;
 use rjit_runtime::thread::offsets;
 
@@ -32,7 +32,8 @@ impl Lowering<'_> {
         let caller = self.scope_with(caller, locks);
         let is_own = |&&depth: &&u8| usize::from(depth) + 1 == self.graph.frames(id).count();
         let elided_locks = locks.iter().filter(is_own).count() as u8;
-        self.out.scopes.push(Scope { body: position.body.in_vm(), pc: position.pc, caller, elided_locks });
+        let body = intern(&mut self.out.tables.bodies, position.body.in_vm());
+        self.out.scopes.push(Scope { body, pc: position.pc, caller, elided_locks });
         let scope = self.out.scopes.len() as u32 - 1;
         if locks.is_empty() {
             self.scopes.insert(id, scope);

@@ -20,8 +20,9 @@ use rjit_runtime::arch::{self, Publication};
 use rjit_runtime::cache::{Entry, Key, Kind};
 use rjit_runtime::code::Pc;
 use rjit_runtime::installed;
-use rjit_runtime::model::compiled::{CompiledCode, DirectCall, Safepoint, SavedRegister, Scope};
+use rjit_runtime::model::compiled::{CompiledCode, DirectCall, SavedRegister};
 use rjit_runtime::model::event::{self, Event, Inlining};
+use rjit_runtime::model::frame_maps::FrameMaps;
 use rjit_runtime::model::{Body, keys, places};
 use rjit_runtime::thread::Thread;
 use serde::{Deserialize, Serialize};
@@ -44,15 +45,13 @@ struct Header {
 struct Machine<'a> {
     #[serde(with = "serde_bytes")]
     code: &'a [u8],
-    safepoints: Cow<'a, [Safepoint]>,
-    scopes: Vec<(BodyRef, Pc, u32, u8)>,
-    reference_slots: Cow<'a, [i32]>,
+    frames: Cow<'a, FrameMaps>,
+    bodies: Vec<BodyRef>,
     direct_calls: Cow<'a, [DirectCall]>,
     saved_registers: Cow<'a, [SavedRegister]>,
     inline_caches: u32,
     is_last_tier: bool,
     exits: Cow<'a, Exits>,
-    exit_bodies: Vec<BodyRef>,
     exit_classes: Vec<ClassRef>,
 }
 
@@ -136,24 +135,17 @@ fn install(
     {
         return None;
     }
-    let scope = |&(body, pc, caller, elided_locks): &(BodyRef, Pc, u32, u8)| Scope {
-        body: bodies[body.index()],
-        pc,
-        caller,
-        elided_locks,
-    };
     let tier = if machine.is_last_tier { Tier::Last } else { Tier::First };
     let tables = Tables {
         exits: machine.exits.into_owned(),
-        bodies: machine.exit_bodies.iter().map(|body| bodies[body.index()]).collect(),
         classes: machine.exit_classes.iter().map(|class| classes[class.index()]).collect(),
-        ..Tables::default()
+        views: Box::default(),
+        beliefs: Box::default(),
     };
     let code = MachineCode {
         memory,
-        safepoints: machine.safepoints.into(),
-        scopes: machine.scopes.iter().map(scope).collect(),
-        reference_slots: machine.reference_slots.into(),
+        frames: machine.frames.into_owned(),
+        bodies: machine.bodies.iter().map(|body| bodies[body.index()]).collect(),
         direct_calls: machine.direct_calls.into(),
         saved_registers: machine.saved_registers.into(),
         inline_caches: machine.inline_caches,
@@ -212,31 +204,17 @@ pub fn save(
     if !lowered.is_self_contained || matches!(tier, Tier::Surveying(_)) {
         return None;
     }
-    let MachineCode {
-        memory,
-        safepoints,
-        scopes,
-        reference_slots,
-        direct_calls,
-        saved_registers,
-        inline_caches,
-        tables,
-    } = &lowered.code;
-    let Tables { exits, bodies, classes, .. } = tables;
+    let MachineCode { memory, frames, bodies, direct_calls, saved_registers, inline_caches, tables } = &lowered.code;
+    let Tables { exits, classes, .. } = tables;
     let machine = Machine {
         code: memory.bytes(),
-        safepoints: Cow::Borrowed(safepoints),
-        scopes: scopes
-            .iter()
-            .map(|scope| (names.body(scope.body), scope.pc, scope.caller, scope.elided_locks))
-            .collect(),
-        reference_slots: Cow::Borrowed(reference_slots),
+        frames: Cow::Borrowed(frames),
+        bodies: bodies.iter().map(|body| names.body(body)).collect(),
         direct_calls: Cow::Borrowed(direct_calls),
         saved_registers: Cow::Borrowed(saved_registers),
         inline_caches: *inline_caches,
         is_last_tier: matches!(tier, Tier::Last),
         exits: Cow::Borrowed(exits),
-        exit_bodies: bodies.iter().map(|body| names.body(body)).collect(),
         exit_classes: classes.iter().map(|class| names.class(class)).collect(),
     };
     let premises = names.finish()?;

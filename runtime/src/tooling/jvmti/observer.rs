@@ -170,7 +170,8 @@ fn find_catcher(t: &mut Thread, exception: Handle) -> Option<Frame> {
     let positions: Vec<_> = View::of_current(t).frames.iter().filter_map(|located| located.position).collect();
     for (body, pc) in positions {
         // A handler that translation has added, to release a lock, has the index of the first bytecode.
-        let covering = body.handlers.iter().filter(|it| it.start <= pc && pc < it.end && body.bci(it.target).0 != 0);
+        let covering =
+            body.parts.handlers().iter().filter(|it| it.start <= pc && pc < it.end && body.bci(it.target).0 != 0);
         for handler in covering {
             let caught = handler.class.map(|index| t.hiding_steps(|t| resolve::class(t, body.definition, index)));
             let takes =

@@ -34,13 +34,14 @@ fn of_definition(definition: &Definition) -> usize {
 }
 
 fn of_body(body: &Body) -> usize {
-    let switches: usize = body.switch_sites.iter().map(|site| contents!(site: keys, targets)).sum();
-    size_of::<Body>() + contents!(body: ops, bcis, handlers, lists, call_sites, switch_sites, casts, linked) + switches
+    let switches: usize = body.parts.switch_sites().iter().map(|site| contents!(site: keys, targets)).sum();
+    size_of::<Body>() + body.parts.allocated_bytes() + switches
 }
 
 fn of_code(code: &CompiledCode) -> usize {
     size_of::<CompiledCode>()
-        + contents!(code: safepoints, scopes, reference_slots, direct_calls, saved_registers)
+        + code.frames.allocated_bytes()
+        + contents!(code: bodies, direct_calls, saved_registers)
         + contents!(code: constants, classes, assumptions, private)
         + COMPILER.get().map_or(0, |compiler| compiler.size_of_tables(code))
 }
