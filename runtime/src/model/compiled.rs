@@ -102,10 +102,12 @@ pub struct CompiledCode {
 by_address!(CompiledCode);
 
 impl CompiledCode {
+    #[inline]
     pub fn find_safepoint(&self, return_address: usize) -> Option<Safepoint> {
         self.frames.safepoint((return_address - self.range.start) as u32)
     }
 
+    #[inline]
     pub fn safepoint(&self, return_address: usize) -> Safepoint {
         let offset = return_address - self.range.start;
         self.find_safepoint(return_address)

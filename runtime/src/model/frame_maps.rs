@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 pub const NO_SCOPE: u32 = u32::MAX;
 
 /// A place in a method, and the call that it was inlined at.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Scope<Body> {
     pub body: Body,
     pub pc: Pc,
@@ -36,21 +36,33 @@ pub struct Call {
     pub references: Vec<i32>,
 }
 
-/// A [`Call`] that has been looked up.
-#[derive(Clone, Copy)]
+/// A [`Call`] as it is kept.
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Safepoint {
+    return_offset: u32,
     pub scope: u32,
     /// Where its list starts in `FrameMaps::references`.
     references: u32,
 }
 
-/// The index of a scope is kept with one added, which makes `NO_SCOPE` zero.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+struct KeptScope {
+    /// The elided locks are its lowest byte.
+    body_and_locks: u32,
+    pc: Pc,
+    caller: u32,
+}
+
+/// What every stack trace reads is not packed, since that makes a deep trace half as slow again.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct FrameMaps {
-    /// The return offset, by which they are sorted, and the fields of a `Safepoint`.
-    safepoints: Packed<3>,
-    scopes: Packed<4>,
-    /// Lists that each end with zero, of how many words below the frame pointer a reference lies. Calls share equal lists.
+    /// Sorted by offset.
+    safepoints: Box<[Safepoint]>,
+    /// The sorted return offsets of the other calls, which have neither a scope nor references.
+    exits: Packed<1>,
+    scopes: Box<[KeptScope]>,
+    /// Lists that each end with zero, of how many words below the frame pointer a reference lies. Calls share equal lists, and
+    /// the first is empty.
     references: Packed<1>,
 }
 
@@ -64,38 +76,49 @@ impl FrameMaps {
             assert!(offset < 0 && offset % WORD == 0, "a frame's words lie below its pointer");
             [(offset / -WORD) as u32]
         };
-        let mut references = Vec::new();
-        let mut starts = FxHashMap::default();
-        let safepoint = |call: Call| {
-            let start = starts.entry(call.references).or_insert_with_key(|offsets| {
+        let exits = calls.extract_if(.., |call| call.scope == NO_SCOPE && call.references.is_empty());
+        let exits: Vec<_> = exits.map(|call| [call.return_offset]).collect();
+        let mut references = vec![[0]];
+        let mut starts = FxHashMap::from_iter([(Vec::new(), 0)]);
+        let safepoint = |call: &Call| {
+            let start = starts.entry(call.references.clone()).or_insert_with_key(|offsets| {
                 let start = references.len() as u32;
                 references.extend(offsets.iter().map(depth).chain([[0]]));
                 start
             });
-            [call.return_offset, call.scope.wrapping_add(1), *start]
+            Safepoint { return_offset: call.return_offset, scope: call.scope, references: *start }
         };
-        let safepoints: Vec<_> = calls.into_iter().map(safepoint).collect();
-        let row =
-            |scope: &Scope<u32>| [scope.body, scope.pc.0, scope.caller.wrapping_add(1), scope.elided_locks.into()];
-        let scopes: Vec<_> = scopes.iter().map(row).collect();
+        let kept = |&Scope { body, pc, caller, elided_locks }: &Scope<u32>| KeptScope {
+            body_and_locks: body.checked_mul(1 << 8).expect("far fewer methods are inlined") | u32::from(elided_locks),
+            pc,
+            caller,
+        };
         FrameMaps {
-            safepoints: Packed::new(&safepoints),
-            scopes: Packed::new(&scopes),
+            safepoints: calls.iter().map(safepoint).collect(),
+            exits: Packed::new(&exits),
+            scopes: scopes.iter().map(kept).collect(),
             references: Packed::new(&references),
         }
     }
 
     #[inline]
     pub fn safepoint(&self, return_offset: u32) -> Option<Safepoint> {
-        let [_, scope, references] = self.safepoints.find(return_offset)?;
-        Some(Safepoint { scope: scope.wrapping_sub(1), references })
+        match self.safepoints.binary_search_by_key(&return_offset, |safepoint| safepoint.return_offset) {
+            Ok(index) => Some(self.safepoints[index]),
+            Err(_) => self.exit(return_offset),
+        }
+    }
+
+    #[cold]
+    fn exit(&self, return_offset: u32) -> Option<Safepoint> {
+        self.exits.find(return_offset).map(|_| Safepoint { return_offset, scope: NO_SCOPE, references: 0 })
     }
 
     /// None for `NO_SCOPE`.
     #[inline]
     pub fn scope(&self, index: u32) -> Option<Scope<u32>> {
-        let [body, pc, caller, elided_locks] = self.scopes.get(index as usize)?;
-        Some(Scope { body, pc: Pc(pc), caller: caller.wrapping_sub(1), elided_locks: elided_locks as u8 })
+        let &KeptScope { body_and_locks, pc, caller } = self.scopes.get(index as usize)?;
+        Some(Scope { body: body_and_locks >> 8, pc, caller, elided_locks: body_and_locks as u8 })
     }
 
     /// As `Call::references`.
@@ -106,7 +129,8 @@ impl FrameMaps {
     }
 
     pub fn allocated_bytes(&self) -> usize {
-        self.safepoints.allocated_bytes() + self.scopes.allocated_bytes() + self.references.allocated_bytes()
+        let packed = self.exits.allocated_bytes() + self.references.allocated_bytes();
+        size_of_val(&*self.safepoints) + size_of_val(&*self.scopes) + packed
     }
 }
 
@@ -120,8 +144,13 @@ mod tests {
             Scope { body: 0, pc: Pc(70_000), caller: NO_SCOPE, elided_locks: 0 },
             Scope { body: 3, pc: Pc(0), caller: 0, elided_locks: u8::MAX },
         ];
-        let calls: [(u32, u32, &[i32]); 5] =
-            [(90, 1, &[-8, -800_000]), (5, NO_SCOPE, &[]), (1 << 24, 0, &[-8]), (6, 0, &[-8, -800_000]), (7, 1, &[])];
+        let calls: [(u32, u32, &[i32]); 5] = [
+            (90, 1, &[-8, -800_000]),
+            (5, NO_SCOPE, &[]),
+            (1 << 24, 0, &[-8]),
+            (6, 0, &[-8, -800_000]),
+            (7, NO_SCOPE, &[-16]),
+        ];
         let call = |(return_offset, scope, references): (_, _, &[i32])| Call {
             return_offset,
             scope,
