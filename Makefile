@@ -23,6 +23,7 @@ APPS = $(wildcard tests/java/apps/*/run.sh)
 SYSTEMS = $(wildcard tests/java/systems/*/run.sh)
 PACKAGES_OF = $(shell sed -n 's/^.: packages //p' $(1))
 # Testing in the release profile would build every dependency twice, since tests must be able to unwind.
+# Without `--workspace` they would be built again too, with other features.
 ON_RELEASE = RJIT_EXECUTABLE=$(abspath $(CARGO_TARGET_DIR))/release/rjit
 PROFILE ?= release
 WITH_JDKS = RJIT_JDKS=$${RJIT_JDKS:-$$(tests/jdks.sh $(JDKS))} && export RJIT_JDKS &&
@@ -43,11 +44,11 @@ test: build
 
 test-apps: build
 	@$(MAKE) packages PACKAGES="$(call PACKAGES_OF,$(APPS))"
-	RJIT_JDKS=$$(tests/jdks.sh 17) RJIT_ALL_APPS=1 $(ON_RELEASE) cargo test --locked --test java apps/$(ONLY)
+	RJIT_JDKS=$$(tests/jdks.sh 17) RJIT_ALL_APPS=1 $(ON_RELEASE) cargo test --locked --workspace --test java apps/$(ONLY)
 
 test-systems: build
 	@$(MAKE) packages PACKAGES="$(call PACKAGES_OF,$(SYSTEMS))"
-	RJIT_JDKS=$$(tests/jdks.sh 17) RJIT_ALL_APPS=1 $(ON_RELEASE) cargo test --locked --test java systems/$(ONLY) -- --test-threads 1
+	RJIT_JDKS=$$(tests/jdks.sh 17) RJIT_ALL_APPS=1 $(ON_RELEASE) cargo test --locked --workspace --test java systems/$(ONLY) -- --test-threads 1
 
 soak: build
 	@$(MAKE) packages PACKAGES="$(call PACKAGES_OF,tests/java/apps/tomcat/run.sh)"
@@ -61,13 +62,13 @@ test-aarch64: linker
 	RJIT_JDKS=$$(tests/jdks.sh 17) tests/aarch64.sh sh -c '\
 	cargo build --profile $(PROFILE) --locked --target $(AARCH64) && \
 	RJIT_EXECUTABLE=$(abspath $(CARGO_TARGET_DIR))/$(AARCH64)/$(PROFILE:dev=debug)/rjit && export RJIT_EXECUTABLE && \
-	unset RUSTC && cargo test --locked --test machine_code && \
-	RJIT_ONLY="$(or $(ONLY),core/ loading/ jit/)" cargo test --locked --test java && \
-	cargo test --locked --test cache $(if $(ONLY),the_order_of_jars) -- --skip compare'
+	unset RUSTC && cargo test --locked --workspace --test machine_code && \
+	RJIT_ONLY="$(or $(ONLY),core/ loading/ jit/)" cargo test --locked --workspace --test java && \
+	cargo test --locked --workspace --test cache $(if $(ONLY),the_order_of_jars) -- --skip compare'
 
 bench: build
 	@$(MAKE) packages PACKAGES="$(call PACKAGES_OF,$(APPS) tests/java/systems/spark/run.sh $(wildcard benches/long/*/run.sh))"
-	$(WITH_JDKS) $(ON_RELEASE) cargo bench --profile dev --locked --bench ratios -- $(ONLY)
+	$(WITH_JDKS) $(ON_RELEASE) cargo bench --profile dev --locked --workspace --bench ratios -- $(ONLY)
 
 bench-scaling: build
 	JAVA_HOME=$$(tests/jdks.sh 17) && export JAVA_HOME && \

@@ -12,8 +12,11 @@ import java.util.stream.Stream;
  */
 public class Soak {
     static final int VISITS_PER_SECOND = 20, SECONDS_PER_DEPLOYMENT = 5, ROWS = 6;
+    /** In the first third. By its end, even what runs once for each deployment has been compiled. */
+    static final int EARLY_DEPLOYMENTS_PER_SECOND = 2;
     static final List<String> APPS = List.of("red", "blue");
 
+    /** Pages of files are left out: each deployment reads some 30 MB of them, which the VM then lets go of again. */
     record Sample(long kilobytes, long threads, long descriptors) {}
 
     /** It may grow by a share of itself, and by a count. */
@@ -24,7 +27,7 @@ public class Soak {
     }
 
     static final List<Figure> FIGURES = List.of(
-        new Figure("resident KB", Sample::kilobytes, 0.03, 0),
+        new Figure("resident anonymous KB", Sample::kilobytes, 0.03, 0),
         new Figure("threads", Sample::threads, 0, 2),
         new Figure("descriptors", Sample::descriptors, 0, 2));
 
@@ -53,11 +56,13 @@ public class Soak {
         PrintStream orders = new PrintStream(server.getOutputStream(), true);
         int port = Integer.parseInt(answer(answers));
         List<Sample> samples = new ArrayList<>();
-        System.out.println("| Minute | Requests | Deployments | Resident KB | Threads | Descriptors |\n|---:|---:|---:|---:|---:|---:|");
+        System.out.println("| Minute | Requests | Deployments | Resident anonymous KB | Threads | Descriptors |\n|---:|---:|---:|---:|---:|---:|");
+        int deployments = 0;
         long start = System.nanoTime();
         for (int second = 1; second <= seconds; second++) {
-            if (second % SECONDS_PER_DEPLOYMENT == 0) {
-                orders.println("/" + APPS.get(second / SECONDS_PER_DEPLOYMENT % APPS.size()));
+            int due = second <= seconds / 3 ? EARLY_DEPLOYMENTS_PER_SECOND : second % SECONDS_PER_DEPLOYMENT == 0 ? 1 : 0;
+            for (int n = 0; n < due; n++) {
+                orders.println("/" + APPS.get(++deployments % APPS.size()));
                 answer(answers);
             }
             for (int n = 0; n < VISITS_PER_SECOND; n++) visit(port, APPS.get(n % APPS.size()), n);
@@ -65,7 +70,7 @@ public class Soak {
             samples.add(sample(Path.of("/proc/" + server.pid())));
             if (second % (seconds / ROWS) == 0) {
                 List<Sample> recent = samples.subList(second - seconds / ROWS, second);
-                System.out.printf("| %.1f | %d | %d |", second / 60.0, 2 * VISITS_PER_SECOND * second, second / SECONDS_PER_DEPLOYMENT);
+                System.out.printf("| %.1f | %d | %d |", second / 60.0, 2 * VISITS_PER_SECOND * second, deployments);
                 for (Figure figure : FIGURES) System.out.printf(" %d |", figure.median(recent));
                 System.out.println();
             }
@@ -96,7 +101,7 @@ public class Soak {
     static Sample sample(Path process) throws IOException {
         List<String> status = Files.readAllLines(process.resolve("status"));
         try (Stream<Path> descriptors = Files.list(process.resolve("fd"))) {
-            return new Sample(field(status, "VmRSS:"), field(status, "Threads:"), descriptors.count());
+            return new Sample(field(status, "RssAnon:"), field(status, "Threads:"), descriptors.count());
         }
     }
 
